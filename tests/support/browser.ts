@@ -10,10 +10,15 @@ const USUAL_PLACES = [
   'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
 ];
 
+export const findProgram = (name: string): string | undefined =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
 /** WINNOW_BROWSER if it is set, else a Chromium that is already installed. */
 export function findBrowser(): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const onPath = NAMES.flatMap((name) => findProgram(name) ?? []);
   return process.env.WINNOW_BROWSER || [...onPath, ...USUAL_PLACES, chromium.executablePath()].find(existsSync);
 }
 

@@ -47,14 +47,17 @@ export function writeChat(folders: Folders, { name, owner, messages, metadata }:
 
 /** A group of both characters, with `chats[0]` current. One member answers a turn: the one named in it, else either. */
 export function writeGroup(folders: Folders, chats: Chat[]): void {
+  // Without `tainted`, the oldest hosts take a group chat for a new one and overwrite it.
+  const stored = (chat?: Chat): Json => ({ tainted: true, ...chat?.metadata });
   const legacyMetadata = {
-    chat_metadata: chats[0]?.metadata,
-    past_metadata: Object.fromEntries(chats.map((chat) => [chat.name, chat.metadata])),
+    chat_metadata: stored(chats[0]),
+    past_metadata: Object.fromEntries(chats.map((chat) => [chat.name, stored(chat)])),
   };
   const group = {
     id: GROUP_ID,
     name: 'The manor',
     members: [CHARACTER.avatar, SECOND_CHARACTER.avatar],
+    avatar_url: '',
     disabled_members: [],
     allow_self_responses: true,
     activation_strategy: 0,

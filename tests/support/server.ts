@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cacheFolder, DEFAULT_VERSION, installSillyTavern } from './install';
@@ -35,8 +35,20 @@ const ENVIRONMENT = {
   SILLYTAVERN_PERFORMANCE_USEDISKCACHE: 'false',
   SILLYTAVERN_LOGGING_MINLOGLEVEL: '1',
 };
-const LOG_LIMIT = 20_000;
+const LOG_LIMIT = 4_000;
 const START_TIMEOUT_MS = 300_000;
+
+/**
+ * Lists the sample pictures and characters as already copied. They slow every page load, and older hosts installed
+ * from npm crash at start-up while making thumbnails of them.
+ */
+function skipSampleContent(appDir: string, userDir: string): void {
+  const index = readFileSync(join(appDir, 'default/content/index.json'), 'utf8');
+  const samples = (JSON.parse(index) as { type: string; filename: string }[]).filter(({ type }) =>
+    ['background', 'character', 'sprites', 'world'].includes(type),
+  );
+  writeFileSync(join(userDir, 'content.log'), samples.map(({ filename }) => filename).join('\n'));
+}
 
 /** Starts a real SillyTavern on a free loopback port, with a temporary data root and no extension. */
 export async function startSillyTavern(modelUrl: string, version = DEFAULT_VERSION): Promise<SillyTavernServer> {
@@ -46,6 +58,7 @@ export async function startSillyTavern(modelUrl: string, version = DEFAULT_VERSI
   const userDir = join(dataRoot, 'default-user');
   // Without settings at its first start, SillyTavern shows onboarding and connects to a public service.
   writeSettings({ appDir, userDir }, modelUrl, {});
+  skipSampleContent(appDir, userDir);
   // Compiling the front end is most of a cold start.
   const webpackCache = join(cacheFolder(version), 'webpack');
   mkdirSync(webpackCache, { recursive: true });
