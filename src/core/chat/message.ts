@@ -1,0 +1,52 @@
+export interface ToolInvocation {
+  name?: string;
+  parameters?: string;
+  result?: string;
+}
+
+export interface Extra {
+  type?: string;
+  media?: unknown[];
+  tool_invocations?: ToolInvocation[];
+  content_strip_checked?: boolean;
+  content_strip_hash?: string;
+  /** See `Notes`. It comes from a file, so it is checked on reading. */
+  winnow?: unknown;
+  [key: string | symbol]: unknown;
+}
+
+/** A message as SillyTavern holds it. */
+export interface ChatMessage {
+  name: string;
+  mes: string;
+  is_user?: boolean;
+  is_system?: boolean;
+  is_thoughts?: boolean;
+  send_date?: string | number;
+  extra?: Extra;
+  swipes?: string[];
+  swipe_id?: number;
+  swipe_info?: ({ send_date?: string | number; extra?: Extra } | null)[];
+}
+
+/** The message's text. Imported and hand-edited chats hold messages without one. */
+export const textOf = (message: ChatMessage): string => (typeof message.mes === 'string' ? message.mes : '');
+
+export const isToolCall = (message: ChatMessage): boolean => Array.isArray(message.extra?.tool_invocations);
+
+export const hasMedia = (message: ChatMessage): boolean => (message.extra?.media?.length ?? 0) > 0;
+
+export const isReply = (message: ChatMessage): boolean => !message.is_user && !message.is_system;
+
+/** Past this many replies in a row, as in a group that talks among itself, any gap is a fair place to cut. */
+const LONGEST_EXCHANGE = 8;
+
+/** The nearest position, from `index` in the given direction, at which a user message opens an exchange. */
+export function exchangeStart(messages: readonly ChatMessage[], index: number, direction: 1 | -1): number {
+  for (let step = 0; step < LONGEST_EXCHANGE; step++) {
+    const message = messages[index + step * direction];
+    if (!message) break;
+    if (message.is_user) return index + step * direction;
+  }
+  return index;
+}

@@ -1,0 +1,63 @@
+import * as v from 'valibot';
+import { t } from '../i18n';
+import type { ChatMessage, Extra } from './message';
+import { edit, slotExtra, slotsOf, type Edit } from './slots';
+
+const flag = v.optional(v.boolean());
+const position = v.pipe(v.number(), v.integer(), v.minValue(-1));
+
+const NotesSchema = v.looseObject({
+  v: v.literal(1),
+  /** The hash of the text that the strip flags and the cuts describe. */
+  h: v.optional(v.string()),
+  /** What was removed: position (-1 for the end), text, and for an inner cut the text on either side. */
+  cuts: v.optional(v.array(v.tuple([position, v.string(), v.optional(v.string()), v.optional(v.string())]))),
+  undone: flag,
+  pin: flag,
+  skip: flag,
+  only: flag,
+  exclude: flag,
+  scene_break: flag,
+});
+
+/** What Winnow keeps in `extra.winnow`. Notes are replaced whole, never changed in place. */
+export type Notes = v.InferOutput<typeof NotesSchema>;
+export type Mark = 'pin' | 'skip' | 'only' | 'exclude' | 'scene_break';
+
+const NONE: Notes = { v: 1 };
+const sound = new WeakSet<object>();
+
+/** False for damaged notes and those of a newer format, which are left exactly as they are. */
+export function hasReadableNotes(extra: Extra | undefined): boolean {
+  const notes = extra?.winnow;
+  if (notes === undefined || notes === null || sound.has(notes)) return true;
+  if (!v.is(NotesSchema, notes)) return false;
+  sound.add(notes);
+  return true;
+}
+
+export function notesOf(extra: Extra | undefined): Notes {
+  return extra?.winnow && hasReadableNotes(extra) ? (extra.winnow as Notes) : NONE;
+}
+
+/** The notes with the changes made; undefined removes a key, and notes with nothing left are undefined. */
+export function changeNotes(extra: Extra | undefined, changes: Partial<Notes>): Notes | undefined {
+  const entries = Object.entries({ ...notesOf(extra), ...changes }).filter(([, value]) => value !== undefined);
+  return entries.length > 1 ? (Object.fromEntries(entries) as Notes) : undefined;
+}
+
+export const hasMark = (message: ChatMessage, mark: Mark): boolean => notesOf(message.extra)[mark] === true;
+
+const OPPOSITES: Partial<Record<Mark, Partial<Notes>>> = { pin: { skip: undefined }, skip: { pin: undefined } };
+
+/** Sets or clears a mark on every swipe, because swiping swaps `extra`. No edits when it is already so. */
+export function markEdits(message: ChatMessage, mark: Mark, on: boolean): Edit[] {
+  if (hasMark(message, mark) === on) return [];
+  return slotsOf(message).map((slot) => {
+    const extra = slotExtra(slot);
+    if (!hasReadableNotes(extra))
+      throw new Error(t`A message holds damaged or newer Winnow data and was left as it is.`);
+    const changes = on ? { ...OPPOSITES[mark], [mark]: true } : { [mark]: undefined };
+    return edit(slot, { winnow: changeNotes(extra, changes) });
+  });
+}

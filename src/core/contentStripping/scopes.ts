@@ -1,0 +1,89 @@
+import { v4 as uuid } from 'uuid';
+import { t } from '../i18n';
+import { own } from '../stored/repair';
+import type { Stripping } from '../stored/settings';
+import { LIMITS, type Pattern } from './pattern';
+
+/** From the lowest rank to the highest. */
+export const SCOPES = ['global', 'character', 'chat'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export interface Place {
+  /** The avatar's file name, or the group's id. */
+  owner: string;
+  /** The chat's id, which is its name. */
+  id: string;
+}
+
+export const scopeName = (scope: Scope): string =>
+  ({ global: t`Global`, character: t`Character`, chat: t`Chat` })[scope];
+
+/** A chat's list is stored under its id. When another character's chat took that name first, the owner is added. */
+function chatKey(stripping: Stripping, { owner, id }: Place): string {
+  const qualified = `${owner}/${id}`;
+  const holder = own(stripping.chat_pattern_owners, id) ?? owner;
+  return holder !== owner || own(stripping.chat_patterns, qualified) ? qualified : id;
+}
+
+const chatList = (stripping: Stripping, place: Place): Pattern[] | undefined =>
+  own(stripping.chat_patterns, chatKey(stripping, place));
+
+export function patternsIn(stripping: Stripping, scope: Scope, place: Place | undefined): Pattern[] {
+  if (scope === 'global') return stripping.global_patterns;
+  if (!place) return [];
+  return (scope === 'chat' ? chatList(stripping, place) : own(stripping.character_patterns, place.owner)) ?? [];
+}
+
+export function setPatterns(stripping: Stripping, scope: Scope, place: Place | undefined, list: Pattern[]): void {
+  if (list.length > LIMITS.patternsPerScope && list.length > patternsIn(stripping, scope, place).length) {
+    throw new Error(t`A scope holds at most ${LIMITS.patternsPerScope} patterns.`);
+  }
+  if (scope === 'global') stripping.global_patterns = list;
+  else if (!place) throw new Error(t`Open a chat first.`);
+  else if (scope === 'character') stripping.character_patterns[place.owner] = list;
+  else {
+    const key = chatKey(stripping, place);
+    stripping.chat_patterns[key] = list;
+    if (key === place.id) stripping.chat_pattern_owners[key] = place.owner;
+  }
+}
+
+export function scopeInForce(stripping: Stripping, place: Place | undefined): Scope {
+  return SCOPES.findLast((scope) => patternsIn(stripping, scope, place).length > 0) ?? 'global';
+}
+
+/** The first non-empty list of chat, character and global, less its disabled patterns. */
+export function resolveActivePatterns(stripping: Stripping, place: Place | undefined): Pattern[] {
+  return patternsIn(stripping, scopeInForce(stripping, place), place).filter((pattern) => pattern.enabled);
+}
+
+/** Gives a chat that has no list a copy of another chat's, and claims a list that has no owner yet. */
+export function adoptChatPatterns(stripping: Stripping, place: Place, formerIds: readonly string[]): boolean {
+  const present = chatList(stripping, place);
+  if (present && own(stripping.chat_pattern_owners, place.id) !== undefined) return false;
+  const former = formerIds.map((id) => chatList(stripping, { ...place, id })).find((list) => list);
+  const list = present ?? former?.map((pattern) => ({ ...pattern, id: uuid() }));
+  if (list) setPatterns(stripping, 'chat', place, list);
+  return list !== undefined;
+}
+
+export function renameChatScope(stripping: Stripping, from: Place, to: Place): void {
+  const key = chatKey(stripping, from);
+  const list = own(stripping.chat_patterns, key);
+  if (!list) return;
+  delete stripping.chat_patterns[key];
+  delete stripping.chat_pattern_owners[key];
+  setPatterns(stripping, 'chat', to, list);
+}
+
+export function renameCharacterScopes(stripping: Stripping, from: string, to: string): void {
+  const list = own(stripping.character_patterns, from);
+  delete stripping.character_patterns[from];
+  if (list) stripping.character_patterns[to] = list;
+  for (const key of Object.keys(stripping.chat_patterns)) {
+    const qualified = key.startsWith(`${from}/`);
+    if (!qualified && own(stripping.chat_pattern_owners, key) !== from) continue;
+    const id = qualified ? key.slice(from.length + 1) : key;
+    renameChatScope(stripping, { owner: from, id }, { owner: to, id });
+  }
+}

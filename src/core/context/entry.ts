@@ -1,0 +1,51 @@
+import type { ChatMessage, ToolInvocation } from '../chat/message';
+import type { Scan } from '../contentStripping/match';
+import type { Reason } from './reasons';
+
+export type State = 'full' | 'stripped' | 'summarised' | 'omitted';
+
+/** A message as the host means to send it, with what the patterns find in it. */
+export interface Outgoing {
+  /** After the host's own Regex scripts and attachments. */
+  text: string;
+  scan: Scan;
+  /** For a message that is stripped in the saved chat: the same with the removed text put back. */
+  whole?: { text: () => string; scan: Scan };
+}
+
+/** One message's part in the request. The planning steps narrow it in turn. */
+export interface Entry {
+  index: number;
+  message: ChatMessage;
+  state: State;
+  reason: Reason;
+  /** What is sent while the state is `full` or `stripped`. */
+  text: string;
+  /** Pinned, or being answered: no rule leaves it out. */
+  fixed: boolean;
+  /** The current blocks that it holds, which are sent even if the rest of it is not. */
+  current?: string;
+  /** Shortened tool results. */
+  tools?: ToolInvocation[];
+  withoutMedia?: boolean;
+}
+
+export const isSent = ({ state }: Pick<Entry, 'state'>): boolean => state === 'full' || state === 'stripped';
+
+export function leaveOut(entry: Entry, reason: Reason): void {
+  if (entry.fixed || !isSent(entry)) return;
+  entry.state = 'omitted';
+  entry.reason = reason;
+}
+
+export function shorten(entry: Entry, reason: Reason): void {
+  entry.state = 'stripped';
+  entry.reason = reason;
+}
+
+/** The text that costs tokens. A tool call is sent as its invocations, not as its `mes`. */
+export function billedText(entry: Entry): string {
+  const tools = entry.tools ?? entry.message.extra?.tool_invocations;
+  if (!Array.isArray(tools)) return entry.text;
+  return tools.map(({ name = '', parameters = '', result = '' }) => `${name}${parameters}${result}`).join('\n');
+}

@@ -1,0 +1,54 @@
+import { t } from '../i18n';
+import type { Exclusion } from '../memory/messageFilter';
+
+const EXCLUSIONS: Record<Exclusion, () => string> = {
+  own: () => t`it is Winnow's own message`,
+  excluded: () => t`you marked it as excluded`,
+  user: () => t`user messages are not included`,
+  thought: () => t`it is a thought`,
+  system: () => t`it is a hidden or system message`,
+  narrator: () => t`narrator messages are not included`,
+  character: () => t`its character is switched off for this chat`,
+  short: () => t`it is shorter than the length threshold`,
+  type: () => t`recaps do not read this side of the conversation`,
+  pattern: () => t`patterns leave nothing of it`,
+};
+
+const REASONS = {
+  sent: () => t`Sent as it is.`,
+  pinned: () => t`Pinned.`,
+  stale_blocks: () => t`Sent without its stale blocks.`,
+  block_restored: () => t`Stripped in the saved chat, but sent with its block, which is the current one.`,
+  block_only: () => t`Only its block is sent, because that is the current one.`,
+  tool_output: () => t`Sent without its tool output.`,
+  tool_budget: () => t`Its tool output is shortened to fit the tool budget.`,
+  media: () => t`Sent without its media, which newer messages have replaced.`,
+  recap: () => t`Covered by a recap.`,
+  hidden: () => t`Hidden in SillyTavern.`,
+  absent: () => t`Left out by SillyTavern or another extension.`,
+  skipped: () => t`In a skipped range.`,
+  outside_only: () => t`Outside the only range that is sent.`,
+  message_pattern: () => t`A pattern leaves the whole message out.`,
+  empty: () => t`Empty once stripped.`,
+  tool_call: () => t`Finished tool calls are left out.`,
+  tool_age: () => t`This tool call is too old.`,
+  before_date: () => t`Sent before the chosen date.`,
+  keep_last: () => t`Older than the newest messages that are kept.`,
+  chat_budget: () => t`Over the token budget for the chat.`,
+  dropped: () => t`SillyTavern dropped it from the last request: the context was full.`,
+  may_drop: () => t`Estimate: SillyTavern will drop it, because the context is full.`,
+};
+
+/** `unread:…` is a message that a recap spans but was not made from. */
+export type Reason = keyof typeof REASONS | `unread:${string}`;
+
+export function describeExclusion(exclusion: string): string {
+  const why = Object.hasOwn(EXCLUSIONS, exclusion) ? EXCLUSIONS[exclusion as Exclusion]() : exclusion;
+  return t`Excluded from memory: ${why}.`;
+}
+
+export function describeReason(reason: Reason): string {
+  return reason.startsWith('unread:')
+    ? describeExclusion(reason.slice('unread:'.length))
+    : REASONS[reason as keyof typeof REASONS]();
+}

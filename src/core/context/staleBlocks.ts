@@ -1,0 +1,72 @@
+import { hasMedia, isToolCall } from '../chat/message';
+import type { Hit } from '../contentStripping/match';
+import { keepLatest, type Pattern } from '../contentStripping/pattern';
+import { removeSpans, withTidying } from '../contentStripping/spans';
+import { isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
+
+/** Hands each pattern's `keep_latest` to the messages that ask, which they do from the newest to the oldest. */
+export function quotas(patterns: readonly Pattern[]): (rules: readonly number[]) => number[] {
+  const left = patterns.map(keepLatest);
+  return (rules) => {
+    const spared: number[] = [];
+    for (const rule of rules) {
+      const count = left[rule] ?? 0;
+      if (count === 0 || spared.includes(rule)) continue;
+      left[rule] = count - 1;
+      spared.push(rule);
+    }
+    return spared;
+  };
+}
+
+export const rulesOf = (hits: readonly Hit[]): number[] => hits.map((hit) => hit.rule);
+
+/** Works out the text of a message that holds a current block, putting the block back if the saved chat lacks it. */
+function keepCurrent(entry: Entry, outgoing: Outgoing, spared: readonly number[], strip: boolean): void {
+  const isCurrent = (hit: Hit): boolean => spared.includes(hit.rule);
+  const whole = outgoing.whole;
+  const restore = whole && whole.scan.hits.filter(isCurrent).length > outgoing.scan.hits.filter(isCurrent).length;
+  const text = restore ? whole.text() : outgoing.text;
+  const { hits } = restore ? whole.scan : outgoing.scan;
+  const stale = strip || restore ? hits.filter((hit) => !isCurrent(hit)) : [];
+  entry.text = removeSpans(text, withTidying(text, stale));
+  if (stale.length > 0) shorten(entry, 'stale_blocks');
+  else if (restore) entry.reason = 'block_restored';
+  if (!entry.message.is_user) {
+    const blocks = hits.filter(isCurrent).map((hit) => text.slice(hit.from, hit.to).trim());
+    entry.current = blocks.join('\n\n');
+  }
+}
+
+export interface StripRequest {
+  outgoing: readonly (Outgoing | undefined)[];
+  patterns: readonly Pattern[];
+  /** When false nothing is removed, but a current block that the saved chat lacks is still put back. */
+  strip: boolean;
+  /** The reply being continued, which is sent as it is and does not count. */
+  continued?: Entry;
+}
+
+export function removeStaleBlocks(
+  entries: readonly Entry[],
+  { outgoing, patterns, strip, continued }: StripRequest,
+): void {
+  const spare = quotas(patterns);
+  for (const entry of entries.toReversed()) {
+    const source = outgoing[entry.index];
+    if (!source || !isSent(entry) || entry === continued || isToolCall(entry.message)) continue;
+    const { hits, drops } = (source.whole ?? source).scan;
+    if (strip && drops.length > 0 && spare(drops).length < drops.length) leaveOut(entry, 'message_pattern');
+    if (hits.length === 0 || !isSent(entry)) continue;
+    const spared = spare(rulesOf(hits));
+    if (spared.length > 0) keepCurrent(entry, source, spared, strip);
+    else if (strip && source.scan.spans.length > 0) {
+      const text = removeSpans(source.text, source.scan.spans);
+      if (text === '' && !hasMedia(entry.message)) leaveOut(entry, 'empty');
+      else {
+        entry.text = text;
+        shorten(entry, 'stale_blocks');
+      }
+    }
+  }
+}

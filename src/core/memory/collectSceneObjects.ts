@@ -1,0 +1,51 @@
+import { textOf, type ChatMessage } from '../chat/message';
+import { NO_MATCH, type Scan } from '../contentStripping/match';
+import { removeSpans } from '../contentStripping/spans';
+import type { CountTokens } from '../tokens';
+import { exclusion, fitsRecapTypes, type Exclusion, type MemoryRules } from './messageFilter';
+
+export interface SceneObject {
+  type: 'message';
+  index: number;
+  name: string;
+  is_user: boolean;
+  text: string;
+}
+
+export interface SceneReader {
+  rules: MemoryRules;
+  count: CountTokens;
+  scan: (texts: string[]) => Promise<Scan[]>;
+  /** How many of the scene's last messages stay unstripped; Infinity strips none. */
+  spare: number;
+}
+
+export interface Scene {
+  objects: SceneObject[];
+  /** The messages left out, by their offset from the scene's start. */
+  unread: Record<string, Exclusion>;
+}
+
+/** What the model is shown of the inclusive range, and why it is not shown the rest. */
+export async function readScene(
+  from: number,
+  to: number,
+  chat: readonly ChatMessage[],
+  reader: SceneReader,
+): Promise<Scene> {
+  const start = Math.max(0, from);
+  const messages = chat.slice(start, Math.max(0, to + 1)).map((message) => ({ ...message }));
+  const scans = reader.spare === Infinity ? [] : await reader.scan(messages.map(textOf));
+  const scene: Scene = { objects: [], unread: {} };
+  for (const [offset, message] of messages.entries()) {
+    const index = start + offset;
+    const scan = to - index >= reader.spare ? (scans[offset] ?? NO_MATCH) : NO_MATCH;
+    const text = scan.drops.length > 0 ? '' : removeSpans(textOf(message), scan.spans);
+    const reason =
+      (await exclusion(message, reader.rules, reader.count)) ??
+      (!fitsRecapTypes(message, reader.rules.options) ? 'type' : text.trim() === '' ? 'pattern' : undefined);
+    if (reason) scene.unread[offset] = reason;
+    else scene.objects.push({ type: 'message', index, name: message.name, is_user: Boolean(message.is_user), text });
+  }
+  return scene;
+}

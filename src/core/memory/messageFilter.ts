@@ -1,0 +1,48 @@
+import { textOf, type ChatMessage } from '../chat/message';
+import { hasMark } from '../chat/notes';
+import type { Options } from '../stored/settings';
+import type { CountTokens } from '../tokens';
+
+/** Why a message is not part of memory. The last two come from what a recap reads, not from the chain of rules. */
+export type Exclusion =
+  'own' | 'excluded' | 'user' | 'thought' | 'system' | 'narrator' | 'character' | 'short' | 'type' | 'pattern';
+
+export interface MemoryRules {
+  options: Options;
+  disabledCharacters: readonly string[];
+}
+
+/** The first rule that excludes the message, of those that need no tokenizer. */
+export function quickExclusion(
+  message: ChatMessage,
+  { options, disabledCharacters }: MemoryRules,
+): Exclusion | undefined {
+  if (message.extra?.type === 'winnow') return 'own';
+  if (hasMark(message, 'exclude')) return 'excluded';
+  if (message.is_user && !options.include_user_messages) return 'user';
+  if (message.is_thoughts || message.extra?.is_thoughts) return 'thought';
+  if (message.is_system && !options.include_system_messages) return 'system';
+  if (message.extra?.type === 'narrator' && !options.include_narrator_messages) return 'narrator';
+  if (!message.is_user && disabledCharacters.includes(message.name)) return 'character';
+  return undefined;
+}
+
+/** No tokenizer averages this many characters a token, so a longer text passes the threshold uncounted. */
+const MOST_CHARACTERS_PER_TOKEN = 16;
+
+/** The first rule that excludes the message from memory, if any does. */
+export async function exclusion(
+  message: ChatMessage,
+  rules: MemoryRules,
+  count: CountTokens,
+): Promise<Exclusion | undefined> {
+  const quick = quickExclusion(message, rules);
+  const threshold = rules.options.message_length_threshold;
+  const text = textOf(message);
+  if (quick || text.trim().length >= threshold * MOST_CHARACTERS_PER_TOKEN) return quick;
+  return (await count(text)) < threshold ? 'short' : undefined;
+}
+
+export function fitsRecapTypes(message: ChatMessage, { scene_recap_message_types: types }: Options): boolean {
+  return types === 'both' || (types === 'user') === Boolean(message.is_user);
+}

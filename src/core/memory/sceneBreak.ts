@@ -1,0 +1,66 @@
+import { jsonrepair } from 'jsonrepair';
+import type { ChatMessage } from '../chat/message';
+import { hasMark } from '../chat/notes';
+import type { Range } from '../chat/range';
+import { t } from '../i18n';
+import { isRecord } from '../stored/repair';
+import { BadReply, readAnswer } from './replies';
+import type { Memory } from './validity';
+
+export const SHORTEST_SCENE = 10;
+/** The newest messages are still being swiped and edited, and the scene after a break needs a few to show. */
+const NEVER_ELIGIBLE = 4;
+const BATCH = 10;
+const LONGEST_ANSWER = 4000;
+
+/** The first index after the last scene that has ended. */
+export const afterLastBreak = (chat: readonly ChatMessage[]): number =>
+  chat.findLastIndex((message) => hasMark(message, 'scene_break')) + 1;
+
+export interface Lookout {
+  /** Where the open scene starts. */
+  start: number;
+  eligible: Range;
+}
+
+/** Where to look for a break, or undefined until a batch of new messages has come and a scene could have ended. */
+export function detectionDue(chat: readonly ChatMessage[], memory: Memory, scanned: number): Lookout | undefined {
+  if (Math.abs(chat.length - scanned) < BATCH) return undefined;
+  const start = Math.max(afterLastBreak(chat), (memory.chapters.findLast(({ valid }) => valid)?.to ?? -1) + 1);
+  const eligible = { from: start + SHORTEST_SCENE - 1, to: chat.length - 1 - NEVER_ELIGIBLE };
+  return eligible.from <= eligible.to ? { start, eligible } : undefined;
+}
+
+/** The complete `{…}` around the key. Repairing a truncated one could turn 125 into 12. */
+function objectAround(text: string, key: number): unknown {
+  const rest = text.slice(Math.max(0, text.lastIndexOf('{', key))).slice(0, LONGEST_ANSWER);
+  let depth = 0;
+  for (const token of rest.matchAll(/"(?:[^"\\]|\\.)*"|[{}]/g)) {
+    if (token[0] === '{') depth++;
+    else if (token[0] === '}' && --depth === 0) {
+      try {
+        return JSON.parse(jsonrepair(rest.slice(0, token.index + 1)));
+      } catch {
+        return undefined;
+      }
+    }
+  }
+  return undefined;
+}
+
+/** The index that the model named, or undefined for no break or one out of range. Throws when it gave no answer. */
+export function readSceneBreak(reply: string, eligible: Range): number | undefined {
+  const answer = readAnswer(reply);
+  // A chatty model may restate the format before or after it answers, so the last usable object counts.
+  for (const key of Array.from(answer.matchAll(/sceneBreakAt/g))
+    .slice(-10)
+    .reverse()) {
+    const object = objectAround(answer, key.index);
+    const value = isRecord(object) ? String(object.sceneBreakAt).trim() : '';
+    if (/^(?:false|null|none)$/i.test(value)) return undefined;
+    if (!/^-?\d+$/.test(value)) continue;
+    const index = Number(value);
+    return index >= eligible.from && index <= eligible.to ? index : undefined;
+  }
+  throw new BadReply(t`The model's reply held no complete answer.`, true);
+}

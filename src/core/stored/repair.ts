@@ -1,0 +1,89 @@
+import * as v from 'valibot';
+
+/** A stored value that could not be used. It moves to the `damaged` list beside the data, and is never dropped. */
+export interface Damage {
+  path: string;
+  value: unknown;
+}
+
+/** Makes a stored value usable, in place where it can, and lists what it had to set aside. */
+export type Repair<T> = (raw: unknown, path: string, damage: Damage[]) => T;
+export type Repaired<R> = R extends Repair<infer T> ? T : never;
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Reads a key that a user named, which may be one that every object inherits. */
+export const own = <T>(map: Record<string, T>, key: string): T | undefined =>
+  Object.hasOwn(map, key) ? map[key] : undefined;
+
+function setAside<T>(raw: unknown, path: string, damage: Damage[], fallback: T): T {
+  if (raw !== undefined) damage.push({ path, value: raw });
+  return fallback;
+}
+
+export function field<T>(schema: v.GenericSchema<T>, fallback: NoInfer<T>): Repair<T> {
+  return (raw, path, damage) => (v.is(schema, raw) ? raw : setAside(raw, path, damage, fallback));
+}
+
+export const toggle = (fallback: boolean): Repair<boolean> => field(v.boolean(), fallback);
+
+export const text = (): Repair<string> => field(v.string(), '');
+
+export const whole = (fallback: number, min = 0, max = Number.MAX_SAFE_INTEGER): Repair<number> =>
+  field(v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max)), fallback);
+
+/** An object with known keys. Unknown keys are kept. */
+export function group<F extends Record<string, Repair<unknown>>>(
+  fields: F,
+): Repair<{ [K in keyof F]: Repaired<F[K]> }> {
+  return (raw, path, damage) => {
+    const object: Record<string, unknown> = isRecord(raw) ? raw : setAside(raw, path, damage, {});
+    for (const [key, repair] of Object.entries(fields)) {
+      object[key] = repair(object[key], path ? `${path}.${key}` : key, damage);
+    }
+    return object as { [K in keyof F]: Repaired<F[K]> };
+  };
+}
+
+export function mapOf<T>(repair: Repair<T>): Repair<Record<string, T>> {
+  return (raw, path, damage) => {
+    const map: Record<string, unknown> = isRecord(raw) ? raw : setAside(raw, path, damage, {});
+    for (const key of Object.keys(map)) map[key] = repair(map[key], `${path}.${key}`, damage);
+    return map as Record<string, T>;
+  };
+}
+
+/** A list whose sound entries stay, completed with their defaults, when others are set aside. */
+export function listOf<T>(schema: v.GenericSchema<unknown, T>): Repair<T[]> {
+  return (raw, path, damage) => {
+    const list: unknown[] = Array.isArray(raw) ? raw : setAside(raw, path, damage, []);
+    const sound = list.filter((entry, i) => {
+      const result = v.safeParse(schema, entry);
+      if (!result.success) damage.push({ path: `${path}[${i}]`, value: entry });
+      else if (isRecord(entry)) Object.assign(entry, result.output);
+      return result.success;
+    });
+    return (sound.length === list.length ? list : sound) as T[];
+  };
+}
+
+export interface Opened<T> {
+  value: T;
+  damage: Damage[];
+  /** The data is of a later format. `value` is then a copy, and must not be stored. */
+  newer: boolean;
+}
+
+/** Opens a versioned document. */
+export function openStored<T extends object>(repair: Repair<T>, raw: unknown, version: number): Opened<T> {
+  const newer = isRecord(raw) && typeof raw.version === 'number' && raw.version > version;
+  const damage: Damage[] = [];
+  const value = repair(newer ? structuredClone(raw) : raw, '', damage);
+  if (newer) return { value, damage: [], newer };
+  if (damage.length > 0) {
+    const earlier = 'damaged' in value ? [value.damaged].flat() : [];
+    Object.assign(value, { damaged: [...earlier, ...damage] });
+  }
+  return { value, damage, newer };
+}

@@ -1,0 +1,94 @@
+import { v4 as uuid } from 'uuid';
+import * as v from 'valibot';
+import { MODES, type Pattern } from '../contentStripping/pattern';
+import { field, group, listOf, mapOf, openStored, text, toggle, whole } from './repair';
+import type { Opened, Repair, Repaired } from './repair';
+
+export const SETTINGS_VERSION = 1;
+
+export const PatternSchema = v.looseObject({
+  id: v.optional(v.string(), () => uuid()),
+  name: v.optional(v.string(), ''),
+  pattern: v.string(),
+  flags: v.optional(v.string(), 'g'),
+  enabled: v.optional(v.boolean(), true),
+  mode: v.optional(v.picklist(MODES)),
+  keep_latest: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+});
+
+const patterns: Repair<Pattern[]> = listOf(PatternSchema);
+
+const repairStripping = group({
+  global_patterns: patterns,
+  character_patterns: mapOf(patterns),
+  chat_patterns: mapOf(patterns),
+  chat_pattern_owners: mapOf(text()),
+  apply_to_prompt: toggle(true),
+  apply_to_display: toggle(false),
+  apply_to_messages: toggle(false),
+  messages_depth: whole(1, 0, 50),
+  auto_strip_on_message: toggle(false),
+  confirm_before_strip: toggle(true),
+  apply_to_summarization: toggle(true),
+  summarization_depth: whole(0, 0, 50),
+  apply_to_detection: toggle(false),
+});
+
+const date = v.pipe(v.string(), v.regex(/^(?:\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:[T ]\d\d:\d\d\S*)?)?$/));
+
+/** The top-level settings, which are what a profile holds. */
+const OPTIONS = {
+  message_length_threshold: whole(0, 0, 5000),
+  include_user_messages: toggle(true),
+  include_narrator_messages: toggle(true),
+  include_system_messages: toggle(false),
+  scene_recap_message_types: field(v.picklist(['both', 'user', 'character']), 'both'),
+  auto_scene_break_on_new_message: toggle(false),
+  auto_compact: toggle(false),
+  compact_after_messages: whole(120),
+  compact_at_context_percent: whole(75, 0, 100),
+  keep_recent_messages: whole(12),
+  connection_profile: text(),
+  model_timeout_seconds: whole(120, 1, 3600),
+  prompts: group({ chapter: text(), section: text(), long_term: text(), scene_break: text() }),
+  context_budget: group({
+    max_chat_tokens: whole(0),
+    max_prompt_tokens: whole(0),
+    max_tool_tokens: whole(0),
+    max_output_tokens: whole(0),
+    keep_last_messages: whole(0),
+    hide_tool_calls: toggle(false),
+    hide_tool_output: toggle(false),
+    tool_max_age_minutes: whole(0),
+    drop_before: field<string | number>(v.union([date, v.pipe(v.number(), v.minValue(0))]), ''),
+    keep_latest_images: whole(0),
+  }),
+};
+
+export const repairOptions = group(OPTIONS);
+
+const repairSettings = group({
+  version: whole(SETTINGS_VERSION, 1),
+  content_stripping: repairStripping,
+  ...OPTIONS,
+  profiles: mapOf(repairOptions),
+  character_profiles: mapOf(text()),
+  renamed_profiles: mapOf(text()),
+  /** Advice that has been given once and is not repeated. */
+  told: listOf(v.string()),
+});
+
+export type Settings = Repaired<typeof repairSettings>;
+export type Stripping = Settings['content_stripping'];
+export type Options = Repaired<typeof repairOptions>;
+export type Budget = Options['context_budget'];
+
+export const openSettings = (raw: unknown): Opened<Settings> => openStored(repairSettings, raw, SETTINGS_VERSION);
+
+export const defaultOptions = (): Options => repairOptions(undefined, '', []);
+
+/** A detached copy of the top-level settings. */
+export function copyOptions(source: Options): Options {
+  const entries = Object.keys(OPTIONS).map((key) => [key, source[key as keyof Options]]);
+  return structuredClone(Object.fromEntries(entries)) as Options;
+}
