@@ -1,15 +1,13 @@
-import { t } from '../../i18n';
+import { readChat } from './chat';
+import { propose, type Proposal } from './propose';
 
-export interface Proposal {
-  name: string;
-  pattern: string;
-  flags: string;
-  keep_latest: number;
-  matches: number;
+export { patternFromExample } from './example';
+export type { Proposal };
+
+/**
+ * Proposes a pattern for each block that recurs in a chat's character replies (oldest first), best first. Proposals
+ * do not overlap. `speakers` are names known in the chat, a hint for telling dialogue from fields.
+ */
+export function detectBlocks(replies: readonly string[], speakers: readonly string[] = []): Proposal[] {
+  return propose(readChat(replies, speakers, false));
 }
-
-export const detectBlocks: (replies: readonly string[], speakers?: readonly string[]) => Proposal[] = () => [];
-
-export const patternFromExample: (example: string, replies: readonly string[]) => Proposal = () => {
-  throw new Error(t`No safe pattern can be made from this text.`);
-};

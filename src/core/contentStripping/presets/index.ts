@@ -1,15 +1,19 @@
-export interface Preset {
-  id: string;
-  aliases?: string[];
-  name: () => string;
-  pattern: string;
-  flags: string;
-  keep_latest: number;
-  removes: { before: string; after: string }[];
-  keeps: string[];
-}
+import { decorativeSeparators, details, htmlComments, imgTags, ooc, thinking } from './markup';
+import type { Preset } from './preset';
+import { statusBlock, statusLine } from './status';
 
-export const PRESETS: readonly Preset[] = [];
+export type { Preset };
+
+export const PRESETS: readonly Preset[] = [
+  statusLine,
+  statusBlock,
+  imgTags,
+  decorativeSeparators,
+  thinking,
+  details,
+  htmlComments,
+  ooc,
+];
 
 export function findPreset(id: string): Preset | undefined {
   return PRESETS.find((preset) => preset.id === id || preset.aliases?.includes(id));
