@@ -1,0 +1,23 @@
+import type { ScriptedModel } from '../../tests/support/model';
+import { blocksIn } from '../../tests/support/story';
+import { manorBlock } from './sampleChat';
+
+const FIRST_DAY = 17;
+const SCENES = [
+  '*Elara makes a note in the ledger.* "It shall be done, weather and goat permitting."',
+  '*A cart rattles up from the mill, white with flour.* "That is the fourth today," *says Elara.*',
+  '"Bram has bought a field," *Elara reports.* "I did warn you."',
+];
+
+/** Scripts a model that says what it is, and that reports what each request held. */
+export function scriptStandIn(model: ScriptedModel): void {
+  model.on('chat', ({ text, messages }, turn) => {
+    const report = `Messages in this request: ${messages.length}. Status blocks: ${blocksIn(text).length}.`;
+    const block = manorBlock(FIRST_DAY + turn, 115 + 3 * turn, 'Busy');
+    return `${SCENES[turn % SCENES.length]}\n\n(Scripted stand-in, not a language model. ${report})\n\n${block}`;
+  });
+  model.on(
+    'recap',
+    ({ text }) => `Scripted stand-in recap. A real model would sum up these ${text.length} characters here.`,
+  );
+}

@@ -1,0 +1,12 @@
+import { ensureBrowser } from './ensureBrowser';
+import { node, PLAYWRIGHT } from './shell';
+
+/** Builds, then runs the unit tests and the browser tests. Arguments go to Playwright. */
+export async function main(args: string[]): Promise<void> {
+  await ensureBrowser();
+  const passed =
+    node('esbuild.config.mjs') &&
+    node('node_modules/vitest/vitest.mjs', 'run', '--coverage') &&
+    node(PLAYWRIGHT, 'test', ...args);
+  process.exitCode = passed ? 0 : 1;
+}
