@@ -57,7 +57,6 @@ test('switches, reloads, runs commands and fails', async ({ tavern }) => {
   await tavern.model.waitFor('chat', 5);
   held.release();
   await sending;
-  tavern.model.on('chat', (_, call) => (call ? 'Done' : { toolCall: { name: 'roll' } }));
   expect((await tavern.settingsFile()).extension_settings.auto_recap).toEqual({ a: 1 });
 });
 
@@ -76,4 +75,16 @@ test('installs an extension from git', async ({ tavern, page }) => {
   expect(page).toBe(tavern.page);
   await repository.stop();
   rmSync(root, { recursive: true });
+});
+
+test('calls a tool, and answers recap and detection requests', async ({ tavern }) => {
+  await tavern.open({ extension, settings: { oai_settings: { function_calling: true } } });
+  await tavern.command('/tools-register name=roll description=Rolls parameters={"type":"object"} {: /pass six :}');
+  tavern.model.on('chat', (_, call) => (call ? 'Done' : { toolCall: { name: 'roll' } }));
+  await tavern.send('Roll');
+  expect(tavern.model.of('chat')[1]?.messages.at(-1)).toMatchObject({ role: 'tool', content: 'six' });
+  expect((await tavern.chatFile()).messages.at(-1)?.mes).toBe('Done');
+  expect(await tavern.command('/genraw sceneBreakAt')).toEqual({ sceneBreakAt: false });
+  const recap = await tavern.command<string>(`/genraw length=50 You are an archivist. ${'word '.repeat(900)}`);
+  expect(recap).toMatch(/^recap-\d{5}a .{150,188}$/);
 });

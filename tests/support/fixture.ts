@@ -15,6 +15,20 @@ interface WorkerFixtures extends HostOptions {
 /** Includes installing SillyTavern on first use. */
 const BACKEND_TIMEOUT_MS = 900_000;
 
+/** These take about a third of every page load. Regex, Summarize, Connection Profiles and attachments stay on. */
+const UNRELATED_EXTENSIONS = [
+  'assets',
+  'caption',
+  'expressions',
+  'gallery',
+  'quick-reply',
+  'stable-diffusion',
+  'token-counter',
+  'translate',
+  'tts',
+  'vectors',
+];
+
 /** One server and one model a worker. Each test gets a new browser profile and an unscripted model. */
 export const test = base.extend<{ tavern: Tavern }, WorkerFixtures>({
   hostVersion: [DEFAULT_VERSION, { scope: 'worker', option: true }],
@@ -31,6 +45,7 @@ export const test = base.extend<{ tavern: Tavern }, WorkerFixtures>({
   tavern: async ({ page, backend: { server, model } }, use, testInfo) => {
     model.reset();
     const tavern = await Tavern.attach(page, server, model);
+    tavern.disabledExtensions = UNRELATED_EXTENSIONS;
     await use(tavern);
     if (testInfo.status === testInfo.expectedStatus) return;
     const errors = tavern.pageErrors.map((error) => error.stack ?? error.message);

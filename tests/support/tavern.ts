@@ -5,7 +5,7 @@ import type { ModelRequest } from './modelWire';
 import { installProbe } from './probe';
 import { MAIN_CHAT, seed, type SeedOptions } from './seed';
 import type { SillyTavernServer } from './server';
-import { readSettings, type SettingsFile } from './settings';
+import { deepMerge, readSettings, type SettingsFile } from './settings';
 import { until } from './until';
 
 export interface OpenOptions extends SeedOptions {
@@ -25,6 +25,8 @@ export class Tavern {
   readonly pageErrors: Error[] = [];
   /** How long to wait for a load, a request or a save. */
   timeoutMs = 45_000;
+  /** SillyTavern's own extensions that `open` switches off, unless its `settings` list others. */
+  disabledExtensions: string[] = [];
 
   private constructor(
     readonly page: Page,
@@ -45,7 +47,11 @@ export class Tavern {
     // A static file: the same origin, with no app that could still save.
     await this.page.goto(`${this.server.url}/robots.txt`);
     await this.page.evaluate((locale) => localStorage.setItem('language', locale), options.locale ?? 'en');
-    await seed(this.server, this.model.url, options);
+    const settings = deepMerge(
+      { extension_settings: { disabledExtensions: this.disabledExtensions } },
+      options.settings ?? {},
+    );
+    await seed(this.server, this.model.url, { ...options, settings });
     await options.prepare?.(this.server.userDir);
     await this.page.goto(this.server.url, { waitUntil: 'commit' });
     await this.started();
