@@ -5,6 +5,8 @@ import { hasWords, readLines, withoutTags, type Line } from './lines';
 export interface Chat {
   replies: readonly string[];
   lines: readonly (readonly Line[])[];
+  /** The lines of all replies that are not plainly prose. */
+  structured: readonly Line[];
   speakers: readonly string[];
   /** The fewest replies that must hold a block. */
   needed: number;
@@ -28,9 +30,11 @@ export interface Candidate {
 }
 
 export function readChat(replies: readonly string[], speakers: readonly string[], chosen: boolean): Chat {
+  const lines = replies.map(readLines);
   return {
     replies,
-    lines: replies.map(readLines),
+    lines,
+    structured: lines.flatMap((own) => own.filter((line) => line.kind !== 'prose')),
     speakers: speakers.flatMap((name) => [name.trim(), name.trim().split(' ')[0] ?? '']).filter(Boolean),
     needed: chosen ? 1 : replies.length <= 5 ? 2 : 3,
     chosen,
@@ -43,7 +47,9 @@ export function textOf(chat: Chat, copy: Copy): string {
 }
 
 export function isTaken(chat: Chat, copy: Copy): boolean {
-  return chat.taken[copy.reply]?.subarray(copy.from, copy.to).includes(1) ?? false;
+  const taken = chat.taken[copy.reply];
+  for (let i = copy.from; i < copy.to; i++) if (taken?.[i]) return true;
+  return false;
 }
 
 export function isSpeaker(chat: Chat, label: string): boolean {

@@ -2,7 +2,7 @@ import { atEdge, isSpeaker, textOf, type Chat, type Copy } from './chat';
 import { wordsOf, type Shape } from './lines';
 import { unique } from './source';
 import { groupBy, share } from './stats';
-import { namesPanel, namesState, soundsSpoken } from './vocabulary';
+import { namesPanel, namesState, namesStory, soundsSpoken } from './vocabulary';
 
 const GAUGE = /\d ?[/%]|\d:\d\d|[█▓▒░■□▰▱●○★☆♥❤]/u;
 const wordCount = (text: string): number => wordsOf(text).split(' ').filter(Boolean).length;
@@ -13,11 +13,13 @@ export function isMeasure({ value, sentence }: Shape): boolean {
   return GAUGE.test(value) ? wordCount(value) <= 5 : /\d/.test(value) && wordCount(value) <= 1 && value.length <= 16;
 }
 
-/** Whether one label's values read as somebody's lines. */
+/** Whether one label's values read as somebody's lines, or head a chapter or a letter. */
 export function isSpeech(chat: Chat, fields: readonly Shape[]): boolean {
   const label = fields[0]?.label ?? '';
   if (isSpeaker(chat, label)) return share(fields, isMeasure) < 0.7;
-  if (namesState(label)) return false;
+  // `Day 3: …` opens a diary entry.
+  if (namesState(label) && !/\d/.test(label)) return false;
+  if (namesStory(label)) return true;
   return share(fields, (field) => field.sentence || soundsSpoken(field.value)) >= 0.35;
 }
 
@@ -52,7 +54,8 @@ export function recordsState(chat: Chat, copies: readonly (readonly Shape[])[]):
   const data = filled.filter((group) => !isSpeech(chat, group));
   const named = countStateLabels(data);
   if (named >= 2) return true;
-  const titled = share(copies, ([first]) => namesPanel(first?.label || (first?.text ?? ''))) >= 0.7;
+  const firsts = copies.map((copy) => copy.find((shape) => shape.kind !== 'rule'));
+  const titled = share(firsts, (first) => !!first && namesPanel(first.label || first.text)) >= 0.7;
   const items = copies.flatMap((copy) => copy.slice(1)).filter((shape) => shape.kind !== 'rule');
   if (titled && items.length > 0 && share(items, (item) => item.sentence && !item.marker) < 0.5) return true;
   if (data.length * 2 <= filled.length && filled.length > 0) return false;

@@ -2,7 +2,7 @@ import { isTaken, type Candidate, type Chat, type Copy } from './chat';
 import { hasWords, wordsOf, type Line, type Shape } from './lines';
 import { anyOf, BREAK, END, INDENT, loosely, members, NEWLINE, UNSPOKEN } from './source';
 import { groupBy, largestFirst, share } from './stats';
-import { namesPanel } from './vocabulary';
+import { namesPanel, namesStory } from './vocabulary';
 
 const DEEPEST_FRAME = 4;
 
@@ -28,6 +28,7 @@ function frameSource(lines: readonly Line[], apart: boolean, step: number): stri
   const constant = tokens.every((list) => list.length === start.length);
   const end = constant ? [] : commonStart(tokens.map((list) => list.slice(start.length).reverse())).reverse();
   const fixed = [...start, ...end].join('').replace(/\\d\+|\[ \\t\]\+|\\/g, '');
+  if (namesStory(fixed) && !namesPanel(fixed)) return undefined;
   const drawn = /[-=─━═]\+|[╔┌╭┏]/u.test(fixed);
   // A heading that stands apart from the block, or after it, heads the story.
   const titled =
@@ -42,7 +43,10 @@ function neighbour(chat: Chat, copy: Copy, step: number): { line: Line; apart: b
   const text = chat.replies[copy.reply] ?? '';
   const edge = step < 0 ? lines.find((line) => line.to > copy.from) : lines.find((line) => line.to >= copy.to);
   const line = edge && lines[edge.index + step];
-  if (!edge || !line || line.sentence || isTaken(chat, line)) return undefined;
+  if (!edge || !line || line.sentence || line.text.includes('\n') || isTaken(chat, line)) return undefined;
+  if (/<\/?(?!hr|br)\p{L}[^<>]*>$/u.test(line.text) && line.kind === 'rule') return undefined;
+  // The edge of a neighbouring wrapper is that wrapper's.
+  if ((step < 0 ? /^(?:<\/|\[\/|```|-->|[\]}]$)/ : /^(?:<[^/]|```|[[{]$)/).test(line.text)) return undefined;
   if ((step < 0 ? text.slice(edge.from, copy.from) : text.slice(copy.to, edge.to)).trim()) return undefined;
   return { line, apart: (step < 0 ? edge : line).blankBefore };
 }
@@ -62,7 +66,7 @@ function grow(chat: Chat, candidate: Candidate, step: number): Candidate {
     if (!source) break;
     sources.push(source);
     const gap = apart ? BREAK : NEWLINE;
-    frame = step < 0 ? `(?:^${INDENT}${source}${gap})?${frame}` : `${frame}(?:${gap}${INDENT}${source}$)?`;
+    frame = step < 0 ? `(?:^${INDENT}${source}$${gap})?${frame}` : `${frame}(?:${gap}${INDENT}${source}$)?`;
     if (step < 0 && lines[0] && namesPanel(lines[0].text)) name = wordsOf(lines[0].text).slice(0, 40);
     copies = copies.map((copy, i) => {
       const line = found[i]?.line;

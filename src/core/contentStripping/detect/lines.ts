@@ -1,5 +1,5 @@
 import { STOPS } from './source';
-import { namesStory } from './vocabulary';
+import { namesState, namesStory, opensCode } from './vocabulary';
 
 /** One line, or one cell of a line, taken apart. A field reads `lead label separator value`. */
 export interface Shape {
@@ -55,6 +55,8 @@ export const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
 /** The words of a title or label, without its ornaments. */
 export const wordsOf = (text: string): string => (withoutTags(text).match(/[\p{L}\p{M}'’]+/gu) ?? []).join(' ');
 
+const opensStory = (text: string): boolean => namesStory(text.trimStart().split(' ', 1).join(''));
+
 function isSentence(text: string): boolean {
   const plain = withoutTags(text).trimEnd();
   return SENTENCE_END.test(plain.slice(-12)) && !/\d ?[ap]\.m\.\W*$/i.test(plain.slice(-12));
@@ -72,27 +74,26 @@ function splitField(text: string, lead: string): Pick<Shape, 'lead' | 'label' | 
     MEASURED.exec(rest);
   const [whole = '', label = '', separator = ''] = match ?? [];
   // After an icon, words that no colon follows are a value: `📍 Room 4`.
-  if (match && label.split(' ').length <= 4 && (!icon || /[:：=*]/.test(separator))) {
+  if (match && !/\[x$/i.test(lead + label) && label.split(' ').length <= 4 && (!icon || /[:：=*]/.test(separator))) {
     return { lead, label, separator, value: rest.slice(whole.length).replace(/^(?:[*_]{1,2}(?= |$)|\s)+/, '') };
   }
   const named = /^.*?\p{So}(?<![\u2500-\u259F])/u.exec(lead)?.[0];
   return icon && named ? { lead: named, label: '', separator: '', value: text.slice(named.length).trim() } : undefined;
 }
 
+function proseShape(text: string): Shape {
+  return { kind: 'prose', text, key: '', lead: '', label: '', separator: '', value: text, marker: '', sentence: true };
+}
+
+/** Settles most lines of a chat quickly: a sentence that opens with a word and has no label. */
+function isPlainlyProse(text: string): boolean {
+  return /^[*_]?["“]?\p{L}/u.test(text) && !/[:：=]/.test(text.slice(0, 50)) && SENTENCE_END.test(text.slice(-4));
+}
+
 export function readShape(raw: string): Shape {
   const text = raw.trim();
-  const prose: Shape = {
-    kind: 'prose',
-    text,
-    key: '',
-    lead: '',
-    label: '',
-    separator: '',
-    value: text,
-    marker: '',
-    sentence: true,
-  };
-  if (text.length > LONGEST_LINE) return prose;
+  const prose = proseShape(text);
+  if (text === '' || text.length > LONGEST_LINE || isPlainlyProse(text)) return prose;
   const lead = LEAD.exec(text)?.[0] ?? '';
   const marker = MARKER.exec(text)?.[0].replace(/\d+/, '1') ?? '';
   if (lead === text && !/^\p{Emoji_Presentation}\uFE0F? \S|^❤\uFE0F? \S/u.test(text)) {
@@ -101,7 +102,7 @@ export function readShape(raw: string): Shape {
   }
   const field = splitField(text, lead);
   if (field) {
-    if (namesStory(field.label || field.value.slice(0, 10))) return prose;
+    if (!field.label && opensStory(field.value)) return prose;
     const quoted = field.separator.startsWith('"');
     const acted = /^[*_(（][^*_\d]+[*_)）]$/.test(field.value);
     const sentence = acted || isSentence(quoted ? field.value.replace(/",?$/, '') : field.value);
@@ -110,20 +111,56 @@ export function readShape(raw: string): Shape {
     return { ...prose, ...field, kind: 'field', key, marker, sentence };
   }
   const sentence = isSentence(text);
-  if (!marker && (sentence || text.length > 120 || /[,，;、]$/.test(text) || namesStory(text))) return prose;
+  if (!marker && (sentence || text.length > 120 || /[,，;、]$/.test(text) || opensStory(text.slice(lead.length))))
+    return prose;
   const key = sentence ? '' : `=${text.replace(/\d+/g, '0').replace(/(\P{L})\1+/gu, '$1')}`;
   return { ...prose, kind: marker ? 'row' : 'title', key, lead, marker, sentence };
 }
 
-/** The reply's lines that are not blank. */
+/** Whether the shape is the value of the line above, which has only a label. */
+function hangsFrom(above: Line, shape: Shape): boolean {
+  const labelOnly = above.kind === 'field' && above.value === '' && above.label !== '' && !above.marker;
+  const bare = (shape.kind === 'title' || shape.kind === 'prose') && !/^(?:[`<#]|\*\*)/.test(shape.text);
+  return labelOnly && bare && (above.lead !== '' || namesState(above.label));
+}
+
+/** The reply's lines that are not blank. A label and the value on the line below it make one line. */
 export function readLines(text: string, reply: number): Line[] {
   const lines: Line[] = [];
   let from = 0;
   let blankBefore = false;
+  let inCode = false;
   for (const raw of text.split('\n')) {
     const to = from + raw.length;
-    if (raw.trim()) lines.push(Object.assign(readShape(raw), { reply, index: lines.length, from, to, blankBefore }));
-    blankBefore = !raw.trim();
+    const own = raw.trim();
+    const wasInCode: boolean = inCode;
+    inCode = wasInCode ? !/^(?:```|~~~)/.test(own) : opensCode(own);
+    const shape = inCode || wasInCode ? proseShape(own) : readShape(own);
+    const above = lines.at(-1);
+    if (own && above && !blankBefore && hangsFrom(above, shape)) {
+      Object.assign(above, { text: `${above.text}\n${own}`, value: own, sentence: isSentence(own), to });
+    } else if (own) {
+      // Spelled out because this runs for every line of the chat, and a spread takes twice as long.
+      const { kind, key, lead, label, separator, value, marker, sentence } = shape;
+      const index = lines.length;
+      lines.push({
+        kind,
+        text: own,
+        key,
+        lead,
+        label,
+        separator,
+        value,
+        marker,
+        sentence,
+        reply,
+        index,
+        from,
+        to,
+        blankBefore,
+      });
+    }
+    blankBefore = !own;
     from = to + 1;
   }
   return lines;

@@ -28,8 +28,8 @@ function* candidates(chat: Chat): Generator<Candidate> {
   const wrappers = groupWrappers(chat);
   yield* findWrapped(chat, wrappers, true);
   yield* findRuns(chat);
-  yield* findWrapped(chat, wrappers, false);
   yield* findSingleLines(chat);
+  yield* findWrapped(chat, wrappers, false);
 }
 
 /** The candidate's matches, if it removes the copies that it was made from and nothing that is already taken. */

@@ -7,6 +7,7 @@ import { namesState } from './vocabulary';
 
 const ANY_LABEL = String.raw`\p{L}[\p{L}\p{M}\d_'’ -]{0,23}`;
 const TERSE_VALUE = String.raw`[^${STOPS}"“”「*~\r\n]{1,80}`;
+const BOX_EDGE = /^[╔┌╭┏╚╰┗][─═━]/;
 const SIDE = /[|│┃║]/;
 
 /** An icon before a label may change with the value, so any icon will do. */
@@ -33,7 +34,14 @@ export function fieldSource(fields: readonly Shape[]): string {
 
 /** Matches any of the lines whole, with new values. A label that could be a name takes no sentence. */
 function knownSource(chat: Chat, lines: readonly Line[]): string {
-  const fields = lines.filter((line) => line.kind === 'field');
+  const hanging = lines.filter((line) => line.text.includes('\n'));
+  const hung = new Set(hanging.map((line) => line.key));
+  const below = (spoken: boolean): string[] => {
+    const own = hanging.filter((line) => line.sentence === spoken);
+    const value = String.raw`(?:${NEWLINE}.+$(?<![:：]\*{0,2} ?)${spoken ? '' : UNSPOKEN})?`;
+    return own.length > 0 ? [`${fieldSource(own)}.*$${value}`] : [];
+  };
+  const fields = lines.filter((line) => line.kind === 'field' && !hung.has(line.key));
   const spoken = new Set(fields.filter((field) => field.sentence).map((field) => field.key));
   const isFree = ({ key, label, marker, lead, separator }: Line): boolean =>
     spoken.has(key) ||
@@ -44,7 +52,9 @@ function knownSource(chat: Chat, lines: readonly Line[]): string {
   const rules = lines.filter((line) => line.kind === 'rule');
   const titles = lines.filter((line) => line.kind === 'title' || line.kind === 'row');
   return anyOf([
-    ...titles.map((title) => `${loosely(title.text)} *$`),
+    ...titles.map(({ text }) => (BOX_EDGE.test(text) ? `${text.slice(0, 2)}.*$` : `${loosely(text)} *$`)),
+    ...below(true),
+    ...below(false),
     ...(rules.length > 0 ? [`${ruleSource(rules)}$`] : []),
     ...(free.length > 0 ? [`${fieldSource(free)}.*$`] : []),
     ...(guarded.length > 0 ? [`${fieldSource(guarded)}.*$${UNSPOKEN}`] : []),
@@ -88,7 +98,7 @@ function newLineSources(chat: Chat, lines: readonly Line[]): { inner: string[]; 
 /** Matches what is left of a known line that was cut off before its value. `Ti?m?e?` covers each start of `Time`. */
 function fragmentSource(lines: readonly Line[]): string {
   const labels = lines.map((line) => (line.kind === 'field' ? line.label : line.text.slice(line.lead.length)));
-  const starts = unique(labels.filter(Boolean)).map((label) =>
+  const starts = unique(labels.map((label) => label.replace(/\d.*/, '')).filter(Boolean)).map((label) =>
     Array.from(label.replace(/(.)\1{2,}/gu, '$1$1'), (letter, i) => escape(letter) + (i > 0 ? '?' : ''))
       .slice(0, 20)
       .join(''),
@@ -99,7 +109,7 @@ function fragmentSource(lines: readonly Line[]): string {
   };
   const before = some(lines.map((line) => line.lead));
   const after = some(lines.map((line) => line.separator.replace(/[:：=]$/, '')));
-  return String.raw`(?=\S)${before}${starts.length > 0 ? `(?:${anyOf(starts)}${after})?` : ''} ?$`;
+  return String.raw`(?=\S)${before}${starts.length > 0 ? `(?:${after ? anyOf(starts) + after : starts.join('|')})?` : ''} ?$`;
 }
 
 /**
@@ -136,12 +146,14 @@ export function runPattern(chat: Chat, copies: readonly (readonly Line[])[], key
   const repeats = copies.some((copy) => copy.slice(1).some((line) => line.key === opening[0]?.key));
   const guard = repeats ? UNSPOKEN : `(?!${gap}${knownSource(chat, opening)})`;
   // The look-ahead makes each skipped line match in one way only.
-  const skipped = between.length > 0 ? String.raw`(?:(?:${gap}(?=${between.join('|')})\S.*$){1,6}?${guard})??` : '';
+  const skipped = between.length > 0 ? String.raw`(?:${gap}(?=${between.join('|')})\S.*$${guard}){0,6}?` : '';
   // Past a blank line, a known label before a sentence is story; otherwise it is the next copy.
-  const toKnown = spaced ? gap : String.raw`(?:${NEWLINE}|${BREAK}(?=.*$${UNSPOKEN}))${INDENT}`;
+  const toKnown =
+    spaced || opening[0]?.sentence ? BREAK + INDENT : String.raw`(?:${NEWLINE}|${BREAK}(?=.*$${UNSPOKEN}))${INDENT}`;
   const ruled = rules.length > 0 ? `(?:${gap}${ruleSource(rules)}$)?` : '';
   const added = outer.length > 0 ? `|${ruled}${loose ? gap : NEWLINE + INDENT}${anyOf(outer)}` : '';
-  const cut = `${ruled}${gap}${fragmentSource([...known, ...rules])}`;
+  const bullets = lines.filter((line) => line.marker).map((line) => ({ ...line, text: '', label: '' }));
+  const cut = `${ruled}${gap}${fragmentSource([...known, ...rules, ...bullets])}`;
   const more = `${skipped}${toKnown}${knownSource(chat, known)}${added}|${cut}`;
   return String.raw`^${INDENT}${first}(?:(?:${more})+|${UNSPOKEN}(?=\s*${END}))`;
 }

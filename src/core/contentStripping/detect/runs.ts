@@ -1,7 +1,8 @@
 import { isSpeaker, isTaken, storyAround, type Candidate, type Chat, type Copy } from './chat';
-import { changes, isSpeech, nameOf, recordsState } from './evidence';
+import { changes, isMeasure, isSpeech, nameOf, recordsState } from './evidence';
 import { withFrame } from './frame';
 import { ICON, type Line } from './lines';
+import { isSolid, ownParagraphs } from './paragraphs';
 import { runPattern } from './runPattern';
 import { countReplies, groupBy, largestFirst, sample, share } from './stats';
 import { namesPanel, namesState } from './vocabulary';
@@ -28,6 +29,9 @@ function stretch(chat: Chat, seed: Line): Line[] {
   let to = seed.index + 1;
   while (open(from - 1)) from--;
   while (open(to)) to++;
+  // A labelled sentence that opens a paragraph of story is that story's.
+  const last = lines[to - 1];
+  if (last !== seed && last?.sentence && last.blankBefore && lines[to]?.blankBefore === false) to--;
   return lines.slice(from, to);
 }
 
@@ -51,7 +55,7 @@ function belongs(chat: Chat, group: readonly Line[]): boolean {
     );
   }
   if (share(group, (own) => own.blankBefore) > 0.3) return false;
-  if (line.marker || ICON.test(line.lead)) return true;
+  if (line.marker || ICON.test(line.lead) || / \p{Ll}+$/u.test(line.label)) return true;
   const ends = (own: Line): boolean => !storyAround(chat, own).after && chat.lines[own.reply]?.[0]?.kind === 'prose';
   return !isSpeaker(chat, line.label) && countReplies(group) === group.length && share(group, ends) >= 0.7;
 }
@@ -59,6 +63,7 @@ function belongs(chat: Chat, group: readonly Line[]): boolean {
 /** Cuts a stretch down to the block: the seed, the known lines that it is chained to, and the list that trails them. */
 function trim(lines: readonly Line[], seed: Line, keys: ReadonlySet<string>, listsSentences: boolean): Line[] {
   const at = lines.indexOf(seed);
+  if (at < 0) return [];
   const reach = (step: number): number => {
     let edge = at;
     for (let i = at + step, line = lines[i]; line; line = lines[(i += step)]) {
@@ -79,8 +84,18 @@ function trim(lines: readonly Line[], seed: Line, keys: ReadonlySet<string>, lis
   return lines.slice(from, to);
 }
 
+/** A name may label a gauge in the block and a speech beside it. This leaves the speeches out. */
+function withoutSpeeches(stretches: readonly Line[][]): Line[][] {
+  const gauged = new Set<string>();
+  for (const [key, group] of groupBy(stretches.flat(), (line) => (line.label && !line.marker ? line.key : ''))) {
+    const measured = countReplies(group.filter(isMeasure)) >= countReplies(group) * 0.8;
+    if (measured && !namesState(group[0]?.label ?? '')) gauged.add(key);
+  }
+  return stretches.map((lines) => lines.filter((line) => !(line.sentence && gauged.has(line.key))));
+}
+
 function growRun(chat: Chat, seeds: readonly Line[]): Candidate | undefined {
-  const stretches = seeds.map((seed) => stretch(chat, seed));
+  const stretches = withoutSpeeches(seeds.map((seed) => stretch(chat, seed)));
   const keys = new Set<string>();
   const nearby = groupBy(stretches.flat(), (line) => line.key);
   for (const [key, group] of nearby) {
@@ -88,8 +103,10 @@ function growRun(chat: Chat, seeds: readonly Line[]): Candidate | undefined {
     if (countReplies(group) >= enough && belongs(chat, group)) keys.add(key);
   }
   if (!keys.has(seeds[0]?.key ?? '')) return undefined;
+  const solid = new Set([...keys].filter((key) => isSolid(nearby.get(key) ?? [])));
+  const own = seeds.map((seed, i) => ownParagraphs(stretches[i] ?? [], seed, keys, solid));
   const cut = (listsSentences: boolean): Line[][] =>
-    seeds.map((seed, i) => trim(stretches[i] ?? [], seed, keys, listsSentences));
+    seeds.map((seed, i) => trim(own[i] ?? [], seed, keys, listsSentences));
   const opensList = (copy: Line[]): boolean => {
     const last = copy.findLast((line) => keys.has(line.key));
     return !!last && last !== copy.at(-1) && (last.kind !== 'field' || !last.value || !last.label);
@@ -97,6 +114,8 @@ function growRun(chat: Chat, seeds: readonly Line[]): Candidate | undefined {
   const copies = cut(share(cut(true), opensList) >= 0.5).filter((copy) => copy.length > 1);
   if (copies.length < Math.max(chat.needed, seeds.length / 2)) return undefined;
   if (!recordsState(chat, copies) || !changes(chat, copies.map(spanOf), copies)) return undefined;
+  const present = new Set(copies.flat().map((line) => line.key));
+  for (const key of keys) if (!present.has(key)) keys.delete(key);
   // Fields that come and go are known too, so that a copy can start with one.
   for (const [key, group] of groupBy(copies.flat(), (line) => (line.kind === 'field' ? line.key : ''))) {
     if (keys.size < 30 && namesState(group[0]?.label ?? '')) keys.add(key);
@@ -108,7 +127,7 @@ function growRun(chat: Chat, seeds: readonly Line[]): Candidate | undefined {
 
 /** Finds blocks of several lines with no wrapper, starting from the labels and titles that most replies share. */
 export function* findRuns(chat: Chat): Generator<Candidate> {
-  const seeds = groupBy(chat.lines.flat(), (line) => (line.kind === 'rule' ? '' : line.key));
+  const seeds = groupBy(chat.structured, (line) => (line.kind === 'rule' ? '' : line.key));
   const perReply = largestFirst(seeds)
     .map((group) => group.filter((line, i) => line.reply !== group[i - 1]?.reply))
     .filter((group) => group.length >= chat.needed)

@@ -6,7 +6,7 @@ import { ICON, readCells, type Line, type Shape } from './lines';
 import { fieldSource } from './runPattern';
 import { anyOf, END, escape, INDENT, loosely, UNSPOKEN } from './source';
 import { countReplies, groupBy, largestFirst, sample, share } from './stats';
-import { namesState } from './vocabulary';
+import { namesPanel, namesState } from './vocabulary';
 
 const MOST_GROUPS = 40;
 
@@ -37,7 +37,9 @@ function labelledLine(chat: Chat, lines: readonly Line[]): Candidate | undefined
     const cut = String.raw`.*$\s*(?:${END}|${first})`;
     return { name: nameOf(fields), pattern: `^${INDENT}${first}(?=.*${another}|${cut})${rest}`, copies: lines };
   }
-  const apart = chat.chosen || share(lines, (line) => atEdge(chat, line)) >= 0.8;
+  if (/[[【(<]/.test(lines[0]?.lead ?? '')) return undefined;
+  const announced = lines.every((line) => namesPanel(line.label) && /\d/.test(line.value));
+  const apart = chat.chosen || announced || share(lines, (line) => atEdge(chat, line)) >= 0.8;
   if (!apart || !isLoneState(chat, lines)) return undefined;
   const number = lines.every((line) => /\d/.test(line.value)) ? String.raw`(?=.*\d)` : '';
   return { name: nameOf(lines), pattern: `^${INDENT}${fieldSource(lines)}${number}${rest}`, copies: lines };
@@ -59,17 +61,20 @@ function bareLine(chat: Chat, lines: readonly Line[]): Candidate | undefined {
 /** Finds blocks of one line with no wrapper: labelled cells, one labelled value, or a list of bare values. */
 export function* findSingleLines(chat: Chat): Generator<Candidate> {
   const finders = [
-    { build: labelledLine, keyOf: (line: Line) => (line.kind === 'field' ? line.key : '') },
+    {
+      build: labelledLine,
+      keyOf: (line: Line) => (line.kind === 'field' && !line.text.includes('\n') ? line.key : ''),
+    },
     {
       build: bareLine,
       keyOf: (line: Line) => {
-        const delimiter = line.sentence || line.lead.startsWith('|') ? '' : delimiterOf(line.text);
+        const delimiter = line.sentence || /^[|[【(<]/.test(line.lead) ? '' : delimiterOf(line.text);
         return delimiter && delimiter + (ICON.test(line.lead) ? '@' : line.lead);
       },
     },
   ];
   for (const { build, keyOf } of finders) {
-    const open = chat.lines.flat().filter((line) => line.kind !== 'prose' && !isTaken(chat, line));
+    const open = chat.structured.filter((line) => !isTaken(chat, line));
     for (const group of largestFirst(groupBy(open, keyOf)).slice(0, MOST_GROUPS)) {
       const lines = sample(group, 60).filter((line) => !isTaken(chat, line));
       const candidate = countReplies(lines) >= chat.needed ? build(chat, lines) : undefined;

@@ -50,10 +50,14 @@ export function throughCloser(open: string, plain: string, close: string, depth:
   return `(?:${plain}${inner})*?${close}`;
 }
 
-/** The rest of a line in which a bracket was never closed, if it holds no sentence. */
-export function cutOffLine(open: string, close: string): string {
-  const inner = open + throughCloser(open, `[^${open}${close}\\n]`, close, 1);
-  return String.raw`(?:[^${open}${close}${STOPS}"“\r\n]|\.\d|${inner})*$`;
+/**
+ * The rest of a line in which a bracket was never closed, if it holds no sentence. `allowed` lists the quotation
+ * marks and openers that it may hold. The length is bounded because a line may hold many openers.
+ */
+export function cutOffLine(open: string, close: string, depth: number, allowed = ''): string {
+  const stops = ['"', '“', open].filter((mark) => !allowed.includes(mark)).join('');
+  const inner = open === close ? '' : `|${open}${throughCloser(open, `[^${open}${close}\\n]`, close, depth)}`;
+  return String.raw`(?:[^${stops}${close}${STOPS}\r\n]|\.\d${inner}){0,600}$`;
 }
 
 export interface CutOffOptions {
@@ -71,6 +75,6 @@ export interface CutOffOptions {
 export function cutOff(open: string, { storyMarks = '"“「*~—', freeLines, blankLines }: CutOffOptions = {}): string {
   const stops = [open, ...(blankLines ? [] : [String.raw`\n[ \t\r]*\n`]), ...(freeLines ? [`\\n${freeLines}`] : [])];
   const free = freeLines ? `\\n${freeLines}(?:(?!${open}).)*(?<!\\s)(?=[ \\t]*$)|` : '';
-  const plain = String.raw`(?!${stops.join('|')})[^${STOPS}${storyMarks}]|\.\d`;
+  const plain = String.raw`(?!${stops.join('|')})[^${STOPS}${storyMarks}]|\.\w`;
   return String.raw`(?:${free}${plain})*(?<!\s)(?=\s*(?:${open}|${END}))`;
 }

@@ -36,6 +36,8 @@ const PERSON = wordList(
   '我 你 吗 吧 呢 私 僕 俺 です ます',
 );
 
+const CODE = /^(?:```|~~~)(?:py|python|js|javascript|ts|typescript|c|cpp|csharp|java|go|rust|lua|sh|bash|sql)$/i;
+
 const REASONING = wordList('think thinking reasoning scratchpad cot', '思考 思维链 推理');
 const MUSING = wordList('thought analysis plan planning reflection', '分析');
 
@@ -48,6 +50,8 @@ export const namesPanel = (text: string): boolean => PANEL.test(spaced(text));
 export const namesState = (text: string): boolean => FIELD.test(spaced(text)) || namesPanel(text);
 /** Whether the text heads a chapter, a letter or another part of the story. */
 export const namesStory = (text: string): boolean => STORY.test(spaced(text)) || ADDRESS.test(text);
+/** Whether the line opens a fence of program code, whose assignments are not fields. */
+export const opensCode = (line: string): boolean => CODE.test(line);
 export const namesReasoning = (text: string): boolean => REASONING.test(spaced(text));
 /** Whether the text may name the model's reasoning, but may as well name a character's. */
 export const namesMusing = (text: string): boolean => MUSING.test(spaced(text));

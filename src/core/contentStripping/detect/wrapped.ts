@@ -6,7 +6,7 @@ import { ICON, isHtmlTag, readCells, wordsOf, type Shape } from './lines';
 import { isLoneState } from './singleLines';
 import { anyOf, escape, loosely, members } from './source';
 import { countReplies, groupBy, largestFirst, sample, share } from './stats';
-import { namesMusing, namesPanel, namesReasoning, namesState, namesStory } from './vocabulary';
+import { namesMusing, namesPanel, namesReasoning, namesState, namesStory, opensCode } from './vocabulary';
 import { wrapperPattern, type Identity } from './wrapperPattern';
 import { closerOf, readWrappers, type Wrapper } from './wrappers';
 
@@ -130,7 +130,7 @@ function holdsState(chat: Chat, copies: readonly Wrapper[], cells: readonly Shap
 
 function build(chat: Chat, copies: readonly Wrapper[]): Candidate | undefined {
   const [first] = copies;
-  if (!first || countReplies(copies) < chat.needed) return undefined;
+  if (!first || opensCode(first.name) || countReplies(copies) < chat.needed) return undefined;
   const cells = copies.map(cellsOf);
   const summary = /^\s*<summary[^<>]*>(.{1,200}?)<\/summary>/.exec(first.body)?.[1] ?? '';
   const ownName = isHtmlTag(first.name) ? attributeOf(first).replace(/^\w+=\W?/, '') : first.name.replace(/^[`~]+/, '');

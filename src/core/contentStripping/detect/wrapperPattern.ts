@@ -60,8 +60,9 @@ function bracketPattern(copies: readonly Wrapper[], { name }: Wrapper, { ahead }
   const lineBreak = hasBlankLines(copies) ? String.raw`|\n` : String.raw`|\n(?![ \t\r]*\n)`;
   const plain = `[^${pair}\\n]${multiline ? lineBreak : ''}`;
   const closed = throughCloser(open, plain, close, open === close ? 0 : height + 1);
+  const quote = copies.some(({ body }) => body.includes('"')) ? '"' : '';
   // An unclosed bracket in the middle of a line is story that quotes a block.
-  const cut = multiline ? unclosed(`^${open}`, copies) : cutOffLine(open, close);
+  const cut = multiline ? unclosed(`^${open}`, copies) : cutOffLine(open, close, height, open + quote);
   return `${open}${ahead}(?:${closed}(?!\\()|(?<=^${INDENT}${open})${cut})`;
 }
 

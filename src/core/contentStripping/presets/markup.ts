@@ -16,8 +16,9 @@ const ATTRIBUTES = String.raw`(?: open)?(?: [\w-]+=[^<>\n]*| )?`;
 export const imgTags: Preset = {
   id: 'img-tags',
   name: () => t`Image tags`,
-  // A quote opens a value only after `=`, and no value reaches into the next image.
-  pattern: String.raw`<img(?=[\s/>])(?<!(?:\x60|<img[^<>\n]*)<img)(?:=\s*"(?:(?!<img)[^"\n])*"|=\s*'(?:(?!<img)[^'\n])*'|=(?!\s*["'])|[^<>=\n]|\n(?=[ \t]*(?:[\w-]+=|\/?>)))*>`,
+  // A quote opens a value only after `=`, and no value reaches into the next image. An image inside an unclosed one
+  // stays, since removing it could complete the outer tag for a second strip.
+  pattern: String.raw`<img(?=[\s/>])(?<!(?:\x60|<img(?:[^<>"\n]|"[^"<\n]*")*(?:\r?\n[ \t]*)?|="[^"<\n]*|='[^'<\n]*)<img)(?:=\s*"(?:(?!<img)[^"\n])*"|=\s*'(?:(?!<img)[^'\n])*'|=(?!\s*["'])|[^<>=\n]|\n(?=[ \t]*(?:[\w-]+=|\/?>)))*>`,
   flags: 'gi',
   keep_latest: 0,
   removes: [
@@ -92,7 +93,7 @@ function note(open: string, close: string): string {
 export const ooc: Preset = {
   id: 'ooc',
   name: () => t`Out-of-character notes`,
-  pattern: String.raw`(\*{1,2}(?=[([]))?(?:${note('\\(', '\\)')}|${note('\\[', '\\]')}(?!\())\1|^[ \t]*(?:\*\*)?OOC(?:\*\*)?:.*$|${wrapped('<ooc>', '</ooc>', false)}`,
+  pattern: String.raw`(\*{1,2}(?=[([]))?(?:${note('\\(', '\\)')}|${note('\\[', '\\]')}(?!\())\1|(?:\*\*)?OOC(?<=(?:^|[)\]>]\*{0,2})[ \t]*(?:\*\*)?OOC)(?:\*\*)?:.*$|${wrapped('<ooc>', '</ooc>', false)}`,
   flags: 'gim',
   keep_latest: 1,
   removes: [

@@ -16,7 +16,7 @@ function bracketed(open: string, close: string): string {
   const led = `${cell}{1,60}[|｜]${usual}`;
   const closed = String.raw`${throughCloser(open, inside, close, 3)}(?!\()`;
   // Only a list that opens its line counts as cut off; `[Status: ok` may be story.
-  const cut = String.raw`(?<=^[ \t]*${open})(?=${cell}*[|｜])${cutOffLine(open, close)}`;
+  const cut = String.raw`(?<=(?:^|[\]】]\*{0,2})[ \t]*${open})(?=${cell}*[|｜])${cutOffLine(open, close, 3, open)}`;
   return `${open}(?=${usual}|${listed}|${led})(?:${closed}|${cut})`;
 }
 
