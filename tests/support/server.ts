@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cacheFolder, DEFAULT_VERSION, installSillyTavern } from './install';
@@ -35,6 +35,7 @@ const ENVIRONMENT = {
   SILLYTAVERN_PERFORMANCE_USEDISKCACHE: 'false',
   SILLYTAVERN_LOGGING_MINLOGLEVEL: '1',
 };
+const BACKGROUND = 'backgrounds/__transparent.png';
 const LOG_LIMIT = 4_000;
 const START_TIMEOUT_MS = 300_000;
 
@@ -98,5 +99,7 @@ export async function startSillyTavern(modelUrl: string, version = DEFAULT_VERSI
     await stop();
     throw new Error(`SillyTavern ${version} did not start:\n${log}`, { cause });
   }
+  // The default theme asks for this one. It can only go in after start-up.
+  cpSync(join(appDir, 'default/content', BACKGROUND), join(userDir, BACKGROUND));
   return { version, url, appDir, userDir, log: () => log, exited, stop };
 }
