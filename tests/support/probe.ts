@@ -12,6 +12,7 @@ export interface HostContext {
   streamingProcessor?: { isStopped: boolean } | null;
   eventSource: { emit(event: string, ...values: unknown[]): Promise<void> };
   getCurrentChatId(): string | undefined;
+  saveChat(): Promise<void>;
   selectCharacterById(id: number): Promise<void>;
   openCharacterChat(name: string): Promise<void>;
   openGroupChat(groupId: string, name: string): Promise<void>;
