@@ -78,3 +78,9 @@ export function createPattern(draft: PatternDraft): Pattern {
     ...(keep_latest !== undefined && { keep_latest }),
   };
 }
+
+/** Reads what a user typed: a bare source with the given flags, or `/source/flags`. */
+export function typedRule(input: string, flags: string): Rule {
+  const literal = /^\/(.+)\/([gimsuv]*)$/s.exec(input);
+  return { pattern: literal?.[1] ?? input, flags: literal?.[2] ? literal[2] : flags };
+}

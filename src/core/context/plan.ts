@@ -40,6 +40,7 @@ export interface Plan {
   recaps: Placed[];
   /** The text to inject. */
   memory: string;
+  contextSize: number;
   /** The tokens that recaps may take once the pins are paid for. */
   memoryBudget: number;
   /** To be stored for the next request. */
@@ -142,5 +143,13 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   if (tooSmall) warnings.push('chat_budget');
   if (memoryTokens(usable) > memoryBudget) warnings.push('memory_budget');
   else if (pins + memoryTokens(recaps) > allowance) warnings.push('pin_budget');
-  return { entries, recaps, memory: formatMemory(recaps), memoryBudget, trim, warnings };
+  return {
+    entries,
+    recaps,
+    memory: formatMemory(recaps),
+    contextSize: input.contextSize,
+    memoryBudget,
+    trim,
+    warnings,
+  };
 }

@@ -23,10 +23,9 @@ export interface Report {
 }
 
 export interface Surroundings {
-  contextSize: number;
   /** The card, system prompt, World Info and all else that is neither chat nor memory. */
   otherTokens: number;
-  /** What the host dropped from the last real request, if there has been one with this memory. */
+  /** What the host dropped from the last real request, while that still tells. */
   dropped: ReadonlySet<number> | undefined;
 }
 
@@ -54,7 +53,8 @@ export async function countSent(plan: Plan, limit: number, count: CountTokens): 
 
 /** The plan as the user sees it, with what the host drops on top of it. */
 export async function buildReport(plan: Plan, around: Surroundings, count: CountTokens): Promise<Report> {
-  const { contextSize: context, otherTokens: other } = around;
+  const context = plan.contextSize;
+  const other = around.otherTokens;
   const memory = memoryTokens(plan.recaps);
   const counts = await countSent(plan, context, count);
   const tokens = { context, total: other + memory, other, memory, pins: 0, chat: 0, tools: 0, saved: -memory };

@@ -8,6 +8,7 @@ export interface SentRequest {
   /** The whole request as one text. */
   text: string;
   memory: string;
+  contextSize: number;
   /** The chat messages that reached the model, oldest first. */
   messages: { index: number; text: string; reply: boolean }[];
   /** The indexes that Winnow passed on and the host dropped. */
@@ -27,6 +28,7 @@ export function describeSent(plan: Plan, text: string, dropped: number): SentReq
   return {
     text,
     memory: plan.memory,
+    contextSize: plan.contextSize,
     messages: sent
       .slice(dropped)
       .map((entry) => ({ index: entry.index, text: billedText(entry), reply: isReply(entry.message) })),
@@ -34,7 +36,14 @@ export function describeSent(plan: Plan, text: string, dropped: number): SentReq
   };
 }
 
-/** Literal stretches of a message that survive the host's macros and line-end changes. */
+/** What the host dropped from the last real request, unless the plan has since changed the room that there is. */
+export function stillDropped(last: SentRequest | undefined, plan: Plan): ReadonlySet<number> | undefined {
+  if (last?.memory !== plan.memory || last.contextSize !== plan.contextSize) return undefined;
+  const unchanged = last.messages.every(({ index }) => isSent(plan.entries[index] ?? { state: 'omitted' }));
+  return unchanged ? new Set(last.dropped) : undefined;
+}
+
+/** The longest stretch of a message that survives the host's macros and line-end changes. */
 const probeOf = (text: string): string =>
   text
     .split(/\{\{.*?\}\}|<[a-z]+>|[\r\n]/i)

@@ -1,0 +1,64 @@
+import { markEdits } from '../../core/chat/notes';
+import { t } from '../../core/i18n';
+import type { SceneObject } from '../../core/memory/collectSceneObjects';
+import { detectionDue, readSceneBreak, type Lookout } from '../../core/memory/sceneBreak';
+import { Model } from '../model';
+import type { Running } from '../operationQueue';
+import type { OpenChat } from '../ports';
+import type { Winnow } from '../winnow';
+import { commitEdits } from './edits';
+import { sceneOf } from './recaps';
+
+const REPLY_TOKENS = 200;
+const MOST_MESSAGES = 100;
+/** Messages that the last look already covered, shown again so that a break just behind it can be seen. */
+const OVERLAP = 14;
+const LONGEST_MESSAGE = 3000;
+
+/** A scene turns at the edges of a message, so a long one loses its middle. */
+function abridge(message: SceneObject): SceneObject {
+  const { text } = message;
+  const half = LONGEST_MESSAGE / 2;
+  return text.length > LONGEST_MESSAGE
+    ? { ...message, text: `${text.slice(0, half)} […] ${text.slice(-half)}` }
+    : message;
+}
+
+async function findBreak(
+  app: Winnow,
+  chat: OpenChat,
+  from: number,
+  { eligible }: Lookout,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const snapshot = [...chat.messages];
+  const model = new Model(app, app.store.options(chat), REPLY_TOKENS);
+  const spare = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
+  const scene = await sceneOf(app, { from, to: snapshot.length - 1 }, snapshot, spare);
+  for (let shown = scene.objects.map(abridge); shown[0]; shown = shown.slice(Math.ceil(shown.length / 4))) {
+    const range = { from: Math.max(eligible.from, shown[0].index), to: eligible.to };
+    if (range.from > range.to) break;
+    const prompt = model.render('scene_break', { messages: shown, earliest: range.from, latest: range.to });
+    if ((await model.measure(prompt)) > model.room) continue;
+    const index = await model.ask(prompt, (reply) => readSceneBreak(reply, range), signal);
+    const last = snapshot[index ?? -1];
+    return last !== undefined && (await commitEdits(app, chat, markEdits(last, 'scene_break', true))).length > 0;
+  }
+  return false;
+}
+
+/** Asks the model for a scene break, once for each batch of new messages. True when it marked one. */
+export async function detectScene(app: Winnow, chat: OpenChat): Promise<boolean> {
+  const { scanned } = app.store.state(chat);
+  const { length } = chat.messages;
+  const lookout = app.store.isWritable(chat) && detectionDue(chat.messages, app.memory(chat), scanned);
+  if (!lookout) return false;
+  // Noted first, so that a batch is paid for once however the call ends.
+  app.store.changeState(chat, { scanned: length });
+  const from = Math.max(lookout.start, length - MOST_MESSAGES, scanned < length ? scanned - OVERLAP : 0);
+  const run = async ({ signal }: Running): Promise<boolean> => {
+    await chat.save();
+    return findBreak(app, chat, from, lookout, signal);
+  };
+  return app.queue.add({ type: 'detect_scene_break', title: t`Looking for a scene break`, run });
+}

@@ -1,0 +1,39 @@
+import type { ChatMessage } from '../../core/chat/message';
+import { applyEdits, revertEdits, type Edit } from '../../core/chat/slots';
+import { Cancelled, type OpenChat } from '../ports';
+import { assertOpen } from '../store';
+import type { Winnow } from '../winnow';
+
+export const changesText = ({ before, text }: Edit): boolean => before.text !== text;
+
+export const messagesOf = (edits: readonly Edit[]): Set<ChatMessage> => new Set(edits.map(({ slot }) => slot.message));
+
+const EDITS_PER_SLICE = 1000;
+
+/**
+ * Applies edits and saves, and returns those that applied. If the save fails they are taken back, so that the
+ * screen, the chat in memory and the file agree. A message's text and its undo record always change together.
+ */
+export async function commitEdits(app: Winnow, chat: OpenChat, edits: readonly Edit[]): Promise<Edit[]> {
+  const pace = app.host.pacer();
+  const applied: Edit[] = [];
+  for (let from = 0; from < edits.length;) {
+    assertOpen(chat);
+    let to = Math.min(from + EDITS_PER_SLICE, edits.length);
+    while (to < edits.length && edits[to]?.slot.message === edits[to - 1]?.slot.message) to++;
+    applied.push(...applyEdits(edits.slice(from, to)));
+    from = to;
+    await pace();
+  }
+  if (applied.length === 0) return applied;
+  try {
+    await chat.save();
+  } catch (error) {
+    if (!(error instanceof Cancelled)) revertEdits(applied);
+    throw error;
+  } finally {
+    if (chat.isOpen()) await app.host.redraw(messagesOf(applied.filter(changesText)));
+    app.emit('data');
+  }
+  return applied;
+}

@@ -1,0 +1,165 @@
+import type { ChatMessage } from '../../core/chat/message';
+import type { Range } from '../../core/chat/range';
+import { slotText, type Edit, type Slot } from '../../core/chat/slots';
+import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
+import { getPatternHash } from '../../core/contentStripping/pattern';
+import {
+  clearFlagEdits,
+  isChecked,
+  isUndone,
+  stripEdit,
+  undoEdits,
+  writableSlots,
+} from '../../core/contentStripping/savedStrip';
+import { removeSpans, type Span } from '../../core/contentStripping/spans';
+import { t } from '../../core/i18n';
+import type { Running } from '../operationQueue';
+import { Cancelled, type OpenChat } from '../ports';
+import { assertOpen } from '../store';
+import { countMany } from '../tokenCounter';
+import type { Winnow } from '../winnow';
+import { changesText, commitEdits, messagesOf } from './edits';
+
+export interface StripOptions {
+  force?: boolean;
+  signal?: AbortSignal;
+  /** Instead of `messages_depth`. */
+  depth?: number;
+  /** Leaves undone messages alone. */
+  automatic?: boolean;
+}
+
+export interface StripResult {
+  modified: number;
+  skipped: number | 'disabled' | 'no patterns';
+}
+
+export interface StripPreview {
+  messages: { index: number; text: string; spans: readonly Span[]; removed: string[] }[];
+  /** How many other swipes would change too. */
+  swipes: number;
+  tokens: number;
+}
+
+const STEP = 100;
+/** After a strip this large, most cached matches are of texts that no longer exist. */
+const LARGE_STRIP = 100;
+
+/** Visits the messages in small steps, with progress, stopping when the operation is cancelled or the chat closes. */
+async function inSteps(
+  app: Winnow,
+  chat: OpenChat,
+  messages: readonly ChatMessage[],
+  running: Running | undefined,
+  visit: (step: ChatMessage[]) => unknown,
+): Promise<void> {
+  const pace = app.host.pacer();
+  for (let done = 0; done < messages.length; done += STEP) {
+    await visit(messages.slice(done, done + STEP));
+    await pace();
+    running?.signal.throwIfAborted();
+    assertOpen(chat);
+    running?.update({ done, total: messages.length });
+  }
+}
+
+/** Scans every text that a strip would cover, and returns how many messages it would skip. */
+async function survey(
+  app: Winnow,
+  chat: OpenChat,
+  options: StripOptions,
+  running: Running | undefined,
+  found: (slot: Slot, scan: Scan, patternHash: string) => void,
+): Promise<number> {
+  const depth = options.depth ?? app.store.settings().content_stripping.messages_depth;
+  const streaming = app.host.streamingMessage();
+  const messages = chat.messages.slice(0, Math.max(0, chat.messages.length - depth)).filter((m) => m !== streaming);
+  const wanted = app.store.patterns(chat);
+  let hash = getPatternHash(app.scanner.runnable(wanted));
+  let skipped = 0;
+  await inSteps(app, chat, messages, running, async (step) => {
+    if (options.signal?.aborted) throw new Cancelled(t`Cancelled.`);
+    const slots = step.flatMap((message) => {
+      const open = options.automatic && isUndone(message) ? [] : writableSlots(message);
+      const due = options.force ? open : open.filter((slot) => !isChecked(slot, hash));
+      if (due.length === 0) skipped++;
+      return due;
+    });
+    if (slots.length === 0) return;
+    const texts = slots.map(slotText);
+    const { patterns, scans } = await app.scanner.scan(wanted, texts);
+    hash = getPatternHash(patterns);
+    slots.forEach((slot, i) => {
+      if (slotText(slot) === texts[i]) found(slot, scans[i] ?? NO_MATCH, hash);
+    });
+  });
+  return skipped;
+}
+
+export function whyNoStrip(app: Winnow): 'disabled' | 'no patterns' | undefined {
+  if (!app.store.settings().content_stripping.apply_to_messages) return 'disabled';
+  return app.store.patterns(app.chat).length === 0 ? 'no patterns' : undefined;
+}
+
+/** Strips the saved chat, reversibly. Nothing changes until every message has been matched. */
+export async function stripContentFromMessages(app: Winnow, options: StripOptions = {}): Promise<StripResult> {
+  const refusal = whyNoStrip(app);
+  if (refusal) return { modified: 0, skipped: refusal };
+  const chat = app.requireChat();
+  const run = async (running: Running): Promise<StripResult> => {
+    const edits: Edit[] = [];
+    const skipped = await survey(app, chat, options, running, (slot, scan, hash) =>
+      edits.push(stripEdit(slot, scan.spans, hash)),
+    );
+    const modified = messagesOf((await commitEdits(app, chat, edits)).filter(changesText)).size;
+    if (modified > LARGE_STRIP) app.scanner.forget();
+    return { modified, skipped };
+  };
+  return app.queue.add({ type: 'strip_content', title: t`Stripping the saved chat`, run });
+}
+
+/** What a strip would remove. It changes nothing, and works whether or not stripping the saved chat is on. */
+export async function previewStrip(app: Winnow, options: StripOptions): Promise<StripPreview> {
+  const chat = app.requireChat();
+  const indexes = new Map(chat.messages.map((message, index) => [message, index]));
+  const preview: StripPreview = { messages: [], swipes: 0, tokens: 0 };
+  await survey(app, chat, options, undefined, (slot, { hits, spans }) => {
+    const text = slotText(slot);
+    if (hits.length === 0 || removeSpans(text, spans) === '') return;
+    const removed = hits.map((hit) => text.slice(hit.from, hit.to));
+    if (slot.swipe === undefined)
+      preview.messages.push({ index: indexes.get(slot.message) ?? -1, text, spans: hits, removed });
+    else if (slot.swipe !== slot.message.swipe_id) preview.swipes++;
+  });
+  preview.tokens = await countMany(
+    preview.messages.flatMap(({ removed }) => removed),
+    app.count,
+  );
+  return preview;
+}
+
+async function editAll(
+  app: Winnow,
+  title: string,
+  range: Range | undefined,
+  editsOf: (message: ChatMessage) => Edit[],
+): Promise<Edit[]> {
+  const chat = app.requireChat();
+  const messages = chat.messages.slice(range?.from, range && range.to + 1);
+  const run = async (running: Running): Promise<Edit[]> => {
+    const edits: Edit[] = [];
+    await inSteps(app, chat, messages, running, (step) => edits.push(...step.flatMap(editsOf)));
+    return commitEdits(app, chat, edits);
+  };
+  return app.queue.add({ type: 'strip_content', title, run });
+}
+
+/** Returns how many messages got text back. */
+export async function undoStrips(app: Winnow, range?: Range): Promise<number> {
+  return messagesOf((await editAll(app, t`Restoring stripped text`, range, undoEdits)).filter(changesText)).size;
+}
+
+/** Returns how many messages had flags. */
+export async function clearStripFlags(app: Winnow): Promise<number> {
+  return messagesOf(await editAll(app, t`Clearing strip flags`, undefined, clearFlagEdits)).size;
+}

@@ -1,0 +1,82 @@
+import type { ChatMessage } from '../core/chat/message';
+import type { Proposal } from '../core/contentStripping/detect';
+import type { Scan } from '../core/contentStripping/match';
+import type { Rule } from '../core/contentStripping/pattern';
+import type { Place } from '../core/contentStripping/scopes';
+import type { Injection } from '../core/stored/chatState';
+
+/** One opening of one chat. It is of no further use once another chat starts to load. */
+export interface OpenChat extends Place {
+  /** The chat that this one branched from. */
+  parent: string | undefined;
+  /** The host's own array, which it refills when another chat opens. */
+  messages: ChatMessage[];
+  metadata(): { auto_recap?: unknown };
+  isOpen(): boolean;
+  /** Rejects when the file was not written, and never writes once the chat has closed. */
+  save(): Promise<void>;
+}
+
+export type NoticeLevel = 'success' | 'info' | 'warning' | 'error';
+
+export interface ModelRequest {
+  prompt: string;
+  maxTokens: number;
+  /** A connection profile's id or name; empty for the current connection. */
+  profile: string;
+  signal: AbortSignal;
+}
+
+export interface Host {
+  /** The object that holds the extension's settings under `auto_recap`. */
+  settingsRoot(): { auto_recap?: unknown };
+  saveSettings(): void;
+
+  countTokens(text: string): Promise<number>;
+  /** The context, less the reply length. */
+  contextSize(): number;
+  /** A guess at the request's tokens outside the chat, for use until a real request has been seen. */
+  cardTokens(): number;
+  sendsToolCalls(): boolean;
+  sentAt(message: ChatMessage): number;
+  /** The message that a reply is being streamed into. */
+  streamingMessage(): ChatMessage | undefined;
+  inject(text: string, injection: Injection): void;
+  summarizeInjects(): boolean;
+  redraw(messages: ReadonlySet<ChatMessage>): Promise<void>;
+
+  /** The whole context of the model that writes recaps. Throws when that connection cannot be used. */
+  modelContext(profile: string): number;
+  complete(request: ModelRequest): Promise<string>;
+  render(template: string, data: object): string;
+
+  notify(level: NoticeLevel, text: string): void;
+  confirm(text: string): Promise<boolean>;
+  /** Shows why a send is held, until `work` ends or the user skips the wait. */
+  waitOrSkip(text: string, work: Promise<unknown>): Promise<void>;
+
+  now(): number;
+  sleep(ms: number, signal: AbortSignal): Promise<void>;
+  /** Returns a function to await inside long loops; it lets the page breathe whenever a time slice is used up. */
+  pacer(): () => Promise<void>;
+}
+
+/** A rule ran past the time limit. */
+export class SlowRule extends Error {
+  constructor(readonly index: number) {
+    super('A pattern took too long.');
+  }
+}
+
+export class WorkerUnavailable extends Error {}
+
+/** Runs regexes off the main thread. Any call may reject with `WorkerUnavailable`. */
+export interface Matcher {
+  /** Rejects with `SlowRule`. `ms` is the time spent matching. */
+  match(texts: string[], rules: Rule[]): Promise<{ scans: Scan[]; ms: number }>;
+  detect(replies: string[], speakers: string[]): Promise<Proposal[]>;
+  learn(example: string, replies: string[]): Promise<Proposal>;
+}
+
+/** The user cancelled, or the chat closed. It is not a failure. */
+export class Cancelled extends Error {}

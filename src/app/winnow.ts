@@ -1,0 +1,112 @@
+import type { Reuse, SentRequest } from '../core/context/reuse';
+import type { Plan } from '../core/context/plan';
+import { describeError } from '../core/errors';
+import { t } from '../core/i18n';
+import type { MemoryRules } from '../core/memory/messageFilter';
+import { checkMemory, type Memory } from '../core/memory/validity';
+import type { CountTokens } from '../core/tokens';
+import { OperationQueue, Reported } from './operationQueue';
+import { Cancelled, type Host, type Matcher, type OpenChat } from './ports';
+import { Scanner } from './scanner';
+import { Store } from './store';
+import { tokenCounter } from './tokenCounter';
+
+/** What is known about the open chat and is not worth storing. */
+export interface Session {
+  chat: OpenChat;
+  /** The plan of a request that the host is still building. */
+  sending?: { plan: Plan; quiet: boolean };
+  lastSent?: SentRequest;
+  /** Of the recent requests, oldest first. */
+  reuse: Reuse[];
+  /** The last request's tokens outside chat and memory. */
+  otherTokens?: number;
+  /** Automatic recaps wait for the chat to reach this length, after a failure, a cancel or a refusal. */
+  restUntil: number;
+  /** Winnow is deciding whether to queue a compaction. */
+  deciding?: Promise<unknown>;
+  warned: Set<string>;
+}
+
+/** `data` is anything that can change the next request. */
+export type Topic = 'data' | 'queue';
+
+/** The parts that every handler works with. */
+export class Winnow {
+  readonly store: Store;
+  readonly scanner: Scanner;
+  readonly queue: OperationQueue;
+  readonly count: CountTokens;
+  private current: Session | undefined;
+  private readonly listeners = { data: new Set<() => void>(), queue: new Set<() => void>() };
+
+  constructor(
+    readonly host: Host,
+    readonly matcher: Matcher,
+  ) {
+    const changed = (): void => this.emit('data');
+    this.store = new Store(host, changed);
+    this.scanner = new Scanner(host, matcher, changed);
+    this.count = tokenCounter(host);
+    this.queue = new OperationQueue(
+      () => this.emit('queue'),
+      (text) => host.notify('error', text),
+    );
+  }
+
+  /** Returns a function that stops listening. */
+  on(topic: Topic, listener: () => void): () => void {
+    this.listeners[topic].add(listener);
+    return () => this.listeners[topic].delete(listener);
+  }
+
+  emit(topic: Topic): void {
+    for (const listener of this.listeners[topic]) listener();
+  }
+
+  /** Ends all work for the chat that was open. */
+  switchTo(chat: OpenChat | undefined): void {
+    this.queue.cancelAll();
+    this.scanner.forget();
+    this.current = chat && { chat, reuse: [], restUntil: 0, warned: new Set() };
+    this.emit('data');
+  }
+
+  get session(): Session | undefined {
+    return this.current?.chat.isOpen() ? this.current : undefined;
+  }
+
+  get chat(): OpenChat | undefined {
+    return this.session?.chat;
+  }
+
+  requireSession(): Session {
+    const { session } = this;
+    if (!session) throw new Error(t`Open a chat first.`);
+    return session;
+  }
+
+  requireChat(): OpenChat {
+    return this.requireSession().chat;
+  }
+
+  memory(chat: OpenChat): Memory {
+    return checkMemory(this.store.state(chat), chat.messages);
+  }
+
+  rules(chat: OpenChat | undefined): MemoryRules {
+    return {
+      options: this.store.options(chat),
+      disabledCharacters: chat ? this.store.state(chat).disabled_characters : [],
+    };
+  }
+
+  /** Runs work that nobody awaits, and tells the user if it fails. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof Cancelled || error instanceof Reported)) this.host.notify('error', describeError(error));
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import { afterReply, characterRenamed, chatChanged, chatRenamed, replyReceived } from '../app/handlers/lifecycle';
+import { requestBuilt } from '../app/handlers/send';
+import type { Winnow } from '../app/winnow';
+import { inspectRequest, type GenerateData } from './builtRequest';
+import { context, onEvent } from './context';
+import { skipWait } from './dialogs';
+import { openChat } from './openChat';
+
+interface Renamed {
+  avatarId?: string;
+  groupId?: string | null;
+  oldFileName: string;
+  newFileName: string;
+}
+
+const CHANGES_TO_THE_REQUEST = [
+  'MESSAGE_UPDATED',
+  'MESSAGE_SWIPED',
+  'MESSAGE_DELETED',
+  'CHARACTER_MESSAGE_RENDERED',
+  'SETTINGS_UPDATED',
+];
+
+const chatName = (file: string): string => file.replace(/\.jsonl$/, '');
+
+/** The host awaits its listeners, so none of these waits for Winnow's work. */
+export function listenToHost(app: Winnow): void {
+  const on = (name: string, listener: (...values: never[]) => unknown): void =>
+    onEvent(name, (...values) => void app.attempt(() => listener(...values)));
+
+  on('CHAT_CHANGED', () => chatChanged(app, openChat()));
+  on('CHARACTER_RENAMED', (from: string, to: string) => characterRenamed(app, from, to));
+  on('CHAT_RENAMED', ({ avatarId = '', groupId, oldFileName, newFileName }: Renamed) => {
+    chatRenamed(app, groupId ? groupId : avatarId, chatName(oldFileName), chatName(newFileName));
+  });
+  on('MESSAGE_RECEIVED', (index: number, type?: string) => {
+    const message = context().chat[index];
+    if (message) replyReceived(message);
+    // An unstreamed reply's swipes are written just after this event.
+    if (type !== 'first_message') setTimeout(() => void app.attempt(() => afterReply(app)));
+  });
+  on('GENERATE_AFTER_DATA', (data: GenerateData, dryRun: boolean) => {
+    if (!dryRun) requestBuilt(app, (plan) => inspectRequest(data, plan));
+  });
+  on('GENERATION_STOPPED', skipWait);
+  on('GENERATION_ENDED', () => {
+    if (app.session) app.session.sending = undefined;
+  });
+  for (const name of CHANGES_TO_THE_REQUEST) on(name, () => app.emit('data'));
+
+  // A chat may have opened before the extension loaded.
+  if (context().chat.length > 0) void app.attempt(() => chatChanged(app, openChat()));
+}

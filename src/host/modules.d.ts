@@ -1,0 +1,30 @@
+// The parts of SillyTavern's own modules that its context does not offer.
+
+declare module '*/script.js' {
+  export const isChatSaving: boolean;
+  export function saveChat(): Promise<void>;
+  /** The context, less the reply length. */
+  export function getMaxContextSize(): number;
+}
+
+declare module '*/scripts/group-chats.js' {
+  export function saveGroupChat(groupId: string, saveGroupToo: boolean): Promise<void>;
+}
+
+declare module '*/scripts/openai.js' {
+  export const promptManager: {
+    messages: { flatten(): { identifier?: string }[] } | null;
+    tokenUsage: number;
+    tokenHandler: { getCounts(): Record<string, number> };
+  } | null;
+}
+
+declare module '*/scripts/textgen-settings.js' {
+  export function getTextGenModel(): string | undefined;
+}
+
+declare module '*/scripts/extensions/regex/engine.js' {
+  export const SCRIPT_TYPES: Record<string, number>;
+  export function getScriptsByType(type: number): Record<string, unknown>[];
+  export function saveScriptsByType(scripts: Record<string, unknown>[], type: number): Promise<void>;
+}

@@ -1,0 +1,78 @@
+import type { ChatMessage } from '../core/chat/message';
+import { context, EXTENSION_URL } from './context';
+import { pacer } from './timing';
+
+export interface ShownMessage {
+  index: number;
+  element: HTMLElement;
+}
+
+const indexOf = (element: Element): number => Number(element.getAttribute('mesid'));
+
+export function shownMessages(): ShownMessage[] {
+  return Array.from(document.querySelectorAll<HTMLElement>('#chat > .mes'), (element) => ({
+    element,
+    index: indexOf(element),
+  }));
+}
+
+/** The index of the message that holds this element. */
+export const messageIndexAt = (element: Element): number => indexOf(element.closest('.mes') ?? element);
+
+export const isBeingEdited = (element: HTMLElement): boolean => element.querySelector('.edit_textarea') !== null;
+
+export function redrawMessage({ index, element }: ShownMessage): void {
+  const host = context();
+  const message = host.chat[index];
+  if (message && element.isConnected && !isBeingEdited(element)) host.updateMessageBlock(index, message);
+}
+
+export async function redraw(messages: ReadonlySet<ChatMessage>): Promise<void> {
+  const pace = pacer();
+  for (const shown of shownMessages()) {
+    const message = context().chat[shown.index];
+    if (message && messages.has(message)) redrawMessage(shown);
+    await pace();
+  }
+}
+
+/** Part of a message as the host would draw it: Markdown rendered and sanitised. */
+export function formatMessagePart(text: string, message: ChatMessage, index: number): DocumentFragment {
+  const template = document.createElement('template');
+  // Given index 0, the host runs macros in the text and may write it back to the chat.
+  template.innerHTML = context().messageFormatting(
+    text,
+    message.name,
+    Boolean(message.is_system),
+    Boolean(message.is_user),
+    index || -1,
+  );
+  return template.content;
+}
+
+/** Calls back when messages are drawn, removed, renumbered or hidden. Some of that comes with no event. */
+export function watchMessages(listener: () => void): void {
+  const chat = document.getElementById('chat');
+  if (!chat) return;
+  new MutationObserver(listener).observe(chat, { childList: true });
+  new MutationObserver(listener).observe(chat, { subtree: true, attributeFilter: ['mesid', 'is_system'] });
+}
+
+/** Adds a button to the menu of every message, drawn or still to come. */
+export function addMessageButton(button: HTMLElement): void {
+  for (const menu of document.querySelectorAll('#message_template .extraMesButtons, #chat .extraMesButtons')) {
+    menu.prepend(button.cloneNode(true));
+  }
+}
+
+export async function jumpToMessage(index: number): Promise<void> {
+  await context().executeSlashCommandsWithOptions(`/chat-jump ${index}`);
+}
+
+/** Adds `settings.html` to the Extensions panel, and returns its root. */
+export async function mountSettings(): Promise<HTMLElement> {
+  const folder = EXTENSION_URL.pathname.replace(/^.*\/scripts\/extensions\/|\/$/g, '');
+  const [root] = $(await context().renderExtensionTemplateAsync(folder, 'settings')).appendTo('#extensions_settings2');
+  if (!root) throw new Error('settings.html did not load.');
+  return root;
+}

@@ -1,0 +1,48 @@
+import { sceneOf } from './app/handlers/recaps';
+import * as strip from './app/handlers/strip';
+import { Winnow } from './app/winnow';
+import type { ChatMessage } from './core/chat/message';
+import type { Pattern } from './core/contentStripping/pattern';
+import { setTranslator } from './core/i18n';
+import type { SceneObject } from './core/memory/collectSceneObjects';
+import { context } from './host/context';
+import { listenToHost } from './host/events';
+import { createInterceptor } from './host/interceptor';
+import { workerMatcher } from './host/matcher';
+import { tavern } from './host/tavern';
+import { hostTooOld } from './host/version';
+import { decorateChat } from './ui/chat/decorate';
+import { addCommands } from './ui/commands';
+import { mountPanel } from './ui/panel/panel';
+
+export { applyStrippingPatterns } from './core/contentStripping/match';
+export { getPatternHash } from './core/contentStripping/pattern';
+
+const app = new Winnow(tavern, workerMatcher());
+
+/** The enabled patterns of the scope in force for the open chat. */
+export const resolveActivePatterns = (): Pattern[] => app.store.patterns(app.chat);
+
+export const stripContentFromMessages = (
+  options?: Pick<strip.StripOptions, 'force' | 'signal'>,
+): Promise<strip.StripResult> => strip.stripContentFromMessages(app, options);
+
+/** What a recap of the inclusive range would read. */
+export async function collectSceneObjects(
+  startIdx: number,
+  endIdx: number,
+  chat: ChatMessage[],
+): Promise<SceneObject[]> {
+  return (await sceneOf(app, { from: startIdx, to: endIdx }, chat)).objects;
+}
+
+void app.attempt(async () => {
+  const tooOld = hostTooOld();
+  if (tooOld) throw new Error(tooOld);
+  setTranslator((key) => context().translate(key));
+  Object.assign(globalThis, { winnow_intercept: createInterceptor(app) });
+  listenToHost(app);
+  addCommands(app);
+  decorateChat(app);
+  await mountPanel(app);
+});

@@ -1,0 +1,86 @@
+import type { Winnow } from '../../app/winnow';
+import { isStripped } from '../../core/chat/fingerprint';
+import { hasMark } from '../../core/chat/notes';
+import type { Entry } from '../../core/context/entry';
+import { describeExclusion, describeReason } from '../../core/context/reasons';
+import { t } from '../../core/i18n';
+import type { Exclusion } from '../../core/memory/messageFilter';
+import { messageIndexAt, type ShownMessage } from '../../host/page';
+import { showMessageOptions } from '../dialogs/message';
+import { showStripped } from '../dialogs/strip';
+import { fill, h, icon, onPress } from '../dom';
+
+interface Mark {
+  kind: string;
+  glyph: string;
+  label: string;
+}
+
+const GLYPHS = { full: 'check', stripped: 'filter', summarised: 'book', omitted: 'ban' };
+
+/** Nothing for a message that is sent as it is, or that the host's own mark already shows as hidden. */
+function marksOf({ message, state, reason }: Entry, exclusion: Exclusion | undefined): Mark[] {
+  const plain = ['sent', 'pinned', 'hidden'].includes(reason);
+  const excluded = exclusion !== undefined && exclusion !== 'system' && !reason.startsWith('unread:');
+  return [
+    isStripped(message) && {
+      kind: 'scissors',
+      glyph: 'scissors',
+      label: t`Text was stripped from this message. Show it, or undo.`,
+    },
+    !plain && { kind: state, glyph: GLYPHS[state], label: describeReason(reason) },
+    hasMark(message, 'pin') && { kind: 'pin', glyph: 'thumbtack', label: describeReason('pinned') },
+    excluded && { kind: 'excluded', glyph: 'comment-slash', label: describeExclusion(exclusion) },
+    hasMark(message, 'scene_break') && {
+      kind: 'scene',
+      glyph: 'clapperboard',
+      label: t`A scene ends with this message.`,
+    },
+  ].filter((mark) => mark !== false);
+}
+
+/** Opens the options of the message that holds `element`, with what its marks say. */
+export function openMessageOptions(app: Winnow, element: Element, selection?: string): void {
+  const marks =
+    element.closest('.mes')?.querySelectorAll<HTMLElement>('.winnow-mark:not([data-kind="scissors"])') ?? [];
+  showMessageOptions(app, {
+    index: messageIndexAt(element),
+    states: Array.from(marks, ({ title }) => title),
+    selection,
+  });
+}
+
+export function drawMarks(
+  app: Winnow,
+  { element }: ShownMessage,
+  entry: Entry,
+  exclusion: Exclusion | undefined,
+): void {
+  const marks = marksOf(entry, exclusion);
+  const drawn = marks.map(({ label }) => label).join();
+  let holder = element.querySelector<HTMLElement>('.winnow-marks');
+  element.classList.toggle('winnow-scene-end', hasMark(entry.message, 'scene_break'));
+  if ((holder?.dataset.drawn ?? '') === drawn) return;
+  holder ??= h('span', { class: 'winnow-marks' });
+  holder.dataset.drawn = drawn;
+  element.querySelector('.name_text')?.parentElement?.append(holder);
+  const open = (kind: string): unknown =>
+    kind === 'scissors' ? showStripped(app, messageIndexAt(element)) : openMessageOptions(app, element);
+  const draw = ({ kind, glyph, label }: Mark): HTMLElement =>
+    onPress(
+      h(
+        'button',
+        {
+          type: 'button',
+          class: 'winnow-mark',
+          'data-kind': kind,
+          'data-key': kind,
+          title: label,
+          'aria-label': label,
+        },
+        icon(glyph),
+      ),
+      () => app.attempt(() => open(kind)),
+    );
+  fill(holder, ...marks.map(draw));
+}

@@ -1,0 +1,11 @@
+import type { Winnow } from '../../app/winnow';
+import { contextCommands } from './context';
+import { define } from './define';
+import { memoryCommands } from './memory';
+import { patternCommands } from './patterns';
+import { stripCommands } from './strip';
+
+export function addCommands(app: Winnow): void {
+  for (const commands of [stripCommands, patternCommands, memoryCommands, contextCommands])
+    commands(app).forEach(define);
+}

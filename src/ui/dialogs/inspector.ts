@@ -1,0 +1,111 @@
+import { reportNextRequest } from '../../app/planner';
+import type { Winnow } from '../../app/winnow';
+import { formatRange, type Range } from '../../core/chat/range';
+import { isSent, type State } from '../../core/context/entry';
+import type { MessageReport, Report } from '../../core/context/report';
+import type { Reuse } from '../../core/context/reuse';
+import { t } from '../../core/i18n';
+import { h, hint, warning, type Child } from '../dom';
+import { paged } from '../excerpt';
+import { load, openDialog } from './dialog';
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+function tokenBar({ tokens }: Report): Child[] {
+  const labels = { other: t`Card and prompts`, memory: t`Memory`, pins: t`Pins`, chat: t`Chat`, tools: t`Tool calls` };
+  const kinds = (Object.keys(labels) as (keyof typeof labels)[]).filter((kind) => tokens[kind] > 0);
+  const summary = t`About ${tokens.total} of ${tokens.context} tokens`;
+  const whole = Math.max(tokens.context, tokens.total);
+  const swatch = (kind: string, style?: string): HTMLElement =>
+    h('span', { class: 'winnow-swatch', 'data-kind': kind, style });
+  return [
+    h('p', {}, h('strong', {}, summary), ` · ${t`Saved by Winnow: about ${tokens.saved}`}`),
+    h(
+      'div',
+      { class: 'winnow-bar', role: 'img', 'aria-label': summary },
+      ...kinds.map((kind) => swatch(kind, `width: ${(100 * tokens[kind]) / whole}%`)),
+    ),
+    h(
+      'ul',
+      { class: 'winnow-legend' },
+      ...kinds.map((kind) => h('li', {}, swatch(kind), `${labels[kind]} ${tokens[kind]}`)),
+    ),
+  ];
+}
+
+function reuseChart(history: readonly Reuse[]): Child[] {
+  const last = history.at(-1);
+  if (!last) return [hint(t`Send two messages to see how much of each request a provider can serve from its cache.`)];
+  const column = ({ share, cause }: Reuse): HTMLElement =>
+    h('span', {
+      style: `height: ${Math.max(3, share * 100)}%`,
+      title: `${percent(share)} ${cause ?? ''}`,
+      'data-changed': cause !== undefined,
+    });
+  const changed = history.findLast(({ cause }) => cause);
+  const ago = changed ? history.length - 1 - history.lastIndexOf(changed) : 0;
+  return [
+    h('p', {}, t`${percent(last.share)} of the last request had already been sent by the one before.`),
+    h(
+      'div',
+      { class: 'winnow-chart', role: 'img', 'aria-label': history.map(({ share }) => percent(share)).join(', ') },
+      ...history.map(column),
+    ),
+    changed?.cause &&
+      hint(
+        ago === 0
+          ? t`The prefix changed in the last request: ${changed.cause}`
+          : t`The prefix last changed ${ago + 1} requests ago: ${changed.cause}`,
+      ),
+  ];
+}
+
+/** One row for each message that is sent, and one for each run that is left out for the same reason. Newest first. */
+function rowsOf(messages: readonly MessageReport[]): (MessageReport & Range)[] {
+  const rows: (MessageReport & Range)[] = [];
+  for (const message of messages) {
+    const last = rows.at(-1);
+    if (last?.reason === message.reason && !isSent(last) && !isSent(message)) last.to = message.index;
+    else rows.push({ ...message, from: message.index, to: message.index });
+  }
+  return rows.reverse();
+}
+
+function messageList({ messages }: Report): HTMLElement {
+  if (messages.length === 0) return hint(t`This chat has no messages.`);
+  const states: Record<State, string> = {
+    full: t`Sent whole`,
+    stripped: t`Stripped`,
+    summarised: t`Summarised`,
+    omitted: t`Left out`,
+  };
+  return paged(rowsOf(messages), 100, (entry) =>
+    h(
+      'div',
+      { class: 'winnow-report-row', 'data-state': entry.state },
+      h('span', {}, `#${formatRange(entry)}`),
+      h('span', { class: 'winnow-tag' }, states[entry.state]),
+      h('span', {}, entry.reason),
+      h('span', {}, isSent(entry) ? String(entry.tokens) : ''),
+    ),
+  );
+}
+
+/** Draws the next request. */
+export function showInspector(app: Winnow): void {
+  const session = app.requireSession();
+  const body = h('div');
+  openDialog(app, { title: t`The next request`, class: 'winnow-inspector' }, body);
+  void load(body, t`Counting tokens…`, async () => {
+    const report = await reportNextRequest(app);
+    return [
+      ...report.warnings.map((text) => warning(text)),
+      ...tokenBar(report),
+      !session.lastSent && hint(t`The card and prompts are an estimate until a request has been sent.`),
+      h('h4', {}, t`Reused from the request before`),
+      ...reuseChart(session.reuse),
+      h('h4', {}, t`Messages and their tokens`),
+      messageList(report),
+    ];
+  });
+}

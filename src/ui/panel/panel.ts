@@ -1,0 +1,127 @@
+import { activeScope } from '../../app/handlers/patterns';
+import { refreshMemory } from '../../app/handlers/recaps';
+import { undoStrips } from '../../app/handlers/strip';
+import type { Winnow } from '../../app/winnow';
+import { isReply } from '../../core/chat/message';
+import { scopeName } from '../../core/contentStripping/scopes';
+import { t } from '../../core/i18n';
+import { notify } from '../../host/dialogs';
+import { connectionProfiles } from '../../host/model';
+import { mountSettings } from '../../host/page';
+import { compactByHand, describeMemory } from '../compact';
+import { showFindBlocks } from '../dialogs/findBlocks';
+import { showInspector } from '../dialogs/inspector';
+import { showMemory } from '../dialogs/memory';
+import { showPrompts } from '../dialogs/prompts';
+import { stripByHand } from '../dialogs/strip';
+import { checkbox, debounce, fill, find, hint, onPress, setChoices, warning, type Choice } from '../dom';
+import { showPatternEditor } from '../patterns/editor';
+import { bindControls } from './controls';
+import { bindProfiles } from './profiles';
+import { queueView } from './queue';
+
+function bindButtons(app: Winnow, panel: HTMLElement): void {
+  const actions: Record<string, () => unknown> = {
+    winnow_find_blocks: () => showFindBlocks(app),
+    manage_strip_patterns: () => showPatternEditor(app),
+    strip_content_now: () => stripByHand(app, { force: true }),
+    winnow_undo_all: async () => notify('success', t`Messages restored: ${await undoStrips(app)}`),
+    winnow_compact_now: () => compactByHand(app),
+    winnow_view_memory: () => showMemory(app),
+    winnow_prompts: () => showPrompts(app),
+    winnow_inspect: () => showInspector(app),
+    winnow_refresh_memory: async () => {
+      const stale = await refreshMemory(app);
+      notify(
+        'success',
+        stale > 0
+          ? t`Chapters made under other rules: ${stale}. "Compact Now" redoes them.`
+          : t`The memory agrees with the rules.`,
+      );
+    },
+  };
+  for (const [id, action] of Object.entries(actions)) onPress(find(panel, 'button', id), () => app.attempt(action));
+}
+
+function showPatternCount(app: Winnow, panel: HTMLElement): void {
+  const patterns = app.store.patterns(app.chat);
+  const scope = scopeName(activeScope(app));
+  const idle = patterns.length - app.scanner.runnable(patterns).length;
+  find(panel, 'p', 'winnow_pattern_count').textContent =
+    patterns.length === 1 ? t`1 pattern active (${scope})` : t`${patterns.length} patterns active (${scope})`;
+  fill(
+    find(panel, 'div', 'winnow_pattern_trouble'),
+    idle > 0 && warning(t`Suspended or invalid: ${idle}. Open the patterns to see why.`),
+  );
+}
+
+function showSpeakers(app: Winnow, area: HTMLElement): void {
+  const { chat } = app;
+  const names = [...new Set(chat?.messages.filter(isReply).map(({ name }) => name))];
+  if (!chat || names.length === 0) {
+    fill(area, hint(t`Characters appear here once they have spoken in the open chat.`));
+    return;
+  }
+  const off = (): string[] => app.store.state(chat).disabled_characters;
+  const toggle = (name: string, on: boolean): Promise<void> =>
+    app.store.saveState(chat, {
+      disabled_characters: [...off().filter((other) => other !== name), ...(on ? [] : [name])],
+    });
+  const disabled = off();
+  fill(
+    area,
+    ...names.map((name) =>
+      checkbox(name, !disabled.includes(name), (on) => app.attempt(() => toggle(name, on)), `speaker:${name}`),
+    ),
+  );
+}
+
+function showConnections(app: Winnow, menu: HTMLSelectElement): void {
+  const chosen = app.store.options(app.chat).connection_profile;
+  const choices: Choice[] = [
+    ['', t`The current connection`],
+    ...connectionProfiles().map(({ id, name }): Choice => [id, name]),
+  ];
+  setChoices(menu, choices.some(([id]) => id === chosen) ? choices : [...choices, [chosen, chosen]], chosen);
+}
+
+/** A control with `data-needs` works only while each named checkbox is on, or a chat is open. */
+function showDependencies(app: Winnow, panel: HTMLElement): void {
+  for (const control of panel.querySelectorAll<HTMLInputElement>('[data-needs]')) {
+    const met = (need: string): boolean =>
+      need === 'chat' ? app.chat !== undefined : find(panel, 'input', need).checked;
+    control.disabled = !control.dataset.needs?.split(' ').every(met);
+  }
+}
+
+export async function mountPanel(app: Winnow): Promise<void> {
+  const panel = await mountSettings();
+  const showControls = bindControls(app, panel);
+  const showProfiles = bindProfiles(app, panel);
+  bindButtons(app, panel);
+  queueView(app, find(panel, 'div', 'winnow_queue'));
+
+  const showSettings = (): void => {
+    showConnections(app, find(panel, 'select', 'winnow_connection_profile'));
+    showControls();
+    showProfiles();
+    showDependencies(app, panel);
+    showPatternCount(app, panel);
+    const profile = app.store.profileName(app.chat);
+    fill(
+      find(panel, 'div', 'winnow_profile_note'),
+      profile !== '' && hint(t`The settings below are those of the profile "${profile}".`),
+    );
+  };
+  // These read the whole chat, so they wait until the drawer can be seen.
+  const showChat = (): void => {
+    if (find(panel, 'div', 'winnow_content').offsetParent === null) return;
+    find(panel, 'p', 'winnow_memory_status').textContent = describeMemory(app);
+    showSpeakers(app, find(panel, 'div', 'winnow_speakers'));
+  };
+  const refresh = debounce(() => app.attempt(() => [showSettings, showChat].forEach((show) => show())), 0);
+  app.on('data', refresh);
+  panel.addEventListener('change', () => showDependencies(app, panel));
+  new IntersectionObserver(refresh).observe(find(panel, 'div', 'winnow_content'));
+  showSettings();
+}
