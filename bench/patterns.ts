@@ -26,8 +26,10 @@ function ratio(run: (text: string) => unknown, make: (size: number) => string, s
       time(() => run(small), runs),
       floor,
     );
-  const first = measure(1);
-  return first > 11 ? measure(9) : first;
+  // A high ratio is measured again with more runs: other work on the machine slows long runs most.
+  let result = measure(1);
+  for (const runs of [5, 40]) if (result > 12) result = measure(runs);
+  return result;
 }
 
 function worstRatio(subjects: { rule: PatternDraft; block: string }[]): string {

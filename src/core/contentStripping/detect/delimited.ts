@@ -2,7 +2,7 @@ import { groupBy, largestFirst, share } from './stats';
 import { escape } from './source';
 import { namesStory } from './vocabulary';
 
-const DELIMITER = /[|｜¦•·◆◇✦]| [-–—/~] | \/\/ |[,，]/gu;
+const DELIMITER = /[|｜¦•·◆◇✦⟡❖‖／]| [-–—/~] | \/\/ |[,，]/gu;
 const CLOCK = /\d[:：]\d\d/;
 
 /** How a list of bare values is put together, such as `the mill | 7:10 | rain`. */
@@ -21,7 +21,7 @@ export function delimiterOf(text: string): string {
   if (cells.some((cell) => cell.trim().split(' ').length > 7)) return '';
   if (/[|｜¦]/.test(delimiter)) return delimiter;
   // Prose uses commas and dashes too, so those lists must tell the time.
-  return cells.length >= 3 && (/[•·◆◇✦]/.test(delimiter) || CLOCK.test(text)) ? delimiter : '';
+  return cells.length >= 3 && (/[•·◆◇✦⟡❖‖]/.test(delimiter) || CLOCK.test(text)) ? delimiter : '';
 }
 
 /** Describes the texts when nearly all are lists with one delimiter. `stop` holds characters that end a list. */

@@ -47,8 +47,9 @@ export function countStateLabels(groups: readonly (readonly Shape[])[]): number 
   return groups.filter(([field]) => namesState(field?.label ?? '')).length;
 }
 
-/** Whether copies, each a list of lines or cells, record state. Anything in doubt is story. */
-export function recordsState(chat: Chat, copies: readonly (readonly Shape[])[]): boolean {
+/** Whether copies, each a list of lines or cells, record state. Anything in doubt is story. `piped` says that
+ * bars separate the cells, which dialogue never has. */
+export function recordsState(chat: Chat, copies: readonly (readonly Shape[])[], piped = false): boolean {
   const groups = recurringFields(copies);
   const filled = groups.filter((group) => group.some((field) => field.value));
   const data = filled.filter((group) => !isSpeech(chat, group));
@@ -64,7 +65,7 @@ export function recordsState(chat: Chat, copies: readonly (readonly Shape[])[]):
     return items.length >= copies.length && share(items, (item) => isMeasure(item) && GAUGE.test(item.value)) >= 0.7;
   if (measured === data.length) return true;
   if (takesTurns(copies)) return false;
-  if (measured + named > 0 || chat.chosen) return true;
+  if (measured + named > 0 || piped || chat.chosen) return true;
   // Words alone: a state keeps its values short, and has more than the two parts of a call and its answer.
   return data.length >= 3 && share(data.flat(), (field) => wordCount(field.value) <= 4) >= 0.7;
 }

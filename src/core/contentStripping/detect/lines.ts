@@ -69,7 +69,7 @@ function splitField(text: string, lead: string): Pick<Shape, 'lead' | 'label' | 
   const icon = ICON.test(lead);
   const match =
     LABELLED.exec(rest) ??
-    (/^[|│]/.test(lead) ? TABLE_CELL.exec(rest) : null) ??
+    (/^[|│]|^[^|]+ \| [^|]+$/.test(text) ? TABLE_CELL.exec(rest) : null) ??
     SET_OFF.exec(rest) ??
     MEASURED.exec(rest);
   const [whole = '', label = '', separator = ''] = match ?? [];
@@ -167,7 +167,7 @@ export function readLines(text: string, reply: number): Line[] {
 }
 
 const CELL_BREAK =
-  /[\n|｜¦│;；•·◆◇✦]| \/\/? | [-–—] (?=\p{L}+:)|[,，、]\s?(?="?[\p{L}_ ]{1,20}"?[:：=])|(?<=[\]】])(?= ?[[【])|(?<=[\p{L}\d%)]) +(?=\p{Extended_Pictographic}\uFE0F? ?[\p{L}\d])|(?<=\S)(?: {2,}|\u3000)(?=\p{L}+[:：])|(?<=[\d%]) (?=\p{L}+[:=])/u;
+  /[\n|｜¦│;；•·◆◇✦⟡❖‖／]| \/\/? | [-–—] (?=\p{L}+:)|[,，、]\s?(?="?[\p{L}_ ]{1,20}"?[:：=])|(?<=[\]】])(?= ?[[【])|(?<=[\p{L}\d%)]) +(?=\p{Extended_Pictographic}\uFE0F? ?[\p{L}\d])|(?<=\S)(?: {2,}|\u3000)(?=\p{L}+[:：])|(?<=[\d%]) (?=\p{L}+[:=])/u;
 
 /** The cells of a delimited line or of a wrapper's content. */
 export function readCells(text: string): Shape[] {

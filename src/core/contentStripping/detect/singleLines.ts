@@ -25,7 +25,14 @@ function labelledLine(chat: Chat, lines: readonly Line[]): Candidate | undefined
   const keys = new Set(fields.map((field) => field.key));
   const rest = `.*$${share(lines, (line) => line.sentence) > 0.2 ? '' : UNSPOKEN}`;
   if (!changes(chat, lines, cells)) return undefined;
-  if (keys.size >= 2 && recordsState(chat, cells)) {
+  if (
+    keys.size >= 2 &&
+    recordsState(
+      chat,
+      cells,
+      lines.every(({ text }) => /[|｜]/.test(text)),
+    )
+  ) {
     // Story on the block's own line cannot be told from its last value.
     const last = cells.flatMap((row) => row.slice(-1));
     if (share(last, (cell) => cell.sentence && !/thought|内心|想法|💭/iu.test(cell.lead + cell.label)) > 0.2)

@@ -4,7 +4,7 @@ import { changes, isSpeech, nameOf, recordsState, recurringFields } from './evid
 import { withFrame } from './frame';
 import { ICON, isHtmlTag, readCells, wordsOf, type Shape } from './lines';
 import { isLoneState } from './singleLines';
-import { anyOf, escape, loosely, members } from './source';
+import { anyOf, escape, loosely, members, STOPS } from './source';
 import { countReplies, groupBy, largestFirst, sample, share } from './stats';
 import { namesMusing, namesPanel, namesReasoning, namesState, namesStory, opensCode } from './vocabulary';
 import { wrapperPattern, type Identity } from './wrapperPattern';
@@ -13,6 +13,7 @@ import { closerOf, readWrappers, type Wrapper } from './wrappers';
 const MOST_COPIES = 40;
 const MOST_KINDS = 8;
 const MOST_GROUPS = 60;
+const ADDED_CELL = String.raw`(?:[\p{L}\d :：]{1,40}[|｜])?`;
 const WORD_END = String.raw`(?! ?\p{L})`;
 
 const attributeOf = ({ attributes }: Wrapper): string => /\b(?:class|id)=["']?[\w-]+/.exec(attributes)?.[0] ?? '';
@@ -64,12 +65,17 @@ function aheadOf(first: Wrapper, cells: readonly (readonly Shape[])[]): string |
   const heads = cells.map(([cell]) => cell).filter(constant);
   if (heads.length < cells.length * 0.6) return undefined;
   const titled = heads.every((cell) => cell.kind !== 'field');
+  // One example cannot show whether its first line is a title or a value.
+  const unsure = titled && cells.length === 1 && first.kind === 'fence' && !namesPanel(heads[0]?.text ?? '');
+  if (unsure && recurringFields(cells).length > 1) return undefined;
   const others = titled ? [] : cells.flatMap((row) => row.slice(1, 3)).filter((cell) => cell.kind === 'field');
   const starts = [...heads, ...others.filter(constant)].map(cellSource).filter(Boolean);
   const marks = String.raw`[^\p{L}\p{N}<${first.kind === 'bracket' ? members(closerOf(first.name)) : ''}]`;
+  // A later copy of a list may gain a field in front.
+  const added = first.kind === 'bracket' && !titled && /[|｜]/.test(first.body) ? ADDED_CELL : '';
   const skip = first.body.includes('<') ? `(?:<[^<>]*>|${marks}){0,200}` : `${marks}{0,80}`;
   return starts.length > 0
-    ? String.raw`(?=${skip}${anyOf(starts)}${heads.some((cell) => cell.kind === 'field' && !cell.label) ? '' : WORD_END})`
+    ? String.raw`(?=${added}${skip}${anyOf(starts)}${heads.some((cell) => cell.kind === 'field' && !cell.label) ? '' : WORD_END})`
     : undefined;
 }
 
@@ -82,7 +88,7 @@ function identify(copies: readonly Wrapper[], first: Wrapper, cells: readonly Sh
   if (ahead !== undefined) {
     // `[Location: unknown]` in the story is not a copy of a block that always has several fields.
     const listed = first.kind === 'bracket' && copies.every(({ body }) => /^[^\n[\]]{1,200}[|｜]/.test(body));
-    const several = String.raw`(?![^|｜${members(closerOf(first.name))}\n]{0,200}${escape(closerOf(first.name))})`;
+    const several = String.raw`(?![^|｜${members(first.name + closerOf(first.name))}\n]{0,200}${escape(closerOf(first.name))})`;
     return { attribute: '', ahead: ahead + (listed ? several : '') };
   }
   if (first.kind === 'comment') return { attribute: '', ahead: '' };
@@ -92,7 +98,11 @@ function identify(copies: readonly Wrapper[], first: Wrapper, cells: readonly Sh
   }
   const bodies = copies.map(({ body }) => body.trim());
   const list = readDelimited(bodies, first.kind === 'bracket' ? members(closerOf(first.name)) : '<');
-  return list && { attribute: '', ahead: list.ahead };
+  if (list) return { attribute: '', ahead: list.ahead };
+  // The content opens with a value, so look for a label shortly after it.
+  const labels = recurringFields(cells).flatMap((group) => group.slice(0, 1).map(cellSource));
+  const near = `[^${STOPS}${members(first.kind === 'bracket' ? closerOf(first.name) : '<`~')}]{0,120}`;
+  return labels.length > 1 ? { attribute: '', ahead: `(?=${near}${anyOf(labels)}${WORD_END})` } : undefined;
 }
 
 function isReasoning(chat: Chat, copies: readonly Wrapper[], title: string): boolean {
@@ -113,7 +123,14 @@ function holdsState(chat: Chat, copies: readonly Wrapper[], cells: readonly Shap
   const fields = recurringFields(cells);
   if (namesPanel(title)) return true;
   if (share(cells, narrates) > 0.25) return false;
-  if (recordsState(chat, cells)) return true;
+  if (
+    recordsState(
+      chat,
+      cells,
+      copies.every(({ body }) => /[|｜]/.test(body)),
+    )
+  )
+    return true;
   const apart = chat.chosen || share(copies, (copy) => atEdge(chat, copy)) >= 0.8;
   if (fields.some((group) => isSpeech(chat, group))) return false;
   const bodies = copies.map(({ body }) => body.trim());
@@ -153,11 +170,11 @@ function build(chat: Chat, copies: readonly Wrapper[]): Candidate | undefined {
 function emphasised(chat: Chat, candidate: Candidate): Candidate {
   const marks = candidate.copies.map(({ reply, from }) => {
     const before = chat.replies[reply]?.slice(Math.max(0, from - 8), from) ?? '';
-    return /(?:(?<=^|\n)(?:>|#+) )?[*_`]*$/.exec(before)?.[0] ?? '';
+    return /(?:(?<=^|\n)(?:>|#+) )?[*_`<]*$/.exec(before)?.[0] ?? '';
   });
   const [mark = ''] = marks;
   if (!mark || marks.some((other) => other !== mark)) return candidate;
-  const closing = Array.from(mark.replace(/^.* /, '')).reverse().join('');
+  const closing = Array.from(mark.replace(/^.* /, '')).reverse().join('').replaceAll('<', '>');
   const pattern = `(?:${escape(mark)})?${candidate.pattern.replace('(?<=^[ \\t]*', () => `(?<=^(?:${escape(mark)})?`)}`;
   return { ...candidate, pattern: closing ? `${pattern}(?:${escape(closing)})?` : pattern };
 }

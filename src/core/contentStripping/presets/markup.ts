@@ -18,7 +18,7 @@ export const imgTags: Preset = {
   name: () => t`Image tags`,
   // A quote opens a value only after `=`, and no value reaches into the next image. An image inside an unclosed one
   // stays, since removing it could complete the outer tag for a second strip.
-  pattern: String.raw`<img(?=[\s/>])(?<!(?:\x60|<img(?:[^<>"\n]|"[^"<\n]*")*(?:\r?\n[ \t]*)?|="[^"<\n]*|='[^'<\n]*)<img)(?:=\s*"(?:(?!<img)[^"\n])*"|=\s*'(?:(?!<img)[^'\n])*'|=(?!\s*["'])|[^<>=\n]|\n(?=[ \t]*(?:[\w-]+=|\/?>)))*>`,
+  pattern: String.raw`<img(?=[\s/>])(?<!(?:\x60|<img(?:[^<>"\n]|"[^"<\n]*"|\n(?=[ \t]*[\w-]+=))*(?:\r?\n[ \t]*)?|="[^"<\n]*|='[^'<\n]*)<img)(?:=\s*"(?:(?!<img)[^"\n])*"|=\s*'(?:(?!<img)[^'\n])*'|=(?!\s*["'])|[^<>=\n]|\n(?=[ \t]*(?:[\w-]+=|\/?>)))*>`,
   flags: 'gi',
   keep_latest: 0,
   removes: [
