@@ -132,7 +132,12 @@ export class OperationQueue {
       this.onChange();
     };
     const giveWay = async (): Promise<void> => {
-      await this.drain(PRIORITY[operation.type]);
+      const priority = PRIORITY[operation.type];
+      if (this.next(priority)) {
+        update({ status: 'waiting' });
+        await this.drain(priority);
+        update({ status: 'running' });
+      }
       controller.signal.throwIfAborted();
     };
     update({ status: 'running' });

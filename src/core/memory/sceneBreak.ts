@@ -12,6 +12,7 @@ export const SHORTEST_SCENE = 10;
 const NEVER_ELIGIBLE = 4;
 const BATCH = 10;
 const LONGEST_ANSWER = 4000;
+const MOST_OBJECTS = 20;
 
 /** The first index after the last scene that has ended. */
 export const afterLastBreak = (chat: readonly ChatMessage[]): number =>
@@ -31,9 +32,9 @@ export function detectionDue(chat: readonly ChatMessage[], memory: Memory, scann
   return eligible.from <= eligible.to ? { start, eligible } : undefined;
 }
 
-/** The complete `{…}` around the key. Repairing a truncated one could turn 125 into 12. */
-function objectAround(text: string, key: number): unknown {
-  const rest = text.slice(Math.max(0, text.lastIndexOf('{', key))).slice(0, LONGEST_ANSWER);
+/** The complete `{…}` that opens here. Repairing a truncated one could turn 125 into 12. */
+function objectAt(text: string, start: number): unknown {
+  const rest = text.slice(start, start + LONGEST_ANSWER);
   let depth = 0;
   for (const token of rest.matchAll(/"(?:[^"\\]|\\.)*"|[{}]/g)) {
     if (token[0] === '{') depth++;
@@ -52,15 +53,12 @@ function objectAround(text: string, key: number): unknown {
 export function readSceneBreak(reply: string, eligible: Range): number | undefined {
   const answer = readAnswer(reply);
   // A chatty model may restate the format before or after it answers, so the last usable object counts.
-  for (const key of Array.from(answer.matchAll(/sceneBreakAt/g))
-    .slice(-10)
-    .reverse()) {
-    const object = objectAround(answer, key.index);
-    const value = isRecord(object) ? String(object.sceneBreakAt).trim() : '';
-    if (/^(?:false|null|none)$/i.test(value)) return undefined;
-    if (!/^-?\d+$/.test(value)) continue;
-    const index = Number(value);
-    return index >= eligible.from && index <= eligible.to ? index : undefined;
+  for (const brace of Array.from(answer.matchAll(/\{/g)).slice(-MOST_OBJECTS).reverse()) {
+    const object = objectAt(answer, brace.index);
+    const value = isRecord(object) && 'sceneBreakAt' in object ? JSON.stringify(object.sceneBreakAt) : '';
+    if (/^"?(?:false|null|none)"?$/i.test(value)) return undefined;
+    const index = Number(/^"?(-?\d+)"?$/.exec(value)?.[1]);
+    if (!Number.isNaN(index)) return index >= eligible.from && index <= eligible.to ? index : undefined;
   }
   throw new BadReply(t`The model's reply held no complete answer.`, true);
 }

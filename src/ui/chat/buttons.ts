@@ -37,8 +37,10 @@ export function addMessageButtons(app: Winnow): void {
   for (const [name, glyph, label, action] of buttons) {
     const classes = `mes_button winnow-button-${name} fa-solid fa-${glyph}`;
     addMessageButton(h('div', { class: classes, title: label, 'aria-label': label, role: 'button', tabindex: 0 }));
-    $(document).on('click', `.winnow-button-${name}`, function (this: Element) {
-      void app.attempt(() => action(this, messageIndexAt(this)));
+    // Delegated, because the host clones the button into each new message.
+    document.addEventListener('click', ({ target }) => {
+      if (!(target instanceof Element) || !target.matches(`.winnow-button-${name}`)) return;
+      void app.attempt(() => action(target, messageIndexAt(target)));
     });
   }
 }

@@ -1,0 +1,100 @@
+import type { Locator } from '@playwright/test';
+import { expect, proseOf, type Message, type ModelRequest, type Tavern } from '../support';
+
+export const pattern = (source: string, fields: object = {}) => ({
+  id: `id-${source}`,
+  name: source,
+  pattern: source,
+  flags: 'g',
+  enabled: true,
+  ...fields,
+});
+
+export const SEASON = pattern(String.raw`\[Season: [^\]\n]*\]`, { name: 'Season' });
+
+/** Winnow's settings with the one pattern that matches the blocks of `story`. */
+export const withSeason = (stripping: object = {}, options: object = {}) => ({
+  content_stripping: { global_patterns: [SEASON], ...stripping },
+  ...options,
+});
+
+export const range = (from: number, to: number): number[] => Array.from({ length: to - from + 1 }, (_, i) => from + i);
+
+/** The messages whose prose is in the request. */
+export const sent = (request: ModelRequest, messages: Message[]): number[] =>
+  messages.flatMap((message, index) => (request.text.includes(proseOf(message)) ? [index] : []));
+
+export const texts = (messages: Message[]) => messages.map(({ mes, swipes }) => ({ mes, swipes }));
+
+export interface Recap {
+  from: number;
+  to: number;
+  text: string;
+  valid: boolean;
+}
+
+export interface Status {
+  cutoff: number;
+  chapters: Recap[];
+  sections: Recap[];
+  longTerm: Recap | null;
+  queue: { type: string; status: string }[];
+  failed: { type: string; error: string }[];
+}
+
+export interface Report {
+  messages: { index: number; state: string; reason: string; tokens: number; estimate?: true }[];
+  tokens: Record<string, number>;
+  warnings: string[];
+}
+
+export const status = (tavern: Tavern) => tavern.command<Status>('/recap-status quiet=true');
+export const compact = (tavern: Tavern) => tavern.command<Status>('/recap-now quiet=true');
+export const report = (tavern: Tavern) => tavern.command<Report>('/context-report quiet=true');
+
+export async function settled(tavern: Tavern): Promise<void> {
+  await expect.poll(async () => (await status(tavern)).queue, { timeout: 60_000 }).toEqual([]);
+}
+
+export async function expectToast(tavern: Tavern, text: RegExp): Promise<void> {
+  await expect.poll(async () => (await tavern.toasts()).join('\n')).toMatch(text);
+}
+
+/** Changes Winnow's settings in the running page, as a script would. */
+export function configure(tavern: Tavern, changes: Record<string, unknown>): Promise<void> {
+  return tavern.page.evaluate((changes) => {
+    const { extensionSettings } = window.probe.context() as unknown as { extensionSettings: { auto_recap: object } };
+    const { lodash } = (window as unknown as { SillyTavern: { libs: { lodash: { set(...a: unknown[]): void } } } })
+      .SillyTavern.libs;
+    for (const [path, value] of Object.entries(changes)) lodash.set(extensionSettings.auto_recap, path, value);
+  }, changes);
+}
+
+export async function editMessage(tavern: Tavern, index: number, text: string): Promise<void> {
+  const message = tavern.page.locator(`.mes[mesid="${index}"]`);
+  await message.locator('.mes_edit').click();
+  await message.locator('.edit_textarea').fill(text);
+  await message.locator('.mes_edit_done').click();
+  await expect.poll(async () => (await tavern.chatFile()).messages[index]?.mes).toBe(text);
+}
+
+export async function openEditor(tavern: Tavern): Promise<Locator> {
+  await (await tavern.openDrawer()).locator('#manage_strip_patterns').click();
+  return tavern.page.locator('.pattern-editor-dialog');
+}
+
+export const topDialog = (tavern: Tavern): Locator => tavern.page.locator('dialog[open]').last();
+
+export async function answer(tavern: Tavern, button: 'ok' | 'cancel' = 'ok'): Promise<void> {
+  const dialog = await topDialog(tavern).elementHandle();
+  await topDialog(tavern).locator(`.popup-button-${button}`).click();
+  await dialog?.waitForElementState('hidden');
+}
+
+export async function closeDrawer(tavern: Tavern): Promise<void> {
+  await tavern.page.locator('#extensions-settings-button > .drawer-toggle').click();
+  await expect(tavern.page.locator('#winnow_settings')).toBeHidden();
+}
+
+/** Starts a command and does not wait for it. */
+export const start = (tavern: Tavern, command: string): void => void tavern.command(command).catch(() => undefined);

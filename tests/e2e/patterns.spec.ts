@@ -1,0 +1,200 @@
+import { readFileSync } from 'node:fs';
+import { blocksIn, expect, statusBlock, story, test, type Tavern } from '../support';
+import {
+  answer,
+  closeDrawer,
+  expectToast,
+  openEditor,
+  pattern,
+  range,
+  SEASON,
+  sent,
+  topDialog,
+  withSeason,
+} from './helpers';
+
+const sample = (name: string) => readFileSync(new URL(`../fixtures/samples/regex/${name}.json`, import.meta.url));
+const names = async (tavern: Tavern, scope = '') =>
+  (await tavern.command<{ name: string }[]>(`/strip-patterns quiet=true ${scope && `scope=${scope}`} list`)).map(
+    (p) => p.name,
+  );
+
+test('three clicks take a fresh install to a clean request @main', async ({ tavern }) => {
+  const messages = story(21);
+  await tavern.open({ messages });
+  await expectToast(tavern, /repeats a status block/);
+  const drawer = await tavern.openDrawer();
+  await drawer.locator('#winnow_find_blocks').click();
+  await expect(topDialog(tavern).locator('.winnow-finding')).toContainText('Matches: 11');
+  await expect(topDialog(tavern).locator('mark').first()).toHaveText(statusBlock(20));
+  await topDialog(tavern).locator('#winnow_accept_blocks').click();
+  await expect(drawer.locator('.pattern-count')).toHaveText('1 pattern active (Character)');
+
+  const request = await tavern.send('Onward.');
+  expect(blocksIn(request.text)).toEqual([statusBlock(20)]);
+  expect(sent(request, messages)).toEqual(range(0, 20));
+  expect((await tavern.toasts()).filter((toast) => toast.includes('repeats a status block'))).toHaveLength(1);
+});
+
+test('/strip-detect proposes and adds, and a selection makes a pattern', async ({ tavern }) => {
+  const { page } = tavern;
+  await tavern.open({ messages: story(9) });
+  const found = await tavern.command<{ tokens: number }[]>('/strip-detect quiet=true');
+  expect(found).toEqual([
+    {
+      name: expect.any(String),
+      pattern: expect.any(String),
+      flags: expect.any(String),
+      matches: 5,
+      tokens: expect.any(Number),
+    },
+  ]);
+  expect(found[0].tokens).toBeGreaterThan(80);
+  expect(await names(tavern)).toEqual([]);
+  await tavern.command('/strip-detect quiet=true add=true scope=global');
+  await tavern.command('/strip-detect quiet=true add=true scope=global');
+  const [name, ...others] = await names(tavern, 'global');
+  expect(others).toEqual([]);
+  await tavern.command(`/strip-patterns quiet=true remove ${name.replaceAll('|', '\\|')}`);
+
+  const last = page.locator('.mes[mesid="8"]');
+  await last.getByText(statusBlock(8)).selectText();
+  await last.locator('.extraMesButtonsHint').click();
+  await last.locator('.winnow-button-options').click();
+  await page.getByRole('button', { name: 'Make a pattern from the selected text' }).click();
+  await page.locator('#winnow_accept_blocks').click();
+  expect(blocksIn((await tavern.send('Onward.')).text)).toEqual([statusBlock(8)]);
+});
+
+test('the editor adds, tests, edits, orders, copies, disables and deletes', async ({ tavern }) => {
+  await tavern.open({ messages: story(9) });
+  const editor = await openEditor(tavern);
+  const rows = editor.locator('.pattern-row');
+  const result = editor.locator('.pattern-test-result');
+  const source = editor.locator('#new-pattern-regex');
+
+  await source.fill('(unclosed');
+  await editor.locator('#add-pattern-btn').click();
+  await expect(editor.locator('.pattern-error')).toContainText('Unterminated group');
+  await expect(rows).toHaveCount(0);
+  await source.fill('[\\s\\S]+');
+  await expect(result).toContainText('takes most of a message');
+  await editor.locator('#pattern-test-text').fill(`[${'a'.repeat(60)}`);
+  await source.fill(String.raw`\[(?:[^|\]]+\|?)+\]`);
+  await expect(result).toContainText('too slow');
+
+  await editor.locator('#pattern-test-text').fill('Before [Season: x] after');
+  await editor.locator('#new-pattern-name').fill('Mine');
+  await source.fill(SEASON.pattern);
+  await expect(result.locator('mark').first()).toHaveText('[Season: x]');
+  await expect(result).toContainText('5 of 9');
+  await source.press('Enter');
+  await editor.locator('.preset-btn[data-preset="img-tags"]').press('Enter');
+  await expect(rows).toHaveCount(2);
+  await expect(editor.locator('.pattern-outcome')).toBeEmpty();
+
+  await rows.first().locator('.pattern-edit').click();
+  await editor.locator('#new-pattern-keep').fill('3');
+  await editor.locator('#new-pattern-mode').selectOption('line');
+  await editor.locator('#add-pattern-btn').click();
+  await rows.first().locator('.pattern-down').click();
+  expect((await tavern.command<object[]>('/strip-patterns quiet=true export'))[1]).toMatchObject({
+    name: 'Mine',
+    mode: 'line',
+    keep_latest: 3,
+    flags: 'gi',
+  });
+
+  await rows.last().locator('.pattern-copy').selectOption('chat');
+  await expect(editor.locator('.scope-note')).toContainText('The Chat list is in force, and hides this one');
+  await editor.locator('.scope-tab[data-scope="chat"]').click();
+  await rows.locator('.pattern-enabled').uncheck();
+  expect(await names(tavern)).toEqual([]);
+  await rows.locator('.pattern-delete').click();
+  expect(await names(tavern)).toHaveLength(2);
+  await editor.getByRole('button', { name: 'Undo' }).click();
+  expect(await names(tavern, 'chat')).toEqual(['Mine']);
+  await expect.poll(async () => JSON.stringify(await tavern.settingsFile())).toContain('"chat_patterns":{"main":[{');
+  expect(tavern.pageErrors).toEqual([]);
+});
+
+test('files import or are refused with the cause, and names stay text', async ({ tavern }) => {
+  const { page } = tavern;
+  await tavern.open();
+  const editor = await openEditor(tavern);
+  const outcome = editor.locator('.pattern-outcome');
+  const choose = (buffer: Buffer) =>
+    editor.locator('#import_strip_patterns').setInputFiles({ name: 'a.json', mimeType: 'application/json', buffer });
+
+  await choose(Buffer.from(`\ufeff${sample('list').toString()}`, 'utf16le'));
+  await expect(outcome).toContainText('Imported: 4 · Skipped: 6');
+  await expect(outcome).toContainText('Hide on screen only – It only hides text on screen');
+  await choose(sample('list'));
+  await expect(outcome).toContainText('Imported: 0 · Skipped: 10');
+  for (const [buffer, cause] of [
+    [sample('not-patterns'), 'holds no patterns'],
+    [sample('list').subarray(0, 900), 'cut off'],
+    [Buffer.alloc(11 * 2 ** 20, ' '), 'too large'],
+  ] as const) {
+    await choose(buffer);
+    await expect(outcome).toContainText(cause);
+  }
+  await expect(editor.locator('.pattern-row')).toHaveCount(4);
+
+  const hostile = ['<img src=x onerror="document.title=\'ran\'">', '{{setvar::a::1}}'];
+  await choose(Buffer.from(JSON.stringify(hostile.map((name, i) => ({ name, pattern: `x${i}` })))));
+  await expect(editor.locator('.pattern-name')).toContainText(hostile);
+  await tavern.command('/strip-patterns list');
+  await expectToast(tavern, /<img src=x.*\{\{setvar::a::1\}\}/);
+  expect(await page.title()).not.toBe('ran');
+  expect(await tavern.command('/getvar a')).toBe('');
+
+  const download = page.waitForEvent('download');
+  await editor.locator('#export_strip_patterns').click();
+  await editor.locator('.scope-tab[data-scope="character"]').click();
+  await choose(readFileSync(await (await download).path()));
+  await expect(outcome).toContainText('Imported: 6');
+  expect(await names(tavern, 'character')).toEqual(await names(tavern, 'global'));
+
+  const json = JSON.stringify(JSON.parse(sample('in-preset').toString()));
+  expect(await tavern.command(`/strip-patterns quiet=true scope=chat import ${json}`)).toEqual({
+    imported: 1,
+    skipped: [],
+  });
+  await expect(tavern.command('/strip-patterns add (a')).rejects.toThrow('Unterminated group');
+});
+
+test('installed Regex scripts import in one click, and can be switched off @main', async ({ tavern }) => {
+  const script = { ...JSON.parse(sample('one-script').toString()), findRegex: `/${SEASON.pattern}/g`, minDepth: null };
+  await tavern.open({ messages: story(9), settings: { extension_settings: { regex: [script] } } });
+  const editor = await openEditor(tavern);
+  await editor.locator('#import_installed_regex').click();
+  await editor.locator('#winnow_switch_off_scripts').click();
+  await expect(editor.locator('.pattern-outcome')).toContainText('switched off: 1');
+  await answer(tavern);
+  await closeDrawer(tavern);
+  expect(blocksIn((await tavern.send('Onward.')).text)).toEqual([statusBlock(8)]);
+});
+
+test('scopes survive renames and branches, and chats of one name stay apart @main', async ({ tavern }) => {
+  const winnow = withSeason({ character_patterns: { 'Elara.png': [pattern('hers')] } });
+  await tavern.open({ messages: story(9), winnow, chats: [{ name: 'main', owner: 'Bram' }] });
+  await tavern.command('/strip-patterns quiet=true scope=chat name=first add one');
+  await tavern.switchChat('main', 'Bram');
+  expect(await names(tavern)).toEqual(['Season']);
+  await tavern.command('/strip-patterns quiet=true scope=chat name=second add two');
+  await tavern.switchChat('main', 'Elara');
+  expect(await names(tavern)).toEqual(['first']);
+
+  await tavern.command('/renamechat renamed');
+  await expect.poll(() => names(tavern)).toEqual(['first']);
+  await tavern.command('/branch-create 4');
+  await expect.poll(async () => (await tavern.chatFile()).messages.length).toBe(5);
+  expect(await names(tavern)).toEqual(['first']);
+
+  await tavern.command('/rename-char silent=true chats=false Elowen');
+  await expect.poll(() => names(tavern, 'character').catch(() => [])).toEqual(['hers']);
+  expect(await names(tavern)).toEqual(['first']);
+  await tavern.switchChat('main', 'Bram');
+  expect(await names(tavern)).toEqual(['second']);
+});

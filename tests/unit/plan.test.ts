@@ -1,0 +1,185 @@
+import { describe, expect, test } from 'vitest';
+import { compactNow } from '../../src/app/handlers/compact';
+import { setMark } from '../../src/app/handlers/marks';
+import { requestBuilt } from '../../src/app/handlers/send';
+import { stripContentFromMessages } from '../../src/app/handlers/strip';
+import { reportNextRequest, staleSpans } from '../../src/app/planner';
+import { isSent } from '../../src/core/context/entry';
+import { countMissing } from '../../src/core/context/reuse';
+import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply, sentIndexes, user } from './support/fakeHost';
+
+const budgeted = (messages: ReturnType<typeof chatOf>, context_budget: object, options: object = {}) =>
+  new FakeTavern(messages, { context_budget, ...options });
+
+describe('the current block', () => {
+  test('is not counted in a reply being continued or swiped', async () => {
+    const tavern = new FakeTavern(chatOf(5));
+    expect(blocksSent(await tavern.send('continue'))).toEqual(['[HP: 2]', '[HP: 4]']);
+    expect(blocksSent(await tavern.send('swipe'))).toEqual(['[HP: 2]']);
+  });
+
+  test('comes back from a stripped message, even with the prompt switch off', async () => {
+    const tavern = new FakeTavern(chatOf(6), {}, { apply_to_messages: true, apply_to_prompt: false });
+    await stripContentFromMessages(tavern.app);
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 4]']);
+  });
+
+  test('is sent alone when the message that holds it is summarised', async () => {
+    const tavern = new FakeTavern([...chatOf(5), ...range(5, 29).map((i) => (i % 2 ? user : reply)(line(i)))]);
+    await compactNow(tavern.app);
+    expect((await tavern.send()).entries[4]).toMatchObject({
+      state: 'stripped',
+      reason: 'block_only',
+      text: '[HP: 4]',
+    });
+  });
+
+  test('stays whole when another pattern matches inside it', async () => {
+    const digits = { ...PATTERN, pattern: 'P', keep_latest: 0 };
+    const wrapper = { ...PATTERN, pattern: '\\[.*?\\]' };
+    const tavern = new FakeTavern(chatOf(4), {}, { global_patterns: [digits, wrapper] });
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 2]']);
+  });
+
+  test('is the one that stays unfolded on screen', async () => {
+    const tavern = new FakeTavern(chatOf(6));
+    const spans = await staleSpans(tavern.app, tavern.chat, 0);
+    expect(tavern.messages.map((message) => spans.get(message)?.length)).toEqual([1, 0, 1, 0, 0, 0]);
+  });
+});
+
+test('the message being answered is never left out', async () => {
+  const patterns = [
+    { ...PATTERN, keep_latest: 0 },
+    { ...PATTERN, pattern: 'OOC', mode: 'message', keep_latest: 0 },
+  ];
+  const tavern = new FakeTavern(
+    [user('OOC'), reply('[HP: 1]'), user('OOC [HP: 2]'), reply('a'), user('[HP: 3]')],
+    {},
+    { global_patterns: patterns },
+  );
+  await setMark(tavern.app, 'skip', { from: 3, to: 4 }, true);
+  const { entries } = await tavern.send();
+  expect(entries.map(({ reason }) => reason)).toEqual([
+    'message_pattern',
+    'empty',
+    'message_pattern',
+    'skipped',
+    'sent',
+  ]);
+  expect(entries[4].text).toBe('[HP: 3]');
+});
+
+describe('the budget', () => {
+  test('max_chat_tokens cuts between exchanges, rarely, and stays under', async () => {
+    const tavern = budgeted(chatOf(100), { max_chat_tokens: 1000 });
+    const firsts: number[] = [];
+    for (let turn = 0; turn < 40; turn++) {
+      firsts.push(sentIndexes(await tavern.send())[0]);
+      expect((await reportNextRequest(tavern.app)).tokens.chat).toBeLessThanOrEqual(1000);
+      tavern.messages.push(reply(`${line(1000 + turn)} [HP: 1]`), user(line(2000 + turn)));
+    }
+    expect(new Set(firsts).size).toBeLessThanOrEqual(4);
+    expect(firsts.filter((index) => !tavern.messages[index].is_user)).toEqual([]);
+  });
+
+  test('max_chat_tokens spares pins and recent messages, and warns once', async () => {
+    const tavern = budgeted(chatOf(30), { max_chat_tokens: 5 });
+    await setMark(tavern.app, 'pin', { from: 2, to: 2 }, true);
+    await tavern.send();
+    expect(sentIndexes(await tavern.send())).toEqual([2, ...range(17, 29)]);
+    expect(tavern.notices).toEqual([expect.stringContaining('too small')]);
+  });
+
+  test('keep_last_messages and drop_before leave no reply without its user message', async () => {
+    expect(sentIndexes(await budgeted(chatOf(20), { keep_last_messages: 6 }).send())).toEqual(range(15, 19));
+    const dated = chatOf(20).map((message, i) => ({ ...message, send_date: Date.UTC(2025, 0, i + 1, 12) }));
+    expect(sentIndexes(await budgeted(dated, { drop_before: '2025-01-11T00:00Z' }).send())).toEqual(range(11, 19));
+  });
+
+  test('a new only-range replaces the last, and a pin outranks it', async () => {
+    const tavern = new FakeTavern(chatOf(20));
+    await setMark(tavern.app, 'only', { from: 1, to: 2 }, true);
+    await setMark(tavern.app, 'only', { from: 5, to: 6 }, true);
+    await setMark(tavern.app, 'pin', { from: 9, to: 9 }, true);
+    const plan = await tavern.send();
+    expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[5, 6, 9, 19], ['[HP: 6]']]);
+  });
+
+  test('tool rules spare the call that awaits its reply', async () => {
+    const call = (minutesAgo: number) =>
+      reply('', {
+        is_system: true,
+        send_date: 1e12 - minutesAgo * 60_000,
+        extra: { tool_invocations: [{ result: 'word '.repeat(80) }] },
+      });
+    const lengths = async (budget: object) => {
+      const { entries } = await budgeted(
+        [user('a'), call(90), call(60), reply('b'), user('c'), call(45)],
+        budget,
+      ).send();
+      return [1, 2, 5].map((i) => (isSent(entries[i]) ? (entries[i].tools?.[0].result?.length ?? 400) : 0));
+    };
+    expect(await lengths({ hide_tool_calls: true })).toEqual([0, 0, 400]);
+    expect(await lengths({ tool_max_age_minutes: 70 })).toEqual([0, 400, 400]);
+    expect(await lengths({ hide_tool_output: true })).toEqual([17, 17, 400]);
+    expect(await lengths({ max_tool_tokens: 150 })).toEqual([17, 176, 400]);
+  });
+
+  test('older media is not sent, nor a message that was nothing else', async () => {
+    const picture = (mes: string) => user(mes, { extra: { media: [{}] } });
+    const { entries } = await budgeted([picture(''), picture('a'), picture('b')], { keep_latest_images: 1 }).send();
+    expect(entries.map(({ state }) => state)).toEqual(['omitted', 'stripped', 'full']);
+  });
+});
+
+describe('real requests', () => {
+  async function request(tavern: FakeTavern, dropped = 0, card = 'card') {
+    await tavern.send();
+    requestBuilt(tavern.app, (plan) => {
+      const texts = plan.entries
+        .filter(isSent)
+        .slice(dropped)
+        .map(({ text }) => text);
+      return { text: [card, plan.memory, ...texts].join('\n'), dropped, tokensOutsideChat: 50 };
+    });
+    const n = tavern.messages.length;
+    tavern.messages.push(reply(`${line(n)}\n\n[HP: ${n}]`), user(line(n + 1)));
+    return tavern.app.session?.reuse.at(-1);
+  }
+
+  test('a changed prefix is traced to its cause', async () => {
+    const tavern = new FakeTavern(chatOf(40));
+    await request(tavern);
+    const steady = await request(tavern);
+    expect(steady?.cause).toBeUndefined();
+    expect(steady?.share).toBeGreaterThan(0.9);
+    tavern.messages[3].mes = 'Edited.';
+    expect((await request(tavern))?.cause).toBe('Message 3 changed.');
+    tavern.messages[5].is_system = true;
+    expect((await request(tavern))?.cause).toBe('Message 5 was left out.');
+    tavern.messages[5].is_system = false;
+    expect((await request(tavern))?.cause).toBe('Message 5 came back into the prompt.');
+    expect((await request(tavern, 0, 'new card'))?.cause).toContain('outside the chat');
+    expect((await request(tavern, 2))?.cause).toContain('SillyTavern dropped');
+    expect((await reportNextRequest(tavern.app)).messages.slice(1, 3).map(({ state }) => state)).toEqual([
+      'omitted',
+      'stripped',
+    ]);
+    await compactNow(tavern.app);
+    expect((await request(tavern))?.cause).toBe('The memory changed.');
+  });
+
+  test('before any, what the host will drop is marked as an estimate', async () => {
+    const tavern = new FakeTavern(chatOf(400));
+    const { messages, tokens } = await reportNextRequest(tavern.app);
+    expect([messages[0].estimate, messages[399].estimate]).toEqual([true, undefined]);
+    expect(tokens.total).toBeLessThanOrEqual(tokens.context);
+  });
+
+  test('dropped messages are found in a text prompt despite macros and repeats', () => {
+    expect(
+      countMissing(['Yes.', 'Gone.', 'Yes.', 'Hello {{user}}, come in.'], 'A: Yes.\nB: Hello Rowan, come in.'),
+    ).toBe(2);
+  });
+});

@@ -1,0 +1,162 @@
+import Handlebars from 'handlebars';
+import { chatChanged } from '../../../src/app/handlers/lifecycle';
+import { prepareSend } from '../../../src/app/handlers/send';
+import type { Host, Matcher, ModelRequest, OpenChat } from '../../../src/app/ports';
+import { assertOpen } from '../../../src/app/store';
+import { Winnow } from '../../../src/app/winnow';
+import { isToolCall, type ChatMessage } from '../../../src/core/chat/message';
+import { detectBlocks, patternFromExample } from '../../../src/core/contentStripping/detect';
+import { scanTexts } from '../../../src/core/contentStripping/match';
+import { isSent } from '../../../src/core/context/entry';
+import type { Plan, RequestKind } from '../../../src/core/context/plan';
+import { estimateTokens } from '../../../src/core/tokens';
+
+export interface ChatFile {
+  messages: ChatMessage[];
+  metadata: { auto_recap?: unknown; main_chat?: string };
+}
+
+export const BLOCK = /\[HP: \d+\]/g;
+export const PATTERN = { id: 'hp', name: 'HP', pattern: BLOCK.source, flags: 'g', enabled: true };
+
+export const user = (mes: string, fields: object = {}): ChatMessage => ({
+  name: 'You',
+  is_user: true,
+  mes,
+  extra: {},
+  ...fields,
+});
+export const reply = (mes: string, fields: object = {}): ChatMessage => ({
+  name: 'Mira',
+  is_user: false,
+  mes,
+  extra: {},
+  ...fields,
+});
+
+export const line = (n: number): string => `Line <${n}> of the story, in which a good deal happens at the mill.`;
+
+/** A greeting, then user and reply in turn. Each reply ends with a block that holds its index. */
+export const chatOf = (length: number): ChatMessage[] =>
+  Array.from({ length }, (_, i) => (i % 2 === 1 ? user(line(i)) : reply(`${line(i)}\n\n[HP: ${i}]`)));
+
+export const sentIndexes = (plan: Plan): number[] => plan.entries.filter(isSent).map(({ index }) => index);
+export const blocksSent = (plan: Plan): string[] =>
+  plan.entries.filter(isSent).flatMap(({ text }) => text.match(BLOCK) ?? []);
+
+/** Winnow on a host made of plain objects: files are JSON strings, and the model is a function. */
+export class FakeTavern {
+  files = new Map<string, string>();
+  root: { auto_recap?: unknown };
+  chat!: OpenChat;
+  app!: Winnow;
+  notices: string[] = [];
+  questions: string[] = [];
+  requests: ModelRequest[] = [];
+  injected = '';
+  context = 4000;
+  savesFail = false;
+  agrees = true;
+  model: (request: ModelRequest) => string | Promise<string> = () => `Recap ${this.requests.length}.`;
+
+  matcher: Matcher = {
+    match: async (texts, rules) => ({ scans: scanTexts(texts, rules), ms: 0 }),
+    detect: async (replies, speakers) => detectBlocks(replies, speakers),
+    learn: async (example, replies) => patternFromExample(example, replies),
+  };
+
+  host: Host = {
+    settingsRoot: () => this.root,
+    saveSettings: () => undefined,
+    countTokens: async (text) => estimateTokens(text),
+    contextSize: () => this.context,
+    cardTokens: () => 0,
+    sendsToolCalls: () => true,
+    sentAt: (message) => Number(message.send_date),
+    streamingMessage: () => undefined,
+    inject: (text) => void (this.injected = text),
+    summarizeInjects: () => false,
+    redraw: async () => undefined,
+    modelContext: () => this.context,
+    complete: async (request) => {
+      this.requests.push(request);
+      return this.model(request);
+    },
+    render: (template, data) => Handlebars.compile(template, { noEscape: true })(data),
+    notify: (_, text) => void this.notices.push(text),
+    confirm: async (text) => this.questions.push(text) > 0 && this.agrees,
+    waitOrSkip: async (_, work) => void (await work),
+    now: () => 1e12,
+    sleep: async () => undefined,
+    pacer: () => async () => undefined,
+  };
+
+  constructor(messages: ChatMessage[], options: object = {}, stripping: object = {}) {
+    this.root = { auto_recap: { content_stripping: { global_patterns: [{ ...PATTERN }], ...stripping }, ...options } };
+    this.write('main', { messages, metadata: {} });
+    this.reload('main');
+  }
+
+  get messages(): ChatMessage[] {
+    return this.chat.messages;
+  }
+
+  write(id: string, file: ChatFile): void {
+    this.files.set(id, JSON.stringify(file));
+  }
+
+  read(id = this.chat.id): ChatFile {
+    return JSON.parse(this.files.get(id)!) as ChatFile;
+  }
+
+  open(id: string, owner = 'Mira.png'): void {
+    const file = this.read(id);
+    const chat: OpenChat = {
+      id,
+      owner,
+      parent: file.metadata.main_chat,
+      messages: file.messages,
+      metadata: () => file.metadata,
+      isOpen: () => this.chat === chat,
+      save: async () => {
+        assertOpen(chat);
+        if (this.savesFail) throw new Error('The chat could not be saved.');
+        this.write(id, file);
+      },
+    };
+    this.chat = chat;
+    chatChanged(this.app, chat);
+  }
+
+  reload(id = this.chat.id): void {
+    this.root = JSON.parse(JSON.stringify(this.root)) as typeof this.root;
+    this.app = new Winnow(this.host, this.matcher);
+    this.open(id);
+  }
+
+  /** Plans a real request, leaving out what the host would. */
+  async send(kind: RequestKind = 'reply'): Promise<Plan> {
+    const session = this.app.requireSession();
+    const draft = () => {
+      const texts = this.messages.map((message) =>
+        !message.is_system || isToolCall(message) ? message.mes : undefined,
+      );
+      if (kind === 'swipe') texts[texts.length - 1] = undefined;
+      return { kind, messages: [...this.messages], texts, contextSize: this.context };
+    };
+    return prepareSend(this.app, session, draft, false);
+  }
+
+  async settled(): Promise<void> {
+    await this.app.session?.deciding;
+    await this.app.queue.ending(() => true);
+  }
+}
+
+export const range = (from: number, to: number): number[] => Array.from({ length: to - from + 1 }, (_, i) => from + i);
+
+/** A promise to be settled by hand. */
+export function deferred<T>(): { promise: Promise<T>; resolve: (value: T) => void } {
+  let resolve!: (value: T) => void;
+  return { promise: new Promise<T>((settle) => (resolve = settle)), resolve };
+}
