@@ -39,7 +39,7 @@ export async function collectSceneObjects(
 void app.attempt(async () => {
   const tooOld = hostTooOld();
   if (tooOld) throw new Error(tooOld);
-  setTranslator((key) => context().translate(key));
+  setTranslator(context().translate);
   Object.assign(globalThis, { winnow_intercept: createInterceptor(app) });
   listenToHost(app);
   addCommands(app);

@@ -47,7 +47,7 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft): Prom
     const message = messages[index];
     const text = texts[index];
     sources.push(text ?? '');
-    if (index % 200 === 0) await pace();
+    if (index % 100 === 0) await pace();
     // Hashed here, in slices, so that checking the recaps finds every fingerprint ready.
     if (message && hasRecaps) fingerprint(message);
     if (message && text !== undefined && wanted.length > 0 && isStripped(message))

@@ -70,7 +70,7 @@ export interface Context {
   parseReasoningFromString(text: string): { reasoning: string; content: string } | null;
   renderExtensionTemplateAsync(folder: string, name: string): Promise<string>;
   executeSlashCommandsWithOptions(text: string): Promise<unknown>;
-  translate(text: string): string;
+  translate: (text: string) => string;
   getCurrentLocale(): string;
   getChatCompletionModel(): string;
   getPresetManager(api: string): { getCompletionPresetByName(name: string): Payload | undefined } | null;

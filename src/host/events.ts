@@ -5,6 +5,7 @@ import { inspectRequest, type GenerateData } from './builtRequest';
 import { context, onEvent } from './context';
 import { skipWait } from './dialogs';
 import { openChat } from './openChat';
+import { typedText } from './page';
 
 interface Renamed {
   avatarId?: string;
@@ -38,6 +39,10 @@ export function listenToHost(app: Winnow): void {
     if (message) replyReceived(message);
     // An unstreamed reply's swipes are written just after this event.
     if (type !== 'first_message') setTimeout(() => void app.attempt(() => afterReply(app)));
+  });
+  on('GENERATION_AFTER_COMMANDS', (_type: string, _options: object, dryRun: boolean) => {
+    // Matched while the host saves, so that the interceptor need not wait for the worker.
+    return dryRun || app.scanner.scan(app.store.patterns(app.chat), [typedText()]);
   });
   on('GENERATE_AFTER_DATA', (data: GenerateData, dryRun: boolean) => {
     if (!dryRun) requestBuilt(app, (plan) => inspectRequest(data, plan));

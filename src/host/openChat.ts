@@ -46,6 +46,8 @@ async function saveAndObserve(groupId: string | null | undefined): Promise<(numb
  */
 async function save(chat: OpenChat): Promise<void> {
   for (let attempt = 0; attempt < MOST_SAVES; attempt++) {
+    // The host's save holds the thread for long on a large chat, so it gets a task of its own.
+    await sleep(0);
     for (let waited = 0; hostIsSaving(); waited += POLL_MS) {
       if (waited > LONGEST_WAIT_FOR_HOST_MS)
         throw new Error(t`The chat could not be saved: another save has not ended.`);

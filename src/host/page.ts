@@ -27,11 +27,30 @@ export function redrawMessage({ index, element }: ShownMessage): void {
   if (message && element.isConnected && !isBeingEdited(element)) host.updateMessageBlock(index, message);
 }
 
+/** Each redraw moves the whole chat and costs a frame, so past this many they wait until they come into view. */
+const MOST_REDRAWN_AT_ONCE = 25;
+
+function redrawWhenSeen(elements: readonly HTMLElement[]): void {
+  const observer = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (!isIntersecting) continue;
+      observer.unobserve(target);
+      redrawMessage({ element: target as HTMLElement, index: indexOf(target) });
+    }
+  });
+  for (const element of elements) observer.observe(element);
+}
+
 export async function redraw(messages: ReadonlySet<ChatMessage>): Promise<void> {
+  const { chat } = context();
+  const changed = shownMessages().filter(({ index }) => chat[index] && messages.has(chat[index]));
+  if (changed.length > MOST_REDRAWN_AT_ONCE) {
+    redrawWhenSeen(changed.map(({ element }) => element));
+    return;
+  }
   const pace = pacer();
-  for (const shown of shownMessages()) {
-    const message = context().chat[shown.index];
-    if (message && messages.has(message)) redrawMessage(shown);
+  for (const shown of changed) {
+    redrawMessage(shown);
     await pace();
   }
 }
@@ -64,6 +83,8 @@ export function addMessageButton(button: HTMLElement): void {
     menu.prepend(button.cloneNode(true));
   }
 }
+
+export const typedText = (): string => document.querySelector<HTMLTextAreaElement>('#send_textarea')?.value ?? '';
 
 export async function jumpToMessage(index: number): Promise<void> {
   await context().executeSlashCommandsWithOptions(`/chat-jump ${index}`);

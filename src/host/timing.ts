@@ -12,8 +12,9 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
-/** A message, unlike a timer, is not slowed to one a second in a background tab. */
+/** A timer lets the page's own timers run too, but in a background tab it is slowed to one a second. */
 function nextTask(): Promise<void> {
+  if (!document.hidden) return sleep(0);
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {

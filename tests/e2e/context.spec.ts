@@ -156,6 +156,8 @@ test('a budget too small for the pins and the last exchange warns, and sends the
     await page.locator(`.mes[mesid="${index}"] .extraMesButtonsHint`).click();
     await page.locator(`.mes[mesid="${index}"] .winnow-button-${button}`).click();
   };
+  // Just after a chat loads, SillyTavern clicks its text box, which closes any open menu.
+  await expect(page.locator('#send_textarea')).toBeFocused();
   await press(16, 'pin');
   await press(17, 'options');
   await page.locator('#winnow_range').fill('2-3');

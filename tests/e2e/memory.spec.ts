@@ -51,12 +51,14 @@ test('600 messages in an 8k context compact through all three levels', async ({ 
   const messages = story(601, { length: 700, userLength: 160 });
   await tavern.open({ messages, context: 8192, winnow: withSeason() });
   await (await tavern.openDrawer()).locator('#winnow_compact_now').click();
-  await expect(topDialog(tavern)).toContainText(/needs about 1\d model calls/);
+  await expect(topDialog(tavern)).toContainText(/589 messages needs about \d\d model calls/);
   expect(tavern.model.requests).toEqual([]);
+  const estimate = Number(/about (\d+)/.exec(await topDialog(tavern).innerText())?.[1]);
   await answer(tavern);
   await expect.poll(async () => (await status(tavern)).cutoff, { timeout: 60_000 }).toBe(589);
 
-  const { sections, longTerm } = await status(tavern);
+  const { chapters, sections, longTerm } = await status(tavern);
+  expect(Math.abs(chapters.length - estimate)).toBeLessThanOrEqual(2);
   expect(sections.length).toBeGreaterThan(0);
   expect(longTerm).toMatchObject({ from: 0, valid: true });
   const reads = tavern.model.of('recap').flatMap((request) => sent(request, messages));

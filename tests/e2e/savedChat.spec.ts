@@ -103,6 +103,16 @@ test('Strip Now asks with a diff, and the scissors undo even after an edit', asy
   await expect(page.locator('.winnow-mark[data-kind="scissors"]')).toHaveCount(3);
 });
 
+test('after a large strip, each message is redrawn as it comes into view', async ({ tavern }) => {
+  await tavern.open({ messages: story(81), winnow: saving() });
+  await tavern.command('/strip-content quiet=true');
+  for (const index of [78, 40, 0]) {
+    const text = tavern.page.locator(`.mes[mesid="${index}"] .mes_text`);
+    await text.scrollIntoViewIfNeeded();
+    await expect(text).not.toContainText('Season');
+  }
+});
+
 test('stale blocks fold on screen, and a click opens one', async ({ tavern }) => {
   const { page } = tavern;
   const messages = story(9);

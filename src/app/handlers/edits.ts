@@ -8,7 +8,7 @@ export const changesText = ({ before, text }: Edit): boolean => before.text !== 
 
 export const messagesOf = (edits: readonly Edit[]): Set<ChatMessage> => new Set(edits.map(({ slot }) => slot.message));
 
-const EDITS_PER_SLICE = 1000;
+const EDITS_PER_SLICE = 250;
 
 /**
  * Applies edits and saves, and returns those that applied. If the save fails they are taken back, so that the

@@ -26,7 +26,7 @@ export function chatChanged(app: Winnow, chat: OpenChat | undefined): void {
   if (adoptChatPatterns(store.settings().content_stripping, chat, [writtenAs, chat.parent ?? '']))
     app.host.saveSettings();
   if (writtenAs !== '' && writtenAs !== chat.id && store.isWritable(chat)) {
-    const branched = chat.parent !== undefined;
+    const branched = chat.parent === writtenAs;
     store.changeState(
       chat,
       branched ? { ...withoutFuture(app.memory(chat), chat.messages.length), compacting: false } : {},

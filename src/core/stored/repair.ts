@@ -56,12 +56,15 @@ export function mapOf<T>(repair: Repair<T>): Repair<Record<string, T>> {
 
 /** A list whose sound entries stay, completed with their defaults, when others are set aside. */
 export function listOf<T>(schema: v.GenericSchema<unknown, T>): Repair<T[]> {
+  // A long chat has hundreds of recaps, and they are read many times a send.
+  const checked = new WeakSet<object>();
   return (raw, path, damage) => {
     const list: unknown[] = Array.isArray(raw) ? raw : setAside(raw, path, damage, []);
     const sound = list.filter((entry, i) => {
+      if (isRecord(entry) && checked.has(entry)) return true;
       const result = v.safeParse(schema, entry);
       if (!result.success) damage.push({ path: `${path}[${i}]`, value: entry });
-      else if (isRecord(entry)) Object.assign(entry, result.output);
+      else if (isRecord(entry)) checked.add(Object.assign(entry, result.output));
       return result.success;
     });
     return (sound.length === list.length ? list : sound) as T[];

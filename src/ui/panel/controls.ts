@@ -51,6 +51,7 @@ export function bindControls(app: Winnow, panel: HTMLElement): () => void {
     control.addEventListener('input', () => {
       if (control.type === 'number' && isUsable(control)) void app.attempt(() => write(app, control));
     });
+    control.addEventListener('blur', () => show(app, control));
     control.addEventListener('change', () => {
       const save = async (): Promise<void> => {
         if (isUsable(control)) return write(app, control);

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { LIMITS } from '../../src/core/contentStripping/pattern';
+import { PRESETS } from '../../src/core/contentStripping/presets';
+import { MAX_IMPORT_ENTRIES } from '../../src/core/contentStripping/transfer';
+import { setTranslator, t } from '../../src/core/i18n';
+import { openChatState } from '../../src/core/stored/chatState';
+import { MAX_IMPORT_BYTES } from '../../src/core/stored/jsonFile';
+import { openSettings } from '../../src/core/stored/settings';
+import { read, sourceFiles, translationKeys } from './support/sources';
+
+/** The first two cells of each table row that opens with a key, under a heading. */
+function table(page: string, heading: string): Record<string, string> {
+  const section = read(`docs/${page}.md`).split(`## ${heading}\n`)[1].split('\n## ')[0];
+  return Object.fromEntries(
+    Array.from(section.matchAll(/^\| `([^`]+)`[^|]*\| `?([^|]*?)`? *\|/gm), (row) => [row[1], row[2]]),
+  );
+}
+
+const written = (values: object, prefix = '') =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + key, JSON.stringify(value)]));
+
+test('the reference gives every setting with its default, and every stored key', () => {
+  const { content_stripping, context_budget, prompts, ...top } = openSettings(undefined).value;
+  const state = openChatState(undefined).value;
+  const stored = Object.keys(table('formats', 'Settings'));
+  const documented = (values: object, prefix = '') =>
+    Object.fromEntries(Object.entries(values).filter(([key]) => !stored.includes(prefix + key)));
+
+  expect(table('settings', 'Stripping')).toEqual(written(documented(content_stripping, 'content_stripping.')));
+  expect(table('settings', 'Memory')).toEqual({ ...written(documented(top)), ...written(prompts, 'prompts.') });
+  expect(table('settings', 'Context budget')).toEqual(written(context_budget));
+  expect(table('settings', 'Per chat')).toEqual(written(state.injection));
+  expect(Object.keys(table('formats', 'Chat state'))).toEqual(Object.keys(state));
+});
+
+test('the manual gives the presets, the limits and the oldest host that the code has', () => {
+  const rows = read('docs/patterns.md')
+    .split('## Presets')[1]
+    .split('\n## ')[0]
+    .matchAll(/^\| `([^`]+)`.*\| (\d) +\|$/gm);
+  expect(Array.from(rows, (row) => [row[1], Number(row[2])])).toEqual(
+    PRESETS.map(({ id, keep_latest }) => [id, keep_latest]),
+  );
+  const readme = read('README.md').replace(/\s+/g, ' ');
+  const figures = [
+    `${LIMITS.patternsPerScope} patterns`,
+    `${LIMITS.patternLength.toLocaleString('en')} characters`,
+    `${MAX_IMPORT_BYTES / 2 ** 20} MB`,
+    `${MAX_IMPORT_ENTRIES.toLocaleString('en')} entries`,
+    `SillyTavern ${JSON.parse(read('manifest.json')).minimum_client_version}`,
+  ];
+  expect(figures.filter((figure) => !readme.includes(figure))).toEqual([]);
+});
+
+test('the architecture page matches the tree', () => {
+  const folders = Object.keys(table('architecture', 'Layout'));
+  expect(folders.filter((folder) => !existsSync(folder))).toEqual([]);
+  const coreFolders = readdirSync('src/core').filter((name) => !name.endsWith('.ts'));
+  expect(folders).toEqual(expect.arrayContaining(coreFolders.map((name) => `src/core/${name}`)));
+  expect(sourceFiles().filter((path) => !folders.some((folder) => path.startsWith(`${folder}/`)))).toEqual([
+    'src/index.ts',
+  ]);
+});
+
+test('the Chinese translation has every string and no other, with the same placeholders', () => {
+  const { _winnow_translation: credit, ...words } = JSON.parse(read('locales/zh-cn.json')) as Record<string, string>;
+  expect(credit).toContain('model-translated');
+  expect(Object.keys(words).sort()).toEqual(translationKeys().sort());
+  const placeholders = (text: string) => String(text.match(/\$\{\d\}/g)?.sort());
+  expect(Object.keys(words).filter((key) => placeholders(key) !== placeholders(words[key]))).toEqual([]);
+
+  setTranslator((key) => words[key]);
+  expect(t`Chapter ${'${1}'}`).toBe('第 ${1} 章');
+});

@@ -1,0 +1,163 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { compactNow } from '../../src/app/handlers/compact';
+import { setMark } from '../../src/app/handlers/marks';
+import { addPatterns } from '../../src/app/handlers/patterns';
+import { stripContentFromMessages, undoStrips } from '../../src/app/handlers/strip';
+import { importEntries, readEntries } from '../../src/core/contentStripping/transfer';
+import { exportMemory } from '../../src/core/memory/export';
+import { openChatState } from '../../src/core/stored/chatState';
+import {
+  addProfile,
+  deleteProfile,
+  exportProfile,
+  importProfile,
+  profileInForce,
+  renameProfile,
+} from '../../src/core/stored/profiles';
+import { openSettings } from '../../src/core/stored/settings';
+import { blocksSent, chatOf, FakeTavern, line, range, sentIndexes } from './support/fakeHost';
+import { read } from './support/sources';
+
+/** These files are what users have on disk. A new format gets a new folder; these are never rewritten. */
+const fixture = (name: string) => read(`tests/fixtures/formats/v1/${name}`);
+
+function openFixture(): FakeTavern {
+  const tavern = new FakeTavern([]);
+  const [header, ...messages] = fixture('chat.jsonl')
+    .trim()
+    .split('\n')
+    .map((row) => JSON.parse(row));
+  tavern.root = { auto_recap: JSON.parse(fixture('settings.json')) };
+  tavern.write('main', { messages, metadata: header.chat_metadata });
+  tavern.reload();
+  return tavern;
+}
+
+describe('version 1', () => {
+  test('settings and chat state open whole', async () => {
+    const tavern = openFixture();
+    const plan = await tavern.send();
+    expect(tavern.notices).toEqual([]);
+    expect(tavern.app.store.settings()).toMatchObject(JSON.parse(fixture('settings.json')));
+    expect(tavern.app.store.options(tavern.chat).message_length_threshold).toBe(3);
+    expect(plan.memory).toMatch(/Summary\]\nM16\.[^]+\[Section 3\] M15\.[^]+\[Chapter 12\] Mine\./);
+    expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[7, 23, 25, 26], ['[HP: 26]']]);
+    expect(JSON.parse(exportMemory(tavern.app.memory(tavern.chat), 'json'))).toEqual(
+      JSON.parse(fixture('memory.json')),
+    );
+  });
+
+  test('message notes still skip and still undo', async () => {
+    const tavern = openFixture();
+    expect(await stripContentFromMessages(tavern.app, { automatic: true })).toEqual({ modified: 0, skipped: 26 });
+    await undoStrips(tavern.app);
+    const swipes = ['[HP: 90]\r\n\r\nFirst take.', `Before.\n\n[HP: 2]\n\n${line(2)}`];
+    expect(tavern.messages.map(({ mes }) => mes)).toEqual(
+      chatOf(27)
+        .map(({ mes }) => mes)
+        .with(2, swipes[1]),
+    );
+    expect(tavern.messages[2].swipes).toEqual(swipes);
+  });
+
+  test('exports import', () => {
+    expect(importEntries(readEntries(fixture('patterns.json')), []).added).toMatchObject([
+      { name: 'HP', pattern: '\\[HP: \\d+\\]', flags: 'g', enabled: true },
+      { name: 'Off', mode: 'message', enabled: false },
+    ]);
+    const settings = openSettings(undefined).value;
+    expect(settings.profiles[importProfile(settings, fixture('profile.json'))]).toMatchObject(
+      JSON.parse(fixture('profile.json')).settings,
+    );
+  });
+});
+
+describe('damaged and newer data', () => {
+  test('an invalid value gets its default, is told once and is kept; an unknown key stays', () => {
+    const tavern = new FakeTavern(
+      [],
+      { keep_recent_messages: -1, mine: true },
+      { global_patterns: [{ pattern: 'a' }, { pattern: 5 }] },
+    );
+    expect(tavern.app.store.settings()).toMatchObject({
+      keep_recent_messages: 12,
+      mine: true,
+      content_stripping: { global_patterns: [{ id: expect.any(String), pattern: 'a', enabled: true }] },
+      damaged: [
+        { path: 'content_stripping.global_patterns[1]', value: { pattern: 5 } },
+        { path: 'keep_recent_messages', value: -1 },
+      ],
+    });
+    expect(tavern.notices).toEqual([expect.stringContaining('keep_recent_messages')]);
+  });
+
+  test('a damaged chapter is set aside, its messages return, and the others stay', async () => {
+    const tavern = openFixture();
+    Object.assign(tavern.app.store.state(tavern.chat).chapters.at(-1)!, { hash: null });
+    await tavern.chat.save();
+    tavern.reload();
+    const plan = await tavern.send();
+    expect(sentIndexes(plan)).toEqual([7, 22, 23, 25, 26]);
+    expect(tavern.chat.metadata().auto_recap).toMatchObject({ damaged: [{ value: { text: 'Mine.' } }] });
+  });
+
+  test('newer data is never written', async () => {
+    const messages = chatOf(30);
+    messages[0].extra = { winnow: { v: 2 } };
+    const tavern = new FakeTavern([], { version: 2, keep_recent_messages: 'new form' });
+    tavern.write('main', { messages, metadata: { auto_recap: { version: 2 } } });
+    tavern.reload();
+    const before = JSON.stringify([tavern.root, tavern.read()]);
+    expect(() => addPatterns(tavern.app, 'global', [])).toThrow('newer Winnow');
+    await expect(compactNow(tavern.app)).rejects.toThrow('newer Winnow');
+    await expect(setMark(tavern.app, 'pin', { from: 0, to: 1 }, true)).rejects.toThrow('newer Winnow');
+    expect(sentIndexes(await tavern.send())).toEqual(range(0, 29));
+    await tavern.chat.save();
+    expect(JSON.stringify([tavern.root, tavern.read()])).toBe(before);
+    expect(tavern.requests).toEqual([]);
+  });
+
+  test('any value in any place opens, and is sound afterwards', () => {
+    const paths = (value: unknown, path: string[] = []): string[][] => [
+      path,
+      ...(value && typeof value === 'object'
+        ? Object.entries(value).flatMap(([key, part]) => paths(part, [...path, key]))
+        : []),
+    ];
+    const chatState = JSON.parse(fixture('chat.jsonl').split('\n')[0]).chat_metadata.auto_recap;
+    for (const [open, sound] of [
+      [openSettings, JSON.parse(fixture('settings.json'))],
+      [openChatState, chatState],
+    ] as const) {
+      const property = fc.property(
+        fc.constantFrom(...paths(sound, ['root'])),
+        fc.jsonValue({ maxDepth: 2 }),
+        (path, junk) => {
+          const holder = { root: structuredClone(sound) };
+          path.slice(0, -1).reduce((part, key) => part[key], holder as Record<string, never>)[path.at(-1)!] =
+            junk as never;
+          expect(open(JSON.parse(JSON.stringify(open(holder.root).value))).damage).toEqual([]);
+        },
+      );
+      fc.assert(property, { seed: 5, numRuns: 1000 });
+    }
+  });
+});
+
+test('profiles bind chat over character over default, through renames and deletion', () => {
+  const settings = openSettings(undefined).value;
+  for (const name of ['Hers', 'Here']) addProfile(settings, name, settings);
+  settings.character_profiles['a.png'] = 'Hers';
+  renameProfile(settings, 'Here', 'There');
+  renameProfile(settings, 'There', 'Yonder');
+  expect([
+    profileInForce(settings, 'a.png', 'Here'),
+    profileInForce(settings, 'a.png', ''),
+    profileInForce(settings, 'b.png', ''),
+  ]).toEqual(['Yonder', 'Hers', '']);
+  expect(() => renameProfile(settings, 'Hers', 'Yonder')).toThrow('already a profile');
+  expect(importProfile(settings, exportProfile('Hers', settings))).toBe('Hers (2)');
+  deleteProfile(settings, 'Yonder');
+  expect(profileInForce(settings, 'a.png', 'Here')).toBe('Hers');
+});
