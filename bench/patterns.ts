@@ -1,4 +1,3 @@
-import { pathToFileURL } from 'node:url';
 import { detectBlocks } from '../src/core/contentStripping/detect';
 import type { PatternDraft } from '../src/core/contentStripping/pattern';
 import { PRESETS } from '../src/core/contentStripping/presets';
@@ -58,6 +57,7 @@ export function benchPatterns(): void {
         return time(() => detectBlocks(chat), 2);
       }),
   );
+  console.log('\n## Patterns\n\n| Measure | Figure |\n| --- | --- |');
   console.log(`| Detection on 2,000 replies of 1 KB, slowest shape | ${slowest.toFixed(0)} ms |`);
 
   const presets = PRESETS.flatMap((preset) =>
@@ -75,5 +75,3 @@ export function benchPatterns(): void {
   console.log(`| Ten times the text, worst of ${PRESETS.length} presets | ${worstRatio(presets)} |`);
   console.log(`| Ten times the text, worst of ${proposed.length} proposed patterns | ${worstRatio(proposed)} |`);
 }
-
-if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href) benchPatterns();

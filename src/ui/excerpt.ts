@@ -7,7 +7,11 @@ const LONGEST_SPAN = 3000;
 const MOST_SPANS = 50;
 
 function abridge(text: string, head: number, tail: number): string {
-  return text.length <= head + tail + 20 ? text : `${text.slice(0, head)} … ${text.slice(text.length - tail)}`;
+  if (text.length <= head + tail + 20) return text;
+  // Whole words, in the scripts that have spaces.
+  const start = text.slice(0, head).replace(/ \S{0,20}$/, '');
+  const end = text.slice(text.length - tail).replace(/^\S{0,20} /, '');
+  return [start, '…', end].filter(Boolean).join(' ');
 }
 
 /** The text around the spans, with the spans struck out. */

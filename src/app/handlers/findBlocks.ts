@@ -57,7 +57,7 @@ export async function tryRule(app: Winnow, rule: Rule, texts: readonly string[])
 
 export interface Finding extends Proposal {
   samples: Sample[];
-  /** What each request would save. */
+  /** In all the stale copies. */
   tokens: number;
 }
 

@@ -22,7 +22,7 @@ function card(finding: Finding, active: boolean, onChange: (chosen: boolean) => 
     { class: 'winnow-card winnow-finding' },
     checkbox(h('strong', {}, finding.name), !active, onChange),
     hint(
-      t`Matches: ${finding.matches} · Tokens saved in each request: about ${finding.tokens}`,
+      t`Matches: ${finding.matches} · Tokens saved across the chat: about ${finding.tokens}`,
       active && ` · ${t`Already active`}`,
     ),
     paged(finding.samples.toReversed(), 2, messageExcerpt),
@@ -71,8 +71,8 @@ export function showFindBlocks(app: Winnow, { example, findings, onAdded }: Find
       hint(
         t`Old copies of the marked text will be left out of the prompt. The model still gets the newest, and your chat does not change.`,
       ),
-      ...found.map((finding) => card(finding, active.has(ruleKey(finding)), (on) => toggle(finding, on))),
       row(labelled(t`Use for`, scope), add),
+      ...found.map((finding) => card(finding, active.has(ruleKey(finding)), (on) => toggle(finding, on))),
     ];
   };
 

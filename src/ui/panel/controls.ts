@@ -44,25 +44,30 @@ async function write(app: Winnow, control: Control): Promise<void> {
   }
 }
 
+function bindControl(app: Winnow, control: Control): void {
+  // Saved as it was typed. Saving it again on leaving the field could put it in a profile that came into force since.
+  let typed: string | undefined;
+  const commit = async (): Promise<void> => {
+    const { min, max } = control as HTMLInputElement;
+    if (!isUsable(control)) {
+      throw new Error(max ? t`Enter a whole number from ${min} to ${max}.` : t`Enter a whole number, ${min} or more.`);
+    }
+    if (control.value !== typed) await write(app, control);
+    typed = undefined;
+  };
+  $(control)
+    .on('input', () => {
+      if (control.type !== 'number' || !isUsable(control)) return;
+      typed = control.value;
+      void app.attempt(() => write(app, control));
+    })
+    .on('change', () => void app.attempt(commit).then(() => show(app, control)));
+}
+
 /** Ties every `[data-setting]` control to its stored value. Returns a function that shows the values anew. */
 export function bindControls(app: Winnow, panel: HTMLElement): () => void {
   const controls = Array.from(panel.querySelectorAll<Control>('[data-setting]'));
-  for (const control of controls) {
-    control.addEventListener('input', () => {
-      if (control.type === 'number' && isUsable(control)) void app.attempt(() => write(app, control));
-    });
-    control.addEventListener('blur', () => show(app, control));
-    control.addEventListener('change', () => {
-      const save = async (): Promise<void> => {
-        if (isUsable(control)) return write(app, control);
-        const { min, max } = control as HTMLInputElement;
-        throw new Error(
-          max ? t`Enter a whole number from ${min} to ${max}.` : t`Enter a whole number, ${min} or more.`,
-        );
-      };
-      void app.attempt(save).then(() => show(app, control));
-    });
-  }
+  for (const control of controls) bindControl(app, control);
   return () => {
     const isTyping = (control: Control): boolean =>
       control === document.activeElement && ['number', 'date'].includes(control.type);

@@ -21,7 +21,7 @@ export function delimiterOf(text: string): string {
   if (cells.some((cell) => cell.trim().split(' ').length > 7)) return '';
   if (/[|｜¦]/.test(delimiter)) return delimiter;
   // Prose uses commas and dashes too, so those lists must tell the time.
-  return cells.length >= 3 && (/[•·◆◇✦⟡❖‖]/.test(delimiter) || CLOCK.test(text)) ? delimiter : '';
+  return found.length >= 2 && (/[•·◆◇✦⟡❖‖]/.test(delimiter) || CLOCK.test(text)) ? delimiter : '';
 }
 
 /** Describes the texts when nearly all are lists with one delimiter. `stop` holds characters that end a list. */
@@ -34,5 +34,7 @@ export function readDelimited(texts: readonly string[], stop: string): Delimited
   const any = String.raw`[^${stop}\n]`;
   const number = share(group, (text) => CLOCK.test(text)) === 1 ? String.raw`\d[:：]\d\d` : String.raw`\d`;
   const cell = `(?:(?!${escape(delimiter)})${any}){1,80}${escape(delimiter)}`;
-  return { ahead: `(?=${any}{0,200}${number})(?=(?:${cell}){${strong ? Math.max(1, fewest - 1) : 2}})` };
+  return {
+    ahead: `(?=${any}{0,200}${number})(?=(?:${cell}){${strong ? Math.max(1, fewest - 1) : Math.min(2, fewest)}})`,
+  };
 }

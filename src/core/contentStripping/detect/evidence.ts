@@ -47,6 +47,14 @@ export function countStateLabels(groups: readonly (readonly Shape[])[]): number 
   return groups.filter(([field]) => namesState(field?.label ?? '')).length;
 }
 
+/** Whether the lines hold a table with its labels across the top, and either usual labels or numbers under them. */
+function isStateTable(lines: readonly Shape[]): boolean {
+  const rule = lines.findIndex((line) => line.kind === 'rule' && /\|.*--/.test(line.text));
+  const cellsOf = (line: Shape | undefined): string[] => line?.text.split('|').map((cell) => cell.trim()) ?? [];
+  const hasNumbers = cellsOf(lines[rule + 1]).some((cell) => /^\d[\d/%:.,]*$/.test(cell));
+  return rule > 0 && cellsOf(lines[rule - 1]).filter(namesState).length >= (hasNumbers ? 1 : 2);
+}
+
 /** Whether copies, each a list of lines or cells, record state. Anything in doubt is story. `piped` says that
  * bars separate the cells, which dialogue never has. */
 export function recordsState(chat: Chat, copies: readonly (readonly Shape[])[], piped = false): boolean {
@@ -54,7 +62,7 @@ export function recordsState(chat: Chat, copies: readonly (readonly Shape[])[], 
   const filled = groups.filter((group) => group.some((field) => field.value));
   const data = filled.filter((group) => !isSpeech(chat, group));
   const named = countStateLabels(data);
-  if (named >= 2) return true;
+  if (named >= 2 || share(copies, isStateTable) >= 0.7) return true;
   const firsts = copies.map((copy) => copy.find((shape) => shape.kind !== 'rule'));
   const titled = share(firsts, (first) => !!first && namesPanel(first.label || first.text)) >= 0.7;
   const items = copies.flatMap((copy) => copy.slice(1)).filter((shape) => shape.kind !== 'rule');

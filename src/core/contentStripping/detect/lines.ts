@@ -73,8 +73,8 @@ function splitField(text: string, lead: string): Pick<Shape, 'lead' | 'label' | 
     SET_OFF.exec(rest) ??
     MEASURED.exec(rest);
   const [whole = '', label = '', separator = ''] = match ?? [];
-  // After an icon, words that no colon follows are a value: `📍 Room 4`.
-  if (match && !/\[x$/i.test(lead + label) && label.split(' ').length <= 4 && (!icon || /[:：=*]/.test(separator))) {
+  // After an icon, words that no colon or arrow follows are a value: `📍 Room 4`.
+  if (match && !/\[x$/i.test(lead + label) && label.split(' ').length <= 4 && (!icon || /[:：=*→»›]/.test(separator))) {
     return { lead, label, separator, value: rest.slice(whole.length).replace(/^(?:[*_]{1,2}(?= |$)|\s)+/, '') };
   }
   const named = /^.*?\p{So}(?<![\u2500-\u259F])/u.exec(lead)?.[0];
