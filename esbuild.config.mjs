@@ -1,4 +1,5 @@
 import { build } from 'esbuild';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
 await build({
   entryPoints: { index: 'src/index.ts', worker: 'src/worker/main.ts' },
@@ -7,8 +8,14 @@ await build({
   format: 'esm',
   target: 'es2022',
   minify: true,
-  keepNames: false,
   // SillyTavern's own modules, served by the host at these addresses.
   external: ['/script.js', '/scripts/*'],
   logLevel: 'warning',
 });
+
+// The bundled libraries' licences require their notices to travel with the code.
+const notices = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies).map((name) => {
+  const file = readdirSync(`node_modules/${name}`).find((entry) => /^licen[sc]e/i.test(entry));
+  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8').replaceAll('\r', '').trim()}\n`;
+});
+writeFileSync('dist/LICENSES.txt', notices.join('\n---\n\n'));

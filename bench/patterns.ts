@@ -58,7 +58,7 @@ export function benchPatterns(): void {
       }),
   );
   console.log('\n## Patterns\n\n| Measure | Figure |\n| --- | --- |');
-  console.log(`| Detection on 2,000 replies of 1 KB, slowest shape | ${slowest.toFixed(0)} ms |`);
+  console.log(`| Detection on 2,000 replies of 1 KB, slowest of every sixth test shape | ${slowest.toFixed(0)} ms |`);
 
   const presets = PRESETS.flatMap((preset) =>
     preset.removes.map(({ before }) => ({

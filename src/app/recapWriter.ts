@@ -15,8 +15,8 @@ const LONGEST_RECAP_TOKENS = 600;
 const SHORTEST_RECAP_TOKENS = 64;
 const WORDS_PER_TOKEN = 0.55;
 const LEAST_ROOM = 100;
-/** A leftover this short, beside a message that had to be split, is its own best recap. */
-const TOO_SHORT_TO_RECAP = 300;
+/** Messages this short are their own recap: a model could only lengthen them, and that would fail every compaction. */
+const TOO_SHORT_TO_RECAP = 240;
 const MOST_ROUNDS = 6;
 
 const lengthOf = (passages: readonly Passage[]): number =>
@@ -40,7 +40,8 @@ export class RecapWriter {
   /** The tokens of passages that one request holds. */
   readonly room: number;
   private readonly model: Model;
-  private readonly words: number;
+  /** The longest recap to ask for, in tokens. */
+  private readonly length: number;
 
   constructor(
     private readonly app: Winnow,
@@ -50,29 +51,47 @@ export class RecapWriter {
     // A third of the budget, so that a recap of each level fits.
     const length = Math.max(SHORTEST_RECAP_TOKENS, Math.min(LONGEST_RECAP_TOKENS, Math.floor(memoryBudget / 3)));
     this.model = new Model(app, app.store.options(chat), length);
-    this.words = Math.round(Math.min(length, this.model.maxTokens) * WORDS_PER_TOKEN);
+    this.length = Math.min(length, this.model.maxTokens);
     this.room = this.model.room - estimateTokens(this.prompt('chapter', []));
     if (this.room < LEAST_ROOM) throw new Error(t`The model's context is too small for the recap prompt.`);
   }
 
-  async write(level: Level, passages: readonly Passage[], signal: AbortSignal, round = 1): Promise<string> {
+  async write(level: Level, passages: readonly Passage[], signal: AbortSignal): Promise<string> {
+    const recap = await this.condense(level, passages, signal, 1);
+    // A model tuned for role-play adds a status block even to a summary, and that would be a stale copy for good.
+    const { store, scanner } = this.app;
+    const patterns = store.settings().content_stripping.apply_to_summarization ? store.patterns(this.chat) : [];
+    const [scan] = (await scanner.scan(patterns, [recap])).scans;
+    const clean = removeSpans(recap, scan?.spans ?? []);
+    if (clean === '') throw new BadReply(t`The model's reply was only a status block.`);
+    return clean;
+  }
+
+  private async condense(
+    level: Level,
+    passages: readonly Passage[],
+    signal: AbortSignal,
+    round: number,
+  ): Promise<string> {
     const lots = await this.divide(level, passages);
     const recaps: string[] = [];
-    for (const lot of lots) {
-      const tiny = lots.length > 1 && lengthOf(lot) < TOO_SHORT_TO_RECAP;
-      const verbatim = lot.map(({ name, text }) => (name ? `${name}: ${text}` : text));
-      recaps.push(tiny ? verbatim.join('\n') : await this.ask(level, lot, signal));
-    }
+    for (const lot of lots) recaps.push(await this.ask(level, lot, signal));
     const joined = recaps.join('\n\n');
     if (lots.length === 1 || estimateTokens(joined) <= this.model.maxTokens * 1.5) return joined;
     if (round === MOST_ROUNDS) throw new BadReply(t`The model's reply was no shorter than its input.`);
     const parts = recaps.map((text) => ({ text }));
-    return this.write(level === 'chapter' ? 'section' : level, parts, signal, round + 1);
+    return this.condense(level === 'chapter' ? 'section' : level, parts, signal, round + 1);
   }
 
-  private prompt(level: Level, passages: readonly Passage[]): string {
+  /** Asks for well under the input's length, since a reply that is no shorter is refused. */
+  private wordsFor(passages: readonly Passage[]): number {
+    const tokens = sum(passages.map(({ text }) => estimateTokens(text)));
+    return Math.ceil(Math.min(this.length, tokens / 2) * WORDS_PER_TOKEN);
+  }
+
+  private prompt(level: Level, passages: readonly Passage[], words = this.wordsFor(passages)): string {
     const content = level === 'chapter' ? { messages: passages } : { summaries: passages.map(({ text }) => text) };
-    return this.model.render(level, { ...content, words: this.words });
+    return this.model.render(level, { ...content, words });
   }
 
   private async divide(level: Level, passages: readonly Passage[]): Promise<(readonly Passage[])[]> {
@@ -92,17 +111,15 @@ export class RecapWriter {
   }
 
   private async ask(level: Level, passages: readonly Passage[], signal: AbortSignal): Promise<string> {
+    const length = lengthOf(passages);
+    if (level === 'chapter' && length < TOO_SHORT_TO_RECAP) {
+      return passages.map(({ name = '', text }) => `${name}: ${text}`).join('\n');
+    }
     const prompt = this.prompt(level, passages);
     // A recap of a prompt that left the story out would be invented.
-    if (prompt === this.prompt(level, []))
+    if (prompt === this.prompt(level, [], this.wordsFor(passages))) {
       throw new Error(t`The prompt "${level}" does not include the text to summarise.`);
-    const recap = await this.model.ask(prompt, (reply) => readRecap(reply, lengthOf(passages)), signal);
-    // A model tuned for role-play adds a status block even to a summary, and that would be a stale copy for good.
-    const { store, scanner } = this.app;
-    const patterns = store.settings().content_stripping.apply_to_summarization ? store.patterns(this.chat) : [];
-    const [scan] = (await scanner.scan(patterns, [recap])).scans;
-    const clean = removeSpans(recap, scan?.spans ?? []);
-    if (clean === '') throw new BadReply(t`The model's reply was only a status block.`);
-    return clean;
+    }
+    return this.model.ask(prompt, (reply) => readRecap(reply, length), signal);
   }
 }

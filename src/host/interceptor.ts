@@ -1,3 +1,4 @@
+import { chatChanged } from '../app/handlers/lifecycle';
 import { prepareSend } from '../app/handlers/send';
 import type { Draft } from '../app/planner';
 import { Cancelled } from '../app/ports';
@@ -9,6 +10,7 @@ import type { Plan, RequestKind } from '../core/context/plan';
 import { describeError } from '../core/errors';
 import { t } from '../core/i18n';
 import { context } from './context';
+import { openChat } from './openChat';
 
 /** The host's shallow copy of a message. `index` counts the messages that it offers, not those of the chat. */
 type Copy = ChatMessage & { index?: number };
@@ -60,9 +62,11 @@ function applyPlan(copies: Copy[], planned: readonly (Copy | undefined)[], plan:
 
 export function createInterceptor(app: Winnow): Interceptor {
   return async (copies, contextSize, abort, type) => {
-    const { session } = app;
-    if (!session) return;
     try {
+      // A send proves that the chat has loaded, even if something replaced it without the usual event.
+      if (!app.session) chatChanged(app, openChat());
+      const { session } = app;
+      if (!session) return;
       const messages = [...session.chat.messages];
       const planned = byChatIndex(copies, messages, app.host.sendsToolCalls());
       const saved = messages.map(textOf);

@@ -1,12 +1,7 @@
 export { expect } from '@playwright/test';
-export { CHARACTER, SECOND_CHARACTER } from './characters';
-export { GROUP, GROUP_ID, type ChatFile } from './chatFiles';
 export { test } from './fixture';
 export { serveGitRepository } from './gitServer';
-export { gate, type Answer, type Handler } from './model';
+export { gate } from './model';
 export { MODEL_NAME, type ModelRequest } from './modelWire';
-export { mark, marksIn, prose } from './prose';
-export { MAIN_CHAT } from './seed';
-export { USER_NAME } from './settings';
-export { blocksIn, proseOf, reply, statusBlock, story, userMessage, type Message } from './story';
-export type { OpenOptions, Tavern } from './tavern';
+export { blocksIn, proseOf, statusBlock, story, userMessage, type Message } from './story';
+export type { Tavern } from './tavern';

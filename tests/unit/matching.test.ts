@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { applyEdits } from '../../src/core/chat/slots';
+import { applyEdits, slotsOf } from '../../src/core/chat/slots';
 import { originalText } from '../../src/core/contentStripping/cuts';
 import { applyStrippingPatterns, scanTexts } from '../../src/core/contentStripping/match';
 import { createPattern, getPatternHash, typedRule, type Rule } from '../../src/core/contentStripping/pattern';
 import { stripEdit, undoEdits } from '../../src/core/contentStripping/savedStrip';
 import { hashText } from '../../src/core/hash';
+import { estimateTokens } from '../../src/core/tokens';
 import { reply } from './support/fakeHost';
 
 const RUNS = { seed: 7, numRuns: 3000 };
@@ -87,6 +88,15 @@ describe('undo', () => {
     expect(originalText(message)).toBe(expected);
   });
 
+  test('tells an edited swipe from a new one, even when two swipes were stripped to the same text', () => {
+    const message = reply('Same. [b]', { swipes: ['Same. [a]', 'Same. [b]'], swipe_id: 1 });
+    applyEdits(slotsOf(message).map((slot) => stripEdit(slot, [{ from: 5, to: 9 }], 'hash')));
+    message.mes = 'Edited.';
+    expect(originalText(message)).toBe('Edited. [b]');
+    Object.assign(message, { mes: 'A new swipe.', swipe_id: 2 });
+    expect(originalText(message)).toBe('A new swipe.');
+  });
+
   test('after any edit holds every character of the edit and every removed block', () => {
     const property = fc.property(anyText, anyText, anyText, (head, tail, edited) => {
       const message = reply(`x${head}{one}${tail}{two}y`);
@@ -116,6 +126,10 @@ test('the text hash, which chats store, stays what it is', () => {
       "dqoz7pw00j",
     ]
   `);
+});
+
+test('the token estimate weighs each script', () => {
+  expect(['four', 'дверь', '雨停了'].map(estimateTokens)).toEqual([1, 3, 3]);
 });
 
 test('unusable patterns are refused with the cause', () => {

@@ -104,6 +104,30 @@ describe('compaction', () => {
     expect(sentIndexes(await new FakeTavern(chatOf(280), options).send())).toEqual(range(267, 279));
   });
 
+  test('a message slipped in between two chapters needs no call, and does not stop later compactions', async () => {
+    const tavern = await compacted(90);
+    const calls = tavern.requests.length;
+    tavern.messages.splice(statusOf(tavern).chapters[1].from, 0, user('Oh.'));
+    await compactNow(tavern.app);
+    expect(tavern.requests).toHaveLength(calls);
+    expect(tavern.injected).toContain('[Chapter 2] You: Oh.');
+  });
+
+  test('auto_compact merges memory that has outgrown a lowered budget', async () => {
+    const tavern = await compacted(200, { auto_compact: true });
+    tavern.app.store.settings().context_budget.max_prompt_tokens = 60;
+    await afterReply(tavern.app);
+    await tavern.settled();
+    expect(sentIndexes(await tavern.send())).toEqual(range(187, 199));
+  });
+
+  test('a scene that ends in the newest messages is not recapped again on every swipe', async () => {
+    const tavern = new FakeTavern(chatOf(9), { auto_scene_break_on_new_message: true });
+    await setMark(tavern.app, 'scene_break', { from: 8, to: 8 }, true);
+    await afterReply(tavern.app);
+    expect(tavern.requests).toEqual([]);
+  });
+
   test('a model that ran out of tokens while reasoning gets more', async () => {
     const tavern = new FakeTavern(chatOf(30));
     tavern.model = ({ maxTokens }) => (maxTokens < 1000 ? '<think>Hm' : '<think>Hm.</think>They left.');

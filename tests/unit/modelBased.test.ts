@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { compactNow } from '../../src/app/handlers/compact';
 import { afterReply, replyReceived } from '../../src/app/handlers/lifecycle';
 import { setMark } from '../../src/app/handlers/marks';
-import { stripContentFromMessages, undoStrips } from '../../src/app/handlers/strip';
+import { stripContentFromMessages } from '../../src/app/handlers/strip';
+import { undoStrips } from '../../src/app/handlers/undo';
 import { previewPlan } from '../../src/app/planner';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { originalText } from '../../src/core/contentStripping/cuts';
@@ -50,8 +51,7 @@ class World {
       if (prompt.includes('sceneBreakAt')) return `{"sceneBreakAt": ${/from (\d+) to/.exec(prompt)![1]}}`;
       expect(prompt).not.toMatch(BLOCK);
       const name = `R${this.sources.size};`;
-      const read = Array.from(prompt.matchAll(/<(\d+)>/g), (match) => Number(match[1]));
-      this.sources.set(name, [...read, ...this.recapped(prompt)]);
+      this.sources.set(name, this.recapped(prompt));
       return prompt.includes('<scene>') ? `${name} and so it went` : name;
     };
   }
@@ -61,7 +61,7 @@ class World {
   }
 
   recapped(text: string): number[] {
-    return (text.match(/R\d+;/g) ?? []).flatMap((name) => this.sources.get(name)!);
+    return (text.match(/R\d+;|<\d+>/g) ?? []).flatMap((name) => this.sources.get(name) ?? Number(name.slice(1, -1)));
   }
 
   write(withBlock: boolean): string {

@@ -24,6 +24,13 @@ describe('the current block', () => {
     expect(blocksSent(await tavern.send())).toEqual(['[HP: 4]']);
   });
 
+  test('does not come back beside a newer one that a continue or an edit has added', async () => {
+    const tavern = new FakeTavern(chatOf(6), {}, { apply_to_messages: true });
+    await stripContentFromMessages(tavern.app);
+    tavern.messages[4].mes += ' And more.\n\n[HP: 99]';
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 99]']);
+  });
+
   test('is sent alone when the message that holds it is summarised', async () => {
     const tavern = new FakeTavern([...chatOf(5), ...range(5, 29).map((i) => (i % 2 ? user : reply)(line(i)))]);
     await compactNow(tavern.app);

@@ -5,7 +5,6 @@ import {
   learnBlock,
   scopeForFindings,
   shouldOfferBlocks,
-  tryRule,
 } from '../../src/app/handlers/findBlocks';
 import { characterRenamed, chatRenamed } from '../../src/app/handlers/lifecycle';
 import {
@@ -15,7 +14,9 @@ import {
   presetDraft,
   removePattern,
 } from '../../src/app/handlers/patterns';
-import { clearStripFlags, previewStrip, stripContentFromMessages, undoStrips } from '../../src/app/handlers/strip';
+import { previewStrip, stripContentFromMessages } from '../../src/app/handlers/strip';
+import { clearStripFlags, undoStrips } from '../../src/app/handlers/undo';
+import { tryRule } from '../../src/app/handlers/tryRule';
 import { Cancelled, SlowRule, WorkerUnavailable } from '../../src/app/ports';
 import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply } from './support/fakeHost';
 

@@ -63,6 +63,7 @@ describe('import', () => {
     const forms = [
       Buffer.from(`\ufeff${text}`),
       Buffer.from(text.replaceAll('\n', '\r\n')),
+      Buffer.from(`\`\`\`json\n${text}\n\`\`\`\n`),
       wide,
       marked,
       Buffer.from(wide).swap16(),

@@ -96,7 +96,7 @@ async function writerFor(app: Winnow, chat: OpenChat): Promise<{ writer: RecapWr
 }
 
 /** Whether there is anything for a compaction to do. */
-export async function canCompact(app: Winnow, chat: OpenChat): Promise<boolean> {
+async function canCompact(app: Winnow, chat: OpenChat): Promise<boolean> {
   const end = endOfCompaction(app, chat);
   const memory = app.memory(chat);
   if (openScenes(memory, chat.messages, end).length > 0) return true;

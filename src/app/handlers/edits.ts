@@ -1,5 +1,6 @@
 import type { ChatMessage } from '../../core/chat/message';
 import { applyEdits, revertEdits, type Edit } from '../../core/chat/slots';
+import type { Running } from '../operationQueue';
 import { Cancelled, type OpenChat } from '../ports';
 import { assertOpen } from '../store';
 import type { Winnow } from '../winnow';
@@ -8,7 +9,26 @@ export const changesText = ({ before, text }: Edit): boolean => before.text !== 
 
 export const messagesOf = (edits: readonly Edit[]): Set<ChatMessage> => new Set(edits.map(({ slot }) => slot.message));
 
+const STEP = 100;
 const EDITS_PER_SLICE = 250;
+
+/** Visits the messages in small steps, with progress, stopping when the operation is cancelled or the chat closes. */
+export async function inSteps(
+  app: Winnow,
+  chat: OpenChat,
+  messages: readonly ChatMessage[],
+  running: Running | undefined,
+  visit: (step: ChatMessage[]) => unknown,
+): Promise<void> {
+  const pace = app.host.pacer();
+  for (let done = 0; done < messages.length; done += STEP) {
+    await visit(messages.slice(done, done + STEP));
+    await pace();
+    running?.signal.throwIfAborted();
+    assertOpen(chat);
+    running?.update({ done, total: messages.length });
+  }
+}
 
 /**
  * Applies edits and saves, and returns those that applied. If the save fails they are taken back, so that the

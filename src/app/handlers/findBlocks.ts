@@ -1,59 +1,17 @@
 import { isReply, textOf } from '../../core/chat/message';
 import type { Proposal } from '../../core/contentStripping/detect';
-import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
-import type { PatternDraft, Rule } from '../../core/contentStripping/pattern';
+import type { PatternDraft } from '../../core/contentStripping/pattern';
 import { SCOPES, type Scope } from '../../core/contentStripping/scopes';
-import type { Span } from '../../core/contentStripping/spans';
-import { sum } from '../../core/tokens';
 import type { OpenChat } from '../ports';
-import { batches } from '../scanner';
 import { countMany } from '../tokenCounter';
 import type { Winnow } from '../winnow';
 import { activeScope, addPatterns, listPatterns } from './patterns';
+import { tryRule, type Sample } from './tryRule';
 
 /** The newest replies show the card's present block, and this many are plenty to learn it from. */
 const MOST_REPLIES = 2000;
 const OFFER_REPLIES = 30;
 const FEWEST_FOR_OFFER = 4;
-
-export interface Sample {
-  index: number;
-  text: string;
-  spans: readonly Span[];
-}
-
-export interface Trial {
-  /** The texts that matched, in order. */
-  samples: Sample[];
-  /** How many of them would lose most of their text. */
-  greedy: number;
-  /** Whether matching took long enough to be felt on a send. */
-  slow: boolean;
-}
-
-const SLOW_MS = 50;
-const SLOW_MS_PER_CHARACTER = 0.001;
-
-const spansOf = (scan: Scan, text: string): readonly Span[] =>
-  scan.drops.length > 0 ? [{ from: 0, to: text.length }] : scan.hits;
-
-/** Runs one rule over texts, without suspending it. Rejects with `SlowRule` when it passes the time limit. */
-export async function tryRule(app: Winnow, rule: Rule, texts: readonly string[]): Promise<Trial> {
-  const scans: Scan[] = [];
-  let ms = 0;
-  for (const batch of batches(texts)) {
-    const result = await app.matcher.match(batch.texts, [rule]);
-    scans.push(...result.scans);
-    ms += result.ms;
-  }
-  const samples = texts
-    .map((text, index) => ({ index, text, spans: spansOf(scans[index] ?? NO_MATCH, text) }))
-    .filter(({ spans }) => spans.length > 0);
-  const takesMost = ({ text, spans }: Sample): boolean =>
-    sum(spans.map(({ from, to }) => to - from)) > text.length * 0.8;
-  const slow = ms > SLOW_MS + sum(texts.map((text) => text.length)) * SLOW_MS_PER_CHARACTER;
-  return { samples, greedy: rule.mode === 'message' ? 0 : samples.filter(takesMost).length, slow };
-}
 
 export interface Finding extends Proposal {
   samples: Sample[];

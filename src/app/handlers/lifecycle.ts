@@ -6,7 +6,7 @@ import { adoptChatPatterns, renameCharacterScopes, renameChatScope } from '../..
 import { t } from '../../core/i18n';
 import { openScenes } from '../../core/memory/compaction';
 import { withoutFuture } from '../../core/memory/recapEdits';
-import { afterLastBreak } from '../../core/memory/sceneBreak';
+import { afterSettledScenes } from '../../core/memory/sceneBreak';
 import { own } from '../../core/stored/repair';
 import { previewPlan } from '../planner';
 import type { OpenChat } from '../ports';
@@ -62,7 +62,7 @@ export function replyReceived(message: ChatMessage): void {
 
 async function recapEndedScenes(app: Winnow, session: Session): Promise<void> {
   const { messages } = session.chat;
-  const end = afterLastBreak(messages);
+  const end = afterSettledScenes(messages);
   if (
     !app.store.isWritable(session.chat) ||
     recapsEnding(app) ||

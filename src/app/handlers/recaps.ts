@@ -89,7 +89,7 @@ export async function writeMerged(
   await app.store.saveState(chat, recaps);
 }
 
-export function findRecap(app: Winnow, chat: OpenChat, id: string): Placed {
+function findRecap(app: Winnow, chat: OpenChat, id: string): Placed {
   const placed = allRecaps(app.memory(chat)).find(({ recap }) => recap.id === id);
   if (!placed) throw new Error(t`That recap no longer exists.`);
   return placed;

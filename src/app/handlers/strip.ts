@@ -1,24 +1,14 @@
-import type { ChatMessage } from '../../core/chat/message';
-import type { Range } from '../../core/chat/range';
 import { slotText, type Edit, type Slot } from '../../core/chat/slots';
 import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import { getPatternHash } from '../../core/contentStripping/pattern';
-import {
-  clearFlagEdits,
-  isChecked,
-  isUndone,
-  stripEdit,
-  undoEdits,
-  writableSlots,
-} from '../../core/contentStripping/savedStrip';
+import { isChecked, isUndone, stripEdit, writableSlots } from '../../core/contentStripping/savedStrip';
 import { removeSpans, type Span } from '../../core/contentStripping/spans';
 import { t } from '../../core/i18n';
 import type { Running } from '../operationQueue';
 import { Cancelled, type OpenChat } from '../ports';
-import { assertOpen } from '../store';
 import { countMany } from '../tokenCounter';
 import type { Winnow } from '../winnow';
-import { changesText, commitEdits, messagesOf } from './edits';
+import { changesText, commitEdits, inSteps, messagesOf } from './edits';
 
 export interface StripOptions {
   force?: boolean;
@@ -41,27 +31,8 @@ export interface StripPreview {
   tokens: number;
 }
 
-const STEP = 100;
 /** After a strip this large, most cached matches are of texts that no longer exist. */
 const LARGE_STRIP = 100;
-
-/** Visits the messages in small steps, with progress, stopping when the operation is cancelled or the chat closes. */
-async function inSteps(
-  app: Winnow,
-  chat: OpenChat,
-  messages: readonly ChatMessage[],
-  running: Running | undefined,
-  visit: (step: ChatMessage[]) => unknown,
-): Promise<void> {
-  const pace = app.host.pacer();
-  for (let done = 0; done < messages.length; done += STEP) {
-    await visit(messages.slice(done, done + STEP));
-    await pace();
-    running?.signal.throwIfAborted();
-    assertOpen(chat);
-    running?.update({ done, total: messages.length });
-  }
-}
 
 /** Scans every text that a strip would cover, and returns how many messages it would skip. */
 async function survey(
@@ -136,30 +107,4 @@ export async function previewStrip(app: Winnow, options: StripOptions): Promise<
     app.count,
   );
   return preview;
-}
-
-async function editAll(
-  app: Winnow,
-  title: string,
-  range: Range | undefined,
-  editsOf: (message: ChatMessage) => Edit[],
-): Promise<Edit[]> {
-  const chat = app.requireChat();
-  const messages = chat.messages.slice(range?.from, range && range.to + 1);
-  const run = async (running: Running): Promise<Edit[]> => {
-    const edits: Edit[] = [];
-    await inSteps(app, chat, messages, running, (step) => edits.push(...step.flatMap(editsOf)));
-    return commitEdits(app, chat, edits);
-  };
-  return app.queue.add({ type: 'strip_content', title, run });
-}
-
-/** Returns how many messages got text back. */
-export async function undoStrips(app: Winnow, range?: Range): Promise<number> {
-  return messagesOf((await editAll(app, t`Restoring stripped text`, range, undoEdits)).filter(changesText)).size;
-}
-
-/** Returns how many messages had flags. */
-export async function clearStripFlags(app: Winnow): Promise<number> {
-  return messagesOf(await editAll(app, t`Clearing strip flags`, undefined, clearFlagEdits)).size;
 }

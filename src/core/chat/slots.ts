@@ -25,7 +25,7 @@ export function slotExtra({ message, swipe }: Slot): Extra | undefined {
 }
 
 /** Replaces the text and the `extra`. The old `extra` object is left as it was, since slots may share it. */
-export function writeSlot({ message, swipe }: Slot, text: string, extra: Extra | undefined): void {
+function writeSlot({ message, swipe }: Slot, text: string, extra: Extra | undefined): void {
   if (swipe === undefined) {
     message.mes = text;
     message.extra = extra;

@@ -82,7 +82,8 @@ export function hasInheritedCuts(slot: Slot): boolean {
   const { swipe_id, swipe_info } = slot.message;
   if (!cuts || !Array.isArray(swipe_info)) return false;
   const earlier = swipe_info.slice(0, slot.swipe ?? swipe_id ?? 0);
-  return earlier.some((info) => notesOf(info?.extra).h === h) && h !== hashText(slotText(slot));
+  const isSource = (notes: Notes): boolean => notes.h === h && String(notes.cuts) === String(cuts);
+  return earlier.some((info) => isSource(notesOf(info?.extra))) && h !== hashText(slotText(slot));
 }
 
 export function cutsOf(slot: Slot): Cut[] {

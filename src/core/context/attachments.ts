@@ -1,8 +1,7 @@
 import { hasMedia, isReply, isToolCall, type ChatMessage, type ToolInvocation } from '../chat/message';
-import { hasMark } from '../chat/notes';
 import type { Budget } from '../stored/settings';
 import type { CountTokens } from '../tokens';
-import { isSent, leaveOut, shorten, type Entry } from './entry';
+import { isPinned, isSent, leaveOut, shorten, type Entry } from './entry';
 
 /** These stand in for a result, because providers reject a call that has none. The model reads them. */
 const LEFT_OUT = '[Output left out]';
@@ -69,7 +68,7 @@ export async function limitTools(
 export function limitMedia(entries: readonly Entry[], keep: number): void {
   if (keep === 0) return;
   for (const entry of entries.filter((e) => isSent(e) && hasMedia(e.message)).slice(0, -keep)) {
-    if (hasMark(entry.message, 'pin')) continue;
+    if (isPinned(entry)) continue;
     entry.withoutMedia = true;
     if (entry.text.trim() === '') leaveOut(entry, 'media');
     else shorten(entry, 'media');

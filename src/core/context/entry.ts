@@ -1,4 +1,5 @@
 import type { ChatMessage, ToolInvocation } from '../chat/message';
+import { hasMark } from '../chat/notes';
 import type { Scan } from '../contentStripping/match';
 import type { Reason } from './reasons';
 
@@ -31,6 +32,8 @@ export interface Entry {
 }
 
 export const isSent = ({ state }: Pick<Entry, 'state'>): boolean => state === 'full' || state === 'stripped';
+
+export const isPinned = ({ message }: Entry): boolean => hasMark(message, 'pin');
 
 export function leaveOut(entry: Entry, reason: Reason): void {
   if (entry.fixed || !isSent(entry)) return;

@@ -7,7 +7,7 @@ import type { Trim } from '../stored/chatState';
 import type { Options } from '../stored/settings';
 import type { CountTokens } from '../tokens';
 import { limitMedia, limitTools, type Clock } from './attachments';
-import { billedText, isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
+import { billedText, isPinned, isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
 import { removeStaleBlocks } from './staleBlocks';
 import { dropBefore, keepLast, trimToBudget } from './trims';
 
@@ -48,7 +48,7 @@ export interface Plan {
   warnings: Warning[];
 }
 
-export const promptBudget = (options: Options, contextSize: number): number =>
+const promptBudget = (options: Options, contextSize: number): number =>
   options.context_budget.max_prompt_tokens || Math.floor(contextSize / 4);
 
 function startEntries({ chat, outgoing }: PlanInput): Entry[] {
@@ -97,6 +97,13 @@ function applyRecaps(entries: readonly Entry[], recaps: readonly Placed[], recen
   }
 }
 
+/** Counting stops past the context's size: every budget is exceeded by then. */
+async function countPins(offered: readonly Entry[], limit: number, count: CountTokens): Promise<number> {
+  let tokens = 0;
+  for (const entry of offered.filter(isPinned)) if (tokens <= limit) tokens += await count(billedText(entry));
+  return tokens;
+}
+
 /** The model keeps its state even when the message that holds it is summarised or trimmed. */
 function carryCurrentBlocks(entries: readonly Entry[]): void {
   for (const entry of entries) {
@@ -118,8 +125,7 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   const continued = kind === 'continue' ? offered.at(-1) : undefined;
   removeStaleBlocks(entries, { ...input, continued });
 
-  let pins = 0;
-  for (const entry of offered) if (entry.fixed && hasMark(entry.message, 'pin')) pins += await count(billedText(entry));
+  const pins = await countPins(offered, input.contextSize, count);
   const allowance = promptBudget(options, input.contextSize);
   // Pins cannot take it all: without recaps the whole chat would return to the prompt.
   const memoryBudget = Math.max(allowance - pins, Math.floor(allowance / 2));
@@ -134,7 +140,12 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   dropBefore(entries, input.notBefore, clock);
   keepLast(entries, budget.keep_last_messages);
   await limitTools(entries, budget, clock, count);
-  const chatBudget = { tokens: budget.max_chat_tokens, trim: input.trim, recent: exchangeStart(chat, recent, -1) };
+  const chatBudget = {
+    tokens: budget.max_chat_tokens,
+    pins,
+    trim: input.trim,
+    recent: exchangeStart(chat, recent, -1),
+  };
   const { trim, tooSmall } = await trimToBudget(entries, chat, chatBudget, count);
   limitMedia(entries, budget.keep_latest_images);
   carryCurrentBlocks(entries);

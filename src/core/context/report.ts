@@ -1,9 +1,8 @@
 import { textOf } from '../chat/message';
-import { hasMark } from '../chat/notes';
 import { t } from '../i18n';
 import { memoryTokens } from '../memory/injection';
 import { estimateTokens, type CountTokens } from '../tokens';
-import { billedText, isSent, type Entry, type State } from './entry';
+import { billedText, isPinned, isSent, type Entry, type State } from './entry';
 import type { Plan, Warning } from './plan';
 import { describeReason, type Reason } from './reasons';
 
@@ -78,7 +77,7 @@ export async function buildReport(plan: Plan, around: Surroundings, count: Count
     full ||= tokens.total + cost > context;
     if (full && !around.dropped) return { ...row('omitted', 'may_drop'), estimate: true };
     tokens.total += cost;
-    tokens[hasMark(message, 'pin') ? 'pins' : message.is_system ? 'tools' : 'chat'] += cost;
+    tokens[isPinned(entry) ? 'pins' : message.is_system ? 'tools' : 'chat'] += cost;
     // The last real request still held it, and that fact outranks a guess about the next.
     return full ? { ...row(entry.state, 'may_drop', cost), estimate: true } : row(entry.state, entry.reason, cost);
   };

@@ -24,8 +24,9 @@ export const rulesOf = (hits: readonly Hit[]): number[] => hits.map((hit) => hit
 /** Works out the text of a message that holds a current block, putting the block back if the saved chat lacks it. */
 function keepCurrent(entry: Entry, outgoing: Outgoing, spared: readonly number[], strip: boolean): void {
   const isCurrent = (hit: Hit): boolean => spared.includes(hit.rule);
-  const whole = outgoing.whole;
-  const restore = whole && whole.scan.hits.filter(isCurrent).length > outgoing.scan.hits.filter(isCurrent).length;
+  const { whole } = outgoing;
+  const present = rulesOf(outgoing.scan.hits);
+  const restore = whole && spared.some((rule) => !present.includes(rule));
   const text = restore ? whole.text() : outgoing.text;
   const { hits } = restore ? whole.scan : outgoing.scan;
   const stale = strip || restore ? hits.filter((hit) => !isCurrent(hit)) : [];

@@ -1,16 +1,15 @@
 import { fingerprint } from '../chat/fingerprint';
 import { exchangeStart, type ChatMessage } from '../chat/message';
-import { hasMark } from '../chat/notes';
 import type { Trim } from '../stored/chatState';
 import type { CountTokens } from '../tokens';
 import type { Clock } from './attachments';
-import { billedText, isSent, leaveOut, type Entry } from './entry';
+import { billedText, isPinned, isSent, leaveOut, type Entry } from './entry';
 import type { Reason } from './reasons';
 
 /** A trim leaves this share of the budget in use, so that many turns pass before the next one. */
 const SHARE_AFTER_TRIM = 0.6;
 
-export const NO_TRIM: Trim = { budget: 0, index: 0, first: '' };
+const NO_TRIM: Trim = { budget: 0, index: 0, first: '' };
 
 /** Leaves out the first `count` of the entries, and the replies that would be left without their user message. */
 function leaveOutOldest(sent: readonly Entry[], count: number, reason: Reason): void {
@@ -47,6 +46,8 @@ function heldCut(chat: readonly ChatMessage[], trim: Trim, budget: number): numb
 
 export interface ChatBudget {
   tokens: number;
+  /** The pinned messages' tokens, which no cut saves. */
+  pins: number;
   trim: Trim;
   /** The first of the recent messages, which are never trimmed. */
   recent: number;
@@ -61,10 +62,7 @@ export async function trimToBudget(
 ): Promise<{ trim: Trim; tooSmall: boolean }> {
   if (budget.tokens === 0) return { trim: NO_TRIM, tooSmall: false };
   const sent = entries.filter(isSent);
-  const isPinned = (entry: Entry): boolean => hasMark(entry.message, 'pin');
-  let total = 0;
-  for (const entry of sent.filter(isPinned)) total += await count(billedText(entry));
-
+  let total = budget.pins;
   let cut = Math.min(heldCut(chat, budget.trim, budget.tokens), budget.recent);
   let roomy = chat.length;
   let tooSmall = total > budget.tokens;

@@ -14,7 +14,7 @@ export class BadReply extends Error {
 const REASONING_TAG = /<(\/?)(?:think|thinking|thought|reasoning)>/gi;
 
 /** The reply without reasoning: closed, never closed, or opened by the prompt and only closed here. */
-export function withoutReasoning(reply: string): string {
+function withoutReasoning(reply: string): string {
   let answer = '';
   let from: number | undefined = 0;
   for (const tag of reply.matchAll(REASONING_TAG)) {

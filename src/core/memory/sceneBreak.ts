@@ -15,8 +15,12 @@ const LONGEST_ANSWER = 4000;
 const MOST_OBJECTS = 20;
 
 /** The first index after the last scene that has ended. */
-export const afterLastBreak = (chat: readonly ChatMessage[]): number =>
+const afterLastBreak = (chat: readonly ChatMessage[]): number =>
   chat.findLastIndex((message) => hasMark(message, 'scene_break')) + 1;
+
+/** The same, but for a break in the newest messages, whose recap the next swipe would spoil. */
+export const afterSettledScenes = (chat: readonly ChatMessage[]): number =>
+  afterLastBreak(chat.slice(0, -NEVER_ELIGIBLE));
 
 export interface Lookout {
   /** Where the open scene starts. */

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { field, group, listOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
 
-export const CHAT_STATE_VERSION = 1;
+const CHAT_STATE_VERSION = 1;
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 

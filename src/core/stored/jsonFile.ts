@@ -33,7 +33,8 @@ export function parseJson(text: string): unknown {
   checkImportSize(text.length);
   if (text.trim() === '') throw new Error(t`The file is empty.`);
   try {
-    return JSON.parse(text.trim());
+    // Scripts are often shared in chat rooms, inside a Markdown fence.
+    return JSON.parse(text.trim().replace(/^```\w*([^]*)```$/, '$1'));
   } catch (error) {
     throw new Error(t`This is not valid JSON, or it is cut off: ${describeError(error)}`, { cause: error });
   }

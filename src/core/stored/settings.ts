@@ -4,7 +4,7 @@ import { MODES, type Pattern } from '../contentStripping/pattern';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole } from './repair';
 import type { Opened, Repair, Repaired } from './repair';
 
-export const SETTINGS_VERSION = 1;
+const SETTINGS_VERSION = 1;
 
 export const PatternSchema = v.looseObject({
   id: v.optional(v.string(), () => uuid()),
@@ -84,8 +84,6 @@ export type Options = Repaired<typeof repairOptions>;
 export type Budget = Options['context_budget'];
 
 export const openSettings = (raw: unknown): Opened<Settings> => openStored(repairSettings, raw, SETTINGS_VERSION);
-
-export const defaultOptions = (): Options => repairOptions(undefined, '', []);
 
 /** A detached copy of the top-level settings. */
 export function copyOptions(source: Options): Options {

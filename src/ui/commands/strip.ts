@@ -1,4 +1,5 @@
-import { clearStripFlags, previewStrip, stripContentFromMessages, undoStrips } from '../../app/handlers/strip';
+import { previewStrip, stripContentFromMessages } from '../../app/handlers/strip';
+import { clearStripFlags, undoStrips } from '../../app/handlers/undo';
 import type { Winnow } from '../../app/winnow';
 import { parseRange } from '../../core/chat/range';
 import { t } from '../../core/i18n';

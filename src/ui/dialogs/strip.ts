@@ -1,4 +1,5 @@
-import { previewStrip, stripContentFromMessages, undoStrips, whyNoStrip } from '../../app/handlers/strip';
+import { previewStrip, stripContentFromMessages, whyNoStrip } from '../../app/handlers/strip';
+import { undoStrips } from '../../app/handlers/undo';
 import type { StripOptions, StripPreview, StripResult } from '../../app/handlers/strip';
 import type { Winnow } from '../../app/winnow';
 import { slotsOf, slotText } from '../../core/chat/slots';

@@ -1,6 +1,6 @@
 import { activeScope } from '../../app/handlers/patterns';
 import { refreshMemory } from '../../app/handlers/recaps';
-import { undoStrips } from '../../app/handlers/strip';
+import { undoStrips } from '../../app/handlers/undo';
 import type { Winnow } from '../../app/winnow';
 import { isReply } from '../../core/chat/message';
 import { scopeName } from '../../core/contentStripping/scopes';

@@ -43,7 +43,7 @@ export function recurringFields(copies: readonly (readonly Shape[])[]): Shape[][
   );
 }
 
-export function countStateLabels(groups: readonly (readonly Shape[])[]): number {
+function countStateLabels(groups: readonly (readonly Shape[])[]): number {
   return groups.filter(([field]) => namesState(field?.label ?? '')).length;
 }
 

@@ -90,7 +90,7 @@ function isPlainlyProse(text: string): boolean {
   return /^[*_]?["“]?\p{L}/u.test(text) && !/[:：=]/.test(text.slice(0, 50)) && SENTENCE_END.test(text.slice(-4));
 }
 
-export function readShape(raw: string): Shape {
+function readShape(raw: string): Shape {
   const text = raw.trim();
   const prose = proseShape(text);
   if (text === '' || text.length > LONGEST_LINE || isPlainlyProse(text)) return prose;
