@@ -22,24 +22,14 @@ export interface ChatFile {
   path: string;
 }
 
-interface GroupFile {
-  chat_id: string;
-  chat_metadata?: Json;
-  past_metadata?: Record<string, Json>;
-}
-
 const chatPath = ({ userDir }: Folders, owner: string, name: string): string =>
   owner === GROUP ? join(userDir, 'group chats', `${name}.jsonl`) : join(userDir, 'chats', owner, `${name}.jsonl`);
 
 const groupPath = ({ userDir }: Folders): string => join(userDir, 'groups', `${GROUP_ID}.json`);
 
-/** Older hosts keep a group chat's metadata in the group's file, and its chat file has no header line. */
-const groupChatsHaveHeader = ({ appDir }: Folders): boolean =>
-  readFileSync(join(appDir, 'src/endpoints/groups.js'), 'utf8').includes('migrateGroupChatsMetadataFormat');
-
 export function writeChat(folders: Folders, { name, owner, messages, metadata }: Chat): void {
   const header = { user_name: USER_NAME, character_name: owner, chat_metadata: metadata };
-  const lines = owner === GROUP && !groupChatsHaveHeader(folders) ? messages : [header, ...messages];
+  const lines = [header, ...messages];
   const path = chatPath(folders, owner, name);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, lines.map((line) => JSON.stringify(line)).join('\n'));
@@ -47,12 +37,6 @@ export function writeChat(folders: Folders, { name, owner, messages, metadata }:
 
 /** A group of both characters, with `chats[0]` current. One member answers a turn: the one named in it, else either. */
 export function writeGroup(folders: Folders, chats: Chat[]): void {
-  // Without `tainted`, the oldest hosts take a group chat for a new one and overwrite it.
-  const stored = (chat?: Chat): Json => ({ tainted: true, ...chat?.metadata });
-  const legacyMetadata = {
-    chat_metadata: stored(chats[0]),
-    past_metadata: Object.fromEntries(chats.map((chat) => [chat.name, stored(chat)])),
-  };
   const group = {
     id: GROUP_ID,
     name: 'The manor',
@@ -64,7 +48,6 @@ export function writeGroup(folders: Folders, chats: Chat[]): void {
     generation_mode: 0,
     chat_id: chats[0]?.name,
     chats: chats.map((chat) => chat.name),
-    ...(groupChatsHaveHeader(folders) ? {} : legacyMetadata),
   };
   writeFileSync(groupPath(folders), JSON.stringify(group));
 }
@@ -84,10 +67,5 @@ export function readChat(folders: Folders, owner: string, name: string): ChatFil
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line) as Message);
-  if (owner !== GROUP || groupChatsHaveHeader(folders)) {
-    return { metadata: (lines[0]?.chat_metadata ?? {}) as Json, messages: lines.slice(1), raw, path };
-  }
-  const group = JSON.parse(readFileSync(groupPath(folders), 'utf8')) as GroupFile;
-  const metadata = group.chat_id === name ? group.chat_metadata : group.past_metadata?.[name];
-  return { metadata: metadata ?? {}, messages: lines, raw, path };
+  return { metadata: (lines[0]?.chat_metadata ?? {}) as Json, messages: lines.slice(1), raw, path };
 }
