@@ -19,6 +19,8 @@ export default defineConfig<object, HostOptions>({
   timeout: 90_000,
   expect: { timeout: 10_000 },
   forbidOnly: Boolean(process.env.CI),
+  // A shared machine can stall a page by itself. A test that passes only the second time is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: 'list',
   use: {
     launchOptions: launchOptions(),

@@ -15,8 +15,8 @@ const LONGEST_RECAP_TOKENS = 600;
 const SHORTEST_RECAP_TOKENS = 64;
 const WORDS_PER_TOKEN = 0.55;
 const LEAST_ROOM = 100;
-/** Messages this short are their own recap: a model could only lengthen them, and that would fail every compaction. */
-const TOO_SHORT_TO_RECAP = 240;
+/** A scrap this small is its own recap: a model could only lengthen it, and that would fail every compaction. */
+const SCRAP = { messages: 3, characters: 240 };
 const MOST_ROUNDS = 6;
 
 const lengthOf = (passages: readonly Passage[]): number =>
@@ -112,7 +112,7 @@ export class RecapWriter {
 
   private async ask(level: Level, passages: readonly Passage[], signal: AbortSignal): Promise<string> {
     const length = lengthOf(passages);
-    if (level === 'chapter' && length < TOO_SHORT_TO_RECAP) {
+    if (level === 'chapter' && passages.length <= SCRAP.messages && length < SCRAP.characters) {
       return passages.map(({ name = '', text }) => `${name}: ${text}`).join('\n');
     }
     const prompt = this.prompt(level, passages);

@@ -41,7 +41,7 @@ async function expectRestorable(tavern: Tavern, messages: Message[]): Promise<vo
   expect(texts((await tavern.chatFile()).messages)).toEqual(texts(messages));
 }
 
-test('switching to a slow chat during a strip or an undo leaves both files whole @main', async ({ tavern }) => {
+test('switching to a slow chat during a strip or an undo leaves both files whole', async ({ tavern }) => {
   test.slow();
   const messages = story(1501, { swipes: 2 });
   await tavern.open({
@@ -76,9 +76,7 @@ test('a reload in the middle of a strip or an undo loses nothing', async ({ tave
   }
 });
 
-test('a compaction cut short by a chat switch or a reload resumes, and touches no other chat @main', async ({
-  tavern,
-}) => {
+test('a compaction cut short by a chat switch or a reload resumes, and touches no other chat', async ({ tavern }) => {
   const messages = story(171);
   await tavern.open({ messages, winnow: withSeason(), chats: [{ name: 'other', messages: other }] });
   const late = gate();
@@ -154,7 +152,7 @@ test('a failing tokenizer gives way to estimates', async ({ tavern }) => {
 });
 
 test('a 1 MB message is stripped, restored and recapped within the context', async ({ tavern }) => {
-  const messages = story(33);
+  const messages = story(33, { length: 300 });
   const huge = range(0, 27_000)
     .map((line) => `Line ${line} of a very long ledger.`)
     .join(' And ');

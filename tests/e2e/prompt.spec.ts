@@ -92,7 +92,7 @@ test('line and message modes, keep_latest and the prompt switch', async ({ taver
   expect([saved[3].mes, saved[6].mes]).toEqual([messages[3].mes, messages[6].mes]);
 });
 
-test('a pattern that backtracks without end is suspended, and the page stays alive @main', async ({ tavern }) => {
+test('a pattern that backtracks without end is suspended, and the page stays alive', async ({ tavern }) => {
   const messages = story(11);
   messages[4].mes += `\n<tag>${'cut off here \n'.repeat(40)}`;
   await tavern.open({ messages, winnow: withSeason() });

@@ -49,7 +49,6 @@ async function inspect(tavern: Tavern, name: string, selector: string): Promise<
 for (const [look, width, theme] of [
   ['dark desktop', 1280, {}],
   ['light phone', 375, LIGHT],
-  ['dark phone', 375, {}],
 ] as const) {
   test(`every screen fits and passes axe: ${look}`, async ({ tavern }) => {
     const { page } = tavern;

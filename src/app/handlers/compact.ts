@@ -153,9 +153,8 @@ export async function compactNow(app: Winnow, options: Compaction = {}): Promise
   const session = app.requireSession();
   await recapsEnding(app);
   if (!(await canCompact(app, session.chat))) return false;
-  await (
-    await queueCompaction(app, options)
-  ).done;
+  const { done } = await queueCompaction(app, options);
+  await done;
   session.restUntil = 0;
   return true;
 }
