@@ -14,6 +14,7 @@ const TAGS = ['stats', 'inventory', 'quest', 'mood', 'map', 'dice'];
 const PATTERN_COUNT = PRESETS.length + TAGS.length;
 /** Lets start-up work end before a measurement starts. */
 const SETTLE_MS = 1500;
+const QUIET_MS = 40;
 
 /** Winnow's settings with ten patterns, as its own commands write them. */
 export async function tenPatterns(tavern: Tavern): Promise<Json> {
@@ -74,6 +75,13 @@ export async function stripChat(tavern: Tavern, messages: Message[], winnow: Jso
   const before = statSync(path).size;
   await sleep(SETTLE_MS);
   await tavern.page.evaluate(installMeter);
+  // For some seconds after a chat opens, SillyTavern builds a trial prompt in long tasks of its own.
+  const idle = (): Promise<HoldReading> => window.meter.watchHolds(() => new Promise((end) => setTimeout(end, 2500)));
+  await until(
+    'the page to fall quiet',
+    async () => (await tavern.page.evaluate(idle)).longestHoldMs < QUIET_MS,
+    60_000,
+  );
   const reading = await tavern.page.evaluate(() =>
     window.meter.watchHolds(() =>
       window.probe.context().executeSlashCommandsWithOptions('/strip-content quiet=true', {}),
