@@ -152,7 +152,8 @@ test('a failing tokenizer gives way to estimates', async ({ tavern }) => {
 });
 
 test('a 1 MB message is stripped, restored and recapped within the context', async ({ tavern }) => {
-  const messages = story(33, { length: 300 });
+  // Long enough that a neighbour left on its own is recapped, not kept word for word.
+  const messages = story(33, { length: 300, userLength: 300 });
   const huge = range(0, 27_000)
     .map((line) => `Line ${line} of a very long ledger.`)
     .join(' And ');
