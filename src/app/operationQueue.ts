@@ -121,6 +121,7 @@ export class OperationQueue {
   private async pump(): Promise<void> {
     if (this.busy) return;
     this.busy = true;
+    // Not `drain`: `busy` must clear in the same step that finds the queue empty, or a job added between would wait.
     for (let item = this.next(0); item; item = this.next(0)) await this.execute(item);
     this.busy = false;
   }

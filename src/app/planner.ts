@@ -1,5 +1,5 @@
 import { fingerprint, isStripped } from '../core/chat/fingerprint';
-import { isToolCall, textOf, type ChatMessage } from '../core/chat/message';
+import { isOffered, textOf, type ChatMessage } from '../core/chat/message';
 import { notesOf } from '../core/chat/notes';
 import { originalText, placeCuts, putBack } from '../core/contentStripping/cuts';
 import { NO_MATCH } from '../core/contentStripping/match';
@@ -84,9 +84,7 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft): Prom
 export function previewPlan(app: Winnow, chat: OpenChat): Promise<Plan> {
   const messages = [...chat.messages];
   const tools = app.host.sendsToolCalls();
-  const texts = messages.map((message) =>
-    !message.is_system || (tools && isToolCall(message)) ? textOf(message) : undefined,
-  );
+  const texts = messages.map((message) => (isOffered(message, tools) ? textOf(message) : undefined));
   return planDraft(app, chat, { kind: 'preview', messages, texts, contextSize: app.host.contextSize() });
 }
 

@@ -66,13 +66,13 @@ export class Scanner {
     this.cache = { hash: '', scans: new Map() };
   }
 
-  async scan(wanted: readonly Pattern[], sources: readonly Source[], signal?: AbortSignal): Promise<Scanned> {
+  async scan(wanted: readonly Pattern[], sources: readonly Source[]): Promise<Scanned> {
     for (;;) {
       const patterns = this.runnable(wanted);
       try {
         return {
           patterns,
-          scans: patterns.length > 0 ? await this.run(patterns, sources, signal) : sources.map(() => NO_MATCH),
+          scans: patterns.length > 0 ? await this.run(patterns, sources) : sources.map(() => NO_MATCH),
         };
       } catch (error) {
         this.recover(error, patterns);
@@ -80,7 +80,7 @@ export class Scanner {
     }
   }
 
-  private async run(patterns: Pattern[], sources: readonly Source[], signal?: AbortSignal): Promise<Scan[]> {
+  private async run(patterns: Pattern[], sources: readonly Source[]): Promise<Scan[]> {
     const hash = getPatternHash(patterns);
     if (this.cache.hash !== hash || this.cache.scans.size > MOST_CACHED) this.cache = { hash, scans: new Map() };
     const { scans } = this.cache;
@@ -92,7 +92,6 @@ export class Scanner {
     }
     const pace = this.host.pacer();
     for (const batch of batches(missing())) {
-      signal?.throwIfAborted();
       // Presets take linear time, so they alone are safe on this thread.
       const results = this.workerDown
         ? scanTexts(

@@ -67,14 +67,14 @@ export class Store {
     return true;
   }
 
-  profileName(chat: OpenChat | undefined): string {
-    return profileInForce(this.settings(), chat?.owner, chat ? this.state(chat).profile : '');
+  profileName(chat: OpenChat | undefined, settings = this.settings()): string {
+    return profileInForce(settings, chat?.owner, chat ? this.state(chat).profile : '');
   }
 
   /** The top-level settings in force: those of the bound profile, if there is one. */
   options(chat: OpenChat | undefined): Options {
     const settings = this.settings();
-    return own(settings.profiles, this.profileName(chat)) ?? settings;
+    return own(settings.profiles, this.profileName(chat, settings)) ?? settings;
   }
 
   patterns(chat: OpenChat | undefined): Pattern[] {

@@ -4,7 +4,7 @@ import type { Draft } from '../app/planner';
 import { Cancelled } from '../app/ports';
 import { clearMemory } from '../app/summaryInjector';
 import type { Winnow } from '../app/winnow';
-import { isToolCall, textOf, type ChatMessage } from '../core/chat/message';
+import { isOffered, textOf, type ChatMessage } from '../core/chat/message';
 import { isSent } from '../core/context/entry';
 import type { Plan, RequestKind } from '../core/context/plan';
 import { describeError } from '../core/errors';
@@ -30,7 +30,7 @@ function byChatIndex(copies: readonly Copy[], chat: readonly ChatMessage[], tool
   const { ignore } = context().symbols;
   const offered: number[] = [];
   chat.forEach((message, index) => {
-    if (!message.is_system || (tools && isToolCall(message))) offered.push(index);
+    if (isOffered(message, tools)) offered.push(index);
   });
   const found = new Array<Copy | undefined>(chat.length).fill(undefined);
   for (const copy of copies) {

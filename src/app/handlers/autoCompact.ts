@@ -1,7 +1,7 @@
 import { billedText, isSent } from '../../core/context/entry';
 import type { Plan } from '../../core/context/plan';
 import { countSent } from '../../core/context/report';
-import { nextMerge, openScenes } from '../../core/memory/compaction';
+import { nextMerge, openScenes, waitingChapters } from '../../core/memory/compaction';
 import { memoryTokens } from '../../core/memory/injection';
 import { SHORTEST_SCENE } from '../../core/memory/sceneBreak';
 import { topRecaps } from '../../core/memory/validity';
@@ -34,7 +34,7 @@ async function isDue(app: Winnow, session: Session, plan: Plan): Promise<boolean
   const end = endOfCompaction(app, chat);
   const memory = app.memory(chat);
   if (nextMerge(topRecaps(memory), plan.memoryBudget)) return true;
-  const waiting = memory.chapters.filter(({ valid, to, recap }) => valid && to < end && !recap.live);
+  const waiting = waitingChapters(memory, end);
   const gain = sum([...openScenes(memory, chat.messages, end), ...waiting].map(({ from, to }) => to - from + 1));
   if (gain < FEWEST_MESSAGES) return false;
   const past = gain + chat.messages.length - end;
@@ -57,7 +57,7 @@ export async function queueUnattended(app: Winnow, session: Session, compaction:
   }
 }
 
-/** Queues a compaction if `auto_compact` is on and either threshold or the memory's budget is passed. It does not wait for its end. */
+/** Queues a compaction if `auto_compact` is on and one is due. It does not wait for its end. */
 export function considerCompaction(app: Winnow, session: Session, plan: () => Promise<Plan>): Promise<unknown> {
   const { chat } = session;
   const decide = async (): Promise<void> => {

@@ -1,7 +1,15 @@
 import { t } from '../../core/i18n';
-import { compactionEnd, nextMerge, openScenes, splitScene, type ChapterPlan } from '../../core/memory/compaction';
+import {
+  compactionEnd,
+  isHeld,
+  nextMerge,
+  openScenes,
+  splitScene,
+  waitingChapters,
+  type ChapterPlan,
+} from '../../core/memory/compaction';
 import { withChanges } from '../../core/memory/recapEdits';
-import { checkMemory, hasMessages, topRecaps } from '../../core/memory/validity';
+import { checkMemory, topRecaps } from '../../core/memory/validity';
 import type { Recaps } from '../../core/stored/chatState';
 import { sum } from '../../core/tokens';
 import type { Running } from '../operationQueue';
@@ -44,7 +52,7 @@ function planChapters(
 
 /** The recaps as they will be once the cut-off has moved to `end`. */
 function movedTo(app: Winnow, chat: OpenChat, end: number): Recaps {
-  const passed = app.memory(chat).chapters.filter((chapter) => chapter.valid && chapter.to < end);
+  const passed = waitingChapters(app.memory(chat), end);
   return withChanges(
     app.store.state(chat),
     passed.map(({ recap }) => recap.id),
@@ -100,13 +108,12 @@ async function canCompact(app: Winnow, chat: OpenChat): Promise<boolean> {
   const end = endOfCompaction(app, chat);
   const memory = app.memory(chat);
   if (openScenes(memory, chat.messages, end).length > 0) return true;
-  if (memory.chapters.some(({ valid, to, recap }) => valid && to < end && !recap.live)) return true;
+  if (waitingChapters(memory, end).length > 0) return true;
   return nextMerge(topRecaps(memory), (await previewPlan(app, chat)).memoryBudget) !== undefined;
 }
 
 /** How many recaps are out of date and wait for the user, because the user wrote them. */
-export const heldRecaps = (app: Winnow, chat: OpenChat): number =>
-  app.memory(chat).chapters.filter((chapter) => !chapter.valid && chapter.recap.edited && hasMessages(chapter)).length;
+export const heldRecaps = (app: Winnow, chat: OpenChat): number => app.memory(chat).chapters.filter(isHeld).length;
 
 /** Asks if need be, then queues the compaction. Resolves once it is queued; `done` settles when it ends. */
 export async function queueCompaction(

@@ -1,6 +1,6 @@
 import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import type { Rule } from '../../core/contentStripping/pattern';
-import type { Span } from '../../core/contentStripping/spans';
+import { totalLength, type Span } from '../../core/contentStripping/spans';
 import { sum } from '../../core/tokens';
 import { batches } from '../scanner';
 import type { Winnow } from '../winnow';
@@ -38,8 +38,7 @@ export async function tryRule(app: Winnow, rule: Rule, texts: readonly string[])
   const samples = texts
     .map((text, index) => ({ index, text, spans: spansOf(scans[index] ?? NO_MATCH, text) }))
     .filter(({ spans }) => spans.length > 0);
-  const takesMost = ({ text, spans }: Sample): boolean =>
-    sum(spans.map(({ from, to }) => to - from)) > text.length * 0.8;
+  const takesMost = ({ text, spans }: Sample): boolean => totalLength(spans) > text.length * 0.8;
   const slow = ms > SLOW_MS + sum(texts.map((text) => text.length)) * SLOW_MS_PER_CHARACTER;
   return { samples, greedy: rule.mode === 'message' ? 0 : samples.filter(takesMost).length, slow };
 }

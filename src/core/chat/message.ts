@@ -34,6 +34,10 @@ export const textOf = (message: ChatMessage): string => (typeof message.mes === 
 
 export const isToolCall = (message: ChatMessage): boolean => Array.isArray(message.extra?.tool_invocations);
 
+/** Whether the host puts the message in a request at all. `tools` says that the connection takes tool calls. */
+export const isOffered = (message: ChatMessage, tools: boolean): boolean =>
+  !message.is_system || (tools && isToolCall(message));
+
 export const hasMedia = (message: ChatMessage): boolean => (message.extra?.media?.length ?? 0) > 0;
 
 export const isReply = (message: ChatMessage): boolean => !message.is_user && !message.is_system;

@@ -4,6 +4,9 @@ export interface Span {
   to: number;
 }
 
+export const totalLength = (spans: readonly Span[]): number =>
+  spans.reduce((length, { from, to }) => length + to - from, 0);
+
 /** The text without the spans. */
 export function removeSpans(text: string, spans: readonly Span[]): string {
   let result = '';

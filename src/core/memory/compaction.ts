@@ -19,9 +19,17 @@ export function compactionEnd(chat: readonly ChatMessage[], keepRecent: number):
   return before && hasMark(before, 'scene_break') ? end : exchangeStart(chat, end, -1);
 }
 
+/** An out-of-date chapter that the user wrote. It keeps its messages from compaction until the user decides. */
+export const isHeld = (chapter: Placed): boolean =>
+  !chapter.valid && chapter.recap.edited === true && hasMessages(chapter);
+
+/** The finished chapters that the cut-off would pass in moving to `end`. */
+export const waitingChapters = (memory: Memory, end: number): Placed[] =>
+  memory.chapters.filter(({ valid, to, recap }) => valid && to < end && !recap.live);
+
 /** The stretches before `end` that need a chapter, cut at scene breaks. A recap that the user edited holds its own. */
 export function openScenes(memory: Memory, chat: readonly ChatMessage[], end: number): Range[] {
-  const taken = memory.chapters.filter((chapter) => chapter.valid || (chapter.recap.edited && hasMessages(chapter)));
+  const taken = memory.chapters.filter((chapter) => chapter.valid || isHeld(chapter));
   const scenes: Range[] = [];
   let from = 0;
   for (const next of [...taken, { from: end, to: end }]) {

@@ -1,5 +1,5 @@
 import { ruleError } from '../pattern';
-import type { Span } from '../spans';
+import { totalLength, type Span } from '../spans';
 import { isTaken, type Candidate, type Chat, type Copy } from './chat';
 import { hasWords, withoutTags } from './lines';
 import { findRuns } from './runs';
@@ -56,7 +56,7 @@ export function propose(chat: Chat): Proposal[] {
     const { name, pattern, reasoning } = candidate;
     accepted.push({
       proposal: { name, pattern, flags: FLAGS, keep_latest: reasoning ? 0 : 1, matches: countReplies(matches) },
-      size: matches.reduce((sum, { from, to }) => sum + to - from, 0),
+      size: totalLength(matches),
     });
     if (accepted.length === MOST_PROPOSALS) break;
   }

@@ -1,3 +1,4 @@
+import { totalLength } from '../spans';
 import { atEdge, isTaken, storyAround, type Candidate, type Chat } from './chat';
 import { readDelimited } from './delimited';
 import { changes, isSpeech, nameOf, recordsState, recurringFields } from './evidence';
@@ -182,10 +183,9 @@ function emphasised(chat: Chat, candidate: Candidate): Candidate {
 /** The chat's wrappers by opener, outer ones first. */
 export function groupWrappers(chat: Chat): Wrapper[][] {
   const groups = groupBy(chat.replies.flatMap(readWrappers), (one) => `${one.kind} ${one.name} ${attributeOf(one)}`);
-  const size = (group: readonly Wrapper[]): number => group.reduce((sum, { from, to }) => sum + to - from, 0);
   return [...groups.values()]
     .filter((group) => countReplies(group) >= chat.needed)
-    .sort((a, b) => size(b) - size(a))
+    .sort((a, b) => totalLength(b) - totalLength(a))
     .slice(0, MOST_GROUPS);
 }
 
