@@ -1,13 +1,14 @@
 import { t } from '../i18n';
+import { ModelError } from './modelError';
 
 /** The model answered, but not with what was asked. */
-export class BadReply extends Error {
+export class BadReply extends ModelError {
   /** @param starved It may have run out of tokens while reasoning. */
   constructor(
     message: string,
     readonly starved = false,
   ) {
-    super(message);
+    super('bad_reply', message);
   }
 }
 
