@@ -51,6 +51,7 @@ const OPTIONS = {
   connection_profile: text(),
   model_timeout_seconds: whole(120, 1, 3600),
   prompts: group({ chapter: text(), section: text(), long_term: text(), scene_break: text() }),
+  recall: group({ enabled: toggle(true), max_tokens: whole(600) }),
   context_budget: group({
     max_chat_tokens: whole(0),
     max_prompt_tokens: whole(0),
