@@ -10,7 +10,7 @@ import {
 } from '../../core/memory/compaction';
 import { withChanges } from '../../core/memory/recapEdits';
 import { checkMemory, topRecaps } from '../../core/memory/validity';
-import type { Recaps } from '../../core/stored/chatState';
+import type { Recaps } from '../../core/stored/recaps';
 import { sum } from '../../core/tokens';
 import type { Running } from '../operationQueue';
 import { previewPlan } from '../planner';

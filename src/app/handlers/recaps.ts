@@ -6,7 +6,7 @@ import { readScene, type Scene } from '../../core/memory/collectSceneObjects';
 import type { Merge } from '../../core/memory/compaction';
 import { withChanges, withChapter, withMerged, without } from '../../core/memory/recapEdits';
 import { allRecaps, anchor, hasMessages, sourcesHash, type Placed } from '../../core/memory/validity';
-import type { Chapter } from '../../core/stored/chatState';
+import type { Chapter } from '../../core/stored/recaps';
 import type { Running } from '../operationQueue';
 import type { OpenChat } from '../ports';
 import type { RecapWriter } from '../recapWriter';

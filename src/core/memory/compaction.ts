@@ -1,7 +1,7 @@
 import { exchangeStart, textOf, type ChatMessage } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Range } from '../chat/range';
-import type { Merged } from '../stored/chatState';
+import type { Merged } from '../stored/recaps';
 import { estimateTokens, sum } from '../tokens';
 import { memoryTokens } from './injection';
 import { quickExclusion, type MemoryRules } from './messageFilter';

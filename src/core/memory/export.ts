@@ -1,6 +1,6 @@
 import { formatRange, type Range } from '../chat/range';
 import { t } from '../i18n';
-import type { Level } from '../stored/chatState';
+import type { Level } from '../stored/recaps';
 import { allRecaps, cutoffOf, hasMessages, topRecaps, type Memory, type Placed } from './validity';
 
 export interface RecapStatus extends Range {

@@ -1,4 +1,4 @@
-import type { Level } from '../stored/chatState';
+import type { Level } from '../stored/recaps';
 import { sum } from '../tokens';
 import type { Placed } from './validity';
 

@@ -1,5 +1,5 @@
 import { overlaps } from '../chat/range';
-import type { Chapter, Merged, Recap, Recaps } from '../stored/chatState';
+import type { Chapter, Merged, Recap, Recaps } from '../stored/recaps';
 import { hasMessages, type Memory, type Placed } from './validity';
 
 /** The memory in its stored form, with each chapter that was found elsewhere given its new place. */

@@ -2,7 +2,7 @@ import { fingerprint } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
 import type { Range } from '../chat/range';
 import { hashText } from '../hash';
-import type { Chapter, Recap, Recaps } from '../stored/chatState';
+import type { Chapter, Recap, Recaps } from '../stored/recaps';
 
 /** A recap, with where it stands in the chat as it is now. An invalid one's range is a best guess. */
 export interface Placed<R extends Recap = Recap> extends Range {

@@ -1,0 +1,1 @@
+export { compactNow } from '../handlers/compact';

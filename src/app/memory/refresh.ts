@@ -1,0 +1,1 @@
+export { refreshMemory } from '../handlers/recaps';
