@@ -1,16 +1,20 @@
-import { createPattern, ruleKey, type Pattern, type PatternDraft } from '../../core/contentStripping/pattern';
+import { v4 as uuid } from 'uuid';
+import { effectOf, inForce, outranks, type Effect } from '../../core/contentStripping/inForce';
+import { createPattern, type Pattern, type PatternDraft } from '../../core/contentStripping/pattern';
 import { findPreset, PRESETS } from '../../core/contentStripping/presets';
-import { patternsIn, scopeInForce, setPatterns, type Scope } from '../../core/contentStripping/scopes';
+import { addToList, patternsIn, scopeInForce, setPatterns, type Scope } from '../../core/contentStripping/scopes';
 import { importEntries, type Import } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
 import type { Winnow } from '../winnow';
 
-export const listPatterns = (app: Winnow, scope: Scope): Pattern[] =>
+type Lists = Pick<Winnow, 'store' | 'chat' | 'attempt'>;
+
+export const listPatterns = (app: Lists, scope: Scope): Pattern[] =>
   patternsIn(app.store.settings().content_stripping, scope, app.chat);
 
-export const activeScope = (app: Winnow): Scope => scopeInForce(app.store.settings().content_stripping, app.chat);
+export const activeScope = (app: Lists): Scope => scopeInForce(app.store.settings().content_stripping, app.chat);
 
-export function changePatterns(app: Winnow, scope: Scope, change: (list: Pattern[]) => Pattern[]): void {
+export function changePatterns(app: Lists, scope: Scope, change: (list: Pattern[]) => Pattern[]): void {
   const { chat, store } = app;
   store.changeSettings(({ content_stripping }) =>
     setPatterns(content_stripping, scope, chat, change(listPatterns(app, scope))),
@@ -21,14 +25,32 @@ export function changePatterns(app: Winnow, scope: Scope, change: (list: Pattern
   }
 }
 
-/** Adds the drafts that the scope lacks, and returns how many that was. Throws, adding none, if one is unusable. */
-export function addPatterns(app: Winnow, scope: Scope, drafts: readonly PatternDraft[]): number {
-  const present = new Set(listPatterns(app, scope).map(ruleKey));
-  const added = drafts
-    .map(createPattern)
-    .filter((pattern) => !present.has(ruleKey(pattern)) && present.add(ruleKey(pattern)));
-  changePatterns(app, scope, (list) => [...list, ...added]);
-  return added.length;
+/** Runs `change`, which edits the scope's list, and says what is in force afterwards. Show that to the user. */
+export function withEffect<T>(app: Lists, scope: Scope, change: () => T): { result: T; effect: Effect } {
+  const before = inForce(app.store.settings().content_stripping, app.chat);
+  const result = change();
+  return { result, effect: effectOf(app.store.settings().content_stripping, app.chat, scope, before) };
+}
+
+/**
+ * Adds the drafts that the scope lacks and switches on those that it holds unticked, and returns how many that was.
+ * Throws, changing nothing, if one is unusable.
+ */
+export function addPatterns(app: Lists, scope: Scope, drafts: readonly PatternDraft[]): number {
+  const list = [...listPatterns(app, scope)];
+  const changed = drafts.map(createPattern).filter((pattern) => addToList(list, pattern) !== 'present');
+  if (changed.length > 0) changePatterns(app, scope, () => list);
+  return changed.length;
+}
+
+/** As `addPatterns`, but a first list, which would replace the one in force, starts as a copy of that one. */
+export function addBesideActive(app: Lists, scope: Scope, drafts: readonly PatternDraft[]): number {
+  const active = activeScope(app);
+  if (drafts.length === 0 || !outranks(scope, active)) return addPatterns(app, scope, drafts);
+  const list = listPatterns(app, active).map((pattern): Pattern => ({ ...pattern, id: uuid() }));
+  const changed = drafts.map(createPattern).filter((pattern) => addToList(list, pattern) !== 'present');
+  changePatterns(app, scope, () => list);
+  return changed.length;
 }
 
 export function presetDraft(id: string): PatternDraft {
@@ -37,14 +59,14 @@ export function presetDraft(id: string): PatternDraft {
   return { name: preset.name(), pattern: preset.pattern, flags: preset.flags, keep_latest: preset.keep_latest };
 }
 
-export function removePattern(app: Winnow, scope: Scope, nameOrId: string): void {
+export function removePattern(app: Lists, scope: Scope, nameOrId: string): void {
   const list = listPatterns(app, scope);
   const doomed = list.find(({ id }) => id === nameOrId) ?? list.find(({ name }) => name === nameOrId);
   if (!doomed) throw new Error(t`This scope has no pattern "${nameOrId}".`);
   changePatterns(app, scope, () => list.filter((pattern) => pattern !== doomed));
 }
 
-export function importPatterns(app: Winnow, scope: Scope, entries: readonly unknown[]): Import {
+export function importPatterns(app: Lists, scope: Scope, entries: readonly unknown[]): Import {
   const result = importEntries(entries, listPatterns(app, scope));
   if (result.added.length > 0) changePatterns(app, scope, (list) => [...list, ...result.added]);
   return result;

@@ -2,7 +2,7 @@ import { v4 as uuid } from 'uuid';
 import { t } from '../i18n';
 import { own } from '../stored/repair';
 import type { Stripping } from '../stored/settings';
-import { LIMITS, type Pattern } from './pattern';
+import { LIMITS, ruleKey, type Pattern } from './pattern';
 
 /** From the lowest rank to the highest. */
 export const SCOPES = ['global', 'character', 'chat'] as const;
@@ -46,6 +46,20 @@ export function setPatterns(stripping: Stripping, scope: Scope, place: Place | u
     stripping.chat_patterns[key] = list;
     if (key === place.id) stripping.chat_pattern_owners[key] = place.owner;
   }
+}
+
+/** Puts a pattern in a list that lacks its rule. If the list has that rule only unticked, it is ticked instead. */
+export function addToList(list: Pattern[], pattern: Pattern): 'added' | 'switched on' | 'present' {
+  const key = ruleKey(pattern);
+  const twins = list.filter((other) => ruleKey(other) === key);
+  const [twin] = twins;
+  if (!twin) {
+    list.push(pattern);
+    return 'added';
+  }
+  if (!pattern.enabled || twins.some(({ enabled }) => enabled)) return 'present';
+  list[list.indexOf(twin)] = { ...twin, enabled: true };
+  return 'switched on';
 }
 
 export function scopeInForce(stripping: Stripping, place: Place | undefined): Scope {
