@@ -40,7 +40,8 @@ describe('version 1', () => {
     const tavern = openFixture();
     const plan = await tavern.send();
     expect(tavern.notices).toEqual([]);
-    expect(tavern.app.store.settings()).toMatchObject(JSON.parse(fixture('settings.json')));
+    expect(tavern.app.store.settings()).toMatchObject({ ...JSON.parse(fixture('settings.json')), version: 2 });
+    expect(tavern.app.store.state(tavern.chat).version).toBe(2);
     expect(tavern.app.store.options(tavern.chat).message_length_threshold).toBe(3);
     expect(plan.memory).toMatch(/Summary\]\nM16\.[^]+\[Section 3\] M15\.[^]+\[Chapter 12\] Mine\./);
     expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[7, 23, 25, 26], ['[HP: 26]']]);
@@ -105,9 +106,9 @@ describe('damaged and newer data', () => {
 
   test('newer data is never written', async () => {
     const messages = chatOf(30);
-    messages[0].extra = { winnow: { v: 2 } };
-    const tavern = new FakeTavern([], { version: 2, keep_recent_messages: 'new form' });
-    tavern.write('main', { messages, metadata: { auto_recap: { version: 2 } } });
+    messages[0].extra = { winnow: { v: 9 } };
+    const tavern = new FakeTavern([], { version: 3, keep_recent_messages: 'new form' });
+    tavern.write('main', { messages, metadata: { auto_recap: { version: 3 } } });
     tavern.reload();
     const before = JSON.stringify([tavern.root, tavern.read()]);
     expect(() => addPatterns(tavern.app, 'global', [])).toThrow('newer Winnow');

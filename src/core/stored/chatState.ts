@@ -4,7 +4,7 @@ import { field, group, listOf, openStored, text, toggle, whole, type Opened, typ
 
 export type { Level } from './recaps';
 
-const CHAT_STATE_VERSION = 1;
+const CHAT_STATE_VERSION = 2;
 
 const repairChatState = group({
   version: whole(CHAT_STATE_VERSION, 1),
@@ -22,12 +22,15 @@ const repairChatState = group({
   compacting: toggle(false),
   /** Where `max_chat_tokens` last cut, and under which budget. */
   trim: group({ budget: whole(0), index: whole(0), first: text() }),
+  /** Where the history was last cut to fit the context, and a hash of what else the request's head then held. */
+  cut: group({ index: whole(0), first: text(), basis: text() }),
   disabled_characters: listOf(v.string()),
   profile: text(),
 });
 
 export type ChatState = Repaired<typeof repairChatState>;
 export type Injection = ChatState['injection'];
+export type Cut = ChatState['cut'];
 export type Trim = ChatState['trim'];
 
 export const openChatState = (raw: unknown): Opened<ChatState> => openStored(repairChatState, raw, CHAT_STATE_VERSION);

@@ -78,12 +78,16 @@ export interface Opened<T> {
   newer: boolean;
 }
 
-/** Opens a versioned document. */
-export function openStored<T extends object>(repair: Repair<T>, raw: unknown, version: number): Opened<T> {
+/**
+ * Opens a versioned document, and migrates an older one. Version 2 only adds keys to version 1, so the migration is
+ * the repair, which gives them their defaults, and the new number, which keeps release 1 from misreading the rest.
+ */
+export function openStored<T extends { version: number }>(repair: Repair<T>, raw: unknown, version: number): Opened<T> {
   const newer = isRecord(raw) && typeof raw.version === 'number' && raw.version > version;
   const damage: Damage[] = [];
   const value = repair(newer ? structuredClone(raw) : raw, '', damage);
   if (newer) return { value, damage: [], newer };
+  value.version = version;
   if (damage.length > 0) {
     const earlier = 'damaged' in value ? [value.damaged].flat() : [];
     Object.assign(value, { damaged: [...earlier, ...damage] });

@@ -4,7 +4,7 @@ import { MODES, type Pattern } from '../contentStripping/pattern';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole } from './repair';
 import type { Opened, Repair, Repaired } from './repair';
 
-const SETTINGS_VERSION = 1;
+const SETTINGS_VERSION = 2;
 
 export const PatternSchema = v.looseObject({
   id: v.optional(v.string(), () => uuid()),
@@ -53,6 +53,7 @@ const OPTIONS = {
   prompts: group({ chapter: text(), section: text(), long_term: text(), scene_break: text() }),
   recall: group({ enabled: toggle(true), max_tokens: whole(600) }),
   context_budget: group({
+    trim_percent: whole(20, 0, 90),
     max_chat_tokens: whole(0),
     max_prompt_tokens: whole(0),
     max_tool_tokens: whole(0),
