@@ -109,7 +109,14 @@ export class Store {
     this.onChange();
   }
 
-  async saveState(chat: OpenChat, changes: Partial<ChatState>): Promise<void> {
+  /** For the results of background work. */
+  keepState(chat: OpenChat, changes: Partial<ChatState>): Promise<void> {
+    return this.saveState(chat, changes);
+  }
+
+  /** For the user's own action: the change is in the file when this resolves. */
+  async saveState(chat: OpenChat, changes: Partial<ChatState>, signal?: AbortSignal): Promise<void> {
+    signal?.throwIfAborted();
     this.changeState(chat, changes);
     await chat.save();
   }

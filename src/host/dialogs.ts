@@ -38,17 +38,35 @@ export async function askText(question: string, value = ''): Promise<string | un
   return typeof answer === 'string' ? answer.trim() : undefined;
 }
 
-let endWait: (() => void) | undefined;
+/** A shorter wait passes for the usual time that a send takes. */
+const UNNOTICED_WAIT_MS = 1000;
 
-export const skipWait = (): void => endWait?.();
+const waits = new Set<() => void>();
 
-export async function waitOrSkip(text: string, work: Promise<unknown>): Promise<void> {
-  const skipped = new Promise<void>((resolve) => (endWait = resolve));
+/** Ends every wait that holds a send. */
+export function skipWait(): void {
+  for (const skip of waits) skip();
+}
+
+function showWait(text: string): JQuery {
   const toast = notify('info', text, { timeOut: 0, extendedTimeOut: 0, tapToDismiss: false, preventDuplicates: false });
   $('<button type="button" class="menu_button winnow-skip-wait">')
     .text(t`Skip the wait`)
     .on('click', skipWait)
     .appendTo(toast);
-  await Promise.race([work, skipped]);
-  toast.remove();
+  return toast;
+}
+
+export async function waitOrSkip(text: string, work: Promise<unknown>): Promise<void> {
+  let toast: JQuery | undefined;
+  let skip = (): void => undefined;
+  const skipped = new Promise<void>((resolve) => waits.add((skip = resolve)));
+  const timer = setTimeout(() => (toast = showWait(text)), UNNOTICED_WAIT_MS);
+  try {
+    await Promise.race([work, skipped]);
+  } finally {
+    clearTimeout(timer);
+    waits.delete(skip);
+    toast?.remove();
+  }
 }
