@@ -46,7 +46,7 @@ export class Winnow {
   ) {
     const changed = (): void => this.emit('data');
     this.store = new Store(host, changed);
-    this.scanner = new Scanner(host, matcher, changed);
+    this.scanner = new Scanner(host, matcher, this.store, changed);
     this.count = tokenCounter(host);
     this.queue = new OperationQueue(
       () => this.emit('queue'),
@@ -67,7 +67,7 @@ export class Winnow {
   /** Ends all work for the chat that was open. */
   switchTo(chat: OpenChat | undefined): void {
     this.queue.cancelAll();
-    this.scanner.forget();
+    this.scanner.leaveChat();
     this.current = chat && { chat, reuse: [], restUntil: 0, warned: new Set() };
     this.emit('data');
   }

@@ -2,7 +2,7 @@ import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import type { Rule } from '../../core/contentStripping/pattern';
 import { totalLength, type Span } from '../../core/contentStripping/spans';
 import { sum } from '../../core/tokens';
-import { batches } from '../scanner';
+import { batches } from '../matching/batches';
 import type { Winnow } from '../winnow';
 
 export interface Sample {
@@ -26,12 +26,15 @@ const SLOW_MS_PER_CHARACTER = 0.001;
 const spansOf = (scan: Scan, text: string): readonly Span[] =>
   scan.drops.length > 0 ? [{ from: 0, to: text.length }] : scan.hits;
 
-/** Runs one rule over texts, without suspending it. Rejects with `SlowRule` when it passes the time limit. */
-export async function tryRule(app: Winnow, rule: Rule, texts: readonly string[]): Promise<Trial> {
+/**
+ * Runs one rule over all the texts, whomever it applies to, and without suspending it.
+ * Rejects with `SlowRule` when it passes the time limit.
+ */
+export async function tryRule(app: Pick<Winnow, 'matcher'>, rule: Rule, texts: readonly string[]): Promise<Trial> {
   const scans: Scan[] = [];
   let ms = 0;
-  for (const batch of batches(texts)) {
-    const result = await app.matcher.match(batch.texts, [rule]);
+  for (const batch of batches(texts.keys(), (index) => texts[index] ?? '')) {
+    const result = await app.matcher.match([...batch.values()], [rule]);
     scans.push(...result.scans);
     ms += result.ms;
   }

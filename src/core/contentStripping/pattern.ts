@@ -6,11 +6,19 @@ import { t } from '../i18n';
 export const MODES = ['match', 'line', 'message'] as const;
 export type Mode = (typeof MODES)[number];
 
+/** Whose messages a pattern runs on. */
+export const APPLIES_TO = ['all', 'replies', 'user'] as const;
+export type AppliesTo = (typeof APPLIES_TO)[number];
+
+/** Which side of the chat a message is on. As in SillyTavern's Regex scripts, a narrator's counts as a reply. */
+export type Role = Exclude<AppliesTo, 'all'>;
+
 /** What decides a pattern's matches. */
 export interface Rule {
   pattern: string;
   flags: string;
   mode?: Mode;
+  applies_to?: AppliesTo;
 }
 
 /** A pattern before it has an identity: a preset, a proposal, an imported script. */
@@ -18,6 +26,10 @@ export interface PatternDraft extends Rule {
   name: string;
   enabled?: boolean;
   keep_latest?: number;
+  /** `keep_latest` counts for each speaker of a group. */
+  per_speaker?: boolean;
+  /** The found block that `pattern` and `flags` were compiled from. It comes from a file: check it before use. */
+  shape?: unknown;
 }
 
 export interface Pattern extends PatternDraft {
@@ -29,9 +41,20 @@ export const LIMITS = { patternsPerScope: 200, patternLength: 10_000, nameLength
 
 export const keepLatest = (pattern: PatternDraft): number => pattern.keep_latest ?? 1;
 
-/** Equal for two rules exactly when they match alike. */
-export function ruleKey(rule: Rule): string {
-  return JSON.stringify([rule.pattern, Array.from(rule.flags).sort().join(''), rule.mode ?? 'match']);
+export const roleOf = (message: { is_user?: boolean }): Role => (message.is_user ? 'user' : 'replies');
+
+/** Whether the rule runs on a message of that role. Every rule runs on a text that has none. */
+export function appliesTo({ applies_to = 'all' }: Rule, role: Role | undefined): boolean {
+  return applies_to === 'all' || role === undefined || applies_to === role;
+}
+
+/** Equal for two rules exactly when their regexes are the same, whatever they remove and from whom. */
+export const regexKey = ({ pattern, flags }: Rule): string => ruleKey({ pattern, flags });
+
+/** Equal for two rules exactly when they match alike. Stored hashes are made of it, so `all` adds nothing. */
+export function ruleKey({ pattern, flags, mode = 'match', applies_to = 'all' }: Rule): string {
+  const key = [pattern, Array.from(flags).sort().join(''), mode];
+  return JSON.stringify(applies_to === 'all' ? key : [...key, applies_to]);
 }
 
 /** Changes whenever the result of stripping could. Names, ids and disabled patterns do not count. */
@@ -67,7 +90,7 @@ export function draftError(draft: PatternDraft): string | undefined {
 export function createPattern(draft: PatternDraft): Pattern {
   const error = draftError(draft);
   if (error) throw new Error(error);
-  const { pattern, flags, mode, keep_latest, enabled = true } = draft;
+  const { pattern, flags, mode, applies_to, keep_latest, per_speaker, shape, enabled = true } = draft;
   return {
     id: uuid(),
     name: (draft.name.trim() || pattern).slice(0, LIMITS.nameLength),
@@ -75,8 +98,18 @@ export function createPattern(draft: PatternDraft): Pattern {
     flags,
     enabled,
     ...(mode && { mode }),
+    ...(applies_to && { applies_to }),
     ...(keep_latest !== undefined && { keep_latest }),
+    ...(per_speaker !== undefined && { per_speaker }),
+    ...(shape !== undefined && { shape }),
   };
+}
+
+/** The pattern or draft with changes. Once its regex is another, its shape no longer describes it and is dropped. */
+export function editPattern<P extends PatternDraft>(pattern: P, changes: Partial<PatternDraft>): P {
+  const edited = { ...pattern, ...changes };
+  if (edited.shape === pattern.shape && regexKey(edited) !== regexKey(pattern)) delete edited.shape;
+  return edited;
 }
 
 /** Reads what a user typed: a bare source with the given flags, or `/source/flags`. */

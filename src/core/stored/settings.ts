@@ -1,6 +1,6 @@
 import { v4 as uuid } from 'uuid';
 import * as v from 'valibot';
-import { MODES, type Pattern } from '../contentStripping/pattern';
+import { APPLIES_TO, MODES, type Pattern } from '../contentStripping/pattern';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole } from './repair';
 import type { Opened, Repair, Repaired } from './repair';
 
@@ -14,6 +14,9 @@ export const PatternSchema = v.looseObject({
   enabled: v.optional(v.boolean(), true),
   mode: v.optional(v.picklist(MODES)),
   keep_latest: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+  applies_to: v.optional(v.picklist(APPLIES_TO)),
+  per_speaker: v.optional(v.boolean()),
+  shape: v.optional(v.unknown()),
 });
 
 const patterns: Repair<Pattern[]> = listOf(PatternSchema);
@@ -23,6 +26,7 @@ const repairStripping = group({
   character_patterns: mapOf(patterns),
   chat_patterns: mapOf(patterns),
   chat_pattern_owners: mapOf(text()),
+  suspended_patterns: listOf(v.string()),
   apply_to_prompt: toggle(true),
   apply_to_display: toggle(false),
   apply_to_messages: toggle(false),

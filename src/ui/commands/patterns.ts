@@ -1,4 +1,3 @@
-import { acceptFindings, findBlocks } from '../../app/handlers/findBlocks';
 import { addPatterns, importPatterns, listPatterns, presetDraft, removePattern } from '../../app/handlers/patterns';
 import type { Winnow } from '../../app/winnow';
 import { MODES, typedRule, type PatternDraft } from '../../core/contentStripping/pattern';
@@ -6,7 +5,6 @@ import { SCOPES } from '../../core/contentStripping/scopes';
 import { readEntries } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
 import type { Argument } from '../../host/slashCommands';
-import { showFindBlocks } from '../dialogs/findBlocks';
 import { wholeNumber, type Call, type Command } from './define';
 
 const ACTIONS = ['list', 'add', 'remove', 'preset', 'import', 'export'];
@@ -43,14 +41,19 @@ function managePatterns(app: Winnow, call: Call): unknown {
   return patterns;
 }
 
+export const scopeArgument = (): Argument => ({
+  description: t`Which list of patterns`,
+  type: 'string',
+  choices: SCOPES,
+});
+
 export function patternCommands(app: Winnow): Command[] {
-  const scope: Argument = { description: t`Which list of patterns`, type: 'string', choices: SCOPES };
   return [
     {
       name: 'strip-patterns',
       help: t`Lists or changes patterns: list, add <regex>, remove <name or id>, preset <id>, import <json>, export. Changes go to the global list unless a scope is given.`,
       named: {
-        scope,
+        scope: scopeArgument(),
         name: { description: t`The new pattern's name`, type: 'string' },
         flags: { description: t`The new pattern's regex flags (gi unless given)`, type: 'string' },
         mode: { description: t`What the new pattern removes`, type: 'string', choices: MODES },
@@ -58,24 +61,6 @@ export function patternCommands(app: Winnow): Command[] {
       },
       unnamed: { description: t`The action, and what it works on`, type: 'string', choices: ACTIONS },
       run: (call) => managePatterns(app, call),
-    },
-    {
-      name: 'strip-detect',
-      help: t`Finds the status blocks that recur in this chat, and proposes a pattern for each. No model is called.`,
-      named: {
-        add: {
-          description: t`Add the proposed patterns (to the character's list unless a scope is given)`,
-          type: 'bool',
-        },
-        scope,
-      },
-      async run({ flag, choice, quiet, tell }) {
-        const target = choice('scope', SCOPES) ?? 'character';
-        const findings = await findBlocks(app);
-        if (flag('add')) tell(t`Patterns added: ${acceptFindings(app, target, findings)}`);
-        else if (!quiet) showFindBlocks(app, { findings });
-        return findings.map(({ name, pattern, flags, matches, tokens }) => ({ name, pattern, flags, matches, tokens }));
-      },
     },
   ];
 }
