@@ -5,6 +5,7 @@ import { disinheritEdits } from '../../core/contentStripping/savedStrip';
 import { adoptChatPatterns, renameCharacterScopes, renameChatScope } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
 import { own } from '../../core/stored/repair';
+import { dropFutureFacts } from '../facts';
 import { openMemory, recapsAfterReply } from '../memory/events';
 import type { OpenChat } from '../ports';
 import { clearMemory } from '../summaryInjector';
@@ -22,6 +23,7 @@ export function chatChanged(app: Winnow, chat: OpenChat | undefined): void {
   if (chat.messages.some((message) => !hasReadableNotes(message.extra))) {
     app.host.notify('warning', t`Some messages hold damaged or newer Winnow data. They are left exactly as they are.`);
   }
+  dropFutureFacts(app, chat);
   openMemory(app, app.requireSession(), writtenAs);
 }
 

@@ -6,6 +6,13 @@ export type { Level } from './recaps';
 
 const CHAT_STATE_VERSION = 2;
 
+const FactSchema = v.looseObject({
+  id: v.string(),
+  text: v.string(),
+  /** The message that it was learnt from, where that is known: its index then, and its fingerprint. */
+  source: v.optional(v.object({ index: v.number(), hash: v.string() })),
+});
+
 const repairChatState = group({
   version: whole(CHAT_STATE_VERSION, 1),
   /** The chat's name when this was written. Another name now means a rename or a branch. */
@@ -26,9 +33,13 @@ const repairChatState = group({
   cut: group({ index: whole(0), first: text(), basis: text() }),
   disabled_characters: listOf(v.string()),
   profile: text(),
+  facts: listOf(FactSchema),
+  /** The story is set in the present, so its time is when each message was sent. */
+  real_dates: toggle(false),
 });
 
 export type ChatState = Repaired<typeof repairChatState>;
+export type Fact = v.InferOutput<typeof FactSchema>;
 export type Injection = ChatState['injection'];
 export type Cut = ChatState['cut'];
 export type Trim = ChatState['trim'];

@@ -1,0 +1,98 @@
+/** One named value of a block. A nested one is named by its path, as in `player.mood`. */
+export interface Field {
+  name: string;
+  value: string;
+}
+
+/** A field as a reader finds it. `section` is the heading above it, which tells fields of one name apart. */
+export interface FoundField extends Field {
+  section?: string;
+}
+
+/** Longer text before a colon is a sentence, not a label. */
+const LONGEST_LABEL = 40;
+const MOST_LABEL_WORDS = 5;
+
+/** No real block nests deeper. The limit keeps paths short, and so keeps reading linear. */
+export const DEEPEST = 16;
+
+/** The keys whose value says whom or what the fields beside them describe. */
+export const NAMING_KEY =
+  /^(?:name|character|char|npc|label|id|key|姓名|名字|名称|角色|名前|이름|имя|nombre|nom|nome)$/i;
+
+const EMOJI_PARTS = String.raw`\p{Extended_Pictographic}\p{Emoji_Modifier}\uFE0F\u200D`;
+// eslint-disable-next-line no-misleading-character-class -- an emoji's parts are matched one by one
+const EMOJI = new RegExp(`[${EMOJI_PARTS}]+`, 'gu');
+// eslint-disable-next-line no-misleading-character-class -- as above
+const LEADING_EMOJI = new RegExp(`^[${EMOJI_PARTS}]+`, 'u');
+
+const CLOSERS = new Map(Array.from('[({【『「〔〖《⟦（［', (opener, i) => [opener, '])}】』」〕〗》⟧）］'.charAt(i)]));
+
+export const pathOf = (...steps: (string | undefined)[]): string => steps.filter(Boolean).join('.');
+
+/** Equal for two spellings of one name: models drift between `Time of day`, `time_of_day` and `TimeOfDay`. */
+export const fieldKey = (name: string): string => name.toLowerCase().replace(/[\s_\-\uFE0F]/gu, '');
+
+/** Removes the characters of a set from both ends. A regex anchored at the end would take quadratic time. */
+export function trimBy(text: string, set: RegExp): string {
+  let from = 0;
+  let to = text.length;
+  while (from < to && set.test(text.charAt(from))) from++;
+  while (to > from && set.test(text.charAt(to - 1))) to--;
+  return text.slice(from, to);
+}
+
+/** Removes one pair of brackets that encloses the whole text. `[a] [b]` has none. */
+export function unbracket(text: string): string {
+  const opener = text.charAt(0);
+  const closer = CLOSERS.get(opener);
+  if (!closer) return text;
+  let depth = 0;
+  for (let i = 0; i < text.length; i++) {
+    if (text[i] === opener) depth++;
+    else if (text[i] === closer && --depth === 0) return i === text.length - 1 ? text.slice(1, -1).trim() : text;
+  }
+  return text;
+}
+
+/** A value without its emphasis, and without quotation marks or brackets around the whole of it. */
+export function cleanValue(text: string): string {
+  const bare = unbracket(trimBy(text.replace(/\*\*|`/g, ''), /[\s*_]/)).replace(/\s+/g, ' ');
+  return /^(?:"[^"]*"|'[^']*')$/.test(bare) ? bare.slice(1, -1) : bare;
+}
+
+/** A label without its dress. One that is only an emoji stays that emoji. Empty when the text is no label. */
+export function cleanLabel(text: string): string {
+  if (text.length > 2 * LONGEST_LABEL) return '';
+  const plain = text.replace(/\*|__|`/g, '').trim();
+  const words = trimBy(unbracket(plain.replace(EMOJI, ' ').trim()), /[^\p{L}\p{N}\p{M})）%]/u).replace(/\s+/g, ' ');
+  if (!/\p{L}/u.test(words)) return words === '' ? (plain.match(EMOJI)?.[0] ?? '') : '';
+  const isSentence = /[!?,"“”。！？，]|\w{4}\. /.test(words) || words.split(' ').length > MOST_LABEL_WORDS;
+  return isSentence || words.length > LONGEST_LABEL ? '' : words;
+}
+
+/** Splits `Label: value` or `label=value`. The colon of a clock time or a web address does not count. */
+export function splitLabelled(text: string): Field | undefined {
+  const at = text.slice(0, 2 * LONGEST_LABEL).search(/[:：=]/);
+  if (at < 0) return undefined;
+  const [before, value] = [text.slice(0, at), text.slice(at + 1)];
+  const isClock = /(?:^|[^a-z\d])\d\d?$/i.test(before) && /^\d\d(?!\d)/.test(value);
+  const name = isClock || value.startsWith('//') ? '' : cleanLabel(before);
+  return name === '' ? undefined : { name, value };
+}
+
+/** Splits a field that has no colon: `**HP** 88`, `[HP] 88`, `📍 North Gate` or `HP 88/100`. */
+export function splitUnlabelled(text: string): Field | undefined {
+  const emoji = LEADING_EMOJI.exec(text)?.[0] ?? '';
+  const rest = text
+    .slice(emoji.length)
+    .replace(/^[\s,，-]+(?!\d)/, '')
+    .trim();
+  const match =
+    /^(?:\*\*|[[【])([^*\]】]{1,40})(?:\*\*|[\]】])[\s\-–—]*(\S.*)/.exec(rest) ??
+    (emoji && /\d:\d\d|, /.test(rest) ? null : /^(\p{L}{1,20}(?: \p{L}{1,20})?) ([-+]?\d[\d.,/% ]*)$/u.exec(rest));
+  const name = cleanLabel(match?.[1] ?? '');
+  if (name !== '') return { name, value: match?.[2] ?? '' };
+  // An emoji at both ends decorates a title.
+  return emoji && rest && !rest.endsWith(emoji) ? { name: emoji, value: rest } : undefined;
+}

@@ -1,0 +1,107 @@
+import { cleanLabel, cleanValue, DEEPEST, NAMING_KEY, pathOf, splitLabelled, splitUnlabelled } from './labels';
+import { trimBy, unbracket, type FoundField } from './labels';
+import { isTableLine, readTable } from './tableFields';
+
+/** Box-drawing characters and white space, which frame a line. */
+const FRAME = /[\s\u2500-\u257f]/;
+const BULLET = /^(?:[-+*] |[•·▪▸►◆◇○●✦✧※・]|\d\d?[.)] )\s*/;
+const FENCE = /^(?:```|~~~)\w*$/;
+
+/** What always parts two fields on a line: a bar, or the gap between two bracketed groups. */
+const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『]))/;
+/** What parts two fields only when a label follows, since values hold these too. */
+const WEAK_SEPARATOR =
+  /([;；,，] ?| [·•/—–-] | {2,}|[\t\u3000]| (?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|\w{1,40}=|\p{Extended_Pictographic}))/u;
+
+/** Adds the fields of a part of a line, which has no strong separator in it. */
+function readPart(part: string, separator: string, fields: FoundField[]): void {
+  const pieces = part.split(WEAK_SEPARATOR);
+  const isEmojiRow = !splitLabelled(part) && pieces.length > 1;
+  let last: FoundField | undefined;
+  let opening = '';
+  for (let i = 0; i < pieces.length; i += 2) {
+    const piece = pieces[i] ?? '';
+    const gap = pieces[i - 1] ?? '';
+    // A label may hold a weak separator, as in "**Mood** 🙂: glad", so a piece that is only its start waits.
+    const opensField = !last || cleanValue(last.value.slice(0, 20)) !== '';
+    const emojiLed = isEmojiRow && /^\s*\p{Extended_Pictographic}/u.test(piece);
+    const field = opensField && (splitLabelled(piece) ?? (emojiLed ? splitUnlabelled(piece.trim()) : undefined));
+    if (field && !last && /^\P{L}+$/u.test(field.name)) field.name = cleanLabel(opening) || field.name;
+    if (field) fields.push((last = field));
+    else if (last) last.value += gap + piece;
+    else opening += gap + piece;
+  }
+  if (last) return;
+  const field = splitLabelled(part) ?? splitUnlabelled(part);
+  const previous = fields.at(-1);
+  if (field) fields.push(field);
+  else if (previous && part !== '') previous.value += ` ${separator} ${part}`;
+}
+
+/** The fields of one line. In `Mira: HP: 88, Mood: calm`, "Mira" is the section of the two. */
+function readLine(line: string): FoundField[] {
+  const fields: FoundField[] = [];
+  const parts = unbracket(line).split(STRONG_SEPARATOR);
+  for (let i = 0; i < parts.length; i += 2) readPart(unbracket(parts[i]?.trim() ?? ''), parts[i - 1] ?? '', fields);
+  const [first, ...rest] = fields;
+  const inner = first && rest.length > 0 && splitLabelled(first.value);
+  return inner ? [inner, ...rest].map((field) => ({ ...field, section: first.name })) : fields;
+}
+
+/** A line without its frame, quotation mark, bullet, or emphasis around the whole of it. */
+function undress(raw: string): { text: string; indent: number; isItem: boolean } {
+  const unquoted = raw.replace(/^(?:> ?)+/, '');
+  const framed = trimBy(unquoted, FRAME);
+  const text = framed.replace(BULLET, '');
+  const inner = /^(\*{1,3}|_|`{1,3})([^*`]+)\1$/.exec(text)?.[2];
+  return { text: inner ?? text, indent: unquoted.length - unquoted.trimStart().length, isItem: text !== framed };
+}
+
+/** Reads labelled lines, tables and YAML. */
+export function readLines(source: string): FoundField[] {
+  const fields: FoundField[] = [];
+  /** The labels that the current line is indented under, outermost first. */
+  const parents: { name: string; indent: number }[] = [];
+  let section: string | undefined;
+  /** A label with nothing after it, whose value is the unlabelled lines that follow. */
+  let awaiting: FoundField | undefined;
+  let table: string[] = [];
+  const endTable = (): void => {
+    for (const field of readTable(table)) fields.push({ ...field, section });
+    table = [];
+  };
+
+  for (const raw of source.split('\n')) {
+    const { text, indent, isItem } = undress(raw);
+    if (isTableLine(text)) table.push(text);
+    if (isTableLine(text) || FENCE.test(text) || !/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text)) continue;
+    endTable();
+    const isHeading = /^#+ /.test(text);
+    const title = text.replace(/^#+ /, '');
+    const found = isHeading && !/[:：\d]/.test(title) ? [] : readLine(title);
+    const [first] = found;
+    if (awaiting && !isHeading && !(first && splitLabelled(unbracket(text)))) {
+      awaiting.value += awaiting.value === '' ? text : `${isItem ? ',' : ''} ${text}`;
+      continue;
+    }
+    awaiting = undefined;
+    while ((parents.at(-1)?.indent ?? -1) >= indent) parents.pop();
+    if (!first) {
+      section = cleanLabel(text) || section;
+      continue;
+    }
+    const path = pathOf(...parents.map(({ name }) => name));
+    const isEmpty = found.length === 1 && /^[|>]?-?$/.test(cleanValue(first.value));
+    // In a YAML list, "- name: Mira" heads the lines under it.
+    const subject = NAMING_KEY.test(first.name) && cleanLabel(first.value);
+    if (subject) section = subject;
+    for (const field of found) fields.push({ section, ...field, name: pathOf(path, field.name) });
+    if (isEmpty) {
+      section = first.name;
+      awaiting = Object.assign(fields.at(-1) ?? first, { value: '' });
+    }
+    if ((isEmpty || isItem) && parents.length < DEEPEST) parents.push({ name: subject || first.name, indent });
+  }
+  endTable();
+  return fields;
+}

@@ -1,0 +1,117 @@
+import { fieldKey, type Field } from './labels';
+
+/** When and where the story stands, in the card's own words. */
+export interface Moment {
+  time?: string;
+  place?: string;
+}
+
+const wordsOf = (...lists: string[]): ReadonlySet<string> => new Set(lists.join(' ').split(' ').map(fieldKey));
+
+// English; German, French, Spanish, Portuguese and Italian; Russian, Ukrainian and Polish; Chinese and Japanese;
+// Korean; Vietnamese, Indonesian and Turkish; emoji.
+const DATE_WORDS = wordsOf(
+  'date day weekday dayofweek week month year season era calendar',
+  'datum tag wochentag monat jahr jahreszeit jour mois année saison fecha día dia mes mês año ano estación data giorno anno',
+  'дата день месяц год сезон рік dzień',
+  '日期 日付 年月日 天数 天數 日数 星期 曜日 季节 季節 年份 月份 纪年 날짜 요일 계절 일자',
+  'ngày tanggal hari tarih gün 📅 📆 🗓',
+);
+const CLOCK_WORDS = wordsOf(
+  'time clock hour timeofday datetime timestamp when',
+  'zeit uhrzeit tageszeit heure hora horário ora orario время час czas godzina',
+  '时间 時間 时刻 時刻 时辰 時辰 时段 日時 時間帯 시간 시각 일시',
+  'thờigian giờ waktu jam saat zaman ⏰ ⌚ 🕰 ⏱ ⏳ ⌛ 🕐 🕑 🕒 🕓 🕔 🕕 🕖 🕗 🕘 🕙 🕚 🕛',
+);
+const PLACE_WORDS = wordsOf(
+  'location place loc where whereabouts region area city town room venue',
+  'ort standort schauplatz lieu endroit emplacement lugar ubicación localización local localização luogo',
+  'место локация местоположение місце локація miejsce lokalizacja',
+  '地点 地點 位置 场所 場所 所在地 所在 现在地 現在地 区域 장소 위치',
+  'địađiểm lokasi tempat konum yer 📍 🗺 📌 🧭',
+);
+/** These name a place on some cards, and a pose or a summary on others, so they count only when nothing else does. */
+const WEAK_PLACE_WORDS = wordsOf('scene setting 场景 場景 场面 シーン szene escena scène сцена');
+
+/** Words that may stand beside one of the above without changing its sense: "Current time", but not "Time left". */
+const FILLERS =
+  /(?<!\p{L})(?:current|present|story|world|game|in|and|the|now|aktueller?|und|actuel(?:le)?|et|actual|atual|y|e|текущ\p{L}{2}|и|현재)(?!\p{L})|当前|當前|目前|现在的?|現在の?|故事|剧情|世界|[与和及]/gu;
+/** The last steps of a path that say nothing themselves, as in `scene.location.value`. */
+const PLAIN_STEP = /^(?:value|current|name|text|start|now)$/i;
+
+/** A longer value is a description, and would cost tokens at every change. */
+const LONGEST_VALUE = 80;
+const MOST_PARTS = 4;
+
+type Role = 'date' | 'clock' | 'place' | 'weakPlace';
+
+function roleOfWord(word: string): Role | undefined {
+  const key = fieldKey(word);
+  if (DATE_WORDS.has(key)) return 'date';
+  if (CLOCK_WORDS.has(key)) return 'clock';
+  if (PLACE_WORDS.has(key)) return 'place';
+  return WEAK_PLACE_WORDS.has(key) ? 'weakPlace' : undefined;
+}
+
+/** What a field tells, by its name. "Date & Time" tells the date, since both of its words tell of time. */
+function roleOf(label: string): Role | undefined {
+  const spaced = label.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').replaceAll('_', ' ');
+  const words = spaced
+    .toLowerCase()
+    .replace(FILLERS, ' ')
+    .split(/[\s&/+,、-]+|(?<=日期)/)
+    .filter(Boolean);
+  const roles = words.map(roleOfWord);
+  return roleOfWord(label) ?? roleOfWord(words.join('')) ?? (roles.includes(undefined) ? undefined : roles[0]);
+}
+
+interface Part {
+  role: Role;
+  /** The path of what the field belongs to: empty for the block itself, "Mira" for `Mira.location`. */
+  owner: string;
+  text: string;
+}
+
+function partOf({ name, value }: Field): Part | undefined {
+  const steps = name.split('.');
+  if (steps.length > 1 && PLAIN_STEP.test(steps.at(-1) ?? '')) steps.pop();
+  const label = steps.pop() ?? '';
+  const role = roleOf(label);
+  if (!role || !/[\p{L}\p{N}]/u.test(value) || /^(?:n\/a|unknown|none|未知|不明)$/i.test(value)) return undefined;
+  if (role === 'weakPlace' && value.length > LONGEST_VALUE) return undefined;
+  // "Day: 5" must not become a bare "5".
+  const text = /^\d+$/.test(value) ? `${label} ${value}` : value;
+  return {
+    role,
+    owner: steps.join('.'),
+    text: text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text,
+  };
+}
+
+/** Joins the parts of one owner, the outermost: the scene's place, and not also that of each character. */
+function join(parts: readonly Part[]): string | undefined {
+  const depth = ({ owner }: Part): number => (owner === '' ? 0 : owner.split('.').length);
+  const owner = parts.toSorted((a, b) => depth(a) - depth(b))[0]?.owner;
+  const texts = new Set(parts.filter((part) => part.owner === owner).map(({ text }) => text));
+  return [...texts].slice(0, MOST_PARTS).join(', ') || undefined;
+}
+
+/** The time and place that a reply's fields give. The date comes before the time of day. */
+export function momentOf(fields: readonly Field[]): Moment | undefined {
+  const parts = fields.flatMap((field) => partOf(field) ?? []);
+  const having = (role: Role): Part[] => parts.filter((part) => part.role === role);
+  const time = [...new Set([join(having('date')), join(having('clock'))])].filter(Boolean).join(', ');
+  return toMoment(time, join(having('place')) ?? join(having('weakPlace')));
+}
+
+/** A moment with only the keys that are known, or none when neither is. */
+export function toMoment(time: string | undefined, place: string | undefined): Moment | undefined {
+  return time || place ? { ...(time && { time }), ...(place && { place }) } : undefined;
+}
+
+/** Prompts are in English. The weekday lets a model work out "last Friday". */
+const REAL_DATE = new Intl.DateTimeFormat('en-GB', { weekday: 'long', day: 'numeric', month: 'long', year: 'numeric' });
+
+/** The day of a timestamp in the user's time zone, such as "Tuesday 5 March 2024". */
+export const realDate = (timestamp: number): string | undefined =>
+  timestamp > 0 ? REAL_DATE.format(timestamp).replace(',', '') : undefined;
