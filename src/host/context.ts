@@ -43,6 +43,7 @@ export interface Context {
   characters: Card[];
   characterId?: string | number;
   groupId?: string | null;
+  groups: { id: string; members: string[] }[];
   extensionSettings: {
     auto_recap?: unknown;
     disabledExtensions?: string[];
@@ -60,6 +61,7 @@ export interface Context {
   eventTypes: Record<string, string | undefined>;
   eventSource: { on(event: string, listener: (...values: never[]) => unknown): void };
 
+  getRequestHeaders(): Record<string, string>;
   saveSettingsDebounced(): void;
   setExtensionPrompt(key: string, text: string, position: number, depth: number, scan: boolean, role: number): void;
   getTokenCountAsync(text: string): Promise<number>;

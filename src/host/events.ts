@@ -1,18 +1,13 @@
-import { afterReply, characterRenamed, chatChanged, chatRenamed, replyReceived } from '../app/handlers/lifecycle';
+import { afterReply, chatChanged, replyReceived } from '../app/handlers/lifecycle';
 import { requestBuilt } from '../app/handlers/send';
+import { beforeContinue, messageSwiped } from '../app/patterns/rewrites';
 import type { Winnow } from '../app/winnow';
 import { inspectRequest, type GenerateData } from './builtRequest';
+import { followMoves } from './chatMoves';
 import { context, onEvent } from './context';
 import { skipWait } from './dialogs';
 import { openChat } from './openChat';
 import { typedText } from './page';
-
-interface Renamed {
-  avatarId?: string;
-  groupId?: string | null;
-  oldFileName: string;
-  newFileName: string;
-}
 
 const CHANGES_TO_THE_REQUEST = [
   'MESSAGE_UPDATED',
@@ -22,21 +17,24 @@ const CHANGES_TO_THE_REQUEST = [
   'SETTINGS_UPDATED',
 ];
 
-const chatName = (file: string): string => file.replace(/\.jsonl$/, '');
-
 /** The host awaits its listeners, so none of these waits for Winnow's work. */
 export function listenToHost(app: Winnow): void {
   const on = (name: string, listener: (...values: never[]) => unknown): void =>
     onEvent(name, (...values) => void app.attempt(() => listener(...values)));
 
   on('CHAT_CHANGED', () => chatChanged(app, openChat()));
-  on('CHARACTER_RENAMED', (from: string, to: string) => characterRenamed(app, from, to));
-  on('CHAT_RENAMED', ({ avatarId = '', groupId, oldFileName, newFileName }: Renamed) => {
-    chatRenamed(app, groupId ? groupId : avatarId, chatName(oldFileName), chatName(newFileName));
+  followMoves(app);
+  on('MESSAGE_SWIPED', (index: number) => {
+    const message = context().chat[index];
+    if (message) messageSwiped(message);
+  });
+  on('GENERATION_AFTER_COMMANDS', (type: string, _options: object, dryRun: boolean) => {
+    // With text in the input, the host sends that and continues it instead.
+    return type === 'continue' && !dryRun && typedText() === '' && beforeContinue(app);
   });
   on('MESSAGE_RECEIVED', (index: number, type?: string) => {
     const message = context().chat[index];
-    if (message) replyReceived(message);
+    if (message) replyReceived(message, type);
     // An unstreamed reply's swipes are written just after this event.
     if (type !== 'first_message') setTimeout(() => void app.attempt(() => afterReply(app)));
   });

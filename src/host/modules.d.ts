@@ -24,7 +24,13 @@ declare module '*/scripts/textgen-settings.js' {
 }
 
 declare module '*/scripts/extensions/regex/engine.js' {
-  export const SCRIPT_TYPES: Record<string, number>;
-  export function getScriptsByType(type: number): Record<string, unknown>[];
+  export const SCRIPT_TYPES: Record<'GLOBAL' | 'PRESET' | 'SCOPED', number>;
+  export function getScriptsByType(type: number, options?: { allowedOnly: boolean }): Record<string, unknown>[];
   export function saveScriptsByType(scripts: Record<string, unknown>[], type: number): Promise<void>;
+}
+
+declare module '*/scripts/utils.js' {
+  export function download(content: string, fileName: string, contentType: string): void;
+  export function getFileText(file: File): Promise<string>;
+  export function getSanitizedFilename(fileName: string): Promise<string>;
 }

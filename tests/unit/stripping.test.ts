@@ -6,7 +6,6 @@ import {
   scopeForFindings,
   shouldOfferBlocks,
 } from '../../src/app/handlers/findBlocks';
-import { characterRenamed, chatRenamed } from '../../src/app/handlers/lifecycle';
 import {
   addPatterns,
   changePatterns,
@@ -17,6 +16,7 @@ import {
 import { previewStrip, stripContentFromMessages } from '../../src/app/handlers/strip';
 import { clearStripFlags, undoStrips } from '../../src/app/handlers/undo';
 import { tryRule } from '../../src/app/handlers/tryRule';
+import { characterRenamed, chatRenamed } from '../../src/app/patterns/follow';
 import { Cancelled, SlowRule, WorkerUnavailable } from '../../src/app/ports';
 import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply } from './support/fakeHost';
 
@@ -115,14 +115,17 @@ describe('scopes', () => {
 
   test('lists follow renames, and stay apart when chats share a name', () => {
     const tavern = new FakeTavern([]);
+    const listAt = (id: string, owner: string) => {
+      tavern.write(id, { messages: [], metadata: {} });
+      tavern.open(id, owner);
+      return active(tavern);
+    };
     for (const owner of ['Mira.png', 'Odo.png']) {
-      tavern.open('main', owner);
+      listAt('main', owner);
       addPatterns(tavern.app, 'chat', [draft(owner)]);
     }
     characterRenamed(tavern.app, 'Odo.png', 'Otto.png');
     chatRenamed(tavern.app, 'Mira.png', 'main', 'constructor');
-    tavern.write('constructor', { messages: [], metadata: {} });
-    const listAt = (id: string, owner: string) => (tavern.open(id, owner), active(tavern));
     expect([listAt('constructor', 'Mira.png'), listAt('main', 'Otto.png'), listAt('main', 'Mira.png')]).toEqual([
       ['Mira.png'],
       ['Odo.png'],

@@ -2,11 +2,10 @@ import type { ChatMessage } from '../../core/chat/message';
 import { hasReadableNotes } from '../../core/chat/notes';
 import { applyEdits } from '../../core/chat/slots';
 import { disinheritEdits } from '../../core/contentStripping/savedStrip';
-import { adoptChatPatterns, renameCharacterScopes, renameChatScope } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
-import { own } from '../../core/stored/repair';
 import { dropFutureFacts } from '../facts';
 import { openMemory, recapsAfterReply } from '../memory/events';
+import { carryList, openChatList } from '../patterns/follow';
 import type { OpenChat } from '../ports';
 import { clearMemory } from '../summaryInjector';
 import type { Winnow } from '../winnow';
@@ -18,33 +17,19 @@ export function chatChanged(app: Winnow, chat: OpenChat | undefined): void {
   if (!chat) return;
   const { store } = app;
   const writtenAs = store.state(chat).chat_id;
-  if (adoptChatPatterns(store.settings().content_stripping, chat, [writtenAs, chat.parent ?? '']))
-    app.host.saveSettings();
+  openChatList(app, chat, writtenAs);
   if (chat.messages.some((message) => !hasReadableNotes(message.extra))) {
     app.host.notify('warning', t`Some messages hold damaged or newer Winnow data. They are left exactly as they are.`);
   }
   dropFutureFacts(app, chat);
   openMemory(app, app.requireSession(), writtenAs);
-}
-
-export function chatRenamed(app: Winnow, owner: string, from: string, to: string): void {
-  app.store.changeSettings((settings) =>
-    renameChatScope(settings.content_stripping, { owner, id: from }, { owner, id: to }),
-  );
-}
-
-export function characterRenamed(app: Winnow, from: string, to: string): void {
-  app.store.changeSettings(({ content_stripping, character_profiles }) => {
-    renameCharacterScopes(content_stripping, from, to);
-    const profile = own(character_profiles, from);
-    delete character_profiles[from];
-    if (profile) character_profiles[to] = profile;
-  });
+  // Last, because any change to the state records the chat's present name.
+  carryList(app, chat);
 }
 
 /** To be called as the reply arrives, before the host saves it. */
-export function replyReceived(message: ChatMessage): void {
-  applyEdits(disinheritEdits(message));
+export function replyReceived(message: ChatMessage, type?: string): void {
+  applyEdits(disinheritEdits(message, type === 'swipe'));
 }
 
 /** The automatic work after a reply, each step queued when the last ends: strip, detect, recap, compact. */

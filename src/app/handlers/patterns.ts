@@ -1,10 +1,17 @@
-import { v4 as uuid } from 'uuid';
 import { effectOf, inForce, outranks, type Effect } from '../../core/contentStripping/inForce';
 import { createPattern, type Pattern, type PatternDraft } from '../../core/contentStripping/pattern';
 import { findPreset, PRESETS } from '../../core/contentStripping/presets';
-import { addToList, patternsIn, scopeInForce, setPatterns, type Scope } from '../../core/contentStripping/scopes';
+import {
+  addToList,
+  copyOfList,
+  patternsIn,
+  scopeInForce,
+  setPatterns,
+  type Scope,
+} from '../../core/contentStripping/scopes';
 import { importEntries, type Import } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
+import { carryList } from '../patterns/follow';
 import type { Winnow } from '../winnow';
 
 type Lists = Pick<Winnow, 'store' | 'chat' | 'attempt'>;
@@ -19,10 +26,7 @@ export function changePatterns(app: Lists, scope: Scope, change: (list: Pattern[
   store.changeSettings(({ content_stripping }) =>
     setPatterns(content_stripping, scope, chat, change(listPatterns(app, scope))),
   );
-  // Some hosts announce no chat renames. A chat that holds its own name can still find its list afterwards.
-  if (scope === 'chat' && chat && store.isWritable(chat) && store.state(chat).chat_id !== chat.id) {
-    void app.attempt(() => store.saveState(chat, {}));
-  }
+  if (scope === 'chat' && chat && carryList(app, chat)) void app.attempt(() => store.saveState(chat, {}));
 }
 
 /** Runs `change`, which edits the scope's list, and says what is in force afterwards. Show that to the user. */
@@ -39,7 +43,7 @@ export function withEffect<T>(app: Lists, scope: Scope, change: () => T): { resu
 export function addPatterns(app: Lists, scope: Scope, drafts: readonly PatternDraft[]): number {
   const list = [...listPatterns(app, scope)];
   const changed = drafts.map(createPattern).filter((pattern) => addToList(list, pattern) !== 'present');
-  if (changed.length > 0) changePatterns(app, scope, () => list);
+  changePatterns(app, scope, () => list);
   return changed.length;
 }
 
@@ -47,7 +51,7 @@ export function addPatterns(app: Lists, scope: Scope, drafts: readonly PatternDr
 export function addBesideActive(app: Lists, scope: Scope, drafts: readonly PatternDraft[]): number {
   const active = activeScope(app);
   if (drafts.length === 0 || !outranks(scope, active)) return addPatterns(app, scope, drafts);
-  const list = listPatterns(app, active).map((pattern): Pattern => ({ ...pattern, id: uuid() }));
+  const list = copyOfList(listPatterns(app, active));
   const changed = drafts.map(createPattern).filter((pattern) => addToList(list, pattern) !== 'present');
   changePatterns(app, scope, () => list);
   return changed.length;

@@ -6,12 +6,18 @@ import { edit, slotExtra, slotsOf, type Edit } from './slots';
 const flag = v.optional(v.boolean());
 const position = v.pipe(v.number(), v.integer(), v.minValue(-1));
 
+/** What was removed: position (-1 for the end), text, and for an inner cut the text on either side. */
+const CutSchema = v.tuple([position, v.string(), v.optional(v.string()), v.optional(v.string())]);
+
 const NotesSchema = v.looseObject({
   v: v.literal(1),
   /** The hash of the text that the strip flags and the cuts describe. */
   h: v.optional(v.string()),
-  /** What was removed: position (-1 for the end), text, and for an inner cut the text on either side. */
-  cuts: v.optional(v.array(v.tuple([position, v.string(), v.optional(v.string()), v.optional(v.string())]))),
+  cuts: v.optional(v.array(CutSchema)),
+  /** Numbers the stripped swipes of a message, so that two hold the same cuts only when one was copied. */
+  take: v.optional(v.number()),
+  /** What was removed from `display_text`, the translation that the host shows in place of the text. */
+  shown: v.optional(v.object({ h: v.string(), cuts: v.array(CutSchema) })),
   undone: flag,
   pin: flag,
   skip: flag,
@@ -22,6 +28,7 @@ const NotesSchema = v.looseObject({
 
 /** What Winnow keeps in `extra.winnow`. Notes are replaced whole, never changed in place. */
 export type Notes = v.InferOutput<typeof NotesSchema>;
+export type StoredCut = v.InferOutput<typeof CutSchema>;
 export type Mark = 'pin' | 'skip' | 'only' | 'exclude' | 'scene_break';
 
 const NONE: Notes = { v: 1 };
@@ -60,4 +67,14 @@ export function markEdits(message: ChatMessage, mark: Mark, on: boolean): Edit[]
     const changes = on ? { ...OPPOSITES[mark], [mark]: true } : { [mark]: undefined };
     return edit(slot, { winnow: changeNotes(extra, changes) });
   });
+}
+
+/**
+ * For a message that is about to get a new swipe, which starts with a copy of the last one's marks. Skipping and
+ * excluding judge a text, and would hide a reply that the user has not read. The other marks are about the place
+ * in the chat, and stay. The old swipe keeps all of its own.
+ */
+export function newSwipeEdits(message: ChatMessage): Edit[] {
+  if (!hasMark(message, 'skip') && !hasMark(message, 'exclude')) return [];
+  return [edit({ message }, { winnow: changeNotes(message.extra, { skip: undefined, exclude: undefined }) })];
 }

@@ -68,3 +68,13 @@ export function revertEdits(edits: readonly Edit[]): void {
     if (slotText(slot) === text) writeSlot(slot, before.text, before.extra);
   }
 }
+
+/** The slots of the text that is showing: `mes`, and the swipe that mirrors it. */
+export const showingSlots = (message: ChatMessage): Slot[] =>
+  slotsOf(message).filter(({ swipe }) => swipe === undefined || swipe === message.swipe_id);
+
+/** The translation that the host shows in place of the slot's text, if there is one. */
+export function slotTranslation(slot: Slot): string | undefined {
+  const shown = slotExtra(slot)?.display_text;
+  return typeof shown === 'string' ? shown : undefined;
+}

@@ -1,7 +1,8 @@
 import type { ChatMessage } from '../chat/message';
-import { notesOf, type Notes } from '../chat/notes';
+import { notesOf, type Notes, type StoredCut } from '../chat/notes';
 import { slotExtra, slotText, type Slot } from '../chat/slots';
 import { hashText } from '../hash';
+import { END, relocateCuts } from './anchors';
 import { liftSpans, mergeSpans, type Span } from './spans';
 
 /** Removed text, and where in the remaining text it stood. Lists of cuts are sorted. */
@@ -10,9 +11,6 @@ export interface Cut {
   text: string;
 }
 
-type StoredCut = NonNullable<Notes['cuts']>[number];
-
-const END = -1;
 const ANCHOR_LENGTH = 16;
 
 /** The text with the cuts put back, and where they then lie. */
@@ -45,45 +43,45 @@ export function storeCuts(text: string, cuts: readonly Cut[]): StoredCut[] {
   });
 }
 
-function nearest(text: string, needle: string, at: number): number {
-  if (needle === '') return -1;
-  const before = text.lastIndexOf(needle, at);
-  const after = text.indexOf(needle, at);
-  return before < 0 || (after >= 0 && after - at < at - before) ? after : before;
-}
-
-function relocate(text: string, [at, removed, before = '', after = '']: StoredCut): Cut {
-  if (at === 0 || at === END) return { at: at === 0 ? 0 : text.length, text: removed };
-  for (const [needle, offset] of [
-    [before + after, before.length],
-    [after, 0],
-    [before, before.length],
-  ] as const) {
-    const found = nearest(text, needle, at - offset);
-    if (found >= 0) return { at: found + offset, text: removed };
-  }
-  const lineEnd = text.indexOf('\n', at);
-  return { at: lineEnd < 0 ? text.length : lineEnd, text: `\n\n${removed.trim()}` };
-}
-
 /** Places stored cuts in a text: exactly if it is the text they were cut from, else by their anchors. */
-export function placeCuts(text: string, notes: Notes): Cut[] {
-  if (!notes.cuts) return [];
-  const cuts =
-    notes.h === hashText(text)
-      ? notes.cuts.map(([at, removed]) => ({ at: at === END ? text.length : at, text: removed }))
-      : notes.cuts.filter(([, removed]) => !text.includes(removed.trim())).map((cut) => relocate(text, cut));
-  return cuts.sort((a, b) => a.at - b.at);
+export function placeCuts(text: string, { h, cuts }: Pick<Notes, 'h' | 'cuts'>): Cut[] {
+  if (!cuts) return [];
+  if (h !== hashText(text)) return relocateCuts(text, cuts);
+  return cuts
+    .map(([at, removed]) => ({ at: at === END ? text.length : at, text: removed }))
+    .sort((a, b) => a.at - b.at);
+}
+
+/** The earlier swipe of the same message that holds the very record of cuts that this slot holds; -1 if none does. */
+export function swipeWithSameCuts(slot: Slot): number {
+  const { h, cuts, take } = notesOf(slotExtra(slot));
+  const { swipe_id, swipe_info } = slot.message;
+  if (!cuts || !Array.isArray(swipe_info)) return -1;
+  return swipe_info.slice(0, slot.swipe ?? swipe_id ?? 0).findIndex((info) => {
+    const other = notesOf(info?.extra);
+    return other.take === take && other.h === h && String(other.cuts) === String(cuts);
+  });
+}
+
+/** Whether at least half of `source` is still there, at the two ends of `text`. */
+function isEditOf(text: string, source: string): boolean {
+  const most = Math.min(text.length, source.length);
+  let start = 0;
+  let end = 0;
+  while (start < most && text[start] === source[start]) start++;
+  while (start + end < most && text.at(-1 - end) === source.at(-1 - end)) end++;
+  return start + end >= source.length / 2;
 }
 
 /** A new swipe starts with a copy of the last one's `extra`, whose cuts were never part of its text. */
 export function hasInheritedCuts(slot: Slot): boolean {
-  const { h, cuts } = notesOf(slotExtra(slot));
-  const { swipe_id, swipe_info } = slot.message;
-  if (!cuts || !Array.isArray(swipe_info)) return false;
-  const earlier = swipe_info.slice(0, slot.swipe ?? swipe_id ?? 0);
-  const isSource = (notes: Notes): boolean => notes.h === h && String(notes.cuts) === String(cuts);
-  return earlier.some((info) => isSource(notesOf(info?.extra))) && h !== hashText(slotText(slot));
+  const swipe = swipeWithSameCuts(slot);
+  if (swipe < 0) return false;
+  const { h, take } = notesOf(slotExtra(slot));
+  if (take !== undefined) return true;
+  // Format 1 numbered no takes, so there only the text tells a copy from a twin: a swipe that said the same.
+  const text = slotText(slot);
+  return h !== hashText(text) && !isEditOf(text, slotText({ message: slot.message, swipe }));
 }
 
 export function cutsOf(slot: Slot): Cut[] {

@@ -19,13 +19,14 @@ export const scopeName = (scope: Scope): string =>
   ({ global: t`Global`, character: t`Character`, chat: t`Chat` })[scope];
 
 /** A chat's list is stored under its id. When another character's chat took that name first, the owner is added. */
-function chatKey(stripping: Stripping, { owner, id }: Place): string {
+export function chatKey(stripping: Stripping, { owner, id }: Place): string {
   const qualified = `${owner}/${id}`;
   const holder = own(stripping.chat_pattern_owners, id) ?? owner;
   return holder !== owner || own(stripping.chat_patterns, qualified) ? qualified : id;
 }
 
-const chatList = (stripping: Stripping, place: Place): Pattern[] | undefined =>
+/** Undefined for a chat that never had a list. */
+export const chatList = (stripping: Stripping, place: Place): Pattern[] | undefined =>
   own(stripping.chat_patterns, chatKey(stripping, place));
 
 export function patternsIn(stripping: Stripping, scope: Scope, place: Place | undefined): Pattern[] {
@@ -48,6 +49,8 @@ export function setPatterns(stripping: Stripping, scope: Scope, place: Place | u
   }
 }
 
+export const copyOfList = (list: readonly Pattern[]): Pattern[] => list.map((pattern) => ({ ...pattern, id: uuid() }));
+
 /** Puts a pattern in a list that lacks its rule. If the list has that rule only unticked, it is ticked instead. */
 export function addToList(list: Pattern[], pattern: Pattern): 'added' | 'switched on' | 'present' {
   const key = ruleKey(pattern);
@@ -69,35 +72,4 @@ export function scopeInForce(stripping: Stripping, place: Place | undefined): Sc
 /** The first non-empty list of chat, character and global, less its disabled patterns. */
 export function resolveActivePatterns(stripping: Stripping, place: Place | undefined): Pattern[] {
   return patternsIn(stripping, scopeInForce(stripping, place), place).filter((pattern) => pattern.enabled);
-}
-
-/** Gives a chat that has no list a copy of another chat's, and claims a list that has no owner yet. */
-export function adoptChatPatterns(stripping: Stripping, place: Place, formerIds: readonly string[]): boolean {
-  const present = chatList(stripping, place);
-  if (present && own(stripping.chat_pattern_owners, place.id) !== undefined) return false;
-  const former = formerIds.map((id) => chatList(stripping, { ...place, id })).find((list) => list);
-  const list = present ?? former?.map((pattern) => ({ ...pattern, id: uuid() }));
-  if (list) setPatterns(stripping, 'chat', place, list);
-  return list !== undefined;
-}
-
-export function renameChatScope(stripping: Stripping, from: Place, to: Place): void {
-  const key = chatKey(stripping, from);
-  const list = own(stripping.chat_patterns, key);
-  if (!list) return;
-  delete stripping.chat_patterns[key];
-  delete stripping.chat_pattern_owners[key];
-  setPatterns(stripping, 'chat', to, list);
-}
-
-export function renameCharacterScopes(stripping: Stripping, from: string, to: string): void {
-  const list = own(stripping.character_patterns, from);
-  delete stripping.character_patterns[from];
-  if (list) stripping.character_patterns[to] = list;
-  for (const key of Object.keys(stripping.chat_patterns)) {
-    const qualified = key.startsWith(`${from}/`);
-    if (!qualified && own(stripping.chat_pattern_owners, key) !== from) continue;
-    const id = qualified ? key.slice(from.length + 1) : key;
-    renameChatScope(stripping, { owner: from, id }, { owner: to, id });
-  }
 }

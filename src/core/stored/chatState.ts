@@ -1,6 +1,8 @@
 import * as v from 'valibot';
+import type { Pattern } from '../contentStripping/pattern';
 import { MEMORY_FIELDS } from './recaps';
 import { field, group, listOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
+import { PatternSchema } from './settings';
 
 export type { Level } from './recaps';
 
@@ -33,6 +35,8 @@ const repairChatState = group({
   cut: group({ index: whole(0), first: text(), basis: text() }),
   disabled_characters: listOf(v.string()),
   profile: text(),
+  /** A copy of the chat's own list, for the copies of this chat to start from. The list itself is in the settings. */
+  patterns: listOf<Pattern>(PatternSchema),
   facts: listOf(FactSchema),
   /** The story is set in the present, so its time is when each message was sent. */
   real_dates: toggle(false),

@@ -1,0 +1,19 @@
+import type { ChatMessage } from '../../core/chat/message';
+import { newSwipeEdits } from '../../core/chat/notes';
+import { applyEdits } from '../../core/chat/slots';
+import { continueEdits } from '../../core/contentStripping/savedStrip';
+import type { Winnow } from '../winnow';
+
+// Neither of these saves: the host does, once the reply is written.
+
+/** To be called when a message is swiped, before the host asks for a reply. */
+export function messageSwiped(message: ChatMessage): void {
+  const isBeingWritten = (message.swipe_id ?? 0) >= (message.swipes?.length ?? Infinity);
+  if (isBeingWritten) applyEdits(newSwipeEdits(message));
+}
+
+/** To be called before the host reads the message that it will continue. The text changes at once. */
+export async function beforeContinue({ chat, host }: Pick<Winnow, 'chat' | 'host'>): Promise<void> {
+  const last = chat?.messages.at(-1);
+  if (last && applyEdits(continueEdits(last)).length > 0) await host.redraw(new Set([last]));
+}
