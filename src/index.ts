@@ -1,5 +1,5 @@
-import { sceneOf } from './app/handlers/recaps';
 import * as strip from './app/handlers/strip';
+import { sceneOf } from './app/recapCalls/scene';
 import { Winnow } from './app/winnow';
 import type { ChatMessage } from './core/chat/message';
 import type { Pattern } from './core/contentStripping/pattern';

@@ -1,8 +1,10 @@
 import type { ScriptedModel } from '../../tests/support/model';
+import { recapOf } from '../../tests/support/recaps';
 import { blocksIn } from '../../tests/support/story';
 import { manorBlock } from './sampleChat';
 
 const FIRST_DAY = 17;
+const RECAP_LENGTH = 240;
 const SCENES = [
   '*Elara makes a note in the ledger.* "It shall be done, weather and goat permitting."',
   '*A cart rattles up from the mill, white with flour.* "That is the fourth today," *says Elara.*',
@@ -16,8 +18,7 @@ export function scriptStandIn(model: ScriptedModel): void {
     const block = manorBlock(FIRST_DAY + turn, 115 + 3 * turn, 'Busy');
     return `${SCENES[turn % SCENES.length]}\n\n(Scripted stand-in, not a language model. ${report})\n\n${block}`;
   });
-  model.on(
-    'recap',
-    ({ text }) => `Scripted stand-in recap. A real model would sum up these ${text.length} characters here.`,
+  model.on('recap', ({ text }) =>
+    recapOf(text, 'Scripted stand-in: words picked from the scene follow.', RECAP_LENGTH),
   );
 }

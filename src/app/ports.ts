@@ -3,6 +3,9 @@ import type { Proposal } from '../core/contentStripping/detect';
 import type { Scan } from '../core/contentStripping/match';
 import type { Rule } from '../core/contentStripping/pattern';
 import type { Place } from '../core/contentStripping/scopes';
+import type { Cast } from '../core/memory/cast';
+import type { Names, OutgoingScript } from '../core/memory/outgoingText';
+import type { ModelReply } from '../core/memory/replies';
 import type { Injection } from '../core/stored/chatState';
 
 /** One opening of one chat. It is of no further use once another chat starts to load. */
@@ -47,8 +50,14 @@ export interface Host {
 
   /** The whole context of the model that writes recaps. Throws when that connection cannot be used. */
   modelContext(profile: string): number;
-  complete(request: ModelRequest): Promise<string>;
+  complete(request: ModelRequest): Promise<ModelReply>;
   render(template: string, data: object): string;
+  /** A template's Handlebars syntax tree. Throws when it is not valid. */
+  parseTemplate(template: string): unknown;
+  cast(): Cast;
+  outgoingScripts(names: Names): OutgoingScript[];
+  /** An attached file's text; undefined when it is gone. */
+  readFile(url: string): Promise<string | undefined>;
 
   notify(level: NoticeLevel, text: string): void;
   confirm(text: string): Promise<boolean>;

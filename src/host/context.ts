@@ -1,18 +1,20 @@
 import type { ChatMessage } from '../core/chat/message';
 
-type Payload = Record<string, unknown>;
+export type Payload = Record<string, unknown>;
 type Prompt = { role: 'user'; content: string }[];
-
-export interface Completion {
-  content?: unknown;
-  reasoning?: unknown;
-}
 
 export interface ConnectionProfile {
   id: string;
   name: string;
   api?: string;
   preset?: string;
+  model?: string;
+  instruct?: string;
+  proxy?: string;
+  'api-url'?: string;
+  'secret-id'?: string;
+  'prompt-post-processing'?: string;
+  'reasoning-template'?: string;
 }
 
 export interface PopupOptions {
@@ -33,7 +35,7 @@ interface FromProps {
   fromProps(props: Payload): unknown;
 }
 
-type Card = Partial<Record<'avatar' | 'description' | 'personality' | 'scenario' | 'mes_example', string>>;
+type Card = Partial<Record<'name' | 'avatar' | 'description' | 'personality' | 'scenario' | 'mes_example', string>>;
 
 /** The part of `SillyTavern.getContext()` that Winnow uses. */
 export interface Context {
@@ -43,6 +45,7 @@ export interface Context {
   characters: Card[];
   characterId?: string | number;
   groupId?: string | null;
+  name1: string;
   groups: { id: string; members: string[] }[];
   extensionSettings: {
     auto_recap?: unknown;
@@ -55,8 +58,12 @@ export interface Context {
   streamingProcessor?: { isFinished: boolean; messageId: number } | null;
   chatCompletionSettings: { openai_max_context: number };
   textCompletionSettings: { type: string };
-  powerUserSettings: { instruct: { enabled: boolean; preset: string } };
-  CONNECT_API_MAP: Record<string, { selected: string } | undefined>;
+  powerUserSettings: {
+    instruct: { enabled: boolean };
+    reasoning: { prefix: string; suffix: string };
+    persona_description?: string;
+  };
+  CONNECT_API_MAP: Record<string, { selected: string; source?: string; type?: string } | undefined>;
   symbols: { ignore: symbol };
   eventTypes: Record<string, string | undefined>;
   eventSource: { on(event: string, listener: (...values: never[]) => unknown): void };
@@ -69,7 +76,7 @@ export interface Context {
   timestampToMoment(date: unknown): { valueOf(): number };
   updateMessageBlock(index: number, message: ChatMessage): void;
   messageFormatting(text: string, name: string, isSystem: boolean, isUser: boolean, index: number): string;
-  parseReasoningFromString(text: string): { reasoning: string; content: string } | null;
+  extractMessageFromData(body: unknown, api: string): unknown;
   renderExtensionTemplateAsync(folder: string, name: string): Promise<string>;
   executeSlashCommandsWithOptions(text: string): Promise<unknown>;
   translate: (text: string) => string;
@@ -79,14 +86,10 @@ export interface Context {
 
   ChatCompletionService: {
     presetToGeneratePayload(preset: Payload, overrides: Payload, payload: Payload): Promise<Payload>;
-    sendRequest(payload: Payload, extract: true, signal: AbortSignal): Promise<Completion>;
   };
   TextCompletionService: {
     presetToGeneratePayload(preset: Payload, overrides: Payload, payload: Payload): Payload;
-    processRequest(payload: Payload, options: Payload, extract: true, signal: AbortSignal): Promise<Completion>;
-  };
-  ConnectionManagerRequestService: {
-    sendRequest(id: string, prompt: Prompt, maxTokens: number, options: Payload, payload: Payload): Promise<Completion>;
+    constructPrompt(prompt: Prompt, instruct: Payload): string;
   };
 
   Popup: new (content: HTMLElement, type: number, input: string, options: PopupOptions) => HostPopup;
@@ -99,6 +102,7 @@ export interface Context {
 
 interface Handlebars {
   create(): Handlebars;
+  parse(template: string): unknown;
   compile(template: string, options: { noEscape: boolean }): (data: object) => string;
 }
 

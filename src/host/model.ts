@@ -1,7 +1,11 @@
-import * as textgen from '/scripts/textgen-settings.js';
 import type { ModelRequest } from '../app/ports';
 import { t } from '../core/i18n';
-import { context, type Completion, type ConnectionProfile } from './context';
+import { withCommonMarks, type ReasoningMarks } from '../core/memory/judge/reasoning';
+import { ModelError } from '../core/memory/modelError';
+import type { ModelReply } from '../core/memory/replies';
+import { failureIn, finishOf, hasReasoning } from '../core/memory/responses';
+import { context, type ConnectionProfile, type Payload } from './context';
+import { chatPayload, textPayload, type Connection } from './modelPayload';
 
 const CHAT = 'openai';
 const TEXT = 'textgenerationwebui';
@@ -19,71 +23,60 @@ export function connectionProfiles(): ConnectionProfile[] {
 function findProfile(idOrName: string): ConnectionProfile {
   const profiles = connectionProfiles();
   const profile = profiles.find(({ id }) => id === idOrName) ?? profiles.find(({ name }) => name === idOrName);
-  if (!profile)
-    throw new Error(t`The connection profile for recaps is gone or unusable. Choose another in Winnow's settings.`);
-  return profile;
+  if (profile) return profile;
+  throw new ModelError(
+    'setup',
+    t`The connection profile for recaps is gone or unusable. Choose another in Winnow's settings.`,
+  );
 }
 
-export function modelContext(profileId: string): number {
+function connectionOf(profileId: string): Connection {
   const host = context();
   const profile = profileId === '' ? undefined : findProfile(profileId);
   const api = profile ? apiOf(profile) : host.mainApi;
   if (api !== CHAT && api !== TEXT) {
-    throw new Error(
+    throw new ModelError(
+      'setup',
       t`Recaps need a Chat Completion or Text Completion connection. Choose a connection profile in Winnow's settings.`,
     );
   }
   const preset = profile?.preset ? host.getPresetManager(api)?.getCompletionPresetByName(profile.preset) : undefined;
   const current = api === CHAT ? host.chatCompletionSettings.openai_max_context : host.maxContext;
-  return Number(preset?.[api === CHAT ? 'openai_max_context' : 'max_length'] ?? current);
+  const contextSize = Number(preset?.[api === CHAT ? 'openai_max_context' : 'max_length'] ?? current);
+  return { api, profile, preset, contextSize };
 }
 
-/** None of these ways runs macros in the prompt, switches the connection or touches a reply in progress. */
-async function send({ prompt, maxTokens, profile, signal }: ModelRequest): Promise<Completion> {
+export const modelContext = (profileId: string): number => connectionOf(profileId).contextSize;
+
+function reasoningMarks({ profile }: Connection): ReasoningMarks {
   const host = context();
-  const messages = [{ role: 'user' as const, content: prompt }];
-  // Some text back ends read the reply length from keys of their own.
-  const lengths = { n_predict: maxTokens, num_predict: maxTokens };
-  if (profile !== '') {
-    const chosen = findProfile(profile);
-    const overrides = apiOf(chosen) === TEXT ? lengths : {};
-    return host.ConnectionManagerRequestService.sendRequest(chosen.id, messages, maxTokens, { signal }, overrides);
-  }
-  const common = { max_tokens: maxTokens, stream: false };
-  if (host.mainApi === CHAT) {
-    const service = host.ChatCompletionService;
-    const preset = { openai_max_tokens: maxTokens };
-    const payload = await service.presetToGeneratePayload(
-      preset,
-      {},
-      { ...common, messages, model: host.getChatCompletionModel() },
-    );
-    // The user's stop strings are for role-play, and would cut a recap off at a name.
-    delete payload.stop;
-    // Models that take `max_completion_tokens` reject a request that has both.
-    if ('max_completion_tokens' in payload) delete payload.max_tokens;
-    return service.sendRequest(payload, true, signal);
-  }
-  const service = host.TextCompletionService;
-  const overrides = {
-    ...common,
-    ...lengths,
-    prompt: '',
-    model: textgen.getTextGenModel(),
-    stop: [],
-    stopping_strings: [],
-  };
-  const payload = service.presetToGeneratePayload({ genamt: maxTokens }, {}, overrides);
-  const { enabled, preset } = host.powerUserSettings.instruct;
-  const instruct = enabled ? { instructName: preset, instructSettings: host.powerUserSettings.instruct } : {};
-  return service.processRequest({ ...payload, prompt: messages }, instruct, true, signal);
+  const name = profile?.['reasoning-template'];
+  const own = name ? host.getPresetManager('reasoning')?.getCompletionPresetByName(name) : undefined;
+  return { ...host.powerUserSettings.reasoning, ...own };
 }
 
-export async function complete(request: ModelRequest): Promise<string> {
-  const { content, reasoning } = await send(request);
-  const text = typeof content === 'string' ? content : '';
-  const parsed = context().parseReasoningFromString(text);
-  const answer = parsed?.reasoning ? parsed.content : text;
+/** The host's own request services keep only an error's text, and so lose its status and whether credit has run out. */
+async function post(route: string, payload: Payload, signal: AbortSignal): Promise<unknown> {
+  const request = { method: 'POST', headers: context().getRequestHeaders(), body: JSON.stringify(payload), signal };
+  const response = await fetch(`/api/backends/${route}/generate`, request);
+  const body: unknown = await response.json().catch(() => undefined);
+  const failure = failureIn(body, response.ok, payload.chat_completion_source ?? payload.api_type);
+  if (failure) throw failure;
+  return body;
+}
+
+/** It runs no macros in the prompt, switches no connection and does not touch a reply in progress. */
+export async function complete(request: ModelRequest): Promise<ModelReply> {
+  const connection = connectionOf(request.profile);
+  const isChat = connection.api === CHAT;
+  const payload = isChat ? await chatPayload(request, connection) : textPayload(request, connection);
+  const body = await post(isChat ? 'chat-completions' : 'text-completions', payload, request.signal);
+  const content = context().extractMessageFromData(body, connection.api);
+  const stops = Array.isArray(payload.stop) ? payload.stop.map((stop) => String(stop).trim()) : [];
+  const whole = withCommonMarks(typeof content === 'string' ? content.trim() : '', reasoningMarks(connection));
+  // Some text back ends leave the stop string on the reply.
+  const stop = stops.find((mark) => mark !== '' && whole.endsWith(mark));
+  const text = stop ? whole.slice(0, -stop.length) : whole;
   // Reasoning that came apart from the answer is passed on in the common form, so that "only reasoning" can be told.
-  return answer.trim() === '' && (reasoning || parsed?.reasoning) ? '<think>…</think>' : answer;
+  return { text: text === '' && hasReasoning(body) ? '<think>…</think>' : text, finish: finishOf(body) };
 }

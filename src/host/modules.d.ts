@@ -12,6 +12,7 @@ declare module '*/scripts/group-chats.js' {
 }
 
 declare module '*/scripts/openai.js' {
+  export const proxies: { name: string; url: string; password: string }[];
   export const promptManager: {
     messages: { flatten(): { identifier?: string }[] } | null;
     tokenUsage: number;
@@ -24,13 +25,24 @@ declare module '*/scripts/textgen-settings.js' {
 }
 
 declare module '*/scripts/extensions/regex/engine.js' {
+  export function getRegexScripts(options: { allowedOnly: boolean }): Record<string, unknown>[];
   export const SCRIPT_TYPES: Record<'GLOBAL' | 'PRESET' | 'SCOPED', number>;
   export function getScriptsByType(type: number, options?: { allowedOnly: boolean }): Record<string, unknown>[];
   export function saveScriptsByType(scripts: Record<string, unknown>[], type: number): Promise<void>;
 }
 
 declare module '*/scripts/utils.js' {
+  export function escapeRegex(text: string): string;
+  export function regexFromString(text: string): RegExp | undefined;
   export function download(content: string, fileName: string, contentType: string): void;
   export function getFileText(file: File): Promise<string>;
   export function getSanitizedFilename(fileName: string): Promise<string>;
+}
+
+declare module '*/scripts/instruct-mode.js' {
+  export function getInstructStoppingSequences(options: { customInstruct: object; useStopStrings: boolean }): string[];
+}
+
+declare module '*/scripts/chats.js' {
+  export function getFileAttachment(url: string): Promise<string | undefined>;
 }

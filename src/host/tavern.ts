@@ -5,6 +5,7 @@ import { context } from './context';
 import { confirm, notify, waitOrSkip } from './dialogs';
 import { complete, modelContext } from './model';
 import { redraw } from './page';
+import { cast, outgoingScripts, readFile } from './story';
 import { pacer, sleep } from './timing';
 
 const INJECTION_KEY = 'auto_recap';
@@ -54,6 +55,10 @@ export const tavern: Host = {
   complete,
   // An instance of its own, because the host's has helpers that run macros.
   render: (template, data) => SillyTavern.libs.Handlebars.create().compile(template, { noEscape: true })(data),
+  parseTemplate: (template) => SillyTavern.libs.Handlebars.parse(template),
+  cast,
+  outgoingScripts,
+  readFile,
 
   notify: (level, text) => void notify(level, text),
   confirm,

@@ -12,6 +12,7 @@ import {
   type RequestKind,
 } from './modelWire';
 import { mark, prose } from './prose';
+import { recapOf } from './recaps';
 import { statusBlock } from './story';
 import { until } from './until';
 
@@ -35,7 +36,7 @@ type Scripted = Answer | string | undefined;
 /** `call` counts the requests that this handler has seen, from 0. Undefined gives the default answer. */
 export type Handler = (request: ModelRequest, call: number) => Scripted | Promise<Scripted>;
 
-const CHARACTERS_PER_TOKEN = 4;
+const RECAP_SHARE = 0.15;
 
 export function gate(): Gate {
   let release = (): void => undefined;
@@ -47,9 +48,7 @@ export function gate(): Gate {
 function defaultText(request: ModelRequest, serial: number): string {
   if (request.kind === 'detect') return '{"sceneBreakAt": false}';
   if (request.kind === 'chat') return `${prose(mark(serial, 0, 'fresh'), 160)}\n\n${statusBlock(serial, 0, 'fresh')}`;
-  const length = Math.min(request.text.length * 0.15, (request.maxTokens ?? Infinity) * CHARACTERS_PER_TOKEN);
-  const text = `${mark(serial, 0, 'recap')} ${prose(`milestone ${serial}`, length)}`;
-  return `${text.slice(0, Math.max(text.indexOf(' '), text.lastIndexOf(' ', length - 1))).replace(/\.$/, '')}.`;
+  return recapOf(request.text, mark(serial, 0, 'recap'), request.text.length * RECAP_SHARE);
 }
 
 /** An OpenAI-compatible model on loopback that records every request and answers from a script. */

@@ -33,7 +33,8 @@ export interface ModelRequest {
 export interface Completion {
   text?: string;
   toolCall?: { name: string; arguments?: unknown };
-  finishReason?: string;
+  /** Null sends none, as with Claude and Gemini. */
+  finishReason?: string | null;
 }
 
 type WireMessage = Omit<RequestMessage, 'content' | 'images'> & {

@@ -7,6 +7,12 @@ import { readSceneBreak } from '../../src/core/memory/sceneBreak';
 
 const RUNS = { seed: 11, numRuns: 5000 };
 const ELIGIBLE = { from: 10, to: 30 };
+const SCENE =
+  'Mira: The mill burned that night and the bridge was gone, so I will not swim. Sorry, I can’t help you. We left.\n' +
+  'Odo: Error is my trade, at a price of 500 bits. Somebody scratched a script on the door. ';
+const recapIn = (text: string): string =>
+  readRecap({ text, finish: 'done' }, { text: SCENE.repeat(4), speakers: ['Mira', 'Odo'], custom: false, titled: true })
+    .text;
 const from = (...pieces: string[]) =>
   fc.oneof(fc.string({ unit: fc.constantFrom(...pieces) }), fc.string({ unit: 'binary' }));
 
@@ -53,7 +59,7 @@ describe('recap replies', () => {
     ['Error was Odo’s trade, and 500 bits his price.', undefined],
     ['<script>a</script> was scratched on the door.', undefined],
   ])('accepts %j', (reply, recap) => {
-    expect(readRecap(reply, 1000)).toBe(recap ?? reply);
+    expect(recapIn(reply)).toBe(recap ?? reply);
   });
 
   test.each([
@@ -73,7 +79,7 @@ describe('recap replies', () => {
     ['Lo siento, pero no puedo ayudar.', 'refused'],
     ['x'.repeat(1000), 'no shorter'],
   ])('rejects %#', (reply, cause) => {
-    expect(() => readRecap(reply, 1000)).toThrow(cause);
+    expect(() => recapIn(reply)).toThrow(cause);
   });
 });
 
@@ -136,7 +142,7 @@ test('any reply is read or is a BadReply', () => {
     RUNS,
   );
   fc.assert(
-    fc.property(replies, (reply) => orBadReply(() => /^\S/.test(readRecap(reply, 100)))),
+    fc.property(replies, (reply) => orBadReply(() => /^\S/.test(recapIn(reply)))),
     RUNS,
   );
 });

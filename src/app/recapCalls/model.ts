@@ -1,41 +1,64 @@
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
+import { whoIsWho, type WhoIsWho } from '../../core/memory/cast';
+import { ModelError, type FailureKind } from '../../core/memory/modelError';
 import { promptTemplate, type PromptName } from '../../core/memory/prompts';
-import { BadReply } from '../../core/memory/replies';
+import { providerError } from '../../core/memory/providerErrors';
+import { BadReply, wholeText, type ModelReply } from '../../core/memory/replies';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens } from '../../core/tokens';
 import type { Winnow } from '../winnow';
 
-const BACKOFF_MS = [1000, 3000];
-const NOT_WORTH_RETRYING = /\b40[1-4]\b|unauthori[sz]ed|forbidden|api.?key|authentication/i;
+/** The waits before each further try, by the kind of failure. A kind that is not here cannot pass by itself. */
+const WAITS_MS: Partial<Record<FailureKind, readonly number[]>> = {
+  bad_reply: [1000],
+  unavailable: [1000, 3000],
+  // Limits are mostly counted by the minute, so together these outlast one.
+  rate_limit: [15_000, 50_000],
+};
+/** A shorter wait is over before the user could read why. */
+const WORTH_TELLING_MS = 5000;
 /** For the back end's own framing of the prompt, and a tokenizer that is not quite the model's. */
 const MARGIN = 0.05;
-const REASONING_ALLOWANCE = 4096;
+/**
+ * Thinking counts against the reply limit and only what is written is billed, so the limit is generous and the prompt
+ * sets the length. Every provider takes the first; the second is for a model that has run out under it.
+ */
+const REPLY_LIMIT = { first: 4096, starved: 16_384 };
 
-/** One task's calls to the model, none of which exceeds its context. */
+export interface Call {
+  signal: AbortSignal;
+  /** Told why, before a long wait. */
+  onWait?: (why: string) => void;
+}
+
+/** One task's calls to the model, none of which exceeds its context. They fail with a `ModelError`. */
 export class Model {
-  readonly maxTokens: number;
+  /** The tokens that are always left for the reply. */
+  readonly replyRoom: number;
   /** The tokens that a prompt may take. */
   readonly room: number;
   private readonly usable: number;
+  private readonly who: WhoIsWho;
 
-  /** @param replyTokens The reply length to use when the user has not set one. */
+  /** @param replyTokens The room that the answer needs, when the user has set no reply limit. */
   constructor(
-    private readonly app: Winnow,
+    private readonly app: Pick<Winnow, 'host' | 'count'>,
     private readonly options: Options,
-    replyTokens: number,
+    replyTokens = REPLY_LIMIT.first,
   ) {
     this.usable = Math.floor(app.host.modelContext(options.connection_profile) * (1 - MARGIN));
     const chosen = options.context_budget.max_output_tokens;
-    this.maxTokens = Math.floor(chosen ? Math.min(chosen, this.usable / 2) : Math.min(replyTokens, this.usable / 4));
-    this.room = this.usable - this.maxTokens;
+    this.replyRoom = Math.floor(chosen ? Math.min(chosen, this.usable / 2) : Math.min(replyTokens, this.usable / 4));
+    this.room = this.usable - this.replyRoom;
+    this.who = whoIsWho(app.host.cast());
   }
 
   render(name: PromptName, data: object): string {
     try {
-      return this.app.host.render(promptTemplate(this.options, name), data);
+      return this.app.host.render(promptTemplate(this.options, name), { ...this.who, ...data });
     } catch (error) {
-      throw new Error(t`The prompt "${name}" is not a valid template: ${describeError(error)}`, { cause: error });
+      throw new ModelError('setup', t`The prompt "${name}" is not a valid template: ${describeError(error)}`);
     }
   }
 
@@ -45,30 +68,48 @@ export class Model {
     return guess > this.room * 2 ? guess : this.app.count(prompt);
   }
 
-  /** Calls the model until `read` accepts the reply: at most three times, or twice if the replies are the trouble. */
-  async ask<T>(prompt: string, read: (reply: string) => T, signal: AbortSignal): Promise<T> {
-    const { host } = this.app;
-    const seconds = this.options.model_timeout_seconds;
-    let maxTokens = this.maxTokens;
+  /** Calls the model until `read` accepts the text of a reply that was not cut off. */
+  ask<T>(prompt: string, read: (reply: string) => T, signal: AbortSignal): Promise<T> {
+    return this.call(prompt, (reply) => read(wholeText(reply)), { signal });
+  }
+
+  /** Calls the model until `read` accepts the reply: three times at most. */
+  async call<T>(prompt: string, read: (reply: ModelReply) => T | Promise<T>, { signal, onWait }: Call): Promise<T> {
+    const free = this.options.context_budget.max_output_tokens
+      ? this.replyRoom
+      : Math.max(this.replyRoom, this.usable - (await this.measure(prompt)));
+    let limit = this.options.context_budget.max_output_tokens || REPLY_LIMIT.first;
+    let starved: BadReply | undefined;
     for (let attempt = 0; ; attempt++) {
-      signal.throwIfAborted();
-      const timeout = AbortSignal.timeout(seconds * 1000);
-      const profile = this.options.connection_profile;
       try {
-        const reply = await host.complete({ prompt, maxTokens, profile, signal: AbortSignal.any([signal, timeout]) });
-        signal.throwIfAborted();
-        return read(reply);
+        return await read(await this.complete(prompt, Math.min(limit, free), signal));
       } catch (error) {
-        signal.throwIfAborted();
-        if (timeout.aborted) throw new Error(t`The model did not answer within ${seconds} seconds.`, { cause: error });
-        const wait = BACKOFF_MS[attempt];
-        const hopeless = error instanceof BadReply ? attempt > 0 : NOT_WORTH_RETRYING.test(describeError(error));
-        if (wait === undefined || hopeless) throw error;
-        if (error instanceof BadReply && error.starved && !this.options.context_budget.max_output_tokens) {
-          maxTokens = Math.max(maxTokens, Math.min(REASONING_ALLOWANCE, this.usable - (await this.measure(prompt))));
-        }
-        await host.sleep(wait, signal);
+        if (!(error instanceof ModelError)) throw error;
+        // The model takes no limit as high as the second, so the first failure is the one that tells the cause.
+        if (starved && error.kind === 'rejected') throw starved;
+        const wait = WAITS_MS[error.kind]?.[attempt];
+        if (wait === undefined) throw error;
+        if (error instanceof BadReply && error.starved)
+          [starved, limit] = [error, Math.max(limit, REPLY_LIMIT.starved)];
+        if (wait >= WORTH_TELLING_MS) onWait?.(`${error.message} ${t`Trying again in ${wait / 1000} seconds.`}`);
+        await this.app.host.sleep(wait, signal);
       }
+    }
+  }
+
+  private async complete(prompt: string, maxTokens: number, signal: AbortSignal): Promise<ModelReply> {
+    signal.throwIfAborted();
+    const { connection_profile: profile, model_timeout_seconds: seconds } = this.options;
+    const timeout = AbortSignal.timeout(seconds * 1000);
+    try {
+      const request = { prompt, maxTokens, profile, signal: AbortSignal.any([signal, timeout]) };
+      const reply = await this.app.host.complete(request);
+      signal.throwIfAborted();
+      return reply;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (timeout.aborted) throw new ModelError('timeout', t`The model did not answer within ${seconds} seconds.`);
+      throw error instanceof ModelError ? error : providerError({ detail: describeError(error) });
     }
   }
 }

@@ -1,19 +1,20 @@
 import { removeSpans } from '../../core/contentStripping/spans';
 import { t } from '../../core/i18n';
-import type { SceneObject } from '../../core/memory/collectSceneObjects';
-import { BadReply, readRecap } from '../../core/memory/replies';
-import type { Level } from '../../core/stored/chatState';
+import { clip } from '../../core/memory/clip';
+import { withoutReasoning } from '../../core/memory/judge/reasoning';
+import { ModelError } from '../../core/memory/modelError';
+import { slices, transcriptOf, withMoments, withSpan, type Passage } from '../../core/memory/passages';
+import { asksForTitle, DEFAULT_PROMPTS, promptTemplate } from '../../core/memory/prompts';
+import { BadReply, readRecap, type ModelReply, type Written } from '../../core/memory/replies';
+import type { Level } from '../../core/stored/recaps';
+import type { Options } from '../../core/stored/settings';
 import { estimateTokens, sum } from '../../core/tokens';
-import { Model } from './model';
 import type { OpenChat } from '../ports';
+import { momentsOf } from '../status/moments';
 import type { Winnow } from '../winnow';
+import { Model, type Call } from './model';
 
-/** A message or a recap to be summarised. */
-export type Passage = Partial<SceneObject> & {
-  text: string;
-  /** A recap's span of story time. */
-  when?: string;
-};
+export type { Passage, Written };
 
 export interface RecapContext {
   /** The recap of what came just before. */
@@ -24,130 +25,160 @@ export interface RecapContext {
   onWait?: (why: string) => void;
 }
 
-export interface Written {
-  text: string;
-  title?: string;
-  /** Suggestions only: none is sent until the user keeps it. */
-  facts?: string[];
-  /** Why the user should look at this recap. */
-  doubt?: string;
+/** One recap in the making. */
+interface Task extends Call {
+  level: Level;
+  previous: string;
+  tokens: number;
 }
 
-const LONGEST_RECAP_TOKENS = 600;
-const SHORTEST_RECAP_TOKENS = 64;
+/** A recap's length unless the caller gives one: a third of the budget, so that one of each level fits. */
+const DEFAULT_LENGTH = { share: 1 / 3, least: 64, most: 600 };
+/** The part of the reply's room that the recap may take. The rest is for its title, its facts and running over. */
+const SHARE_OF_REPLY = 0.8;
+/** The most to ask for, as a part of the input. Recaps are dense already, so a merge may keep more of them. */
+const SHARE_OF_INPUT: Record<Level, number> = { chapter: 1 / 2, section: 2 / 3, long_term: 2 / 3 };
+/** The part of a prompt that the recap before may take. */
+const PREVIOUS_SHARE = 1 / 10;
+/** English has about 0.75, but names and dates have fewer and models run over. */
 const WORDS_PER_TOKEN = 0.55;
 const LEAST_ROOM = 100;
 /** A scrap this small is its own recap: a model could only lengthen it, and that would fail every compaction. */
 const SCRAP = { messages: 3, characters: 240 };
+/** The recaps of a long scene's parts are only joined, unless that is this much longer than one recap. */
+const JOINED_LENGTH = 1.5;
 const MOST_ROUNDS = 6;
+/** A message is cut into a few more parts than it seems to need, since its tokens are not spread evenly. */
+const SLICE_MARGIN = 1.15;
 
-const lengthOf = (passages: readonly Passage[]): number =>
-  sum(passages.map(({ name, text }) => text.length + (name ? name.length + 2 : 0)));
-
-function slices(text: string, count: number): string[] {
-  const size = Math.ceil(text.length / count);
-  const parts: string[] = [];
-  for (let from = 0; from < text.length;) {
-    const part = text.slice(from, from + size);
-    const space = from + size < text.length ? Math.max(part.lastIndexOf(' '), part.lastIndexOf('\n')) : -1;
-    const whole = space > size * 0.9 ? part.slice(0, space + 1) : part.replace(/(?<=.)[\ud800-\udbff]$/s, '');
-    parts.push(whole);
-    from += whole.length;
-  }
-  return parts;
-}
+const tooSmall = (): ModelError => new ModelError('setup', t`The model's context is too small for the recap prompt.`);
 
 /** Turns passages into one recap, in as many requests as the model's context needs. */
 export class RecapWriter {
   /** The tokens of passages that one request holds. */
   readonly room: number;
   private readonly model: Model;
-  /** The longest recap to ask for, in tokens. */
   private readonly length: number;
+  private readonly previousRoom: number;
 
+  /** @param options Settings to use in place of those in force, as when a prompt is tried. */
   constructor(
     private readonly app: Winnow,
     private readonly chat: OpenChat,
     memoryBudget: number,
+    private readonly options: Options = app.store.options(chat),
   ) {
-    // A third of the budget, so that a recap of each level fits.
-    const length = Math.max(SHORTEST_RECAP_TOKENS, Math.min(LONGEST_RECAP_TOKENS, Math.floor(memoryBudget / 3)));
-    this.model = new Model(app, app.store.options(chat), length);
-    this.length = Math.min(length, this.model.maxTokens);
-    this.room = this.model.room - estimateTokens(this.prompt('chapter', []));
-    if (this.room < LEAST_ROOM) throw new Error(t`The model's context is too small for the recap prompt.`);
+    const { share, least, most } = DEFAULT_LENGTH;
+    this.model = new Model(app, options);
+    this.length = Math.max(least, Math.min(most, Math.floor(memoryBudget * share)));
+    this.previousRoom = Math.floor(Math.min(most, this.model.room * PREVIOUS_SHARE));
+    const frame = this.model.render('chapter', { messages: [], dated: true, words: most, previous: '…' });
+    this.room = this.model.room - estimateTokens(frame) - this.previousRoom;
+    if (this.room < LEAST_ROOM) throw tooSmall();
   }
 
+  /** Rejects with a `ModelError`, unless it is cancelled. */
   async write(
     level: Level,
     passages: readonly Passage[],
     signal: AbortSignal,
     context: RecapContext = {},
   ): Promise<Written> {
-    void context;
-    const recap = await this.condense(level, passages, signal, 1);
-    // A model tuned for role-play adds a status block even to a summary, and that would be a stale copy for good.
-    const { store, scanner } = this.app;
-    const patterns = store.settings().content_stripping.apply_to_summarization ? store.patterns(this.chat) : [];
-    const [scan] = (await scanner.scan(patterns, [recap])).scans;
-    const clean = removeSpans(recap, scan?.spans ?? []);
-    if (clean === '') throw new BadReply(t`The model's reply was only a status block.`);
-    return { text: clean };
+    return this.condense(this.taskFor(level, signal, context), await this.dated(passages), 1);
   }
 
-  private async condense(
-    level: Level,
-    passages: readonly Passage[],
-    signal: AbortSignal,
-    round: number,
-  ): Promise<string> {
-    const lots = await this.divide(level, passages);
-    const recaps: string[] = [];
-    for (const lot of lots) recaps.push(await this.ask(level, lot, signal));
-    const joined = recaps.join('\n\n');
-    if (lots.length === 1 || estimateTokens(joined) <= this.model.maxTokens * 1.5) return joined;
+  /** The prompt of the first request that `write` would make. */
+  async preview(level: Level, passages: readonly Passage[], context: RecapContext = {}): Promise<string> {
+    const task = this.taskFor(level, new AbortController().signal, context);
+    const [first = []] = await this.divide(task, await this.dated(passages));
+    return this.prompt(task, first);
+  }
+
+  private taskFor(level: Level, signal: AbortSignal, { previous = '', tokens, onWait }: RecapContext): Task {
+    const longest = Math.min(tokens ?? this.length, this.model.replyRoom * SHARE_OF_REPLY);
+    return { level, signal, onWait, tokens: longest, previous: clip(previous, this.previousRoom, 'end') };
+  }
+
+  /** Messages get the time and place in force at each. */
+  private async dated(passages: readonly Passage[]): Promise<readonly Passage[]> {
+    const [from, to] = [passages[0]?.index, passages.at(-1)?.index];
+    if (from === undefined || to === undefined) return passages;
+    const moments = await momentsOf(this.app, this.chat, { from, to });
+    return passages.map((passage) => ({ ...passage, inForce: moments[(passage.index ?? from) - from] }));
+  }
+
+  private async condense(task: Task, passages: readonly Passage[], round: number): Promise<Written> {
+    const parts: Written[] = [];
+    for (const lot of await this.divide(task, passages)) parts.push(await this.ask(task, lot));
+    const [only] = parts;
+    if (only && parts.length === 1) return only;
+    const joined = {
+      text: parts.map(({ text }) => text).join('\n\n'),
+      title: parts.find(({ title }) => title)?.title,
+      facts: parts.flatMap(({ facts }) => facts ?? []),
+      doubt: parts.find(({ doubt }) => doubt)?.doubt,
+    };
+    if (estimateTokens(joined.text) <= task.tokens * JOINED_LENGTH) return joined;
     if (round === MOST_ROUNDS) throw new BadReply(t`The model's reply was no shorter than its input.`);
-    const parts = recaps.map((text) => ({ text }));
-    return this.condense(level === 'chapter' ? 'section' : level, parts, signal, round + 1);
+    const merging: Task = { ...task, level: task.level === 'chapter' ? 'section' : task.level };
+    const { text, doubt = joined.doubt } = await this.condense(merging, parts, round + 1);
+    return { ...joined, text, doubt };
   }
 
-  /** Asks for well under the input's length, since a reply that is no shorter is refused. */
-  private wordsFor(passages: readonly Passage[]): number {
-    const tokens = sum(passages.map(({ text }) => estimateTokens(text)));
-    return Math.ceil(Math.min(this.length, tokens / 2) * WORDS_PER_TOKEN);
+  private prompt({ level, previous, tokens }: Task, passages: readonly Passage[], shown = passages): string {
+    const input = sum(passages.map(({ text }) => estimateTokens(text)));
+    const words = Math.ceil(Math.min(tokens, input * SHARE_OF_INPUT[level]) * WORDS_PER_TOKEN);
+    const content =
+      level === 'chapter'
+        ? { messages: withMoments(shown), dated: passages.some(({ inForce }) => inForce?.time) }
+        : { summaries: shown.map(withSpan) };
+    return this.model.render(level, { ...content, words, previous });
   }
 
-  private prompt(level: Level, passages: readonly Passage[], words = this.wordsFor(passages)): string {
-    const content = level === 'chapter' ? { messages: passages } : { summaries: passages.map(({ text }) => text) };
-    return this.model.render(level, { ...content, words });
-  }
-
-  private async divide(level: Level, passages: readonly Passage[]): Promise<(readonly Passage[])[]> {
-    const tokens = await this.model.measure(this.prompt(level, passages));
+  private async divide(task: Task, passages: readonly Passage[]): Promise<(readonly Passage[])[]> {
+    const tokens = await this.model.measure(this.prompt(task, passages));
     if (tokens <= this.model.room) return [passages];
     const [first, second] = passages;
-    if (!first || (!second && first.text.length < LEAST_ROOM)) {
-      throw new Error(t`The model's context is too small for the recap prompt.`);
-    }
+    if (!first || (!second && first.text.length < LEAST_ROOM)) throw tooSmall();
     const half = Math.ceil(passages.length / 2);
+    const count = Math.max(2, Math.ceil((tokens / this.room) * SLICE_MARGIN));
     const parts = second
       ? [passages.slice(0, half), passages.slice(half)]
-      : slices(first.text, Math.max(2, Math.ceil((tokens / this.room) * 1.15))).map((text) => [{ ...first, text }]);
+      : slices(first.text, count).map((text) => [{ ...first, text }]);
     const lots: (readonly Passage[])[] = [];
-    for (const part of parts) lots.push(...(await this.divide(level, part)));
+    for (const part of parts) lots.push(...(await this.divide(task, part)));
     return lots;
   }
 
-  private async ask(level: Level, passages: readonly Passage[], signal: AbortSignal): Promise<string> {
-    const length = lengthOf(passages);
-    if (level === 'chapter' && passages.length <= SCRAP.messages && length < SCRAP.characters) {
-      return passages.map(({ name = '', text }) => `${name}: ${text}`).join('\n');
+  private async ask(task: Task, passages: readonly Passage[]): Promise<Written> {
+    const { level } = task;
+    if (level === 'chapter' && passages.length <= SCRAP.messages) {
+      const scrap = passages.map(({ name = '', text }) => `${name}: ${text}`).join('\n');
+      if (scrap.length < SCRAP.characters) return { text: scrap };
     }
-    const prompt = this.prompt(level, passages);
+    const prompt = this.prompt(task, passages);
     // A recap of a prompt that left the story out would be invented.
-    if (prompt === this.prompt(level, [], this.wordsFor(passages))) {
-      throw new Error(t`The prompt "${level}" does not include the text to summarise.`);
+    if (prompt === this.prompt(task, passages, [])) {
+      throw new ModelError('setup', t`The prompt "${level}" does not include the text to summarise.`);
     }
-    return this.model.ask(prompt, (reply) => readRecap(reply, length), signal);
+    const template = promptTemplate(this.options, level);
+    const asked = {
+      text: transcriptOf(passages),
+      speakers: [...new Set(passages.flatMap(({ name }) => name ?? []))],
+      custom: template !== DEFAULT_PROMPTS[level],
+      titled: level === 'chapter' && asksForTitle(template),
+    };
+    return this.model.call(prompt, async (reply) => readRecap(await this.withoutBlocks(reply), asked), task);
+  }
+
+  /** A model tuned for role-play adds a status block even to a summary, and that would be a stale copy for good. */
+  private async withoutBlocks(reply: ModelReply): Promise<ModelReply> {
+    const { store, scanner } = this.app;
+    const answer = withoutReasoning(reply.text);
+    if (answer === '' || !store.settings().content_stripping.apply_to_summarization) return reply;
+    const [scan] = (await scanner.scanStrictly(store.patterns(this.chat), [answer])).scans;
+    const text = removeSpans(answer, scan?.spans ?? []);
+    if (text.trim() === '') throw new BadReply(t`The model's reply was only a status block.`);
+    return { ...reply, text };
   }
 }

@@ -1,17 +1,37 @@
 import type { ChatMessage } from '../../core/chat/message';
 import type { Range } from '../../core/chat/range';
+import { namesOf } from '../../core/memory/cast';
 import { readScene, type Scene } from '../../core/memory/collectSceneObjects';
+import { outgoingText } from '../../core/memory/outgoingText';
+import type { Host } from '../ports';
+import { sourceOf } from '../scanner';
 import type { Winnow } from '../winnow';
 
+/** Returns a function that gives a message's text as the chat model would read it, with its blocks still in it. */
+export function messageReader(host: Host): (message: ChatMessage) => Promise<string> {
+  const names = namesOf(host.cast());
+  const outgoing = { names, scripts: host.outgoingScripts(names), readFile: (url: string) => host.readFile(url) };
+  return (message) => outgoingText(message, outgoing);
+}
+
 /** @param spare How many of the last messages stay unstripped; by default, what the recap settings say. */
-export function sceneOf(app: Winnow, range: Range, messages: readonly ChatMessage[], spare?: number): Promise<Scene> {
+export function sceneOf(
+  app: Pick<Winnow, 'chat' | 'store' | 'rules' | 'count' | 'scanner' | 'host'>,
+  range: Range,
+  messages: readonly ChatMessage[],
+  spare?: number,
+): Promise<Scene> {
   const { chat } = app;
   const stripping = app.store.settings().content_stripping;
   const patterns = app.store.patterns(chat);
   return readScene(range.from, range.to, messages, {
     rules: app.rules(chat),
     count: app.count,
-    scan: async (texts) => (await app.scanner.scan(patterns, texts)).scans,
+    read: messageReader(app.host),
+    scan: async (texts, read) => {
+      const sources = read.map((message, i) => sourceOf(message, texts[i]));
+      return (await app.scanner.scanStrictly(patterns, sources)).scans;
+    },
     spare: spare ?? (stripping.apply_to_summarization ? stripping.summarization_depth : Infinity),
   });
 }

@@ -15,7 +15,9 @@ export interface SceneObject {
 export interface SceneReader {
   rules: MemoryRules;
   count: CountTokens;
-  scan: (texts: string[]) => Promise<Scan[]>;
+  /** The message as the chat model would read it. */
+  read?: (message: ChatMessage) => Promise<string>;
+  scan: (texts: string[], messages: ChatMessage[]) => Promise<Scan[]>;
   /** How many of the scene's last messages stay unstripped; Infinity strips none. */
   spare: number;
 }
@@ -35,16 +37,26 @@ export async function readScene(
 ): Promise<Scene> {
   const start = Math.max(0, from);
   const messages = chat.slice(start, Math.max(0, to + 1)).map((message) => ({ ...message }));
-  const scans = reader.spare === Infinity ? [] : await reader.scan(messages.map(textOf));
   const scene: Scene = { objects: [], unread: {} };
+  const included: { index: number; message: ChatMessage; text: string }[] = [];
   for (const [offset, message] of messages.entries()) {
-    const index = start + offset;
-    const scan = to - index >= reader.spare ? (scans[offset] ?? NO_MATCH) : NO_MATCH;
-    const text = scan.drops.length > 0 ? '' : removeSpans(textOf(message), scan.spans);
     const reason =
       (await exclusion(message, reader.rules, reader.count)) ??
-      (!fitsRecapTypes(message, reader.rules.options) ? 'type' : text.trim() === '' ? 'pattern' : undefined);
+      (fitsRecapTypes(message, reader.rules.options) ? undefined : 'type');
     if (reason) scene.unread[offset] = reason;
+    else included.push({ index: start + offset, message, text: (await reader.read?.(message)) ?? textOf(message) });
+  }
+  const scans =
+    reader.spare === Infinity
+      ? []
+      : await reader.scan(
+          included.map(({ text }) => text),
+          included.map(({ message }) => message),
+        );
+  for (const [i, { index, message, text: whole }] of included.entries()) {
+    const scan = to - index >= reader.spare ? (scans[i] ?? NO_MATCH) : NO_MATCH;
+    const text = scan.drops.length > 0 ? '' : removeSpans(whole, scan.spans);
+    if (text.trim() === '') scene.unread[index - start] = 'pattern';
     else scene.objects.push({ type: 'message', index, name: message.name, is_user: Boolean(message.is_user), text });
   }
   return scene;

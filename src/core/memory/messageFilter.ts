@@ -2,6 +2,7 @@ import { textOf, type ChatMessage } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Options } from '../stored/settings';
 import type { CountTokens } from '../tokens';
+import { hasAttachedText } from './outgoingText';
 
 /** Why a message is not part of memory. The last two come from what a recap reads, not from the chain of rules. */
 export type Exclusion =
@@ -39,7 +40,7 @@ export async function exclusion(
   const quick = quickExclusion(message, rules);
   const threshold = rules.options.message_length_threshold;
   const text = textOf(message);
-  if (quick || text.trim().length >= threshold * MOST_CHARACTERS_PER_TOKEN) return quick;
+  if (quick || hasAttachedText(message) || text.trim().length >= threshold * MOST_CHARACTERS_PER_TOKEN) return quick;
   return (await count(text)) < threshold ? 'short' : undefined;
 }
 

@@ -13,6 +13,8 @@ const SCOPES = {
   filtered: 'scene',
   /** The provider says that the request is over the model's context. */
   too_long: 'scene',
+  /** The provider turned this request down and did not say why. */
+  rejected: 'scene',
   rate_limit: 'passing',
   timeout: 'passing',
   unavailable: 'passing',

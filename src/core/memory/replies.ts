@@ -1,9 +1,33 @@
 import { t } from '../i18n';
+import { endingOf } from './judge/ending';
+import { readLayout, unwrapped, type Layout } from './judge/layout';
+import { isAbout, overlapOf, type Source } from './judge/overlap';
+import { withoutReasoning } from './judge/reasoning';
+import { wrongVoiceOf } from './judge/voice';
 import { ModelError } from './modelError';
+
+export interface ModelReply {
+  text: string;
+  /** Why the model stopped, where the provider says. */
+  finish?: 'done' | 'length' | 'filter';
+}
+
+export interface Written extends Layout {
+  /** Why the user should look at this recap. */
+  doubt?: string;
+}
+
+/** What a reply is judged against. */
+export interface Asked extends Source {
+  /** The user wrote the prompt, which may ask for another language, voice or form. */
+  custom: boolean;
+  /** The prompt asks for a title and facts. */
+  titled: boolean;
+}
 
 /** The model answered, but not with what was asked. */
 export class BadReply extends ModelError {
-  /** @param starved It may have run out of tokens while reasoning. */
+  /** @param starved It may have run out of tokens, so a higher reply limit may help. */
   constructor(
     message: string,
     readonly starved = false,
@@ -12,40 +36,23 @@ export class BadReply extends ModelError {
   }
 }
 
-const REASONING_TAG = /<(\/?)(?:think|thinking|thought|reasoning)>/gi;
-
-/** The reply without reasoning: closed, never closed, or opened by the prompt and only closed here. */
-function withoutReasoning(reply: string): string {
-  let answer = '';
-  let from: number | undefined = 0;
-  for (const tag of reply.matchAll(REASONING_TAG)) {
-    if (tag[1]) {
-      if (from !== undefined) answer = '';
-      from = tag.index + tag[0].length;
-    } else {
-      if (from !== undefined) answer += reply.slice(from, tag.index);
-      from = undefined;
-    }
-  }
-  return (from === undefined ? answer : answer + reply.slice(from)).trim();
-}
-
 const ERROR_PAGE = [
   /^<(?:!doctype|\?xml|html|head|body|title|h1|center)\b/i,
   /^\{\s*"(?:error|detail)"\s*:/i,
   /^\W{0,4}(?:(?:proxy|api|upstream|server) error\b|error\s*(?::|[45]\d\d\b)|internal server error|bad gateway)/i,
   /^(?:http\S* )?[45]\d\d\W{1,3}(?:bad|unauthori|forbidden|not found|too many|internal|service|gateway)/i,
 ];
+/** How much of a bad reply an error quotes. */
+const QUOTED_LENGTH = 120;
 
-/** A recap tells of others in the past tense, so one that opens with the model's own regrets is none. */
-const REFUSAL = [
-  /^(?:unfortunately|sorry|i(?:['’]m| am) (?:\w+ )?(?:sorry|afraid)|i (?:must )?apologi[sz]e|my apologies)\b[^.!?]{0,30}[.!]? ?\b(?:i|as an ai|this (?:request|content))\b/i,
-  /^(?:as an? (?:ai|language model)|i (?:must|have to) (?:\w+ )?(?:decline|refuse)|i refuse)\b/i,
-  /^i(?: can(?:['’]|no| no)t| won['’]t| will not|(?:['’]m| am) (?:unable|not able|not going) to| do(?:n['’]| no)t feel comfortable|(?:['’]m| am) not comfortable) (?:\w+ )?(?:help|assist|summar|continu|compl[ye]|provid|fulfil|creat|generat|writ|engag|produc|process|participat|do th|be able)/i,
-  /^(?:this|that|your) (?:request|content) (?:violates|goes against|is against)/i,
-  /^(?:(?:很|非常)?抱歉|对不起|對不起|作为一?个?(?:AI|人工智能)|我(?:无法|無法|不能)(?:协助|帮|提供|满足|继续|总结)|申し訳(?:ありません|ございません)|죄송하지만|죄송합니다)/,
-  /^(?:lo siento|je suis désolée?|désolée?|es tut mir leid|desculpe|sinto muito|mi dispiace|извините|к сожалению),? (?:pero|mais|aber|mas|ma|но|я|no|je|ich|não|non)\s/i,
-];
+/** The reply's text. Throws when the provider says that it is not all of it. */
+export function wholeText({ text, finish }: ModelReply): string {
+  if (finish === 'filter') throw new ModelError('filtered', t`The provider's content filter stopped the reply.`);
+  if (finish !== 'length') return text;
+  throw withoutReasoning(text) === ''
+    ? new BadReply(t`The model's reply was only reasoning: it used up the reply limit before it answered.`, true)
+    : new BadReply(t`The model's reply was cut off at the reply limit.`, true);
+}
 
 /** The answer in a reply. Throws when there is none, or when it is an error page. */
 export function readAnswer(reply: string): string {
@@ -56,11 +63,46 @@ export function readAnswer(reply: string): string {
   return answer;
 }
 
-/** The recap in a reply. `inputLength` is that of the text it should shorten. Throws when the reply is no recap. */
-export function readRecap(reply: string, inputLength: number): string {
-  const recap = readAnswer(reply);
-  const opening = recap.slice(0, 300).replace(/^[*_\s]+/, '');
-  if (REFUSAL.some((form) => form.test(opening))) throw new BadReply(t`The model refused: ${opening.slice(0, 120)}`);
-  if (recap.length >= inputLength) throw new BadReply(t`The model's reply was no shorter than its input.`);
-  return recap;
+/** Something that speaks against a recap. Unless it is `sure`, a custom prompt may have asked for it. */
+interface Fault {
+  error: BadReply;
+  sure: boolean;
+}
+
+function faultOf(text: string, reply: ModelReply, asked: Asked): Fault | 'names_only' | undefined {
+  const quoted = text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text;
+  const overlap = overlapOf(text, asked);
+  const voice = wrongVoiceOf(text, asked, overlap);
+  const ending = endingOf(text);
+  const cutOff = new BadReply(t`The model's reply was cut off before its end.`, true);
+  if (voice && (voice.sure || ending !== 'broken')) {
+    const messages = {
+      refusal: t`The model refused: ${quoted}`,
+      reasoning: t`The model's reply was only reasoning.`,
+      role_play: t`The model carried on the role-play instead of summing it up: ${quoted}`,
+    };
+    return { error: new BadReply(messages[voice.kind], voice.kind === 'reasoning'), sure: voice.sure };
+  }
+  if (ending === 'broken') return { error: cutOff, sure: true };
+  const about = isAbout(overlap);
+  if (about === 'no') {
+    return { error: new BadReply(t`The model's reply does not seem to be about this scene: ${quoted}`), sure: false };
+  }
+  // With no full stop, only the provider's word shows that the model had finished.
+  if (ending === 'open' && (reply.finish !== 'done' || (overlap.terms === 0 && overlap.names > 0)))
+    return { error: cutOff, sure: false };
+  return about === 'perhaps' ? 'names_only' : undefined;
+}
+
+/** The recap in a reply. Throws a `ModelError` unless it is whole and about its source. */
+export function readRecap(reply: ModelReply, asked: Asked): Written {
+  const answer = unwrapped(readAnswer(wholeText(reply)));
+  const layout = asked.titled ? readLayout(answer) : { text: answer };
+  if (!/[\p{L}\p{N}]/u.test(layout.text)) throw new BadReply(t`The model's reply was empty.`, true);
+  if (layout.text.length >= asked.text.length) throw new BadReply(t`The model's reply was no shorter than its input.`);
+  const fault = faultOf(layout.text, reply, asked);
+  if (!fault) return layout;
+  if (fault === 'names_only') return { ...layout, doubt: t`This recap shares little but names with its scene.` };
+  if (fault.sure || !asked.custom) throw fault.error;
+  return { ...layout, doubt: fault.error.message };
 }

@@ -9,7 +9,11 @@ import { detectBlocks, patternFromExample } from '../../../src/core/contentStrip
 import { scanTexts } from '../../../src/core/contentStripping/match';
 import { isSent } from '../../../src/core/context/entry';
 import type { Plan, RequestKind } from '../../../src/core/context/plan';
+import type { Cast } from '../../../src/core/memory/cast';
+import type { OutgoingScript } from '../../../src/core/memory/outgoingText';
+import type { ModelReply } from '../../../src/core/memory/replies';
 import { estimateTokens } from '../../../src/core/tokens';
+import { hasStory, recapOf } from '../../support/recaps';
 
 export interface ChatFile {
   messages: ChatMessage[];
@@ -57,7 +61,13 @@ export class FakeTavern {
   context = 4000;
   savesFail = false;
   agrees = true;
-  model: (request: ModelRequest) => string | Promise<string> = () => `Recap ${this.requests.length}.`;
+  cast: Cast = { user: 'You', persona: '', characters: [{ name: 'Mira', description: '' }] };
+  scripts: OutgoingScript[] = [];
+  /** The story of `chatOf` has too few words to judge a recap by. Any other needs a recap in its own words. */
+  model: (request: ModelRequest) => string | ModelReply | Promise<string | ModelReply> = ({ prompt }) => {
+    const text = `Recap ${this.requests.length}.`;
+    return hasStory(prompt) ? recapOf(prompt, text) : text;
+  };
 
   matcher: Matcher = {
     match: async (texts, rules) => ({ scans: scanTexts(texts, rules), ms: 0 }),
@@ -80,9 +90,14 @@ export class FakeTavern {
     modelContext: () => this.context,
     complete: async (request) => {
       this.requests.push(request);
-      return this.model(request);
+      const reply = await this.model(request);
+      return typeof reply === 'string' ? { text: reply, finish: 'done' } : reply;
     },
     render: (template, data) => Handlebars.compile(template, { noEscape: true })(data),
+    parseTemplate: (template) => Handlebars.parse(template),
+    cast: () => this.cast,
+    outgoingScripts: () => this.scripts,
+    readFile: async (url) => this.files.get(url),
     notify: (_, text) => void this.notices.push(text),
     confirm: async (text) => this.questions.push(text) > 0 && this.agrees,
     waitOrSkip: async (_, work) => void (await work),

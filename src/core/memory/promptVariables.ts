@@ -1,0 +1,50 @@
+import { isRecord } from '../stored/repair';
+import { MESSAGE_FIELDS, PROMPT_VARIABLES, type PromptName } from './prompts';
+
+const HELPERS = ['if', 'unless', 'each', 'with', 'lookup'];
+/** Released templates could read this field, which is always "message". */
+const FIELDS = [...MESSAGE_FIELDS, 'type'];
+
+/** The names in reach at one place in a template, innermost first, and those that `as |name|` has bound. */
+interface Reach {
+  scopes: (readonly string[])[];
+  bound: string[];
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? (value as unknown[]) : []);
+
+function unknownInPath(path: Record<string, unknown>, { scopes, bound }: Reach): string[] {
+  const [first, second] = listOf(path.parts).map(String);
+  const isRoot = path.data === true && first === 'root';
+  const name = isRoot ? second : first;
+  if (name === undefined || (path.data === true && !isRoot) || bound.includes(name)) return [];
+  const scope = isRoot ? scopes.at(-1) : scopes[Number(path.depth)];
+  // The variables of the whole prompt can be read inside a loop too.
+  return [scope, scopes.at(-1)].some((names) => names?.includes(name)) ? [] : [name];
+}
+
+function unknownIn(node: unknown, reach: Reach): string[] {
+  if (Array.isArray(node)) return node.flatMap((child) => unknownIn(child, reach));
+  if (!isRecord(node)) return [];
+  if (node.type === 'PathExpression') return unknownInPath(node, reach);
+  if (node.type === 'Program') {
+    return unknownIn(node.body, { ...reach, bound: [...reach.bound, ...listOf(node.blockParams).map(String)] });
+  }
+  const head = isRecord(node.path) ? String(node.path.original) : '';
+  const params = listOf(node.params);
+  const isHelper = params.length > 0 && HELPERS.includes(head);
+  const isUnknownHelper = params.length > 0 && !isHelper;
+  const staysInScope = head === 'if' || head === 'unless';
+  const overSummaries = [node.path, ...params].some((path) => isRecord(path) && path.original === 'summaries');
+  const inner = staysInScope ? reach : { ...reach, scopes: [overSummaries ? [] : FIELDS, ...reach.scopes] };
+  return [
+    ...(isUnknownHelper ? [head] : unknownIn(isHelper ? params : node.path, reach)),
+    ...unknownIn(node.program, inner),
+    ...unknownIn(node.inverse, reach),
+  ];
+}
+
+/** The names in a template, given as Handlebars' syntax tree, that its prompt is not given. */
+export const unknownVariables = (tree: unknown, name: PromptName): string[] => [
+  ...new Set(unknownIn(tree, { scopes: [PROMPT_VARIABLES[name]], bound: [] })),
+];
