@@ -10,6 +10,7 @@ import { rangeArgument, type Command } from './define';
 function rangeFor(mark: Mark, value: string, off: boolean, length: number): Range {
   if (value === '' && mark === 'scene_break') return parseRange(String(Math.max(0, length - 1)), length);
   if (value === '' && off) return { from: 0, to: length - 1 };
+  if (value === '') throw new Error(t`Give a message, such as 5, or a range, such as 5-20.`);
   const range = parseRange(value, length);
   if (mark === 'scene_break' && !off && range.from < range.to)
     throw new Error(t`A scene break takes one message, not a range.`);

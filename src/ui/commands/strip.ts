@@ -11,6 +11,7 @@ export function stripCommands(app: Winnow): Command[] {
   const depth: Argument = {
     description: t`How many of the newest messages to spare, instead of the setting`,
     type: 'number',
+    alias: 'depth',
   };
   return [
     {
