@@ -134,7 +134,10 @@ describe('pipes', () => {
       for (const pipe of [JSON.stringify([pattern]), undefined]) {
         tavern = new FakeTavern(chatOf(1), {}, { global_patterns: [{ ...pattern }] });
         patternCommands(tavern.app).forEach(define);
-        await run('/strip-patterns scope=chat import {{pipe}}', pipe ?? unescapeBraces(await run('/strip-patterns export')));
+        await run(
+          '/strip-patterns scope=chat import {{pipe}}',
+          pipe ?? unescapeBraces(await run('/strip-patterns export')),
+        );
         expect(await json('/strip-patterns scope=chat list')).toMatchObject([pattern]);
       }
     });

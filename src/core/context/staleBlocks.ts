@@ -2,6 +2,7 @@ import { hasMedia, isToolCall } from '../chat/message';
 import type { Hit } from '../contentStripping/match';
 import { keepLatest, type Pattern } from '../contentStripping/pattern';
 import { removeSpans, withTidying } from '../contentStripping/spans';
+import { currentRules, newestCopies, type Matched } from './currentBlocks';
 import { isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
 
 /** Hands each pattern's `keep_latest` to the messages that ask, which they do from the newest to the oldest. */
@@ -48,26 +49,50 @@ export interface StripRequest {
   continued?: Entry;
 }
 
+/** A sent message, with what the patterns find in it once any text that the saved chat lacks is put back. */
+interface Candidate extends Matched {
+  entry: Entry;
+  source: Outgoing;
+  drops: readonly number[];
+}
+
+/** Leaves out the messages that a `message`-mode pattern matches, but for the newest that it keeps. */
+function dropMessages(candidates: readonly Candidate[], patterns: readonly Pattern[]): void {
+  patterns.forEach((pattern, rule) => {
+    if (pattern.mode !== 'message') return;
+    const matched = candidates.filter(({ drops }) => drops.includes(rule));
+    const kept = new Set(newestCopies(pattern, matched));
+    for (const each of matched) if (!kept.has(each)) leaveOut(each.entry, 'message_pattern');
+  });
+}
+
+function removeAll(entry: Entry, { text, scan }: Outgoing): void {
+  if (scan.spans.length === 0) return;
+  const rest = removeSpans(text, scan.spans);
+  if (rest === '' && !hasMedia(entry.message)) leaveOut(entry, 'empty');
+  else {
+    entry.text = rest;
+    shorten(entry, 'stale_blocks');
+  }
+}
+
 export function removeStaleBlocks(
   entries: readonly Entry[],
   { outgoing, patterns, strip, continued }: StripRequest,
 ): void {
-  const spare = quotas(patterns);
-  for (const entry of entries.toReversed()) {
+  const candidates = entries.flatMap((entry): Candidate[] => {
     const source = outgoing[entry.index];
-    if (!source || !isSent(entry) || entry === continued || isToolCall(entry.message)) continue;
+    if (!source || !isSent(entry) || entry === continued || isToolCall(entry.message)) return [];
     const { hits, drops } = (source.whole ?? source).scan;
-    if (strip && drops.length > 0 && spare(drops).length < drops.length) leaveOut(entry, 'message_pattern');
-    if (hits.length === 0 || !isSent(entry)) continue;
-    const spared = spare(rulesOf(hits));
-    if (spared.length > 0) keepCurrent(entry, source, spared, strip);
-    else if (strip && source.scan.spans.length > 0) {
-      const text = removeSpans(source.text, source.scan.spans);
-      if (text === '' && !hasMedia(entry.message)) leaveOut(entry, 'empty');
-      else {
-        entry.text = text;
-        shorten(entry, 'stale_blocks');
-      }
-    }
+    if (hits.length + drops.length === 0) return [];
+    return [{ entry, source, message: entry.message, hits, drops, text: source.whole?.text ?? (() => source.text) }];
+  });
+  if (strip) dropMessages(candidates, patterns);
+  const sent = candidates.filter(({ entry }) => isSent(entry));
+  const current = currentRules(patterns, sent);
+  for (const candidate of sent) {
+    const spared = current.get(candidate);
+    if (spared) keepCurrent(candidate.entry, candidate.source, spared, strip);
+    else if (strip) removeAll(candidate.entry, candidate.source);
   }
 }
