@@ -1,5 +1,6 @@
 import * as strip from './app/handlers/strip';
 import { sceneOf } from './app/recapCalls/scene';
+import { PlanFeed } from './app/request/planFeed';
 import { Winnow } from './app/winnow';
 import type { ChatMessage } from './core/chat/message';
 import type { Pattern } from './core/contentStripping/pattern';
@@ -7,8 +8,8 @@ import { setTranslator } from './core/i18n';
 import type { SceneObject } from './core/memory/collectSceneObjects';
 import { context } from './host/context';
 import { listenToHost } from './host/events';
-import { createInterceptor } from './host/interceptor';
 import { workerMatcher } from './host/matcher';
+import { interceptSends } from './host/request/interceptor';
 import { tavern } from './host/tavern';
 import { hostTooOld } from './host/version';
 import { decorateChat } from './ui/chat/decorate';
@@ -40,9 +41,9 @@ void app.attempt(async () => {
   const tooOld = hostTooOld();
   if (tooOld) throw new Error(tooOld);
   setTranslator(context().translate);
-  Object.assign(globalThis, { winnow_intercept: createInterceptor(app) });
+  Object.assign(globalThis, { winnow_intercept: interceptSends(app) });
   listenToHost(app);
   addCommands(app);
-  decorateChat(app);
+  decorateChat(app, new PlanFeed(app));
   await mountPanel(app);
 });

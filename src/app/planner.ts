@@ -1,18 +1,16 @@
-import { fingerprint, isStripped } from '../core/chat/fingerprint';
-import { isOffered, textOf, type ChatMessage } from '../core/chat/message';
-import { notesOf } from '../core/chat/notes';
-import { originalText, placeCuts, putBack } from '../core/contentStripping/cuts';
-import { NO_MATCH } from '../core/contentStripping/match';
-import type { Span } from '../core/contentStripping/spans';
-import type { Outgoing } from '../core/context/entry';
+// Gathers what a plan is made from, for a real send and for a preview alike.
+import { fingerprint } from '../core/chat/fingerprint';
+import { isOffered, isToolCall, type ChatMessage } from '../core/chat/message';
+import { hasMark } from '../core/chat/notes';
 import { planRequest, type Plan, type RequestKind } from '../core/context/plan';
-import { buildReport, type Report } from '../core/context/report';
-import { stillDropped } from '../core/context/reuse';
-import { quotas, rulesOf } from '../core/context/staleBlocks';
+import { formatFacts } from '../core/memory/facts';
 import { checkMemory } from '../core/memory/validity';
+import { estimateTokens, type CountTokens } from '../core/tokens';
 import type { OpenChat } from './ports';
-import type { Source } from './scanner';
-import type { Session, Winnow } from './winnow';
+import { messageCost } from './request/messageCost';
+import { matchOutgoing } from './request/outgoing';
+import { assertOpen } from './store';
+import type { Winnow } from './winnow';
 
 /** The chat as the host means to send it. */
 export interface Draft {
@@ -20,14 +18,14 @@ export interface Draft {
   messages: readonly ChatMessage[];
   /** By chat index; undefined where the host leaves the message out. */
   texts: readonly (string | undefined)[];
+  /** The user message that is still to be added. */
+  coming?: ChatMessage;
   contextSize: number;
 }
 
-function wholeSource(message: ChatMessage, text: string): Exclude<Source, string> {
-  if (text === message.mes) return { key: `\0${fingerprint(message)}`, read: () => originalText(message) };
-  const whole = putBack(text, placeCuts(text, notesOf(message.extra))).text;
-  return { key: whole, read: () => whole };
-}
+/** A pin outranks hiding. A tool call is not text, and goes only where the host sends it. */
+export const isHiddenPin = (message: ChatMessage): boolean =>
+  Boolean(message.is_system) && !isToolCall(message) && hasMark(message, 'pin');
 
 /** A date without a time means the user's own midnight. */
 function toTime(date: string | number): number {
@@ -35,78 +33,65 @@ function toTime(date: string | number): number {
   return Date.parse(/^[\d-]+$/.test(date) ? `${date}T00:00` : date) || 0;
 }
 
-export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft): Promise<Plan> {
-  const { host, store } = app;
-  const { messages, texts } = draft;
-  const wanted = store.patterns(chat);
-  const hasRecaps = store.state(chat).chapters.length > 0;
-  const sources: Source[] = [];
-  const wholes = new Map<number, Exclude<Source, string>>();
+/** Hashes the chat in slices, so that checking the recaps finds every fingerprint ready. */
+async function prepareFingerprints({ host }: Pick<Winnow, 'host'>, messages: readonly ChatMessage[]): Promise<void> {
   const pace = host.pacer();
-  for (let index = 0; index < messages.length; index++) {
-    const message = messages[index];
-    const text = texts[index];
-    sources.push(text ?? '');
+  for (const [index, message] of messages.entries()) {
     if (index % 100 === 0) await pace();
-    // Hashed here, in slices, so that checking the recaps finds every fingerprint ready.
-    if (message && hasRecaps) fingerprint(message);
-    if (message && text !== undefined && wanted.length > 0 && isStripped(message))
-      wholes.set(index, wholeSource(message, text));
+    fingerprint(message);
   }
-  const { patterns, scans } = await app.scanner.scan(wanted, [...sources, ...wholes.values()]);
-  let nextWhole = sources.length;
-  const outgoing = texts.map((text, index): Outgoing | undefined => {
-    if (text === undefined) return undefined;
-    const source = wholes.get(index);
-    const whole = source && { text: source.read, scan: scans[nextWhole++] ?? NO_MATCH };
-    return { text, scan: scans[index] ?? NO_MATCH, whole };
-  });
+}
+
+/** After `hurry` aborts, the plan waits for nothing more: texts not yet matched go whole, and tokens are estimated. */
+export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry?: AbortSignal): Promise<Plan> {
+  const { host, store } = app;
+  const { messages, coming, contextSize } = draft;
+  assertOpen(chat);
+  const { gauge } = app.requireSession();
+  const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : app.count(text));
+  if (store.state(chat).chapters.length > 0) await prepareFingerprints(app, messages);
+  const matched = await matchOutgoing(app, store.patterns(chat), messages, draft.texts, hurry);
+  if (!hurry?.aborted) await gauge.measuring;
+  const rest = await gauge.read(host.restParts(), host.tokenizer(), contextSize, count);
+  const typedTokens = coming?.mes ? await app.count(coming.mes, coming) : 0;
 
   const state = store.state(chat);
   const options = store.options(chat);
   return planRequest({
     kind: draft.kind,
     chat: messages,
-    outgoing,
-    patterns,
+    ...matched,
+    coming: coming && { text: coming.mes, tokens: typedTokens },
     strip: store.settings().content_stripping.apply_to_prompt,
-    memory: state.injection.enabled ? checkMemory(state, messages) : undefined,
+    memory: state.injection.enabled ? checkMemory(state, messages) : { chapters: [], merged: [] },
+    facts: formatFacts(state.facts),
+    state,
     options,
-    trim: state.trim,
-    contextSize: draft.contextSize,
+    contextSize,
+    rest,
     notBefore: toTime(options.context_budget.drop_before),
     clock: { now: host.now(), sentAt: (message) => host.sentAt(message) },
-    count: app.count,
+    count,
+    cost: messageCost(app, hurry),
   });
 }
 
-/** The plan of the next request, from the saved chat. */
-export function previewPlan(app: Winnow, chat: OpenChat): Promise<Plan> {
+/** The draft of the next send: of `text`, or else of what the user has typed. */
+export async function previewDraft({ host }: Pick<Winnow, 'host'>, chat: OpenChat, text?: string): Promise<Draft> {
   const messages = [...chat.messages];
-  const tools = app.host.sendsToolCalls();
-  const texts = messages.map((message) => (isOffered(message, tools) ? textOf(message) : undefined));
-  return planDraft(app, chat, { kind: 'preview', messages, texts, contextSize: app.host.contextSize() });
+  const tools = host.sendsToolCalls();
+  const goes = (message: ChatMessage): boolean => isOffered(message, tools) || isHiddenPin(message);
+  const offered = messages.filter(goes);
+  const typed = { ...host.typedMessage(), ...(text !== undefined && { mes: text }) };
+  // With nothing typed after a message of the user's own, the next request answers that one.
+  const coming = typed.mes === '' && offered.at(-1)?.is_user ? undefined : typed;
+  const offeredTexts = await host.offeredTexts(offered, coming ? 1 : 0);
+  let next = 0;
+  const texts = messages.map((message) => (message === offered[next] ? offeredTexts[next++] : undefined));
+  return { kind: 'preview', messages, texts, coming, contextSize: host.contextSize() };
 }
 
-export const otherTokens = (app: Winnow, session: Session): number => session.otherTokens ?? app.host.cardTokens();
-
-export async function reportNextRequest(app: Winnow): Promise<Report> {
-  const session = app.requireSession();
-  const plan = await previewPlan(app, session.chat);
-  const dropped = stillDropped(session.lastSent, plan);
-  return buildReport(plan, { otherTokens: otherTokens(app, session), dropped }, app.count);
-}
-
-/** The stale blocks in the saved texts of the messages from `from` on, whatever the prompt does with them. */
-export async function staleSpans(app: Winnow, chat: OpenChat, from: number): Promise<Map<ChatMessage, Span[]>> {
-  const messages = chat.messages.slice(from).reverse();
-  const { patterns, scans } = await app.scanner.scan(app.store.patterns(chat), messages.map(textOf));
-  const spare = quotas(patterns);
-  return new Map(
-    messages.map((message, i) => {
-      const { hits } = scans[i] ?? NO_MATCH;
-      const spared = message.is_system ? [] : spare(rulesOf(hits));
-      return [message, hits.filter(({ rule }) => !spared.includes(rule))];
-    }),
-  );
+/** The plan of the next send, without recall: of `text`, or else of what the user has typed. */
+export async function previewPlan(app: Winnow, chat: OpenChat, text?: string): Promise<Plan> {
+  return planDraft(app, chat, await previewDraft(app, chat, text));
 }

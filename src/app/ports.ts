@@ -6,7 +6,7 @@ import type { Place } from '../core/contentStripping/scopes';
 import type { Cast } from '../core/memory/cast';
 import type { Names, OutgoingScript } from '../core/memory/outgoingText';
 import type { ModelReply } from '../core/memory/replies';
-import type { Injection } from '../core/stored/chatState';
+import type { RequestHost } from './request/ports';
 
 /** One opening of one chat. It is of no further use once another chat starts to load. */
 export interface OpenChat extends Place {
@@ -30,22 +30,13 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-export interface Host {
+export interface Host extends RequestHost {
   /** The object that holds the extension's settings under `auto_recap`. */
   settingsRoot(): { auto_recap?: unknown };
   saveSettings(): void;
 
-  countTokens(text: string): Promise<number>;
-  /** The context, less the reply length. */
-  contextSize(): number;
-  /** A guess at the request's tokens outside the chat, for use until a real request has been seen. */
-  cardTokens(): number;
-  sendsToolCalls(): boolean;
-  sentAt(message: ChatMessage): number;
   /** The message that a reply is being streamed into. */
   streamingMessage(): ChatMessage | undefined;
-  inject(text: string, injection: Injection): void;
-  summarizeInjects(): boolean;
   redraw(messages: ReadonlySet<ChatMessage>): Promise<void>;
 
   /** The whole context of the model that writes recaps. Throws when that connection cannot be used. */

@@ -12,11 +12,11 @@ const SAMPLE_LENGTH = 20_000;
 /** The host's tokenizer, with estimates standing in while it fails. It never rejects. */
 export function tokenCounter(host: Host): CountTokens {
   let restUntil = 0;
-  const count: CountTokens = async (text) => {
+  const count: CountTokens = async (text, as) => {
     if (text === '') return 0;
     if (text.length > LONGEST_COUNTED) return countMany([text], count);
     if (host.now() >= restUntil) {
-      const tokens = await host.countTokens(text).catch(() => NaN);
+      const tokens = await host.countTokens(text, as).catch(() => NaN);
       if (tokens > 0) return tokens;
       if (tokens !== 0) {
         if (restUntil === 0)

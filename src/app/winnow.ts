@@ -1,5 +1,4 @@
 import type { Reuse, SentRequest } from '../core/context/reuse';
-import type { Plan } from '../core/context/plan';
 import { describeError } from '../core/errors';
 import { t } from '../core/i18n';
 import type { MemoryRules } from '../core/memory/messageFilter';
@@ -7,6 +6,8 @@ import { checkMemory, type Memory } from '../core/memory/validity';
 import type { CountTokens } from '../core/tokens';
 import { OperationQueue, Reported } from './operationQueue';
 import { Cancelled, type Host, type Matcher, type OpenChat } from './ports';
+import { RestGauge } from './request/restGauge';
+import type { Sending } from './request/send';
 import { Scanner } from './scanner';
 import { Store } from './store';
 import { tokenCounter } from './tokenCounter';
@@ -14,13 +15,13 @@ import { tokenCounter } from './tokenCounter';
 /** What is known about the open chat and is not worth storing. */
 export interface Session {
   chat: OpenChat;
-  /** The plan of a request that the host is still building. */
-  sending?: { plan: Plan; quiet: boolean };
+  sending?: Sending;
   lastSent?: SentRequest;
   /** Of the recent requests, oldest first. */
   reuse: Reuse[];
-  /** The last request's tokens outside chat and memory. */
-  otherTokens?: number;
+  gauge: RestGauge;
+  /** The user knows that the host leaves Winnow's injections out. */
+  toldOfMissing?: boolean;
   /** Automatic recaps wait for the chat to reach this length, after a failure, a cancel or a refusal. */
   restUntil: number;
   /** Winnow is deciding whether to queue a compaction. */
@@ -68,7 +69,7 @@ export class Winnow {
   switchTo(chat: OpenChat | undefined): void {
     this.queue.cancelAll();
     this.scanner.leaveChat();
-    this.current = chat && { chat, reuse: [], restUntil: 0, warned: new Set() };
+    this.current = chat && { chat, reuse: [], gauge: new RestGauge(), restUntil: 0, warned: new Set() };
     this.emit('data');
   }
 

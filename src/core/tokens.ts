@@ -1,4 +1,7 @@
-export type CountTokens = (text: string) => Promise<number>;
+import type { ChatMessage } from './chat/message';
+
+/** With `as`, the text is counted as that message of a request, with its name and framing. */
+export type CountTokens = (text: string, as?: ChatMessage) => Promise<number>;
 
 /** A quick guess for where the tokenizer would be too slow: it makes one request for each new text. */
 export function estimateTokens(text: string): number {

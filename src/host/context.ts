@@ -35,32 +35,63 @@ interface FromProps {
   fromProps(props: Payload): unknown;
 }
 
-type Card = Partial<Record<'name' | 'avatar' | 'description' | 'personality' | 'scenario' | 'mes_example', string>>;
+export interface Card extends Partial<
+  Record<'name' | 'avatar' | 'description' | 'personality' | 'scenario' | 'mes_example', string>
+> {
+  data?: {
+    system_prompt?: string;
+    post_history_instructions?: string;
+    extensions?: { depth_prompt?: { prompt?: string } };
+  };
+}
 
 /** The part of `SillyTavern.getContext()` that Winnow uses. */
 export interface Context {
   chat: ChatMessage[];
   chatId?: string;
-  chatMetadata: { auto_recap?: unknown; integrity?: string; main_chat?: string };
+  chatMetadata: {
+    auto_recap?: unknown;
+    integrity?: string;
+    main_chat?: string;
+    scenario?: string;
+    note_prompt?: string;
+    note_interval?: number;
+    variables?: unknown;
+  };
   characters: Card[];
   characterId?: string | number;
   groupId?: string | null;
   name1: string;
-  groups: { id: string; members: string[] }[];
+  name2: string;
+  groups: { id: string; members: string[]; disabled_members?: string[]; generation_mode?: number }[];
   extensionSettings: {
     auto_recap?: unknown;
     disabledExtensions?: string[];
+    variables?: unknown;
+    note?: { chara?: { name: string; prompt: string; useChara: boolean }[] };
     connectionManager?: { profiles?: ConnectionProfile[] };
   };
   extensionPrompts: Record<string, { value?: string; position?: number } | undefined>;
   mainApi: string;
+  onlineStatus: string;
   maxContext: number;
   streamingProcessor?: { isFinished: boolean; messageId: number } | null;
-  chatCompletionSettings: { openai_max_context: number };
+  chatCompletionSettings: { openai_max_context: number; names_behavior: number; inline_image_quality: string } & Record<
+    'new_chat_prompt' | 'new_group_chat_prompt' | 'group_nudge_prompt',
+    string
+  >;
   textCompletionSettings: { type: string };
   powerUserSettings: {
-    instruct: { enabled: boolean };
-    reasoning: { prefix: string; suffix: string };
+    instruct: { enabled: boolean; preset: string };
+    context: { story_string: string; chat_start: string };
+    sysprompt: { enabled: boolean; content: string; post_history?: string };
+    reasoning: { prefix: string; suffix: string; separator: string; add_to_prompts: boolean; max_additions: number };
+    tokenizer: number;
+    token_padding: number;
+    pin_examples: boolean;
+    strip_examples: boolean;
+    prefer_character_prompt: boolean;
+    prefer_character_jailbreak: boolean;
     persona_description?: string;
   };
   CONNECT_API_MAP: Record<string, { selected: string; source?: string; type?: string } | undefined>;
@@ -72,7 +103,11 @@ export interface Context {
   saveSettingsDebounced(): void;
   setExtensionPrompt(key: string, text: string, position: number, depth: number, scan: boolean, role: number): void;
   getTokenCountAsync(text: string): Promise<number>;
-  isToolCallingSupported(): boolean;
+  isToolCallingSupported: () => boolean;
+  ToolManager: { tools: { toFunctionOpenAI(): object }[] };
+  substituteParams(text: string): string;
+  getMediaDisplay(message: ChatMessage): string;
+  getMediaIndex(message: ChatMessage): number;
   timestampToMoment(date: unknown): { valueOf(): number };
   updateMessageBlock(index: number, message: ChatMessage): void;
   messageFormatting(text: string, name: string, isSystem: boolean, isUser: boolean, index: number): string;

@@ -1,8 +1,6 @@
 import { afterReply, chatChanged, replyReceived } from '../app/handlers/lifecycle';
-import { requestBuilt } from '../app/handlers/send';
 import { beforeContinue, messageSwiped } from '../app/patterns/rewrites';
 import type { Winnow } from '../app/winnow';
-import { inspectRequest, type GenerateData } from './builtRequest';
 import { followMoves } from './chatMoves';
 import { context, onEvent } from './context';
 import { skipWait } from './dialogs';
@@ -38,17 +36,7 @@ export function listenToHost(app: Winnow): void {
     // An unstreamed reply's swipes are written just after this event.
     if (type !== 'first_message') setTimeout(() => void app.attempt(() => afterReply(app)));
   });
-  on('GENERATION_AFTER_COMMANDS', (_type: string, _options: object, dryRun: boolean) => {
-    // Matched while the host saves, so that the interceptor need not wait for the worker.
-    return dryRun || app.scanner.scan(app.store.patterns(app.chat), [typedText()]);
-  });
-  on('GENERATE_AFTER_DATA', (data: GenerateData, dryRun: boolean) => {
-    if (!dryRun) requestBuilt(app, (plan) => inspectRequest(data, plan));
-  });
   on('GENERATION_STOPPED', skipWait);
-  on('GENERATION_ENDED', () => {
-    if (app.session) app.session.sending = undefined;
-  });
   for (const name of CHANGES_TO_THE_REQUEST) on(name, () => app.emit('data'));
 
   // A chat may have opened before the extension loaded.

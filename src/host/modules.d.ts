@@ -16,6 +16,8 @@ declare module '*/scripts/openai.js' {
   export const promptManager: {
     messages: { flatten(): { identifier?: string }[] } | null;
     tokenUsage: number;
+    activeCharacter: unknown;
+    getPromptsForCharacter(character: unknown, onlyEnabled: true): { identifier: string; content?: string }[];
     tokenHandler: { getCounts(): Record<string, number> };
   } | null;
 }

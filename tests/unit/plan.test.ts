@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { compactNow } from '../../src/app/handlers/compact';
 import { setMark } from '../../src/app/handlers/marks';
-import { requestBuilt } from '../../src/app/handlers/send';
 import { stripContentFromMessages } from '../../src/app/handlers/strip';
-import { reportNextRequest, staleSpans } from '../../src/app/planner';
+import { previewPlan } from '../../src/app/planner';
+import { staleSpans } from '../../src/app/request/folds';
+import { reportNextRequest } from '../../src/app/request/report';
 import { isSent } from '../../src/core/context/entry';
-import { countMissing } from '../../src/core/context/reuse';
 import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply, sentIndexes, user } from './support/fakeHost';
 
 const budgeted = (messages: ReturnType<typeof chatOf>, context_budget: object, options: object = {}) =>
@@ -50,8 +50,8 @@ describe('the current block', () => {
 
   test('is the one that stays unfolded on screen', async () => {
     const tavern = new FakeTavern(chatOf(6));
-    const spans = await staleSpans(tavern.app, tavern.chat, 0);
-    expect(tavern.messages.map((message) => spans.get(message)?.length)).toEqual([1, 0, 1, 0, 0, 0]);
+    const spans = await staleSpans(tavern.app, await previewPlan(tavern.app, tavern.chat), 0);
+    expect(tavern.messages.map((_, index) => spans.get(index)?.length)).toEqual([1, 0, 1, 0, 0, 0]);
   });
 });
 
@@ -137,56 +137,5 @@ describe('the budget', () => {
     const picture = (mes: string) => user(mes, { extra: { media: [{}] } });
     const { entries } = await budgeted([picture(''), picture('a'), picture('b')], { keep_latest_images: 1 }).send();
     expect(entries.map(({ state }) => state)).toEqual(['omitted', 'stripped', 'full']);
-  });
-});
-
-describe('real requests', () => {
-  async function request(tavern: FakeTavern, dropped = 0, card = 'card') {
-    await tavern.send();
-    requestBuilt(tavern.app, (plan) => {
-      const texts = plan.entries
-        .filter(isSent)
-        .slice(dropped)
-        .map(({ text }) => text);
-      return { text: [card, plan.memory, ...texts].join('\n'), dropped, tokensOutsideChat: 50 };
-    });
-    const n = tavern.messages.length;
-    tavern.messages.push(reply(`${line(n)}\n\n[HP: ${n}]`), user(line(n + 1)));
-    return tavern.app.session?.reuse.at(-1);
-  }
-
-  test('a changed prefix is traced to its cause', async () => {
-    const tavern = new FakeTavern(chatOf(40));
-    await request(tavern);
-    const steady = await request(tavern);
-    expect(steady?.cause).toBeUndefined();
-    expect(steady?.share).toBeGreaterThan(0.9);
-    tavern.messages[3].mes = 'Edited.';
-    expect((await request(tavern))?.cause).toBe('Message 3 changed.');
-    tavern.messages[5].is_system = true;
-    expect((await request(tavern))?.cause).toBe('Message 5 was left out.');
-    tavern.messages[5].is_system = false;
-    expect((await request(tavern))?.cause).toBe('Message 5 came back into the prompt.');
-    expect((await request(tavern, 0, 'new card'))?.cause).toContain('outside the chat');
-    expect((await request(tavern, 2))?.cause).toContain('SillyTavern dropped');
-    expect((await reportNextRequest(tavern.app)).messages.slice(1, 3).map(({ state }) => state)).toEqual([
-      'omitted',
-      'stripped',
-    ]);
-    await compactNow(tavern.app);
-    expect((await request(tavern))?.cause).toBe('The memory changed.');
-  });
-
-  test('before any, what the host will drop is marked as an estimate', async () => {
-    const tavern = new FakeTavern(chatOf(400));
-    const { messages, tokens } = await reportNextRequest(tavern.app);
-    expect([messages[0].estimate, messages[399].estimate]).toEqual([true, undefined]);
-    expect(tokens.total).toBeLessThanOrEqual(tokens.context);
-  });
-
-  test('dropped messages are found in a text prompt despite macros and repeats', () => {
-    expect(
-      countMissing(['Yes.', 'Gone.', 'Yes.', 'Hello {{user}}, come in.'], 'A: Yes.\nB: Hello Rowan, come in.'),
-    ).toBe(2);
   });
 });

@@ -1,12 +1,8 @@
-import { billedText, isSent } from '../../core/context/entry';
 import type { Plan } from '../../core/context/plan';
-import { countSent } from '../../core/context/report';
 import { nextMerge, openScenes, waitingChapters } from '../../core/memory/compaction';
-import { memoryTokens } from '../../core/memory/injection';
 import { SHORTEST_SCENE } from '../../core/memory/sceneBreak';
 import { topRecaps } from '../../core/memory/validity';
-import { estimateTokens, sum } from '../../core/tokens';
-import { otherTokens } from '../planner';
+import { sum } from '../../core/tokens';
 import type { Session, Winnow } from '../winnow';
 import { Declined, endOfCompaction, queueCompaction, recapsEnding, type Compaction } from './compact';
 
@@ -14,19 +10,6 @@ import { Declined, endOfCompaction, queueCompaction, recapsEnding, type Compacti
 const REST_MESSAGES = 20;
 /** Even with the context overflowing, a call is not made for fewer messages than this. */
 const FEWEST_MESSAGES = 4;
-/** No real tokenizer counts this many times the estimate. */
-const WORST_ESTIMATE = 3;
-
-/** Whether the request would take more than this share of the context. It tokenises only when that is in doubt. */
-export async function exceeds(app: Winnow, session: Session, plan: Plan, share: number): Promise<boolean> {
-  const room = plan.contextSize * share - otherTokens(app, session) - memoryTokens(plan.recaps);
-  let guess = 0;
-  for (const entry of plan.entries) {
-    if (isSent(entry)) guess += estimateTokens(billedText(entry)) + 4;
-    if (guess > room * WORST_ESTIMATE) return true;
-  }
-  return guess * WORST_ESTIMATE > room && sum([...(await countSent(plan, room, app.count)).values()]) > room;
-}
 
 async function isDue(app: Winnow, session: Session, plan: Plan): Promise<boolean> {
   const { chat } = session;
@@ -40,7 +23,7 @@ async function isDue(app: Winnow, session: Session, plan: Plan): Promise<boolean
   const past = gain + chat.messages.length - end;
   if (options.compact_after_messages > 0 && past >= options.compact_after_messages) return true;
   const share = gain >= SHORTEST_SCENE ? options.compact_at_context_percent / 100 || 1 : 1;
-  return exceeds(app, session, plan, share);
+  return plan.fill > share;
 }
 
 /** Queues recaps that the user did not ask for just now, unless the last such ended badly not long ago. */

@@ -16,7 +16,7 @@ import type { Running } from '../operationQueue';
 import { previewPlan } from '../planner';
 import { Cancelled, type OpenChat } from '../ports';
 import { RecapWriter } from '../recapWriter';
-import { refreshInjection } from '../summaryInjector';
+import { refreshInjection } from '../request/inject';
 import type { Winnow } from '../winnow';
 import { remakeable, writeChapter, writeMerged, type Writing } from './recaps';
 

@@ -7,12 +7,11 @@ import { dropFutureFacts } from '../facts';
 import { openMemory, recapsAfterReply } from '../memory/events';
 import { carryList, openChatList } from '../patterns/follow';
 import type { OpenChat } from '../ports';
-import { clearMemory } from '../summaryInjector';
 import type { Winnow } from '../winnow';
 import { stripContentFromMessages } from './strip';
 
 export function chatChanged(app: Winnow, chat: OpenChat | undefined): void {
-  clearMemory(app);
+  app.host.inject([]);
   app.switchTo(chat);
   if (!chat) return;
   const { store } = app;

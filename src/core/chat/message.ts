@@ -23,6 +23,7 @@ export interface ChatMessage {
   is_system?: boolean;
   is_thoughts?: boolean;
   send_date?: string | number;
+  force_avatar?: string;
   extra?: Extra;
   swipes?: string[];
   swipe_id?: number;

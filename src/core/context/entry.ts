@@ -22,16 +22,32 @@ export interface Entry {
   reason: Reason;
   /** What is sent while the state is `full` or `stripped`. */
   text: string;
+  /** What the host would send of it without Winnow. */
+  offered: string;
   /** Pinned, or being answered: no rule leaves it out. */
   fixed: boolean;
   /** The current blocks that it holds, which are sent even if the rest of it is not. */
   current?: string;
+  /** The positions, among the plan's patterns, of those that found them. */
+  currentRules?: readonly number[];
   /** Shortened tool results. */
   tools?: ToolInvocation[];
   withoutMedia?: boolean;
 }
 
 export const isSent = ({ state }: Pick<Entry, 'state'>): boolean => state === 'full' || state === 'stripped';
+
+/** Sent in its own place among the messages. A correction is sent too, but in the request's tail. */
+export const isInHistory = (entry: Entry): boolean => isSent(entry) && entry.reason !== 'correction';
+
+/** The tokens that an entry takes in the request, with its name, its framing and its media. */
+export type Cost = (entry: Entry) => Promise<number>;
+
+export async function costOfAll(entries: readonly Entry[], cost: Cost, enough = Infinity): Promise<number> {
+  let tokens = 0;
+  for (const entry of entries) if (tokens <= enough) tokens += await cost(entry);
+  return tokens;
+}
 
 export const isPinned = ({ message }: Entry): boolean => hasMark(message, 'pin');
 

@@ -1,166 +1,115 @@
-import { exchangeStart, isReply, type ChatMessage } from '../chat/message';
+import { hasMedia, isToolCall, textOf } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Pattern } from '../contentStripping/pattern';
-import { formatMemory, memoryTokens, withinBudget } from '../memory/injection';
-import { chaptersUnder, topRecaps, type Memory, type Placed } from '../memory/validity';
-import type { Trim } from '../stored/chatState';
-import type { Options } from '../stored/settings';
+import type { Placed } from '../memory/validity';
 import type { CountTokens } from '../tokens';
-import { limitMedia, limitTools, type Clock } from './attachments';
-import { billedText, isPinned, isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
+import { costOfAll, isPinned, isSent, type Entry } from './entry';
+import { planHead, type Head } from './head';
+import { inject, TAIL, type Injected } from './injections';
+import type { PlanInput } from './input';
+import { applySelection } from './orders';
+import type { Reason } from './reasons';
+import { roomOf, type Rest } from './room';
 import { removeStaleBlocks } from './staleBlocks';
-import { dropBefore, keepLast, trimToBudget } from './trims';
+import { openTurn } from './turn';
+import type { Warning } from './warnings';
 
-/** `preview` is the request that the next user message will start. */
-export type RequestKind = 'preview' | 'reply' | 'swipe' | 'regenerate' | 'continue';
+export type { RequestKind } from './turn';
 
-export interface PlanInput {
-  kind: RequestKind;
-  chat: readonly ChatMessage[];
-  /** By chat index; undefined where the host itself leaves the message out. */
-  outgoing: readonly (Outgoing | undefined)[];
-  patterns: readonly Pattern[];
-  strip: boolean;
-  /** Undefined when injection is off, and then no recap hides anything. */
-  memory: Memory | undefined;
-  options: Options;
-  trim: Trim;
-  contextSize: number;
-  /** `drop_before` in milliseconds, or 0. */
-  notBefore: number;
-  clock: Clock;
-  count: CountTokens;
-}
-
-export type Warning = 'chat_budget' | 'pin_budget' | 'memory_budget';
-
+/** The whole of one request, as far as it is Winnow's. Every view reads this, and none changes it. */
 export interface Plan {
   /** One for each message of the chat. */
   entries: Entry[];
+  injections: Injected[];
+  /** The patterns that ran. */
+  patterns: readonly Pattern[];
+  /** The recaps that are sent, and their text. */
   recaps: Placed[];
-  /** The text to inject. */
   memory: string;
+  /** The user's message that the request answers; in a preview, what has been typed of it. */
+  answering: string;
+  /** The tokens of a typed message that is not in the chat yet. */
+  typedTokens: number;
   contextSize: number;
+  rest: Rest;
   /** The tokens that recaps may take once the pins are paid for. */
   memoryBudget: number;
-  /** To be stored for the next request. */
-  trim: Trim;
+  /** The tokens that are kept for recall. What it finds never moves the cut. */
+  recallBudget: number;
+  /** The tokens by which the rest may grow before the plan no longer fits. */
+  free: number;
+  /** The share of the context that the request would take with nothing trimmed. Past 1 it is only a lower bound. */
+  fill: number;
+  /** The cuts, to be stored for the next request. */
+  stored: Head['stored'];
   warnings: Warning[];
 }
 
-const promptBudget = (options: Options, contextSize: number): number =>
-  options.context_budget.max_prompt_tokens || Math.floor(contextSize / 4);
-
-function startEntries({ chat, outgoing }: PlanInput): Entry[] {
-  return chat.map((message, index) => {
+function startEntries({ chat, outgoing, kind }: PlanInput): Entry[] {
+  const continued = kind === 'continue' ? outgoing.findLastIndex(Boolean) : -1;
+  return chat.map((message, index): Entry => {
     const text = outgoing[index]?.text;
-    const fixed = text !== undefined && hasMark(message, 'pin');
-    const reason = text !== undefined ? (fixed ? 'pinned' : 'sent') : message.is_system ? 'hidden' : 'absent';
-    return { index, message, state: text === undefined ? 'omitted' : 'full', reason, text: text ?? '', fixed };
+    const entry = { index, message, text: text ?? '', offered: text ?? '' };
+    const omitted = (reason: Reason): Entry => ({ ...entry, state: 'omitted', reason, fixed: false });
+    if (text === undefined) return omitted(message.is_system ? 'hidden' : 'absent');
+    if (!/\S/.test(text) && !hasMedia(message) && !isToolCall(message) && index !== continued) {
+      return omitted(/\S/.test(textOf(message)) ? 'blank' : 'no_text');
+    }
+    const fixed = hasMark(message, 'pin');
+    const hidden = message.is_system && !isToolCall(message);
+    const reason = !fixed ? 'sent' : hidden ? 'pinned_hidden' : 'pinned';
+    return { index, message, text, offered: text, state: 'full', reason, fixed };
   });
 }
 
-/** A user message further back than this has had its answer. */
-const LONGEST_TURN = 12;
-
-/** Fixes what is being answered: the last user message, the tool calls that await a reply, and a continued reply. */
-function fixAnswered(sent: readonly Entry[], kind: RequestKind): void {
-  const afterReply = sent.findLastIndex(({ message }) => isReply(message)) + 1;
-  const open = sent.slice(kind === 'preview' ? afterReply : Math.min(afterReply, sent.length - 1));
-  if (open.length === 0) return;
-  const lastUser = sent.slice(-LONGEST_TURN).findLast(({ message }) => message.is_user);
-  if (lastUser) lastUser.fixed = true;
-  for (const entry of open) entry.fixed ||= entry.index > (lastUser?.index ?? -1);
-}
-
-function applySelection(entries: readonly Entry[]): void {
-  const only = entries.some(({ message }) => hasMark(message, 'only'));
-  for (const entry of entries) {
-    if (hasMark(entry.message, 'skip')) leaveOut(entry, 'skipped');
-    else if (only && !hasMark(entry.message, 'only')) leaveOut(entry, 'outside_only');
-  }
-}
-
-function applyRecaps(entries: readonly Entry[], recaps: readonly Placed[], recent: number): void {
-  for (const { from, to, recap } of recaps.flatMap(chaptersUnder)) {
-    for (const entry of entries.slice(from, Math.min(to + 1, recent))) {
-      const unread = recap.unread[entry.index - from];
-      if (entry.fixed) continue;
-      if (unread === undefined) {
-        entry.state = 'summarised';
-        entry.reason = 'recap';
-      } else if (unread !== 'system' || entry.message.is_system) {
-        // Otherwise it was hidden when the recap was made and has been shown again since, so it stays in.
-        leaveOut(entry, `unread:${unread}`);
-      }
-    }
-  }
-}
-
-/** Counting stops past the context's size: every budget is exceeded by then. */
-async function countPins(offered: readonly Entry[], limit: number, count: CountTokens): Promise<number> {
-  let tokens = 0;
-  for (const entry of offered.filter(isPinned)) if (tokens <= limit) tokens += await count(billedText(entry));
-  return tokens;
-}
-
-/** The model keeps its state even when the message that holds it is summarised or trimmed. */
-function carryCurrentBlocks(entries: readonly Entry[]): void {
-  for (const entry of entries) {
-    if (!entry.current || isSent(entry)) continue;
-    entry.text = entry.current;
-    entry.withoutMedia = true;
-    shorten(entry, 'block_only');
-  }
-}
-
-/** Decides each message's text, state and reason, and the text to inject. It changes nothing. */
+/** Decides each message's text, state and reason, and each text to inject. It changes nothing. */
 export async function planRequest(input: PlanInput): Promise<Plan> {
-  const { chat, kind, options, clock, count } = input;
-  const budget = options.context_budget;
+  const { kind, options, contextSize, rest } = input;
   const entries = startEntries(input);
   const offered = entries.filter(isSent);
-  fixAnswered(offered, kind);
-  applySelection(entries);
+  const turn = openTurn(entries, input.coming !== undefined);
+  const only = applySelection(entries);
   const continued = kind === 'continue' ? offered.at(-1) : undefined;
   removeStaleBlocks(entries, { ...input, continued });
 
-  const pins = await countPins(offered, input.contextSize, count);
-  const allowance = promptBudget(options, input.contextSize);
+  const pins = await costOfAll(offered.filter(isPinned), input.cost, contextSize);
+  const allowance = options.context_budget.max_prompt_tokens || Math.floor(contextSize / 4);
   // Pins cannot take it all: without recaps the whole chat would return to the prompt.
-  const memoryBudget = Math.max(allowance - pins, Math.floor(allowance / 2));
+  const budget = Math.max(allowance - pins, Math.floor(allowance / 2));
   // A recap must not tell the model how the reply that it is about to write went last time.
   const end = continued?.index ?? (kind === 'swipe' ? (offered.at(-1)?.index ?? -1) + 1 : Infinity);
-  const usable = input.memory ? topRecaps(input.memory, end) : [];
-  const recaps = withinBudget(usable, memoryBudget);
-  // Regenerating has taken the last message away, which must not bring an old one back.
-  const recent = Math.max(0, chat.length + (kind === 'regenerate' ? 1 : 0) - options.keep_recent_messages);
-  applyRecaps(entries, recaps, recent);
+  const head = await planHead({ input, entries, turn, only, ask: { budget, end } });
 
-  dropBefore(entries, input.notBefore, clock);
-  keepLast(entries, budget.keep_last_messages);
-  await limitTools(entries, budget, clock, count);
-  const chatBudget = {
-    tokens: budget.max_chat_tokens,
-    pins,
-    trim: input.trim,
-    recent: exchangeStart(chat, recent, -1),
-  };
-  const { trim, tooSmall } = await trimToBudget(entries, chat, chatBudget, count);
-  limitMedia(entries, budget.keep_latest_images);
-  carryCurrentBlocks(entries);
-
-  const warnings: Warning[] = [];
-  if (tooSmall) warnings.push('chat_budget');
-  if (memoryTokens(usable) > memoryBudget) warnings.push('memory_budget');
-  else if (pins + memoryTokens(recaps) > allowance) warnings.push('pin_budget');
+  const room = roomOf(contextSize, rest);
+  const crowded = head.essential > room;
+  const warnings: (Warning | false | undefined)[] = [
+    only,
+    crowded && 'no_room',
+    head.budgetTooSmall && 'chat_budget',
+    head.memory.overBudget ? 'memory_budget' : !crowded && pins + head.memory.tokens > allowance && 'pin_budget',
+    head.squeezed && 'memory_squeezed',
+    head.memory.corrections.some((index) => head.entries[index]?.reason === 'uncorrected') && 'uncorrected',
+  ];
   return {
-    entries,
-    recaps,
-    memory: formatMemory(recaps),
-    contextSize: input.contextSize,
-    memoryBudget,
-    trim,
-    warnings,
+    entries: head.entries,
+    injections: head.injections,
+    patterns: input.patterns,
+    recaps: head.memory.recaps,
+    memory: head.memory.text,
+    answering: input.coming?.text ?? turn.answered?.text ?? '',
+    typedTokens: input.coming?.tokens ?? 0,
+    contextSize,
+    rest,
+    memoryBudget: budget,
+    recallBudget: head.recallBudget,
+    free: head.free,
+    fill: (contextSize - room + head.wanted) / contextSize,
+    stored: head.stored,
+    warnings: warnings.filter((warning) => warning !== false && warning !== undefined),
   };
+}
+
+/** The plan with recalled passages in its tail. */
+export async function withRecall(plan: Plan, text: string, count: CountTokens): Promise<Plan> {
+  return { ...plan, injections: [...plan.injections, ...(await inject('recall', text, TAIL, count))] };
 }

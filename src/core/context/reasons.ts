@@ -1,9 +1,10 @@
 import { t } from '../i18n';
 import type { Exclusion } from '../memory/messageFilter';
 
-const EXCLUSIONS: Record<Exclusion, () => string> = {
+const EXCLUSIONS: Record<Exclusion | 'skipped', () => string> = {
   own: () => t`it is Winnow's own message`,
   excluded: () => t`you marked it as excluded`,
+  skipped: () => t`it is in a skipped range`,
   user: () => t`user messages are not included`,
   thought: () => t`it is a thought`,
   system: () => t`it is a hidden or system message`,
@@ -17,6 +18,11 @@ const EXCLUSIONS: Record<Exclusion, () => string> = {
 const REASONS = {
   sent: () => t`Sent as it is.`,
   pinned: () => t`Pinned.`,
+  pinned_hidden: () => t`Hidden in SillyTavern, but sent because it is pinned.`,
+  correction: () => t`Changed since its recap was written, so it is sent as a correction.`,
+  uncorrected: () => t`Changed since its recap was written, and there is no room to send it as a correction.`,
+  blank: () => t`Nothing is left of it after SillyTavern's Regex scripts.`,
+  no_text: () => t`It has no text.`,
   stale_blocks: () => t`Sent without its stale blocks.`,
   block_restored: () => t`Stripped in the saved chat, but sent with its block, which is the current one.`,
   block_only: () => t`Only its block is sent, because that is the current one.`,
@@ -35,8 +41,8 @@ const REASONS = {
   before_date: () => t`Sent before the chosen date.`,
   keep_last: () => t`Older than the newest messages that are kept.`,
   chat_budget: () => t`Over the token budget for the chat.`,
-  dropped: () => t`SillyTavern dropped it from the last request: the context was full.`,
-  may_drop: () => t`Estimate: SillyTavern will drop it, because the context is full.`,
+  context_full: () => t`The context is full, and no recap covers it.`,
+  no_room: () => t`Pinned, but the pins do not all fit in the context.`,
 };
 
 /** `unread:…` is a message that a recap spans but was not made from. */

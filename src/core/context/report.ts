@@ -1,10 +1,10 @@
-import { textOf } from '../chat/message';
-import { t } from '../i18n';
-import { memoryTokens } from '../memory/injection';
-import { estimateTokens, type CountTokens } from '../tokens';
-import { billedText, isPinned, isSent, type Entry, type State } from './entry';
-import type { Plan, Warning } from './plan';
-import { describeReason, type Reason } from './reasons';
+import { estimateTokens, sum } from '../tokens';
+import { billedText, isInHistory, isPinned, isSent, type Cost, type Entry, type State } from './entry';
+import { tokensOf, type InjectionKey } from './injections';
+import type { Plan } from './plan';
+import { describeReason } from './reasons';
+import { examplesIn } from './room';
+import { describeWarning } from './warnings';
 
 export interface MessageReport {
   index: number;
@@ -12,77 +12,67 @@ export interface MessageReport {
   reason: string;
   /** What it costs in the request: 0 when it is not sent. */
   tokens: number;
+  /** It is left out for lack of room, and the room is not measured yet. */
   estimate?: true;
 }
 
+export type Part = 'other' | 'memory' | 'facts' | 'pins' | 'chat' | 'tools' | 'recall';
+
 export interface Report {
   messages: MessageReport[];
-  tokens: Record<'context' | 'total' | 'other' | 'memory' | 'pins' | 'chat' | 'tools' | 'saved', number>;
+  tokens: Record<Part | 'context' | 'total' | 'saved', number>;
   warnings: string[];
 }
 
-export interface Surroundings {
-  /** The card, system prompt, World Info and all else that is neither chat nor memory. */
-  otherTokens: number;
-  /** What the host dropped from the last real request, while that still tells. */
-  dropped: ReadonlySet<number> | undefined;
-}
-
-export function describeWarning(warning: Warning): string {
-  return {
-    chat_budget: t`The chat budget is too small for the pins and the recent messages. They are sent anyway: raise the budget or unpin some.`,
-    pin_budget: t`Pinned messages go over the budget for memory and pins. They are sent anyway: raise the budget or unpin some.`,
-    memory_budget: t`The memory is over its budget, so some messages may be back in the prompt. Press Compact Now, or raise the budget.`,
-  }[warning];
-}
-
-/** Counts what is sent from the newest message back, and stops once it passes `limit`. */
-export async function countSent(plan: Plan, limit: number, count: CountTokens): Promise<Map<Entry, number>> {
-  const counts = new Map<Entry, number>();
-  let total = 0;
-  for (const entry of plan.entries.toReversed()) {
-    if (total > limit) break;
-    if (!isSent(entry)) continue;
-    const tokens = await count(billedText(entry));
-    counts.set(entry, tokens);
-    total += tokens;
+/** The history's tokens without Winnow, as far as the host would fit them into `space`. They are estimated by length. */
+function historyWithoutWinnow(entries: readonly Entry[], costs: ReadonlyMap<Entry, number>, space: number): number {
+  const estimated = sum(Array.from(costs.keys(), (entry) => estimateTokens(billedText(entry))));
+  const scale = estimated > 0 ? sum([...costs.values()]) / estimated : 1;
+  let tokens = 0;
+  for (const entry of entries.toReversed()) {
+    if (entry.offered === '' || entry.reason === 'pinned_hidden') continue;
+    const whole = billedText({ ...entry, text: entry.offered, tools: undefined });
+    const cost = (entry.state === 'full' ? costs.get(entry) : undefined) ?? estimateTokens(whole) * scale;
+    if (tokens + cost > space) break;
+    tokens += cost;
   }
-  return counts;
+  return Math.round(tokens);
 }
 
-/** The plan as the user sees it, with what the host drops on top of it. */
-export async function buildReport(plan: Plan, around: Surroundings, count: CountTokens): Promise<Report> {
-  const context = plan.contextSize;
-  const other = around.otherTokens;
-  const memory = memoryTokens(plan.recaps);
-  const counts = await countSent(plan, context, count);
-  const tokens = { context, total: other + memory, other, memory, pins: 0, chat: 0, tools: 0, saved: -memory };
-  let full = false;
+/** The plan as the user sees it, with every message that is sent counted. */
+export async function buildReport(plan: Plan, cost: Cost): Promise<Report> {
+  const { entries, injections, rest, contextSize: context } = plan;
+  const costs = new Map<Entry, number>();
+  for (const entry of entries.filter(isSent)) costs.set(entry, await cost(entry));
 
-  const describe = (entry: Entry): MessageReport => {
-    const { index, message } = entry;
-    const row = (state: State, reason: Reason, cost = 0): MessageReport => ({
-      index,
-      state,
-      reason: describeReason(reason),
-      tokens: cost,
-    });
-    if (entry.state !== 'full' && entry.reason !== 'hidden' && entry.reason !== 'absent') {
-      const before = billedText({ ...entry, text: textOf(message), tools: undefined });
-      tokens.saved += estimateTokens(before) - (isSent(entry) ? estimateTokens(billedText(entry)) : 0);
-    }
-    if (!isSent(entry)) return row(entry.state, entry.reason);
-    if (around.dropped?.has(index)) return row('omitted', 'dropped');
-    const cost = counts.get(entry) ?? estimateTokens(billedText(entry));
-    full ||= tokens.total + cost > context;
-    if (full && !around.dropped) return { ...row('omitted', 'may_drop'), estimate: true };
-    tokens.total += cost;
-    tokens[isPinned(entry) ? 'pins' : message.is_system ? 'tools' : 'chat'] += cost;
-    // The last real request still held it, and that fact outranks a guess about the next.
-    return full ? { ...row(entry.state, 'may_drop', cost), estimate: true } : row(entry.state, entry.reason, cost);
+  const injected = (key: InjectionKey): number => tokensOf(injections.filter((each) => each.key === key));
+  const parts: Record<Part, number> = {
+    other: rest.tokens,
+    memory: injected('memory') + injected('corrections'),
+    facts: injected('facts'),
+    pins: 0,
+    chat: plan.typedTokens,
+    tools: 0,
+    recall: injected('recall'),
   };
+  for (const [entry, tokens] of costs) {
+    if (isInHistory(entry)) parts[isPinned(entry) ? 'pins' : entry.message.is_system ? 'tools' : 'chat'] += tokens;
+  }
+  parts.other += examplesIn(context - sum(Object.values(parts)), rest);
+  const total = sum(Object.values(parts));
 
-  const messages = plan.entries.toReversed().map(describe).reverse();
-  tokens.saved = Math.max(0, tokens.saved);
-  return { messages, tokens, warnings: plan.warnings.map(describeWarning) };
+  const fixed = rest.tokens + plan.typedTokens;
+  const bare = fixed + historyWithoutWinnow(entries, costs, context - fixed);
+  const saved = Math.max(0, bare + examplesIn(context - bare, rest) - total);
+  return {
+    messages: entries.map((entry) => ({
+      index: entry.index,
+      state: entry.state,
+      reason: describeReason(entry.reason),
+      tokens: costs.get(entry) ?? 0,
+      ...(entry.reason === 'context_full' && !rest.measured && { estimate: true }),
+    })),
+    tokens: { context, total, ...parts, saved },
+    warnings: plan.warnings.map(describeWarning),
+  };
 }

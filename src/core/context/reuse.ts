@@ -1,14 +1,17 @@
 import { isReply } from '../chat/message';
 import { t } from '../i18n';
-import { billedText, isSent } from './entry';
+import { probeOf } from './arrival';
+import { billedText, isInHistory } from './entry';
+import { isInHead } from './injections';
 import type { Plan } from './plan';
 
 /** What is remembered of a real request, to compare the next one with. */
 export interface SentRequest {
   /** The whole request as one text. */
   text: string;
+  /** The memory and the facts. */
   memory: string;
-  contextSize: number;
+  cut: number;
   /** The chat messages that reached the model, oldest first. */
   messages: { index: number; text: string; reply: boolean }[];
   /** The indexes that Winnow passed on and the host dropped. */
@@ -24,11 +27,14 @@ export interface Reuse {
 
 /** @param dropped How many of the oldest planned messages the host dropped. */
 export function describeSent(plan: Plan, text: string, dropped: number): SentRequest {
-  const sent = plan.entries.filter(isSent);
+  const sent = plan.entries.filter(isInHistory);
   return {
     text,
-    memory: plan.memory,
-    contextSize: plan.contextSize,
+    memory: plan.injections
+      .filter(isInHead)
+      .map((injected) => injected.text)
+      .join(),
+    cut: plan.stored.cut.index,
     messages: sent
       .slice(dropped)
       .map((entry) => ({ index: entry.index, text: billedText(entry), reply: isReply(entry.message) })),
@@ -36,32 +42,9 @@ export function describeSent(plan: Plan, text: string, dropped: number): SentReq
   };
 }
 
-/** What the host dropped from the last real request, unless the plan has since changed the room that there is. */
-export function stillDropped(last: SentRequest | undefined, plan: Plan): ReadonlySet<number> | undefined {
-  if (last?.memory !== plan.memory || last.contextSize !== plan.contextSize) return undefined;
-  const unchanged = last.messages.every(({ index }) => isSent(plan.entries[index] ?? { state: 'omitted' }));
-  return unchanged ? new Set(last.dropped) : undefined;
-}
-
-/** The longest stretch of a message that survives the host's macros and line-end changes. */
-const probeOf = (text: string): string =>
-  text
-    .split(/\{\{.*?\}\}|<[a-z]+>|[\r\n]/i)
-    .reduce((longest, part) => (part.trim().length > longest.length ? part.trim() : longest), '');
-
-/** How many of the oldest texts are missing from a prompt that the host built as one string. */
-export function countMissing(texts: readonly string[], prompt: string): number {
-  let end = prompt.length;
-  for (let i = texts.length - 1; i >= 0; i--) {
-    const probe = probeOf(texts[i] ?? '');
-    end = end < probe.length ? -1 : prompt.lastIndexOf(probe, end - probe.length);
-    if (end < 0) return i + 1;
-  }
-  return 0;
-}
-
 function findCause(before: SentRequest, now: SentRequest, shared: number): string | undefined {
   if (before.memory !== now.memory) return t`The memory changed.`;
+  if (now.cut > before.cut) return t`The context was full, so the oldest messages were trimmed.`;
   const settled = before.messages.slice(
     0,
     Math.max(

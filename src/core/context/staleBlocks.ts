@@ -32,6 +32,7 @@ function keepCurrent(entry: Entry, outgoing: Outgoing, spared: readonly number[]
   const { hits } = restore ? whole.scan : outgoing.scan;
   const stale = strip || restore ? hits.filter((hit) => !isCurrent(hit)) : [];
   entry.text = removeSpans(text, withTidying(text, stale));
+  entry.currentRules = spared;
   if (stale.length > 0) shorten(entry, 'stale_blocks');
   else if (restore) entry.reason = 'block_restored';
   if (!entry.message.is_user) {

@@ -1,42 +1,33 @@
 import { shouldOfferBlocks } from '../../app/handlers/findBlocks';
-import { staleSpans } from '../../app/planner';
-import { refreshInjection } from '../../app/summaryInjector';
+import type { OpenChat } from '../../app/ports';
+import { staleSpans } from '../../app/request/folds';
+import type { PlanFeed } from '../../app/request/planFeed';
 import type { Session, Winnow } from '../../app/winnow';
-import { isSent, type Entry } from '../../core/context/entry';
-import { stillDropped } from '../../core/context/reuse';
+import type { Plan } from '../../core/context/plan';
 import { t } from '../../core/i18n';
 import { exclusion } from '../../core/memory/messageFilter';
 import { notify } from '../../host/dialogs';
 import { shownMessages, watchMessages } from '../../host/page';
 import { showFindBlocks } from '../dialogs/findBlocks';
-import { debounce } from '../dom';
 import { addMessageButtons } from './buttons';
 import { foldMessage } from './folding';
 import { drawMarks } from './marks';
 
-/** Long enough for the host to finish drawing a chat or starting a request first. */
-const SETTLE_MS = 200;
-
-async function decorate(app: Winnow, session: Session, superseded: () => boolean): Promise<void> {
-  const { chat } = session;
-  const plan = await refreshInjection(app, chat);
-  const dropped = stillDropped(session.lastSent, plan);
+async function decorate(app: Winnow, plan: Plan, chat: OpenChat, isCurrent: () => boolean): Promise<void> {
   const rules = app.rules(chat);
   const shown = shownMessages();
   const folding = app.store.settings().content_stripping.apply_to_display;
-  const stale = folding ? await staleSpans(app, chat, shown[0]?.index ?? 0) : undefined;
+  const stale = folding ? await staleSpans(app, plan, shown[0]?.index ?? 0) : undefined;
   const pace = app.host.pacer();
   for (const each of shown.toReversed()) {
-    const planned = plan.entries[each.index];
-    if (!planned) continue;
-    const { message } = planned;
-    const entry: Entry =
-      isSent(planned) && dropped?.has(each.index) ? { ...planned, state: 'omitted', reason: 'dropped' } : planned;
+    const entry = plan.entries[each.index];
+    if (!entry) continue;
+    const { message } = entry;
     const excluded = await exclusion(message, rules, app.count);
     await pace();
-    if (superseded() || !chat.isOpen()) return;
+    if (!isCurrent()) return;
     drawMarks(app, each, entry, excluded);
-    if (message !== app.host.streamingMessage()) foldMessage(each, message, stale?.get(message) ?? []);
+    if (message !== app.host.streamingMessage()) foldMessage(each, message, stale?.get(each.index) ?? []);
   }
 }
 
@@ -54,19 +45,9 @@ function offerBlocks(app: Winnow): () => Promise<void> {
 }
 
 /** Keeps the messages on screen marked and folded as the plan of the next request has them. */
-export function decorateChat(app: Winnow): void {
-  let latest = 0;
-  const offer = offerBlocks(app);
-  const refresh = debounce(async () => {
-    const turn = ++latest;
-    const { session } = app;
-    if (session) await app.attempt(() => decorate(app, session, () => turn !== latest).then(offer));
-  }, SETTLE_MS);
-  const changed = (): void => {
-    latest++;
-    refresh();
-  };
-  app.on('data', changed);
-  watchMessages(changed);
+export function decorateChat(app: Winnow, feed: PlanFeed): void {
+  feed.subscribe((plan, chat, isCurrent) => decorate(app, plan, chat, isCurrent));
+  feed.subscribe(offerBlocks(app));
+  watchMessages(() => feed.refresh());
   addMessageButtons(app);
 }

@@ -20,8 +20,11 @@ const GLYPHS = { full: 'check', stripped: 'filter', summarised: 'book', omitted:
 
 /** Nothing for a message that is sent as it is, or that the host's own mark already shows as hidden. */
 function marksOf({ message, state, reason }: Entry, exclusion: Exclusion | undefined): Mark[] {
-  const plain = ['sent', 'pinned', 'hidden'].includes(reason);
-  const excluded = exclusion !== undefined && exclusion !== 'system' && !reason.startsWith('unread:');
+  const plain = ['sent', 'pinned', 'pinned_hidden', 'hidden'].includes(reason);
+  // A pin that is not sent all the same, such as a hidden tool call, says why not.
+  const pinned = reason === 'pinned_hidden' || reason === 'hidden' ? reason : 'pinned';
+  const excluded =
+    exclusion !== undefined && !['system', 'skipped'].includes(exclusion) && !reason.startsWith('unread:');
   return [
     isStripped(message) && {
       kind: 'scissors',
@@ -29,7 +32,7 @@ function marksOf({ message, state, reason }: Entry, exclusion: Exclusion | undef
       label: t`Text was stripped from this message. Show it, or undo.`,
     },
     !plain && { kind: state, glyph: GLYPHS[state], label: describeReason(reason) },
-    hasMark(message, 'pin') && { kind: 'pin', glyph: 'thumbtack', label: describeReason('pinned') },
+    hasMark(message, 'pin') && { kind: 'pin', glyph: 'thumbtack', label: describeReason(pinned) },
     excluded && { kind: 'excluded', glyph: 'comment-slash', label: describeExclusion(exclusion) },
     hasMark(message, 'scene_break') && {
       kind: 'scene',

@@ -1,5 +1,5 @@
 import { setMark } from '../../app/handlers/marks';
-import { reportNextRequest } from '../../app/planner';
+import { reportNextRequest } from '../../app/request/report';
 import type { Winnow } from '../../app/winnow';
 import type { Mark } from '../../core/chat/notes';
 import { parseRange, type Range } from '../../core/chat/range';

@@ -1,4 +1,4 @@
-import { reportNextRequest } from '../../app/planner';
+import { reportNextRequest } from '../../app/request/report';
 import type { Winnow } from '../../app/winnow';
 import { formatRange, type Range } from '../../core/chat/range';
 import { isSent, type State } from '../../core/context/entry';
@@ -12,7 +12,15 @@ import { load, openDialog } from './dialog';
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 function tokenBar({ tokens }: Report): Child[] {
-  const labels = { other: t`Card and prompts`, memory: t`Memory`, pins: t`Pins`, chat: t`Chat`, tools: t`Tool calls` };
+  const labels = {
+    other: t`Card and prompts`,
+    memory: t`Memory`,
+    facts: t`Facts`,
+    pins: t`Pins`,
+    chat: t`Chat`,
+    tools: t`Tool calls`,
+    recall: t`Recall`,
+  };
   const kinds = (Object.keys(labels) as (keyof typeof labels)[]).filter((kind) => tokens[kind] > 0);
   const summary = t`About ${tokens.total} of ${tokens.context} tokens`;
   const whole = Math.max(tokens.context, tokens.total);

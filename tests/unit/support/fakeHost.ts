@@ -1,13 +1,15 @@
 import Handlebars from 'handlebars';
 import { chatChanged } from '../../../src/app/handlers/lifecycle';
-import { prepareSend } from '../../../src/app/handlers/send';
+import { prepareSend } from '../../../src/app/request/send';
+import { isHiddenPin } from '../../../src/app/planner';
 import type { Host, Matcher, ModelRequest, OpenChat } from '../../../src/app/ports';
 import { assertOpen } from '../../../src/app/store';
 import { Winnow } from '../../../src/app/winnow';
-import { isToolCall, type ChatMessage } from '../../../src/core/chat/message';
+import { isToolCall, textOf, type ChatMessage } from '../../../src/core/chat/message';
 import { detectBlocks, patternFromExample } from '../../../src/core/contentStripping/detect';
 import { scanTexts } from '../../../src/core/contentStripping/match';
 import { isSent } from '../../../src/core/context/entry';
+import type { Injected } from '../../../src/core/context/injections';
 import type { Plan, RequestKind } from '../../../src/core/context/plan';
 import type { Cast } from '../../../src/core/memory/cast';
 import type { OutgoingScript } from '../../../src/core/memory/outgoingText';
@@ -57,7 +59,9 @@ export class FakeTavern {
   notices: string[] = [];
   questions: string[] = [];
   requests: ModelRequest[] = [];
-  injected = '';
+  injections: readonly Injected[] = [];
+  card = '';
+  typed = '';
   context = 4000;
   savesFail = false;
   agrees = true;
@@ -80,11 +84,16 @@ export class FakeTavern {
     saveSettings: () => undefined,
     countTokens: async (text) => estimateTokens(text),
     contextSize: () => this.context,
-    cardTokens: () => 0,
+    tokenizer: () => 'estimate',
+    mediaTokens: async () => 85,
+    typedMessage: () => user(this.typed),
+    offeredTexts: async (messages) => messages.map(textOf),
+    restParts: () => ({ texts: [this.card], framing: 0, padding: 0, examples: [] }),
+    likelyLore: async () => [],
     sendsToolCalls: () => true,
     sentAt: (message) => Number(message.send_date),
     streamingMessage: () => undefined,
-    inject: (text) => void (this.injected = text),
+    inject: (injections) => void (this.injections = injections),
     summarizeInjects: () => false,
     redraw: async () => undefined,
     modelContext: () => this.context,
@@ -114,6 +123,11 @@ export class FakeTavern {
 
   get messages(): ChatMessage[] {
     return this.chat.messages;
+  }
+
+  /** The injected memory. */
+  get injected(): string {
+    return this.injections.find(({ key }) => key === 'memory')?.text ?? '';
   }
 
   write(id: string, file: ChatFile): void {
@@ -154,7 +168,7 @@ export class FakeTavern {
     const session = this.app.requireSession();
     const draft = () => {
       const texts = this.messages.map((message) =>
-        !message.is_system || isToolCall(message) ? message.mes : undefined,
+        !message.is_system || isToolCall(message) || isHiddenPin(message) ? message.mes : undefined,
       );
       if (kind === 'swipe') texts[texts.length - 1] = undefined;
       return { kind, messages: [...this.messages], texts, contextSize: this.context };

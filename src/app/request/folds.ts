@@ -1,0 +1,24 @@
+import { NO_MATCH } from '../../core/contentStripping/match';
+import type { Span } from '../../core/contentStripping/spans';
+import type { Plan } from '../../core/context/plan';
+import { sourceOf } from '../scanner';
+import type { Winnow } from '../winnow';
+
+/** By chat index from `from` on, the blocks in the saved texts that the plan does not take for the current ones. */
+export async function staleSpans(
+  { scanner }: Pick<Winnow, 'scanner'>,
+  plan: Plan,
+  from: number,
+): Promise<Map<number, Span[]>> {
+  const entries = plan.entries.slice(from);
+  const { patterns, scans } = await scanner.scan(
+    plan.patterns,
+    entries.map(({ message }) => sourceOf(message)),
+  );
+  return new Map(
+    entries.map(({ index, currentRules = [] }, i) => {
+      const current = currentRules.map((rule) => plan.patterns[rule]);
+      return [index, (scans[i] ?? NO_MATCH).hits.filter(({ rule }) => !current.includes(patterns[rule]))];
+    }),
+  );
+}

@@ -1,0 +1,55 @@
+import type { ChatMessage } from '../../core/chat/message';
+import type { Cost } from '../../core/context/entry';
+import type { Injected } from '../../core/context/injections';
+import type { CountTokens } from '../../core/tokens';
+
+/** The parts of the host's settings that end up in a request, lore apart. */
+export interface RestParts {
+  /** Card, prompts, notes and other extensions' text. */
+  texts: string[];
+  /** The tokens of their framing. */
+  framing: number;
+  /** The tokens that the host keeps free and does not send. */
+  padding: number;
+  /** The blocks of example dialogue that it sends only while there is space. */
+  examples: string[];
+}
+
+/** The request that the host built from a plan. */
+export interface BuiltRequest {
+  /** All of it, as one text. */
+  text: string;
+  /** How many of the oldest messages of the planned history the host dropped. */
+  dropped: number;
+  /** What the host made its own part from. */
+  parts: RestParts;
+  /** Puts texts that did not arrive into the request. */
+  add(missing: readonly Injected[]): void;
+  /** The tokens outside the history and the examples, Winnow's injections among them. */
+  tokensAround(count: CountTokens, cost: Cost): Promise<number>;
+}
+
+export interface RequestHost {
+  /** The context, less the reply length. */
+  contextSize(): number;
+  /** With `as`, the text is counted as that message of a request, with its name and framing. */
+  countTokens(text: string, as?: ChatMessage): Promise<number>;
+  /** Changes when the same message would be counted differently. */
+  tokenizer(): string;
+  mediaTokens(message: ChatMessage): Promise<number>;
+  sendsToolCalls(): boolean;
+  sentAt(message: ChatMessage): number;
+  /** The message that the user is typing. */
+  typedMessage(): ChatMessage;
+  /**
+   * The texts that the host would offer for these messages: after its Regex scripts, with attached files and captions.
+   * `newer` messages follow them in the request.
+   */
+  offeredTexts(messages: readonly ChatMessage[], newer: number): Promise<string[]>;
+  restParts(): RestParts;
+  /** The lore that these messages, oldest first, would bring in; undefined while that cannot be tried. */
+  likelyLore(messages: readonly Pick<ChatMessage, 'name' | 'mes'>[]): Promise<string[] | undefined>;
+  /** Replaces all that Winnow has injected. */
+  inject(injections: readonly Injected[]): void;
+  summarizeInjects(): boolean;
+}

@@ -1,0 +1,29 @@
+import { isInHistory } from '../../core/context/entry';
+import type { Plan } from '../../core/context/plan';
+import { buildReport, type Report } from '../../core/context/report';
+import { planDraft, previewDraft } from '../planner';
+import type { Session, Winnow } from '../winnow';
+import { injectPlan } from './inject';
+import { messageCost } from './messageCost';
+
+/** The plan of the next send, with the lore that it would bring in. Trying that is too much work for every change. */
+async function planWithLore(app: Winnow, session: Session): Promise<Plan> {
+  const { chat, gauge } = session;
+  const draft = await previewDraft(app, chat);
+  const plan = await planDraft(app, chat, draft);
+  if (session.sending) return plan;
+  // World Info scans the memory, and left-out messages as if they were older than the others.
+  injectPlan(app, plan);
+  const history = plan.entries.filter(isInHistory);
+  const others = plan.entries.filter((entry) => !isInHistory(entry) && entry.offered !== '');
+  const scanned = [...others, ...history].map(({ message, text }) => ({ name: message.name, mes: text }));
+  const lore = await app.host.likelyLore(draft.coming ? [...scanned, draft.coming] : scanned);
+  if (!lore) return plan;
+  if (gauge.expectLore(await app.count(lore.join('\n'))) > 0) app.emit('data');
+  return planDraft(app, chat, draft);
+}
+
+export async function reportNextRequest(app: Winnow): Promise<Report> {
+  const plan = await planWithLore(app, app.requireSession());
+  return buildReport(plan, messageCost(app));
+}

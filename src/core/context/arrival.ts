@@ -1,0 +1,36 @@
+// Finds the plan's texts in the request that the host built from it.
+import type { Entry } from './entry';
+
+/** The longest stretch of a text that survives the host's macros and line-end changes. */
+export const probeOf = (text: string): string =>
+  text
+    .split(/\{\{.*?\}\}|<[a-z]+>|[\r\n]/i)
+    .reduce((longest, part) => (part.trim().length > longest.length ? part.trim() : longest), '');
+
+/** Every injected text opens with a line of its own frame, which no message has. */
+export const hasArrived = (injected: string, request: string): boolean =>
+  request.includes(injected.split('\n', 1)[0] ?? '') && request.includes(probeOf(injected));
+
+function probeOfEntry(entry: Entry): string {
+  const tools = entry.tools ?? entry.message.extra?.tool_invocations;
+  return probeOf(Array.isArray(tools) ? (tools.at(-1)?.result ?? '') : entry.text);
+}
+
+/**
+ * How many of the oldest entries the host dropped. One that is missing between others that arrived was rewritten by
+ * another extension, not dropped: the host only ever drops from the front.
+ */
+export function countDropped(history: readonly (Entry | undefined)[], request: string): number {
+  let end = request.length;
+  let dropped = 0;
+  let missing = false;
+  for (const [i, entry] of Array.from(history.entries()).reverse()) {
+    const probe = entry ? probeOfEntry(entry) : '';
+    if (probe === '') continue;
+    const at = end < probe.length ? -1 : request.lastIndexOf(probe, end - probe.length);
+    if (at < 0 && !missing) dropped = i + 1;
+    missing = at < 0;
+    if (at >= 0) end = at;
+  }
+  return missing ? dropped : 0;
+}

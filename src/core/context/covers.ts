@@ -1,0 +1,79 @@
+// What the recaps of a request mean for the messages under them.
+import type { Cover } from '../memory/selection';
+import { isSent, leaveOut, shorten, type Cost, type Entry } from './entry';
+import { isInOnlyRange } from './orders';
+
+/** After a search and replace over the whole chat, counting every changed message would hold the send. */
+const MOST_CORRECTIONS = 20;
+const CORRECTIONS_OPEN = '[Corrections: these earlier messages were changed after the summaries, and outrank them]';
+const CORRECTIONS_CLOSE = '[End Corrections]';
+
+function summarise(entry: Entry, cover: Cover): void {
+  const unread = cover.unread.get(entry.index);
+  if (unread === undefined) {
+    entry.state = 'summarised';
+    entry.reason = 'recap';
+  } else if (unread !== 'skipped' && (unread !== 'system' || entry.message.is_system)) {
+    // Otherwise it was hidden or skipped when the recap was made. If it is no longer, it stays in.
+    leaveOut(entry, `unread:${unread}`);
+  }
+}
+
+function forCovered(
+  entries: readonly Entry[],
+  covers: readonly Cover[],
+  visit: (entry: Entry, cover: Cover) => void,
+): void {
+  for (const cover of covers) for (const entry of entries.slice(cover.from, cover.to + 1)) visit(entry, cover);
+}
+
+/** Lets recaps stand for their messages. Recent ones, pins, the only-range and skips outrank them. */
+export function applyCovers(entries: readonly Entry[], covers: readonly Cover[], recent: number): void {
+  forCovered(entries, covers, (entry, cover) => {
+    const ordered = entry.fixed || entry.reason === 'skipped' || (isSent(entry) && isInOnlyRange(entry));
+    if (!ordered && entry.index < recent) summarise(entry, cover);
+  });
+}
+
+/** A message that outranked its recap and then found no room is still covered by it. */
+export function coverWhatWasCut(entries: readonly Entry[], covers: readonly Cover[]): void {
+  forCovered(entries, covers, (entry, cover) => {
+    if (entry.reason === 'context_full' && !cover.unread.has(entry.index)) summarise(entry, cover);
+  });
+}
+
+/**
+ * Sends the changed messages under out-of-date recaps after all, newest first while `budget` lasts, and returns the
+ * text that carries them. `before` holds the entries as they were before any recap applied.
+ */
+export async function correct(
+  entries: readonly Entry[],
+  before: readonly Entry[],
+  changed: readonly number[],
+  budget: number,
+  cost: Cost,
+): Promise<string> {
+  const lines: string[] = [];
+  let left = budget;
+  let tried = 0;
+  for (const index of changed.toSorted((a, b) => b - a)) {
+    const [entry, original] = [entries[index], before[index]];
+    if (entry?.state !== 'summarised' || !original || !isSent(original)) continue;
+    const tokens = ++tried <= MOST_CORRECTIONS ? await cost(original) : Infinity;
+    entry.reason = tokens <= left ? 'correction' : 'uncorrected';
+    if (tokens > left) continue;
+    left -= tokens;
+    entry.state = original.state;
+    lines.unshift(`${entry.message.name}: ${entry.text}`);
+  }
+  return lines.length > 0 ? [CORRECTIONS_OPEN, ...lines, CORRECTIONS_CLOSE].join('\n') : '';
+}
+
+export const blockAlone = (entry: Entry): Entry => ({ ...entry, text: entry.current ?? '', withoutMedia: true });
+
+/** The model keeps its state even when the message that holds it is summarised or trimmed. */
+export function carryCurrentBlocks(entries: readonly Entry[]): void {
+  for (const entry of entries) {
+    if (entry.current && !isSent(entry)) shorten(Object.assign(entry, blockAlone(entry)), 'block_only');
+  }
+}

@@ -1,0 +1,136 @@
+// The head of a request: memory, facts, pins, and the history from a stored cut.
+import { exchangeStart } from '../chat/message';
+import type { Range } from '../chat/range';
+import { hashText } from '../hash';
+import { selectMemory, type MemoryAsk, type SelectedMemory } from '../memory/selection';
+import type { Cut, Trim } from '../stored/chatState';
+import { limitMedia, limitTools } from './attachments';
+import { applyCovers, carryCurrentBlocks, correct, coverWhatWasCut } from './covers';
+import { locateCut, storeCut } from './cut';
+import { isSent, type Entry } from './entry';
+import { dropPinsBeyond, fitBudget, fitRoom, roughTotal, type Fitted, type History } from './fit';
+import { inject, TAIL, tokensOf, type Injected } from './injections';
+import type { PlanInput } from './input';
+import { dropBefore, keepLast } from './orders';
+import { ceilingOf, roomOf } from './room';
+import { comingTokens, type Turn } from './turn';
+
+const MOST_SHARE_FOR_RECALL = 0.1;
+const MOST_SHARE_FOR_CORRECTIONS = 0.25;
+const NO_MEMORY = { chapters: [], merged: [] };
+
+/** What is settled before the memory is chosen. */
+export interface Groundwork {
+  input: PlanInput;
+  /** With the user's selection applied and the stale blocks removed. They are not changed further. */
+  entries: readonly Entry[];
+  turn: Turn;
+  only: Range | undefined;
+  ask: Pick<MemoryAsk, 'budget' | 'end'>;
+}
+
+export interface Head extends Fitted {
+  entries: Entry[];
+  memory: SelectedMemory;
+  /** Of the head, and the corrections, which change with it. */
+  injections: Injected[];
+  stored: { trim: Trim; cut: Cut };
+  budgetTooSmall: boolean;
+}
+
+/** The first of the messages that `keep_recent_messages` spares. */
+function firstRecent({ chat, kind, coming, options }: PlanInput): number {
+  // Regenerating has taken the last message away, which must not bring an old one back.
+  const length = chat.length + (coming || kind === 'regenerate' ? 1 : 0);
+  return Math.max(0, length - options.keep_recent_messages);
+}
+
+/** Lays the head out around one choice of recaps. */
+async function layOut({ input, turn, only, ...ground }: Groundwork, memory: SelectedMemory): Promise<Head> {
+  const { chat, options, state, contextSize, clock, count, cost } = input;
+  const { context_budget: budget, recall } = options;
+  const room = roomOf(contextSize, input.rest);
+  const entries = ground.entries.map((entry) => ({ ...entry }));
+  const recent = firstRecent(input);
+  const history: History = { entries, chat, recent: exchangeStart(chat, recent, -1), cost };
+  const coming = (limit: number): Promise<number> => comingTokens(turn, input.coming?.tokens ?? 0, limit, cost);
+
+  applyCovers(entries, memory.covers, recent);
+  dropBefore(entries, input.notBefore, clock);
+  if (budget.keep_last_messages > 0) keepLast(entries, budget.keep_last_messages - (input.coming ? 1 : 0));
+  await limitTools(entries, budget, clock, count);
+  limitMedia(entries, budget.keep_latest_images);
+  const corrections = await correct(
+    entries,
+    ground.entries,
+    memory.corrections,
+    room * MOST_SHARE_FOR_CORRECTIONS,
+    cost,
+  );
+  const { trim, tooSmall } = await fitBudget(
+    history,
+    budget.max_chat_tokens,
+    await coming(budget.max_chat_tokens),
+    state.trim,
+  );
+  carryCurrentBlocks(entries);
+
+  const recaps = await inject('memory', memory.text, state.injection, count);
+  const always = [
+    ...(await inject('facts', input.facts, { ...state.injection, scan: false }, count)),
+    ...(await inject('corrections', corrections, TAIL, count)),
+  ];
+  const basis = hashText(JSON.stringify([contextSize, budget.trim_percent, only?.from, memory.text, input.facts]));
+  const fitted = await fitRoom(history, {
+    room,
+    spent: tokensOf(always) + (await coming(contextSize)),
+    memory: tokensOf(recaps),
+    recall: recall.enabled ? Math.min(recall.max_tokens, Math.floor(contextSize * MOST_SHARE_FOR_RECALL)) : 0,
+    anyLeftOut: memory.covers.length > 0 || trim.index > 0 || budget.keep_last_messages > 0,
+    trimPercent: budget.trim_percent,
+    held: locateCut(chat, state.cut),
+    steady: basis === state.cut.basis,
+  });
+  coverWhatWasCut(entries, memory.covers);
+  carryCurrentBlocks(entries);
+
+  const injections = [...recaps, ...always];
+  if (fitted.essential > room) {
+    const space = ceilingOf(contextSize, input.rest) - tokensOf(injections) - (input.coming?.tokens ?? 0);
+    await dropPinsBeyond(space, history, turn.answered?.index);
+  }
+  const cut = { ...storeCut(chat, fitted.cut), basis: fitted.cut > 0 ? basis : '' };
+  return { ...fitted, entries, memory, injections, stored: { trim, cut }, budgetTooSmall: tooSmall };
+}
+
+/** The messages under an out-of-date recap return in its place only if every one of them is then sent. */
+async function layOutReturning(ground: Groundwork): Promise<{ head: Head; fits: MemoryAsk['fits'] }> {
+  const { input, entries, ask } = ground;
+  const room = roomOf(input.contextSize, input.rest);
+  const within = <E>(all: readonly E[], ranges: readonly Range[]): E[] =>
+    ranges.flatMap(({ from, to }) => all.slice(from, to + 1));
+  let returning: readonly Range[] = [];
+  const mayFit = (ranges: readonly Range[]): boolean => {
+    if (roughTotal(within(entries, ranges).filter(isSent), room) > room) return false;
+    returning = ranges;
+    return true;
+  };
+  const head = await layOut(ground, selectMemory(input.memory, { ...ask, fits: mayFit }));
+  const lost = ({ reason }: Entry): boolean => ['context_full', 'chat_budget', 'keep_last'].includes(reason);
+  const pushesOut = returning.length > 0 && (head.cut > 0 || within(head.entries, returning).some(lost));
+  if (!pushesOut) return { head, fits: mayFit };
+  const fits = (): boolean => false;
+  return { head: await layOut(ground, selectMemory(input.memory, { ...ask, fits })), fits };
+}
+
+/** Chooses the memory and the cut. The memory's detail gives way to the recent messages, and all of it to the pins. */
+export async function planHead(ground: Groundwork): Promise<Head & { squeezed: boolean }> {
+  const { input, ask } = ground;
+  const { head, fits } = await layOutReturning(ground);
+  if (head.short === 0 || head.memory.text === '') return { ...head, squeezed: false };
+  const smaller = selectMemory(input.memory, { ...ask, fits, budget: Math.max(0, head.memory.tokens - head.short) });
+  const crowdsOutPins = head.essential + smaller.tokens > roomOf(input.contextSize, input.rest);
+  const memory = crowdsOutPins ? selectMemory(NO_MEMORY, { ...ask, fits }) : smaller;
+  const squeezed = await layOut(ground, { ...memory, overBudget: head.memory.overBudget });
+  return { ...squeezed, squeezed: memory.text !== head.memory.text };
+}

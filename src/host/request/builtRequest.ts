@@ -1,0 +1,96 @@
+import * as openai from '/scripts/openai.js';
+import type { BuiltRequest } from '../../app/request/ports';
+import { countDropped } from '../../core/context/arrival';
+import { costOfAll, type Entry } from '../../core/context/entry';
+import { isInHead, type Injected } from '../../core/context/injections';
+import { context } from '../context';
+import { restPartsOfBuilt } from './restParts';
+import { asTextItem } from './tokens';
+
+interface PromptMessage {
+  role: string;
+  content?: string | { text?: string }[];
+  tool_calls?: unknown;
+}
+
+/** What the host is about to send: a string for text back ends, messages for Chat Completion. */
+export interface GenerateData {
+  prompt?: string | PromptMessage[];
+  input?: string;
+}
+
+/** The pieces that the host joins into a text prompt. */
+export interface TextParts {
+  storyString?: string;
+  mesExmString?: string;
+}
+
+/** A message that another extension sends in its own way is undefined. */
+type History = readonly (Entry | undefined)[];
+
+const arrivedOf = (history: History, dropped: number): Entry[] =>
+  history.slice(dropped).filter((entry) => entry !== undefined);
+
+function flatten({ role, content = '', tool_calls }: PromptMessage): string {
+  const text = typeof content === 'string' ? content : content.map((part) => part.text ?? '[media]').join('\n');
+  return `${role}\n${text}${tool_calls ? JSON.stringify(tool_calls) : ''}\n`;
+}
+
+function inspectMessages(prompt: PromptMessage[], history: History): BuiltRequest {
+  const text = prompt.map(flatten).join('');
+  const manager = openai.promptManager;
+  // The prompt manager numbers the history from 1 and lists only what fitted, so a first one means that all did.
+  const complete = manager?.messages?.flatten().some(({ identifier }) => identifier?.endsWith('chatHistory-1'));
+  const dropped = complete ? 0 : countDropped(history, text);
+  const examples = context().powerUserSettings.pin_examples ? 0 : manager?.tokenHandler.getCounts().dialogueExamples;
+  const tokens = (manager?.tokenUsage ?? 0) - (examples ?? 0);
+  return {
+    text,
+    dropped,
+    parts: restPartsOfBuilt(),
+    add(missing) {
+      const asMessage = ({ text: content, place }: Injected): PromptMessage => ({ role: place.role, content });
+      prompt.splice(-1, 0, ...missing.filter((each) => !isInHead(each)).map(asMessage));
+      prompt.splice(prompt[0]?.role === 'system' ? 1 : 0, 0, ...missing.filter(isInHead).map(asMessage));
+    },
+    tokensAround: async (_, cost) => tokens - (await costOfAll(arrivedOf(history, dropped), cost)),
+  };
+}
+
+function inspectText(
+  data: GenerateData,
+  { storyString = '', mesExmString = '' }: TextParts,
+  history: History,
+): BuiltRequest {
+  const key = typeof data.prompt === 'string' ? 'prompt' : 'input';
+  const text = typeof data.prompt === 'string' ? data.prompt : (data.input ?? '');
+  const dropped = countDropped(history, text);
+  const examples = context().powerUserSettings.pin_examples ? '' : mesExmString;
+  return {
+    text,
+    dropped,
+    parts: restPartsOfBuilt(),
+    add(missing) {
+      // At the end of the story string, they are still inside the instruct template's system turn.
+      const story = storyString.replace(/\r/g, '').trim();
+      const at = story !== '' && text.includes(story) ? text.indexOf(story) + story.length : 0;
+      const added = missing.map((each) => each.text).join('\n');
+      data[key] = at > 0 ? `${text.slice(0, at)}\n${added}${text.slice(at)}` : `${added}\n${text}`;
+    },
+    // The host counts each message alone, which comes to more than their share of the joined text.
+    async tokensAround(count, cost) {
+      let rest = text.replace(examples, '');
+      const rewritten: Entry[] = [];
+      for (const entry of arrivedOf(history, dropped)) {
+        const item = asTextItem(entry.text, entry.message);
+        if (rest.includes(item)) rest = rest.replace(item, '');
+        else rewritten.push(entry);
+      }
+      return (await count(rest)) - (await costOfAll(rewritten, cost));
+    },
+  };
+}
+
+export function inspectRequest(data: GenerateData, parts: TextParts | undefined, history: History): BuiltRequest {
+  return Array.isArray(data.prompt) ? inspectMessages(data.prompt, history) : inspectText(data, parts ?? {}, history);
+}

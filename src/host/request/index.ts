@@ -1,0 +1,25 @@
+import * as script from '/script.js';
+import type { RequestHost } from '../../app/request/ports';
+import { context } from '../context';
+import { typedText } from '../page';
+import { inject, summarizeInjects } from './injections';
+import { likelyLore } from './lore';
+import { offeredTexts } from './offeredTexts';
+import { restParts } from './restParts';
+import { countTokens, mediaTokens, tokenizer } from './tokens';
+
+export const requestHost: RequestHost = {
+  contextSize: () => script.getMaxContextSize(),
+  countTokens,
+  tokenizer,
+  mediaTokens,
+  sendsToolCalls: () => context().isToolCallingSupported(),
+  sentAt: (message) => context().timestampToMoment(message.send_date).valueOf(),
+  // Text that opens with a slash is a command.
+  typedMessage: () => ({ name: context().name1, is_user: true, mes: typedText().replace(/^\s*\/[^]*/, '') }),
+  offeredTexts,
+  restParts,
+  likelyLore,
+  inject,
+  summarizeInjects,
+};

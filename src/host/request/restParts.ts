@@ -1,0 +1,107 @@
+// What the host will add to a request, read from its settings. No macro is run: some of them change variables.
+import * as script from '/script.js';
+import * as openai from '/scripts/openai.js';
+import type { RestParts } from '../../app/request/ports';
+import { estimateTokens } from '../../core/tokens';
+import { context, type Card } from '../context';
+import { isOwnInjection } from './injections';
+import { isChatCompletion } from './tokens';
+
+const NOTE_KEY = '2_floating_prompt';
+/** Injections that the host writes anew for each request, from things that are read here or counted as lore. */
+const REWRITTEN =
+  /^(?:2_floating_prompt|DEPTH_PROMPT|customDepthWI|customWIOutlet|PERSONA_DESCRIPTION|QUIET_PROMPT|__STORY_STRING__)/;
+const NOT_INJECTED = -1;
+const TOKENS_PER_MESSAGE = 4;
+/** The group's "swap character cards" mode. In the others, all the members' cards are sent. */
+const SWAP_CARDS = 0;
+
+const cardTexts = (card: Card): (string | undefined)[] => [
+  card.description,
+  card.personality,
+  card.scenario,
+  card.data?.extensions?.depth_prompt?.prompt,
+];
+
+/** The cards that are sent. Until a group's next speaker is known, room is kept for the largest. */
+function cards(speakerKnown: boolean): Card[] {
+  const { characters, characterId, groups, groupId } = context();
+  const speaker = characters[Number(characterId)];
+  const group = groups.find(({ id }) => id === groupId);
+  if (!group) return speaker ? [speaker] : [];
+  const members = characters.filter(({ avatar = '' }) => group.members.includes(avatar));
+  const active = members.filter(({ avatar = '' }) => !group.disabled_members?.includes(avatar));
+  if ((group.generation_mode ?? SWAP_CARDS) !== SWAP_CARDS) return active;
+  if (speaker && speakerKnown) return [speaker];
+  const size = (card: Card): number => cardTexts(card).join('').length;
+  return [...active, ...(speaker ? [speaker] : [])].sort((a, b) => size(b) - size(a)).slice(0, 1);
+}
+
+/** The system prompt and the instructions after the history, which a card may replace, and the other fixed prompts. */
+function prompts(card: Card | undefined): (string | undefined)[] {
+  const { chatCompletionSettings: chat, powerUserSettings: user, groupId } = context();
+  const orOwn = (preset: string | undefined, own: string | undefined, preferred: boolean): string | undefined =>
+    own && preferred ? own.replace('{{original}}', () => preset ?? '') : preset;
+  const system = (preset?: string): string | undefined =>
+    orOwn(preset, card?.data?.system_prompt, user.prefer_character_prompt);
+  const after = (preset?: string): string | undefined =>
+    orOwn(preset, card?.data?.post_history_instructions, user.prefer_character_jailbreak);
+  if (!isChatCompletion()) {
+    const frame = user.context.story_string.replace(/\{\{.*?\}\}/g, '').trim();
+    const { enabled, content, post_history } = user.sysprompt;
+    return [frame, user.context.chat_start, ...(enabled ? [system(content), after(post_history)] : [])];
+  }
+  const manager = openai.promptManager;
+  const enabled = manager?.getPromptsForCharacter(manager.activeCharacter, true) ?? [];
+  return [
+    ...enabled.map(({ identifier, content }) =>
+      identifier === 'main' ? system(content) : identifier === 'jailbreak' ? after(content) : content,
+    ),
+    ...(groupId ? [chat.new_group_chat_prompt, chat.group_nudge_prompt] : [chat.new_chat_prompt]),
+  ];
+}
+
+function notes(card: Card | undefined, built: boolean): (string | undefined)[] {
+  const { chatMetadata, extensionPrompts, extensionSettings } = context();
+  // A note may be set to appear only every few turns.
+  if (built ? !extensionPrompts[NOTE_KEY]?.value : chatMetadata.note_interval === 0) return [];
+  const own = extensionSettings.note?.chara?.find(({ name }) => `${name}.png` === card?.avatar);
+  return [chatMetadata.note_prompt, own?.useChara ? own.prompt : undefined];
+}
+
+function collect(built: boolean): RestParts {
+  const { chatMetadata, extensionPrompts, powerUserSettings: user } = context();
+  const sent = cards(built);
+  const [card] = sent;
+  const injected = Object.entries(extensionPrompts)
+    .filter(([key, prompt]) => !isOwnInjection(key) && !REWRITTEN.test(key) && prompt?.position !== NOT_INJECTED)
+    .map(([, prompt]) => prompt?.value);
+  const blocks = (user.strip_examples ? [] : sent).flatMap(({ mes_example = '' }) =>
+    script.parseMesExamples(mes_example, user.instruct.enabled),
+  );
+  const texts = [
+    ...prompts(card),
+    ...sent.flatMap((each) => cardTexts(chatMetadata.scenario ? { ...each, scenario: '' } : each)),
+    chatMetadata.scenario,
+    user.persona_description,
+    ...notes(card, built),
+    ...injected,
+    ...(user.pin_examples ? blocks : []),
+  ].flatMap((text) => (text ? text.replace(/\{\{\/\/[^]*?\}\}/g, '') : []));
+  return {
+    texts,
+    framing: isChatCompletion() ? texts.length * TOKENS_PER_MESSAGE : 0,
+    padding: isChatCompletion() ? 0 : user.token_padding,
+    examples: user.pin_examples ? [] : blocks,
+  };
+}
+
+export const restPartsOfBuilt = (): RestParts => collect(true);
+
+export function restParts(): RestParts {
+  const parts = collect(false);
+  const { ToolManager, isToolCallingSupported } = context();
+  // The host keeps room for the tools' definitions, and does not count them among its messages.
+  const tools = isToolCallingSupported() ? ToolManager.tools.map((tool) => tool.toFunctionOpenAI()) : [];
+  return { ...parts, padding: parts.padding + (tools.length > 0 ? estimateTokens(JSON.stringify(tools)) : 0) };
+}
