@@ -1,1 +1,2 @@
 export { momentsOf } from './moments';
+export { statusHistory } from './history';

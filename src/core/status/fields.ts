@@ -1,18 +1,22 @@
 import { splitJson } from './jsonFields';
-import { cleanValue, fieldKey, pathOf, type Field, type FoundField } from './labels';
+import { cleanValue, fieldKey, pathOf, unbracket, type Field, type FoundField } from './labels';
 import { readLines } from './lineFields';
 import { markupToLines } from './markup';
 
 export { fieldKey, type Field };
 
+/** A Markdown link with no text, which some cards use to hide their state. */
+const HIDDEN_LINK = /^\[\]\(# ?(['"])(.*)\1\)$/s;
+
 function readText(text: string): FoundField[] {
-  return readLines(text.includes('<') ? markupToLines(text) : text)
+  const bare = HIDDEN_LINK.exec(text.trim())?.[2] ?? unbracket(text.trim());
+  return readLines(bare.includes('<') ? markupToLines(bare) : bare)
     .map((field) => ({ ...field, value: cleanValue(field.value) }))
     .filter(({ value }) => value !== '');
 }
 
 /** Where fields share a name, each gets its section's in front, and failing that a number behind. */
-function nameApart(fields: readonly FoundField[]): Field[] {
+export function nameApart(fields: readonly FoundField[]): Field[] {
   const count = (counts: Map<string, number>, name: string): number => {
     const times = (counts.get(fieldKey(name)) ?? 0) + 1;
     counts.set(fieldKey(name), times);

@@ -26,7 +26,9 @@ const EMOJI = new RegExp(`[${EMOJI_PARTS}]+`, 'gu');
 // eslint-disable-next-line no-misleading-character-class -- as above
 const LEADING_EMOJI = new RegExp(`^[${EMOJI_PARTS}]+`, 'u');
 
-const CLOSERS = new Map(Array.from('[({【『「〔〖《⟦（［', (opener, i) => [opener, '])}】』」〕〗》⟧）］'.charAt(i)]));
+const CLOSERS = new Map(
+  Array.from('[({【『「〔〖《⟦（［«', (opener, i) => [opener, '])}】』」〕〗》⟧）］»'.charAt(i)]),
+);
 
 export const pathOf = (...steps: (string | undefined)[]): string => steps.filter(Boolean).join('.');
 
@@ -81,18 +83,25 @@ export function splitLabelled(text: string): Field | undefined {
   return name === '' ? undefined : { name, value };
 }
 
-/** Splits a field that has no colon: `**HP** 88`, `[HP] 88`, `📍 North Gate` or `HP 88/100`. */
-export function splitUnlabelled(text: string): Field | undefined {
+/** The ways to mark a label without a colon: `**HP** 88` or `【HP】88`, and `Place — Mill`. */
+const MARKED_LABELS = [
+  /^(?:\*\*|[[【])([^*\]】]{1,40})(?:\*\*|[\]】])[\s\-–—]*(\S.*)/,
+  /^(\p{L}{1,20}(?: \p{L}{1,20})?) (?:[—–→»]|-?>) (\S.*)/u,
+];
+/** A word or two before a number, which may be drawn as a bar too: `HP [███░░] 60/100`. */
+const COUNTER = /^(\p{L}{1,20}(?: \p{L}{1,20})?) ((?:[^\p{L}\d]{3,40} )?[-+]?\d[\d.,/% ]*)$/u;
+/** After these emoji, "Room 4" and "June 3" are values, not counters. */
+const TIME_OR_PLACE_EMOJI = /^[📍🗺📌🧭📅📆🗓]/u;
+
+/** Splits a field that has no colon, such as `**HP** 88`, `📍 North Gate` or `HP 88/100`. */
+export function splitUnlabelled(line: string): Field | undefined {
+  const text = /^\*\*([^*]+)\*\*$/.exec(line)?.[1] ?? line;
   const emoji = LEADING_EMOJI.exec(text)?.[0] ?? '';
-  const rest = text
-    .slice(emoji.length)
-    .replace(/^[\s,，-]+(?!\d)/, '')
-    .trim();
-  const match =
-    /^(?:\*\*|[[【])([^*\]】]{1,40})(?:\*\*|[\]】])[\s\-–—]*(\S.*)/.exec(rest) ??
-    (emoji && /\d:\d\d|, /.test(rest) ? null : /^(\p{L}{1,20}(?: \p{L}{1,20})?) ([-+]?\d[\d.,/% ]*)$/u.exec(rest));
-  const name = cleanLabel(match?.[1] ?? '');
-  if (name !== '') return { name, value: match?.[2] ?? '' };
+  const rest = text.slice(emoji.length).replace(/^[\s,，]+/, '');
+  const forms = TIME_OR_PLACE_EMOJI.test(emoji) ? MARKED_LABELS.slice(0, 1) : [...MARKED_LABELS, COUNTER];
+  const [, label = '', value = ''] = forms.map((form) => form.exec(rest)).find(Boolean) ?? [];
+  const name = cleanLabel(label);
+  if (name !== '') return { name, value };
   // An emoji at both ends decorates a title.
   return emoji && rest && !rest.endsWith(emoji) ? { name: emoji, value: rest } : undefined;
 }

@@ -8,7 +8,7 @@ const BULLET = /^(?:[-+*] |[•·▪▸►◆◇○●✦✧※・]|\d\d?[.)] )\
 const FENCE = /^(?:```|~~~)\w*$/;
 
 /** What always parts two fields on a line: a bar, or the gap between two bracketed groups. */
-const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『]))/;
+const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『][^\]】』]{0,40}[:：=]))/;
 /** What parts two fields only when a label follows, since values hold these too. */
 const WEAK_SEPARATOR =
   /([;；,，] ?| [·•/—–-] | {2,}|[\t\u3000]| (?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|\w{1,40}=|\p{Extended_Pictographic}))/u;
@@ -38,8 +38,16 @@ function readPart(part: string, separator: string, fields: FoundField[]): void {
   else if (previous && part !== '') previous.value += ` ${separator} ${part}`;
 }
 
+/** Cards that keep variables set them with `_.set('path', old, new)`, or with a macro. */
+const SETTERS = [
+  /^_\.set\(['"]([^'"]{1,80})['"], ?(?:(?:'[^']*'|"[^"]*"|[^,'")]*), ?)?('[^']*'|"[^"]*"|[^,'")]*)\)/,
+  /^\{\{setvar::([^:]{1,80})::([^{}]*)\}\}$/,
+];
+
 /** The fields of one line. In `Mira: HP: 88, Mood: calm`, "Mira" is the section of the two. */
 function readLine(line: string): FoundField[] {
+  const [, name, value] = SETTERS.map((setter) => setter.exec(line)).find(Boolean) ?? [];
+  if (name && value) return [{ name, value }];
   const fields: FoundField[] = [];
   const parts = unbracket(line).split(STRONG_SEPARATOR);
   for (let i = 0; i < parts.length; i += 2) readPart(unbracket(parts[i]?.trim() ?? ''), parts[i - 1] ?? '', fields);
@@ -95,7 +103,8 @@ export function readLines(source: string): FoundField[] {
     // In a YAML list, "- name: Mira" heads the lines under it.
     const subject = NAMING_KEY.test(first.name) && cleanLabel(first.value);
     if (subject) section = subject;
-    for (const field of found) fields.push({ section, ...field, name: pathOf(path, field.name) });
+    const isOnlyHeading = subject && isItem && path !== '' && found.length === 1;
+    for (const field of isOnlyHeading ? [] : found) fields.push({ section, ...field, name: pathOf(path, field.name) });
     if (isEmpty) {
       section = first.name;
       awaiting = Object.assign(fields.at(-1) ?? first, { value: '' });

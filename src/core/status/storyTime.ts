@@ -1,4 +1,4 @@
-import { fieldKey, type Field } from './labels';
+import { cleanValue, fieldKey, splitLabelled, type Field } from './labels';
 
 /** When and where the story stands, in the card's own words. */
 export interface Moment {
@@ -96,12 +96,34 @@ function join(parts: readonly Part[]): string | undefined {
   return [...texts].slice(0, MOST_PARTS).join(', ') || undefined;
 }
 
+/** Whether the field gives the story's time, which is no quantity even when it is a number. */
+export const tellsTime = (field: Field): boolean => ['date', 'clock'].includes(partOf(field)?.role ?? '');
+
 /** The time and place that a reply's fields give. The date comes before the time of day. */
 export function momentOf(fields: readonly Field[]): Moment | undefined {
   const parts = fields.flatMap((field) => partOf(field) ?? []);
   const having = (role: Role): Part[] => parts.filter((part) => part.role === role);
   const time = [...new Set([join(having('date')), join(having('clock'))])].filter(Boolean).join(', ');
   return toMoment(time, join(having('place')) ?? join(having('weakPlace')));
+}
+
+/** A clock time, a date in figures, or an English word that dates a scene. */
+const TELLS_TIME =
+  /\d:\d\d|\d [ap]m\b|\d[-/.]\d\d?[-/.]\d|\d[年月日년월일]|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|day \d+|dawn|morning|noon|afternoon|evening|dusk|midnight|night)\b/i;
+const LONGEST_DATELINE = 200;
+
+/**
+ * The moment of a dateline, a single line whose parts have no labels: `[Monday, 9:00 | The mill | Rain]`. By custom
+ * the time comes first and the place next, so a line that does not open with a time is taken to be something else.
+ */
+export function momentOfDateline(block: string): Moment | undefined {
+  const line =
+    block.length > LONGEST_DATELINE ? '' : cleanValue(block.replace(/<[^<>]*>/g, '').replace(/^[\s#>]+/, ''));
+  const parts = line.split(/[|｜]| [·•—–／] /).map(cleanValue);
+  const untimed = parts.findIndex((part) => !TELLS_TIME.test(part));
+  if (block.trim().includes('\n') || parts.length < 2 || untimed === 0) return undefined;
+  if (parts.some((part) => splitLabelled(part))) return undefined;
+  return toMoment(parts.slice(0, untimed < 0 ? undefined : untimed).join(', '), parts[untimed]);
 }
 
 /** A moment with only the keys that are known, or none when neither is. */

@@ -1,4 +1,6 @@
 import type { Winnow } from '../../app/winnow';
+import { factCommands } from '../facts/commands';
+import { statusCommands } from '../status/commands';
 import { contextCommands } from './context';
 import { define } from './define';
 import { detectCommands } from './detect';
@@ -7,6 +9,14 @@ import { patternCommands } from './patterns';
 import { stripCommands } from './strip';
 
 export function addCommands(app: Winnow): void {
-  for (const commands of [stripCommands, patternCommands, detectCommands, memoryCommands, contextCommands])
+  for (const commands of [
+    stripCommands,
+    patternCommands,
+    detectCommands,
+    memoryCommands,
+    contextCommands,
+    statusCommands,
+    factCommands,
+  ])
     commands(app).forEach(define);
 }

@@ -6,7 +6,6 @@ import { isReply } from '../../core/chat/message';
 import { scopeName } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
 import { notify } from '../../host/dialogs';
-import { connectionProfiles } from '../../host/model';
 import { mountSettings } from '../../host/page';
 import { compactByHand, describeMemory } from '../compact';
 import { showFindBlocks } from '../dialogs/findBlocks';
@@ -14,9 +13,11 @@ import { showInspector } from '../dialogs/inspector';
 import { showMemory } from '../dialogs/memory';
 import { showPrompts } from '../dialogs/prompts';
 import { stripByHand } from '../dialogs/strip';
-import { checkbox, debounce, fill, find, hint, onPress, setChoices, warning, type Choice } from '../dom';
+import { checkbox, debounce, fill, find, hint, onPress, warning } from '../dom';
 import { showPatternEditor } from '../patterns/editor';
+import { showStatus } from '../status/view';
 import { bindControls } from './controls';
+import { bindMemoryChoice } from './memoryChoice';
 import { bindProfiles } from './profiles';
 import { queueView } from './queue';
 
@@ -24,6 +25,7 @@ function bindButtons(app: Winnow, panel: HTMLElement): void {
   const actions: Record<string, () => unknown> = {
     winnow_find_blocks: () => showFindBlocks(app),
     manage_strip_patterns: () => showPatternEditor(app),
+    winnow_status: () => showStatus(app),
     strip_content_now: () => stripByHand(app, { force: true }),
     winnow_undo_all: async () => notify('success', t`Messages restored: ${await undoStrips(app)}`),
     winnow_compact_now: () => compactByHand(app),
@@ -76,15 +78,6 @@ function showSpeakers(app: Winnow, area: HTMLElement): void {
   );
 }
 
-function showConnections(app: Winnow, menu: HTMLSelectElement): void {
-  const chosen = app.store.options(app.chat).connection_profile;
-  const choices: Choice[] = [
-    ['', t`The current connection`],
-    ...connectionProfiles().map(({ id, name }): Choice => [id, name]),
-  ];
-  setChoices(menu, choices.some(([id]) => id === chosen) ? choices : [...choices, [chosen, chosen]], chosen);
-}
-
 /** A control with `data-needs` works only while each named checkbox is on, or a chat is open. */
 function showDependencies(app: Winnow, panel: HTMLElement): void {
   for (const control of panel.querySelectorAll<HTMLInputElement>('[data-needs]')) {
@@ -98,13 +91,14 @@ export async function mountPanel(app: Winnow): Promise<void> {
   const panel = await mountSettings();
   const showControls = bindControls(app, panel);
   const showProfiles = bindProfiles(app, panel);
+  const showMemoryChoice = bindMemoryChoice(app, panel);
   bindButtons(app, panel);
   queueView(app, find(panel, 'div', 'winnow_queue'));
 
   const showSettings = (): void => {
-    showConnections(app, find(panel, 'select', 'winnow_connection_profile'));
-    showControls();
     showProfiles();
+    showControls();
+    showMemoryChoice();
     showDependencies(app, panel);
     showPatternCount(app, panel);
     const profile = app.store.profileName(app.chat);

@@ -1,17 +1,33 @@
+import type { OpenChat } from '../../app/ports';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import {
   addProfile,
+  bindingFor,
   boundProfile,
+  characterProfile,
   deleteProfile,
+  existingProfile,
   exportProfile,
   importProfile,
   renameProfile,
 } from '../../core/stored/profiles';
 import { own } from '../../core/stored/repair';
 import { askText, confirm, notify } from '../../host/dialogs';
-import { find, onPress, setChoices, type Choice } from '../dom';
+import { connectionProfiles } from '../../host/model';
+import { button, fill, find, onPress, setChoices, warning, type Choice } from '../dom';
 import { download, onFile } from '../files';
+
+const label = (name: string): string => name || t`Default`;
+
+/** Lists SillyTavern's Connection Profiles. The stored one is an id or a name, and may have been deleted since. */
+function showConnections(menu: HTMLSelectElement, stored: string): void {
+  const profiles = connectionProfiles();
+  const choices = profiles.map(({ id, name }): Choice => [id === stored || name !== stored ? id : stored, name]);
+  const isGone = stored !== '' && !choices.some(([value]) => value === stored);
+  const gone: Choice[] = isGone ? [[stored, t`A deleted Connection Profile: choose another`]] : [];
+  setChoices(menu, [['', t`The current connection`], ...choices, ...gone], stored);
+}
 
 /** Wires the profile controls. Returns a function that shows them anew. */
 export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
@@ -21,43 +37,68 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
   const forChat = find(panel, 'select', 'winnow_profile_chat');
   const press = (name: string, action: () => unknown): HTMLButtonElement =>
     onPress(find(panel, 'button', `winnow_profile_${name}`), () => app.attempt(action));
+  /** The profile in force when the controls were last shown. The box moves with it, to show what the panel edits. */
+  let lastInForce = '';
 
-  const show = (name = chosen.value): void => {
+  const useInChat = (chat: OpenChat, name: string): Promise<void> =>
+    store.saveState(chat, { profile: name && store.changeSettings((settings) => bindingFor(settings, name)) });
+
+  const showMismatch = (inForce: string): void => {
+    const { chat } = app;
+    const name = chosen.value;
+    fill(
+      find(panel, 'div', 'winnow_profile_mismatch'),
+      name !== inForce &&
+        warning(t`This panel edits "${label(inForce)}", which is in force, and not "${label(name)}".`),
+      name !== inForce &&
+        name !== '' &&
+        chat &&
+        button(t`Use it in this chat`, () => app.attempt(() => useInChat(chat, name))),
+    );
+  };
+
+  const show = (name?: string): void => {
     const settings = store.settings();
     const { chat } = app;
+    const inForce = store.profileName(chat, settings);
+    const kept = inForce === lastInForce && (chosen.value === '' || existingProfile(settings, chosen.value) !== '');
+    lastInForce = inForce;
     const names = Object.keys(settings.profiles)
       .sort()
       .map((each): Choice => [each, each]);
-    setChoices(chosen, [['', t`Default`], ...names], boundProfile(settings, name));
-    setChoices(
-      forCharacter,
-      [['', t`Default`], ...names],
-      boundProfile(settings, own(settings.character_profiles, chat?.owner ?? '')),
-    );
+    setChoices(chosen, [['', t`Default`], ...names], name ?? (kept ? chosen.value : inForce));
+    setChoices(forCharacter, [['', t`Default`], ...names], characterProfile(settings, chat?.owner));
     setChoices(
       forChat,
       [['', t`Same as the character`], ...names],
       boundProfile(settings, chat && store.state(chat).profile),
     );
-    for (const button of needProfile) button.disabled = chosen.value === '';
+    for (const each of needProfile) each.disabled = chosen.value === '';
+    showMismatch(inForce);
+    showConnections(find(panel, 'select', 'winnow_connection_profile'), store.options(chat).connection_profile);
   };
 
   press('save', async () => {
     const name = await askText(t`Save the settings now in force as a profile named:`);
     if (name === undefined) return;
-    store.changeSettings((settings) => addProfile(settings, name, store.options(app.chat)));
-    show(name);
+    const { chat } = app;
+    store.changeSettings((settings) => addProfile(settings, name, store.options(chat)));
+    if (!chat) return notify('success', t`Saved "${name}". To use or edit it, open a chat and choose it there.`);
+    await useInChat(chat, name);
+    notify('success', t`Saved "${name}". This chat now uses it, and the panel edits it.`);
   });
   press('export', () => {
     const settings = store.settings();
-    const name = chosen.value || t`Default`;
+    const name = label(chosen.value);
     download(`winnow-profile-${name}.json`, exportProfile(name, own(settings.profiles, chosen.value) ?? settings));
   });
   const needProfile = [
     press('rename', async () => {
       const from = chosen.value;
       const to = await askText(t`New name:`, from);
-      if (to !== undefined) store.changeSettings((settings) => renameProfile(settings, from, to));
+      if (to === undefined) return;
+      store.changeSettings((settings) => renameProfile(settings, from, to));
+      show(to);
     }),
     press('delete', async () => {
       const name = chosen.value;
@@ -80,9 +121,6 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
       store.changeSettings((settings) => (settings.character_profiles[app.requireChat().owner] = forCharacter.value)),
     );
   });
-  forChat.addEventListener(
-    'change',
-    () => void app.attempt(() => store.saveState(app.requireChat(), { profile: forChat.value })),
-  );
-  return show;
+  forChat.addEventListener('change', () => void app.attempt(() => useInChat(app.requireChat(), forChat.value)));
+  return () => show();
 }

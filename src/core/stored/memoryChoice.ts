@@ -1,0 +1,88 @@
+import { repairOptions, type Options } from './settings';
+
+/** From the least spent on each request to the most kept in it. */
+export const MEMORY_CHOICES = ['cheapest', 'balanced', 'most'] as const;
+export type MemoryChoice = (typeof MEMORY_CHOICES)[number];
+
+/** The settings that a choice writes. It has none of its own. */
+interface Sizes {
+  /** The verbatim history: it shrinks to `keep` messages at a compaction, which comes at either threshold. */
+  keep: number;
+  compactAfter: number;
+  compactAtPercent: number;
+  chatTokens: number;
+  memoryTokens: number;
+  recall: boolean;
+  recallTokens: number;
+}
+
+/** Between a user's line and a reply of a few paragraphs. */
+const TOKENS_A_MESSAGE = 175;
+/** Someone who wants the cheapest does not want it to grow with a context of a million tokens. */
+const CHEAPEST_CONTEXT = 32_000;
+
+const within = (value: number, least: number, most = Infinity): number => Math.min(most, Math.max(least, value));
+const tokens = (context: number, share: number): number => Math.round((context * share) / 100) * 100;
+/** Whole exchanges, so an even number. */
+const messages = (context: number, share: number): number => 2 * Math.round((context * share) / TOKENS_A_MESSAGE / 2);
+
+function sizesOf({ context_budget: budget, recall, ...options }: Options): Sizes {
+  return {
+    keep: options.keep_recent_messages,
+    compactAfter: options.compact_after_messages,
+    compactAtPercent: options.compact_at_context_percent,
+    chatTokens: budget.max_chat_tokens,
+    memoryTokens: budget.max_prompt_tokens,
+    recall: recall.enabled,
+    recallTokens: recall.max_tokens,
+  };
+}
+
+/** "Balanced" is the defaults, which scale by themselves. */
+function sizesFor(choice: MemoryChoice, context: number): Sizes {
+  const defaults = sizesOf(repairOptions(undefined, '', []));
+  if (choice === 'balanced') return defaults;
+  if (choice === 'most') {
+    return {
+      ...defaults,
+      keep: within(messages(context, 0.25), defaults.keep, 400),
+      compactAfter: 0,
+      compactAtPercent: 90,
+      memoryTokens: within(tokens(context, 0.35), 500),
+      recallTokens: within(tokens(context, 0.1), defaults.recallTokens, 3000),
+    };
+  }
+  const used = Math.min(context, CHEAPEST_CONTEXT);
+  const keep = within(messages(used, 0.06), 4);
+  return {
+    ...defaults,
+    keep,
+    // Fewer than 12 messages to a chapter would spend more on the recap's prompt than the recap saves.
+    compactAfter: keep + within(messages(used, 0.14), 12),
+    // Twice what the messages above should take, so that it bites only without compaction or with very long replies.
+    chatTokens: tokens(used, 0.4),
+    memoryTokens: within(tokens(used, 0.06), 400),
+    recallTokens: within(tokens(used, 0.02), 200, 400),
+  };
+}
+
+/** Writes the choice's settings for a context of this many tokens. */
+export function applyMemoryChoice(options: Options, choice: MemoryChoice, context: number): void {
+  const sizes = sizesFor(choice, context);
+  options.keep_recent_messages = sizes.keep;
+  options.compact_after_messages = sizes.compactAfter;
+  options.compact_at_context_percent = sizes.compactAtPercent;
+  options.context_budget.max_chat_tokens = sizes.chatTokens;
+  options.context_budget.max_prompt_tokens = sizes.memoryTokens;
+  options.recall.enabled = sizes.recall;
+  options.recall.max_tokens = sizes.recallTokens;
+}
+
+/** The choice that would write these very settings, if there is one. */
+export function memoryChoiceOf(options: Options, context: number): MemoryChoice | undefined {
+  const actual = Object.entries(sizesOf(options));
+  return MEMORY_CHOICES.find((choice) => {
+    const sizes = sizesFor(choice, context);
+    return actual.every(([key, value]) => sizes[key as keyof Sizes] === value);
+  });
+}

@@ -1,0 +1,32 @@
+import { addFact, listFacts, removeFact } from '../../app/facts';
+import type { Winnow } from '../../app/winnow';
+import { t } from '../../core/i18n';
+import type { Fact } from '../../core/stored/chatState';
+import type { Call, Command } from '../commands/define';
+
+function report(facts: readonly Fact[], tell: Call['tell']): Pick<Fact, 'id' | 'text'>[] {
+  tell(t`Facts in this chat: ${facts.length}.`);
+  return facts.map(({ id, text }) => ({ id, text }));
+}
+
+export function factCommands(app: Winnow): Command[] {
+  return [
+    {
+      name: 'fact-add',
+      help: t`Adds a fact, which is sent with every request. Returns all facts.`,
+      unnamed: { description: t`The fact, in one line`, type: 'string', required: true },
+      run: async ({ value, tell }) => report(await addFact(app, value), tell),
+    },
+    {
+      name: 'fact-list',
+      help: t`Returns this chat's facts.`,
+      run: ({ tell }) => report(listFacts(app), tell),
+    },
+    {
+      name: 'fact-remove',
+      help: t`Removes a fact. Returns those that are left.`,
+      unnamed: { description: t`The fact's id, from /fact-list`, type: 'string', required: true },
+      run: async ({ value, tell }) => report(await removeFact(app, value.trim()), tell),
+    },
+  ];
+}

@@ -1,0 +1,68 @@
+import { describeError } from '../../core/errors';
+import { t } from '../../core/i18n';
+import { LONGEST_FACT, toOneLine } from '../../core/memory/facts';
+import { button, fill, h, hint, row, warning } from '../dom';
+
+export interface EditorSpec {
+  text: string;
+  /** The main button's label. */
+  accept: string;
+  /** When this rejects, the editor shows why and keeps the text. */
+  save(text: string): Promise<unknown>;
+  /** Called after a save, or on Cancel, which an editor without it does not have. */
+  close?(): void;
+}
+
+/** Past this share of the limit, the editor starts to count. */
+const COUNTED_SHARE = 0.8;
+
+/** A box for one fact. Enter saves, since a fact is one line. */
+export function factEditor(spec: EditorSpec): HTMLElement {
+  const box = h(
+    'textarea',
+    {
+      class: 'text_pole',
+      rows: spec.text === '' ? 2 : 4,
+      'aria-label': t`Fact`,
+      placeholder: t`Mira owes the ferryman six coins.`,
+      autofocus: spec.text !== '',
+    },
+    spec.text,
+  );
+  const note = h('div', { 'aria-live': 'polite' });
+  const count = (): void => {
+    const { length } = toOneLine(box.value);
+    const show = length > LONGEST_FACT ? warning : hint;
+    fill(note, length > LONGEST_FACT * COUNTED_SHARE && show(t`${length} of at most ${LONGEST_FACT} characters`));
+  };
+  const save = async (): Promise<void> => {
+    const { value } = box;
+    try {
+      await spec.save(value);
+      // A slow save must not wipe the next fact, which the user may have begun.
+      if (box.value === value) box.value = '';
+      count();
+      spec.close?.();
+    } catch (error) {
+      fill(note, warning(describeError(error)));
+    }
+  };
+  box.addEventListener('input', count);
+  box.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    void save();
+  });
+  count();
+  return h(
+    'div',
+    { class: 'winnow-fact-editor' },
+    box,
+    note,
+    row(
+      button(spec.accept, save, { class: 'winnow-fact-save' }),
+      spec.close && button(t`Cancel`, () => spec.close?.()),
+    ),
+  );
+}

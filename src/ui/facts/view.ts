@@ -1,0 +1,64 @@
+import { addFact, editFact, listFacts, removeFact } from '../../app/facts';
+import type { Winnow } from '../../app/winnow';
+import { t } from '../../core/i18n';
+import type { Fact } from '../../core/stored/chatState';
+import { confirm } from '../../host/dialogs';
+import { fill, h, hint, iconButton } from '../dom';
+import { keepCurrent } from '../live';
+import { factEditor } from './editor';
+
+/** The open chat's facts, with a box for a new one. It keeps itself current, so build it once for each dialog. */
+export function factsView(app: Winnow): HTMLElement {
+  const list = h('ul', { class: 'winnow-list' });
+  const heading = h('summary');
+  /** The open editors by their fact's id, so that a redraw keeps what is being typed. */
+  const editors = new Map<string, HTMLElement>();
+  let drawn = '';
+
+  const edit = ({ id, text }: Fact): void => {
+    const close = (): void => {
+      editors.delete(id);
+      draw();
+    };
+    const editor = factEditor({ text, accept: t`Save`, save: (edited) => editFact(app, id, edited), close });
+    editors.set(id, editor);
+    draw();
+    editor.querySelector('textarea')?.focus();
+  };
+  const remove = async ({ id, text }: Fact): Promise<void> => {
+    if (await confirm(t`Remove the fact "${text}"?`, t`Remove`)) await removeFact(app, id);
+  };
+  const item = (fact: Fact): HTMLElement =>
+    h(
+      'li',
+      { class: 'winnow-card', 'data-fact': fact.id },
+      editors.get(fact.id) ??
+        h(
+          'div',
+          { class: 'winnow-fact' },
+          h('span', {}, fact.text),
+          iconButton('pencil', t`Edit the fact`, () => edit(fact), { 'data-key': `edit:${fact.id}` }),
+          iconButton('trash-can', t`Remove the fact`, () => app.attempt(() => remove(fact))),
+        ),
+    );
+  const draw = (): void => {
+    const facts = listFacts(app);
+    const state = JSON.stringify([facts, [...editors.keys()]]);
+    if (state === drawn) return;
+    drawn = state;
+    heading.textContent = t`Facts (${facts.length})`;
+    fill(list, ...facts.map(item));
+  };
+
+  const view = h(
+    'details',
+    { class: 'winnow-facts', open: true },
+    heading,
+    hint(t`A fact is one line that is always sent, word for word.`),
+    list,
+    factEditor({ text: '', accept: t`Add the fact`, save: (text) => addFact(app, text) }),
+  );
+  keepCurrent(app, view, draw);
+  draw();
+  return view;
+}
