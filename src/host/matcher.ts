@@ -11,14 +11,20 @@ const START_LIMIT_MS = 10_000;
 const DETECT_LIMIT_MS = 30_000;
 /** After the page itself was busy, a due timer can fire before the worker's waiting message is read. */
 const GRACE_MS = 50;
+/** A timer this many times late means that the tab was frozen or the device asleep, and the worker with it. */
+const ASLEEP_FACTOR = 3;
 
 /** Settles with the worker's next `ready` or `done`. Each rule that starts gets `limit` anew. */
 function listen(worker: Worker, limit: number, overdue: (rule: number) => Error): Promise<unknown> {
   let timer: number | undefined;
   return new Promise((resolve, reject) => {
-    const watch = (rule: number): void => {
+    const watch = (rule: number, isSecondChance = false): void => {
+      const start = Date.now();
       clearTimeout(timer);
-      timer = window.setTimeout(() => (timer = window.setTimeout(() => reject(overdue(rule)), GRACE_MS)), limit);
+      timer = window.setTimeout(() => {
+        if (!isSecondChance && Date.now() - start > limit * ASLEEP_FACTOR) watch(rule, true);
+        else timer = window.setTimeout(() => reject(overdue(rule)), GRACE_MS);
+      }, limit);
     };
     worker.onerror = () => reject(unavailable());
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {

@@ -21,7 +21,7 @@ export const messageIndexAt = (element: Element): number => indexOf(element.clos
 
 export const isBeingEdited = (element: HTMLElement): boolean => element.querySelector('.edit_textarea') !== null;
 
-export function redrawMessage({ index, element }: ShownMessage): void {
+function redrawMessage({ index, element }: ShownMessage): void {
   const host = context();
   const message = host.chat[index];
   if (message && element.isConnected && !isBeingEdited(element)) host.updateMessageBlock(index, message);
@@ -55,8 +55,8 @@ export async function redraw(messages: ReadonlySet<ChatMessage>): Promise<void> 
   }
 }
 
-/** Part of a message as the host would draw it: Markdown rendered and sanitised. */
-export function formatMessagePart(text: string, message: ChatMessage, index: number): DocumentFragment {
+/** A text as the host would draw it in that message: Regex scripts run, Markdown rendered, and sanitised. */
+export function formatMessage(text: string, message: ChatMessage, index: number): DocumentFragment {
   const template = document.createElement('template');
   // Given index 0, the host runs macros in the text and may write it back to the chat.
   template.innerHTML = context().messageFormatting(
@@ -69,12 +69,24 @@ export function formatMessagePart(text: string, message: ChatMessage, index: num
   return template.content;
 }
 
-/** Calls back when messages are drawn, removed, renumbered or hidden. Some of that comes with no event. */
+/** Whether the whole text of a message was replaced, other than by the next words of a streamed reply. */
+function isRedraw({ target, addedNodes, previousSibling, nextSibling }: MutationRecord): boolean {
+  const isWhole = addedNodes.length > 0 && !previousSibling && !nextSibling;
+  if (!isWhole || !(target instanceof Element) || !target.matches('.mes_text')) return false;
+  const stream = context().streamingProcessor;
+  return !stream || stream.isFinished || stream.messageId !== messageIndexAt(target);
+}
+
+/** Calls back when messages are drawn, redrawn, removed, renumbered or hidden. Some of that comes with no event. */
 export function watchMessages(listener: () => void): void {
   const chat = document.getElementById('chat');
   if (!chat) return;
   new MutationObserver(listener).observe(chat, { childList: true });
   new MutationObserver(listener).observe(chat, { subtree: true, attributeFilter: ['mesid', 'is_system'] });
+  new MutationObserver((records) => records.some(isRedraw) && listener()).observe(chat, {
+    subtree: true,
+    childList: true,
+  });
 }
 
 /** Adds a button to the menu of every message, drawn or still to come. */

@@ -1,4 +1,4 @@
-import { blocksIn, expect, proseOf, story, test, userMessage, type Message } from '../support';
+import { blocksIn, expect, proseOf, reply, story, test, userMessage, type Message } from '../support';
 import { configure, expectToast, openEditor, pattern, range, SEASON, sent, texts, withSeason } from './helpers';
 
 const blockOf = (message: Message | undefined) => blocksIn(message?.mes ?? '');
@@ -114,4 +114,52 @@ test('a pattern that backtracks without end is suspended, and the page stays ali
   await expectToast(tavern, /"Runaway" took too long and is suspended/);
   expect(Number(await tavern.page.locator('body').getAttribute('data-stall'))).toBeLessThan(250);
   await expect((await openEditor(tavern)).locator('.pattern-row').first()).toContainText('Suspended');
+});
+
+test('a send that waits for hanging patterns can be skipped, and none is waited for again', async ({ tavern }) => {
+  const { page } = tavern;
+  const messages = story(11);
+  messages[10].mes = `${'a'.repeat(60)}!\n${messages[10].mes}`;
+  await tavern.open({ messages, winnow: withSeason() });
+  const hanging = range(1, 10).map((n) => pattern(`(a+)+b{${n}}`, { name: `Hang ${n}` }));
+  await configure(tavern, { 'content_stripping.global_patterns': [...hanging, SEASON] });
+
+  const hurried = tavern.send('Onward.');
+  await page.locator('.winnow-skip-wait').click();
+  expect(blocksIn((await hurried).text)).toHaveLength(6);
+  await expectToast(tavern, /You skipped the wait/);
+
+  const stored = async () => JSON.stringify(await tavern.settingsFile());
+  await expect.poll(stored, { timeout: 60_000 }).toMatch(/"suspended_patterns":\[(?:"\w+",?){10}\]/);
+  await tavern.reload();
+  let workers = 0;
+  page.on('worker', () => workers++);
+  expect(blocksIn((await tavern.send('Again.')).text)).toHaveLength(1);
+  // A hanging pattern ends its worker, so waiting for all ten again would have started ten more.
+  expect(workers).toBeLessThan(5);
+  await expectToast(tavern, /"Hang 10" took too long/);
+});
+
+test("in a group each speaker's last whole block is sent, whatever the user quotes", async ({ tavern }) => {
+  const block = (name: string, hp: number) => `<status>\nName: ${name}\nHP: ${hp}\nMood: calm\n</status>`;
+  const says = (name: string, text: string) =>
+    reply(`${name} nods.\n\n${text}`, { name, original_avatar: `${name}.png` });
+  const messages = [
+    says('Elara', block('Elara', 1)),
+    says('Bram', block('Bram', 2)),
+    userMessage('Onward.'),
+    says('Bram', block('Bram', 3)),
+    says('Elara', block('Elara', 4)),
+    userMessage(`Was it not ${block('Elara', 5)}?`),
+    says('Elara', '<status>\nName: Elara\nHP: 6'),
+  ];
+  const status = pattern(String.raw`<status>[\s\S]*?(?:</status>|$)`, { applies_to: 'replies', per_speaker: true });
+  const winnow = { content_stripping: { global_patterns: [status], apply_to_messages: true } };
+  await tavern.open({ messages, group: true, winnow });
+  const values = (text: string) => Array.from(text.matchAll(/HP: (\d)/g), ([, hp]) => Number(hp));
+  expect(values((await tavern.send('Elara?')).text)).toEqual([3, 4, 5]);
+
+  await tavern.command('/strip-content quiet=true');
+  expect(values((await tavern.chatFile()).messages.map(({ mes }) => mes).join())).toEqual([5]);
+  expect(values((await tavern.send('Bram?')).text)).toEqual([3, 4, 5]);
 });

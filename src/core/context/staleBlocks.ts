@@ -1,32 +1,15 @@
 import { hasMedia, isToolCall } from '../chat/message';
 import type { Hit } from '../contentStripping/match';
-import { keepLatest, type Pattern } from '../contentStripping/pattern';
+import type { Pattern } from '../contentStripping/pattern';
 import { removeSpans, withTidying } from '../contentStripping/spans';
 import { currentRules, newestCopies, type Matched } from './currentBlocks';
 import { isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
-
-/** Hands each pattern's `keep_latest` to the messages that ask, which they do from the newest to the oldest. */
-export function quotas(patterns: readonly Pattern[]): (rules: readonly number[]) => number[] {
-  const left = patterns.map(keepLatest);
-  return (rules) => {
-    const spared: number[] = [];
-    for (const rule of rules) {
-      const count = left[rule] ?? 0;
-      if (count === 0 || spared.includes(rule)) continue;
-      left[rule] = count - 1;
-      spared.push(rule);
-    }
-    return spared;
-  };
-}
-
-export const rulesOf = (hits: readonly Hit[]): number[] => hits.map((hit) => hit.rule);
 
 /** Works out the text of a message that holds a current block, putting the block back if the saved chat lacks it. */
 function keepCurrent(entry: Entry, outgoing: Outgoing, spared: readonly number[], strip: boolean): void {
   const isCurrent = (hit: Hit): boolean => spared.includes(hit.rule);
   const { whole } = outgoing;
-  const present = rulesOf(outgoing.scan.hits);
+  const present = outgoing.scan.hits.map((hit) => hit.rule);
   const restore = whole && spared.some((rule) => !present.includes(rule));
   const text = restore ? whole.text() : outgoing.text;
   const { hits } = restore ? whole.scan : outgoing.scan;
