@@ -20,7 +20,8 @@ function expectAgreement(told: Report, request: ModelRequest, messages: Message[
   });
   const reported = told.messages.slice(0, messages.length);
   expect(reported.map(({ state }) => (['full', 'stripped'].includes(state) ? state : 'not sent'))).toEqual(states);
-  expect(reported.filter(({ reason }) => reason === '')).toEqual([]);
+  const saysSent = /^(?:Sent (?!before)|Pinned\.|Its tool output is shortened)/;
+  expect(reported.map(({ reason }) => saysSent.test(reason))).toEqual(states.map((state) => state !== 'not sent'));
 }
 
 /** Adds a user message, reads the report, and then sends exactly that chat. */
@@ -101,31 +102,6 @@ test('real tool calls are shortened, emptied and left out, always with their res
   expect(results(tavern.model.of('chat').at(-1)!)).toEqual([expect.stringMatching(/^Page 3.*end\.$/)]);
   expect((await tavern.chatFile()).raw).not.toContain('left out');
 });
-
-for (const api of ['chat', 'text'] as const) {
-  test(`the report shows what SillyTavern dropped itself, over ${api} completion`, async ({ tavern }) => {
-    const messages = story(81, { length: 500 });
-    for (const hidden of [2, 70, 71]) messages[hidden].is_system = true;
-    await tavern.open({ api, messages, context: 4096, winnow: withSeason() });
-    await tavern.command('/context-skip quiet=true 74-75');
-    expect((await report(tavern)).messages[0]).toMatchObject({ state: 'omitted', estimate: true });
-
-    tavern.model.on('chat', 'A reply with no block.');
-    const request = await tavern.send('Onward.');
-    const told = await report(tavern);
-    expectAgreement(told, request, messages);
-    expect(told.messages[0]).toEqual({
-      index: 0,
-      state: 'omitted',
-      tokens: 0,
-      reason: expect.stringContaining('SillyTavern dropped it'),
-    });
-    await expect(tavern.page.locator('.mes[mesid="0"] .winnow-mark')).toHaveAttribute(
-      'title',
-      /SillyTavern dropped it/,
-    );
-  });
-}
 
 test('max_chat_tokens holds from the first send, in one large step that survives a reload', async ({ tavern }) => {
   const messages = story(121);

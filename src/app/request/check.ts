@@ -10,8 +10,9 @@ import type { BuiltRequest } from './ports';
 import type { Sending } from './send';
 
 const REQUESTS_CHARTED = 30;
-/** A request that lost messages while less full than this did not lose them for lack of room. */
-const NEARLY_FULL = 0.5;
+/** One or two old messages that seem missing from a request less full than this were rewritten, not dropped. */
+const NEARLY_FULL = 0.8;
+const SURELY_DROPPED = 3;
 
 function tellDifferences({ host }: Winnow, session: Session, missing: readonly Injected[], dropped: number): void {
   if (missing.length > 0 && !session.toldOfMissing) {
@@ -44,7 +45,8 @@ async function measure(
   if (built.dropped === 0) return;
   const withNewestDropped = plan.entries.filter(isInHistory).slice(built.dropped - 1);
   const tokens = around + built.parts.padding + (await costOfAll(withNewestDropped, cost));
-  if (tokens > plan.contextSize * NEARLY_FULL) gauge.fellShort(plan.contextSize, plan.contextSize - tokens + 1);
+  const sure = built.dropped >= SURELY_DROPPED && withNewestDropped.length > 1;
+  if (sure || tokens > plan.contextSize * NEARLY_FULL) gauge.fellShort(plan.contextSize, plan.contextSize - tokens + 1);
 }
 
 /** Checks the built request against its plan, before it leaves. What it shows of the host's part serves the next. */
