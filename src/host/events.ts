@@ -30,6 +30,11 @@ export function listenToHost(app: Winnow): void {
     // With text in the input, the host sends that and continues it instead.
     return type === 'continue' && !dryRun && typedText() === '' && beforeContinue(app);
   });
+  on('GENERATION_ENDED', () => {
+    // A swipe whose stream breaks off is kept, but is never announced as received.
+    const last = context().chat.at(-1);
+    if (last) replyReceived(last);
+  });
   on('MESSAGE_RECEIVED', (index: number, type?: string) => {
     const message = context().chat[index];
     if (message) replyReceived(message, type);

@@ -1,11 +1,7 @@
-import { checkImportSize, decodeFile } from '../core/stored/jsonFile';
-import { h } from './dom';
+import { checkImportSize } from '../core/stored/jsonFile';
+import { readFile } from '../host/files';
 
-export function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text]));
-  h('a', { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 10_000);
-}
+export { download } from '../host/files';
 
 /** Calls back with a way to read each file that is chosen. The same file may be chosen again. */
 export function onFile(input: HTMLInputElement, use: (read: () => Promise<string>) => unknown): HTMLInputElement {
@@ -15,7 +11,7 @@ export function onFile(input: HTMLInputElement, use: (read: () => Promise<string
     use(async () => {
       try {
         checkImportSize(file.size);
-        return decodeFile(new Uint8Array(await file.arrayBuffer()));
+        return await readFile(file);
       } finally {
         input.value = '';
       }

@@ -4,7 +4,6 @@ import { describe, expect, test } from 'vitest';
 import { ruleError } from '../../src/core/contentStripping/pattern';
 import { readFindRegex } from '../../src/core/contentStripping/regexScripts';
 import { exportPatterns, importEntries, readEntries } from '../../src/core/contentStripping/transfer';
-import { decodeFile } from '../../src/core/stored/jsonFile';
 import { importProfile } from '../../src/core/stored/profiles';
 import { openSettings } from '../../src/core/stored/settings';
 
@@ -47,6 +46,7 @@ describe('import', () => {
   test('weighs a script’s placement and depths', () => {
     const scripts = [{ placement: [5] }, { maxDepth: 2 }, { findRegex: 3 }, { minDepth: 6 }].map((fields) => ({
       findRegex: 'a',
+      placement: [2],
       ...fields,
     }));
     const { added, skipped } = importEntries([...scripts, 'text'], []);
@@ -56,20 +56,10 @@ describe('import', () => {
     );
   });
 
-  test.each(FILES)('%s reads the same in every encoding, survives an export, and adds nothing twice', (name) => {
+  test.each(FILES)('%s reads the same however it was saved, survives an export, and adds nothing twice', (name) => {
     const text = sample(name);
-    const wide = Buffer.from(text, 'utf16le');
-    const marked = Buffer.from(`\ufeff${text}`, 'utf16le');
-    const forms = [
-      Buffer.from(`\ufeff${text}`),
-      Buffer.from(text.replaceAll('\n', '\r\n')),
-      Buffer.from(`\`\`\`json\n${text}\n\`\`\`\n`),
-      wide,
-      marked,
-      Buffer.from(wide).swap16(),
-      Buffer.from(marked).swap16(),
-    ];
-    for (const bytes of forms) expect(summary(decodeFile(bytes))).toEqual(summary(text));
+    const forms = [`\ufeff${text}`, text.replaceAll('\n', '\r\n'), `\`\`\`json\n${text}\n\`\`\`\n`];
+    for (const form of forms) expect(summary(form)).toEqual(summary(text));
     const { added } = load(text);
     expect(load(exportPatterns(added)).added).toEqual(added.map((pattern) => ({ ...pattern, id: expect.any(String) })));
     expect(importEntries(readEntries(text), added).added).toEqual([]);
@@ -80,16 +70,48 @@ describe('import', () => {
     [sample('list').slice(0, 700), 'cut off'],
     ['[1, 2]', 'holds no patterns'],
     [' ', 'empty'],
-    ['{"format": "winnow-patterns", "version": 2, "patterns": []}', 'newer Winnow'],
+    ['\ufffdPNG\r\n', 'an image'],
+    [' '.repeat(11 * 2 ** 20), 'too large'],
+    ['{"format": "winnow-patterns", "version": 3, "patterns": []}', 'newer Winnow'],
     [JSON.stringify(Array(2001).fill({ pattern: 'a' })), 'the limit is 2000'],
   ])('refuses a wrong file (%#)', (json, cause) => {
     expect(() => readEntries(json)).toThrow(cause);
   });
 
-  test('refuses bytes that are no text', () => {
-    expect(() => decodeFile(new Uint8Array(11 * 2 ** 20))).toThrow('too large');
-    expect(() => decodeFile(Buffer.from('\x89PNG', 'latin1'))).toThrow('an image');
-    expect(() => decodeFile(Buffer.from('["caf\xe9"]', 'latin1'))).toThrow('Save it as UTF-8');
+  test('an export is of version 2, and every field of a pattern survives it', () => {
+    const pattern = {
+      id: 'a',
+      name: 'A',
+      pattern: 'a',
+      flags: 'g',
+      enabled: false,
+      mode: 'line',
+      keep_latest: 2,
+      applies_to: 'replies',
+      per_speaker: true,
+      shape: { labels: ['Time'] },
+    } as const;
+    const file = exportPatterns([pattern]);
+    expect(JSON.parse(file).version).toBe(2);
+    expect(load(file).added).toEqual([{ ...pattern, id: expect.any(String) }]);
+  });
+
+  test('a pattern that was garbled by another encoding is skipped, with the cure', () => {
+    const text = new TextDecoder().decode(Buffer.from('[{"pattern": "caf\xe9"}]', 'latin1'));
+    expect(load(text).skipped[0].reason).toContain('Save the file as UTF-8');
+  });
+
+  test('no reason quotes a huge value whole, whatever field it is in', () => {
+    const script = JSON.parse(sample('one-script'));
+    const pattern = { name: '', pattern: '(', flags: 'g', mode: 'line', applies_to: 'all', keep_latest: 1 };
+    const entries = [{ ...script, findRegex: '(' }, pattern, { ...pattern, pattern: 'a', flags: '?' }].flatMap(
+      (entry) =>
+        Object.keys(entry).flatMap((key) => [9_000, 3_000_000].map((size) => ({ ...entry, [key]: '('.repeat(size) }))),
+    );
+    const { skipped } = importEntries(entries, []);
+    expect(skipped.length).toBeGreaterThan(40);
+    expect(Math.max(...skipped.map(({ name, reason }) => name.length + reason.length))).toBeLessThan(600);
+    expect(() => readEntries(`{"a": ${'x'.repeat(3_000_000)}}`)).toThrow(/^[^]{20,200}$/);
   });
 
   test.each([
@@ -116,6 +138,9 @@ describe('fuzzing', () => {
     'mode',
     'keep_latest',
     'minDepth',
+    'maxDepth',
+    'toString',
+    'shape',
     'placement',
     'version',
     'data',
@@ -137,9 +162,9 @@ describe('fuzzing', () => {
     .tuple(fc.constantFrom(...FILES), fc.nat(3000), fc.nat(20), fc.string())
     .map(([name, at, length, text]) => sample(name).slice(0, at) + text + sample(name).slice(at + length));
   const files = fc.oneof(
-    value.map((json) => Buffer.from(JSON.stringify(json))),
-    damaged.map((text) => Buffer.from(text)),
-    fc.uint8Array(),
+    value.map((json) => JSON.stringify(json)),
+    damaged,
+    fc.string({ unit: 'binary' }),
   );
 
   /** A clear error is a plain Error of Winnow's own; a TypeError or the like is a crash. */
@@ -153,8 +178,8 @@ describe('fuzzing', () => {
   }
 
   test('any file gives usable patterns or a clear error', () => {
-    const property = fc.property(files, (bytes) => {
-      const added = resultOrClearError(() => load(decodeFile(bytes)).added) ?? [];
+    const property = fc.property(files, (text) => {
+      const added = resultOrClearError(() => load(text).added) ?? [];
       expect(added.filter(ruleError)).toEqual([]);
     });
     fc.assert(property, { seed: 3, numRuns: 5000 });

@@ -1,5 +1,12 @@
 import { effectOf, inForce, outranks, type Effect } from '../../core/contentStripping/inForce';
-import { createPattern, type Pattern, type PatternDraft } from '../../core/contentStripping/pattern';
+import {
+  createPattern,
+  editPattern,
+  LIMITS,
+  ruleKey,
+  type Pattern,
+  type PatternDraft,
+} from '../../core/contentStripping/pattern';
 import { findPreset, PRESETS } from '../../core/contentStripping/presets';
 import {
   addToList,
@@ -11,6 +18,7 @@ import {
 } from '../../core/contentStripping/scopes';
 import { importEntries, type Import } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
+import { shortened } from '../../core/shortened';
 import { carryList } from '../patterns/follow';
 import type { Winnow } from '../winnow';
 
@@ -57,21 +65,44 @@ export function addBesideActive(app: Lists, scope: Scope, drafts: readonly Patte
   return changed.length;
 }
 
+/** Saves an edit. A pattern that was deleted meanwhile is added again. */
+export function updatePattern(app: Lists, scope: Scope, pattern: Pattern, changes: PatternDraft): void {
+  const list = listPatterns(app, scope);
+  const index = list.findIndex(({ id }) => id === pattern.id);
+  const old = list[index] ?? pattern;
+  const draft = editPattern(old, changes);
+  const edited = { ...draft, name: createPattern(draft).name };
+  const key = ruleKey(edited);
+  if (list.some((other) => other !== old && ruleKey(other) === key) && (index < 0 || key !== ruleKey(old)))
+    throw new Error(t`It is already in this list.`);
+  changePatterns(app, scope, () => (index < 0 ? [...list, edited] : list.with(index, edited)));
+}
+
+/** Undoes a deletion, and returns whether it had to: the user may have added the same rule again since. */
+export function restorePattern(app: Lists, scope: Scope, pattern: Pattern, index: number): boolean {
+  if (listPatterns(app, scope).some((other) => ruleKey(other) === ruleKey(pattern))) return false;
+  changePatterns(app, scope, (list) => list.toSpliced(index, 0, pattern));
+  return true;
+}
+
 export function presetDraft(id: string): PatternDraft {
   const preset = findPreset(id);
-  if (!preset) throw new Error(t`There is no preset "${id}". The presets are: ${PRESETS.map((p) => p.id).join(', ')}`);
+  if (!preset)
+    throw new Error(
+      t`There is no preset "${shortened(id, LIMITS.nameLength)}". The presets are: ${PRESETS.map((p) => p.id).join(', ')}`,
+    );
   return { name: preset.name(), pattern: preset.pattern, flags: preset.flags, keep_latest: preset.keep_latest };
 }
 
 export function removePattern(app: Lists, scope: Scope, nameOrId: string): void {
   const list = listPatterns(app, scope);
   const doomed = list.find(({ id }) => id === nameOrId) ?? list.find(({ name }) => name === nameOrId);
-  if (!doomed) throw new Error(t`This scope has no pattern "${nameOrId}".`);
+  if (!doomed) throw new Error(t`This scope has no pattern "${shortened(nameOrId, LIMITS.nameLength)}".`);
   changePatterns(app, scope, () => list.filter((pattern) => pattern !== doomed));
 }
 
 export function importPatterns(app: Lists, scope: Scope, entries: readonly unknown[]): Import {
   const result = importEntries(entries, listPatterns(app, scope));
-  if (result.added.length > 0) changePatterns(app, scope, (list) => [...list, ...result.added]);
+  if (result.added.length > 0) changePatterns(app, scope, () => result.list);
   return result;
 }

@@ -1,6 +1,6 @@
 import type { ChatMessage } from '../../core/chat/message';
 import { newSwipeEdits } from '../../core/chat/notes';
-import { applyEdits } from '../../core/chat/slots';
+import { applyEdits, awaitsSwipe } from '../../core/chat/slots';
 import { continueEdits } from '../../core/contentStripping/savedStrip';
 import type { Winnow } from '../winnow';
 
@@ -8,8 +8,7 @@ import type { Winnow } from '../winnow';
 
 /** To be called when a message is swiped, before the host asks for a reply. */
 export function messageSwiped(message: ChatMessage): void {
-  const isBeingWritten = (message.swipe_id ?? 0) >= (message.swipes?.length ?? Infinity);
-  if (isBeingWritten) applyEdits(newSwipeEdits(message));
+  if (awaitsSwipe(message)) applyEdits(newSwipeEdits(message));
 }
 
 /** To be called before the host reads the message that it will continue. The text changes at once. */

@@ -78,3 +78,7 @@ export function slotTranslation(slot: Slot): string | undefined {
   const shown = slotExtra(slot)?.display_text;
   return typeof shown === 'string' ? shown : undefined;
 }
+
+/** Whether the host has turned to a new swipe, and has not yet stored its text. */
+export const awaitsSwipe = ({ swipes, swipe_id }: ChatMessage): boolean =>
+  Array.isArray(swipes) && swipe_id !== undefined && swipes[swipe_id] === undefined;

@@ -36,15 +36,16 @@ function nearAnchors(text: string, { at, before, after }: Site, from: number): n
   const breaksBefore = /[\r\n]*$/.exec(before)?.[0] ?? '';
   const breaksAfter = /^[\r\n]*/.exec(after)?.[0] ?? '';
   const seam = breaksBefore + breaksAfter;
-  const wordsBefore = before.slice(0, before.length - breaksBefore.length);
-  const wordsAfter = after.slice(breaksAfter.length);
+  // Only the neighbouring lines count: an anchor that reaches past a short one may have been edited beyond it.
+  const wordsBefore = /([^\r\n]*)[\r\n]*$/.exec(before)?.[1] ?? '';
+  const wordsAfter = /[^\r\n]+/.exec(after)?.[0] ?? '';
   const find = (left: string, right: string): number => between(text, { at, before: left, after: right }, from);
   const atSeam = (start: number): number => (start < 0 ? -1 : start + breaksBefore.length);
   const seamBefore = (position: number): number => (position < 0 ? -1 : atSeam(text.lastIndexOf(seam, position)));
   const seamAfter = (position: number): number => (position < 0 ? -1 : atSeam(text.indexOf(seam, position)));
   const candidates = [
-    wordsAfter === '' ? -1 : find(breaksBefore, after),
-    wordsBefore === '' ? -1 : find(before, breaksAfter),
+    wordsAfter === '' ? -1 : find(breaksBefore, breaksAfter + wordsAfter),
+    wordsBefore === '' ? -1 : find(wordsBefore + breaksBefore, breaksAfter),
     seamBefore(find('', wordsAfter)),
     seamAfter(find(wordsBefore, '')),
     find(breaksBefore, breaksAfter),

@@ -1,6 +1,6 @@
 import type { ChatMessage } from '../chat/message';
 import { notesOf, type Notes, type StoredCut } from '../chat/notes';
-import { slotExtra, slotText, type Slot } from '../chat/slots';
+import { awaitsSwipe, slotExtra, slotText, type Slot } from '../chat/slots';
 import { hashText } from '../hash';
 import { END, relocateCuts } from './anchors';
 import { liftSpans, mergeSpans, type Span } from './spans';
@@ -78,10 +78,12 @@ export function hasInheritedCuts(slot: Slot): boolean {
   const swipe = swipeWithSameCuts(slot);
   if (swipe < 0) return false;
   const { h, take } = notesOf(slotExtra(slot));
-  if (take !== undefined) return true;
-  // Format 1 numbered no takes, so there only the text tells a copy from a twin: a swipe that said the same.
   const text = slotText(slot);
-  return h !== hashText(text) && !isEditOf(text, slotText({ message: slot.message, swipe }));
+  const source = slotText({ message: slot.message, swipe });
+  // Until the host writes a new swipe, the message still holds the last one's text.
+  if (take !== undefined) return slot.swipe !== undefined || !awaitsSwipe(slot.message) || text !== source;
+  // Format 1 numbered no takes, so there only the text tells a copy from a twin: a swipe that said the same.
+  return h !== hashText(text) && !isEditOf(text, source);
 }
 
 export function cutsOf(slot: Slot): Cut[] {

@@ -1,6 +1,13 @@
 import * as v from 'valibot';
 import { t } from '../i18n';
-import { LIMITS, type PatternDraft, type Rule } from './pattern';
+import { LIMITS, ruleError, type PatternDraft, type Role, type Rule } from './pattern';
+import { anchored, describesState, markupAlone, wordsOf } from './regexSource';
+
+/** A blank depth is NaN in a script that was saved since the page loaded, and null or absent in any other. */
+const depth = v.pipe(
+  v.nullish(v.union([v.number(), v.nan(), v.pipe(v.string(), v.regex(/^-?\d*$/))]), NaN),
+  v.transform((value) => (value === '' || !(Number(value) >= 0) ? undefined : Number(value))),
+);
 
 /** A script of SillyTavern's Regex extension. */
 export const RegexScriptSchema = v.object({
@@ -12,14 +19,21 @@ export const RegexScriptSchema = v.object({
   markdownOnly: v.nullish(v.boolean()),
   promptOnly: v.nullish(v.boolean()),
   substituteRegex: v.nullish(v.union([v.number(), v.boolean(), v.string()])),
-  minDepth: v.nullish(v.number()),
-  maxDepth: v.nullish(v.number()),
+  minDepth: depth,
+  maxDepth: depth,
 });
 
-type RegexScript = v.InferOutput<typeof RegexScriptSchema>;
+export type RegexScript = v.InferOutput<typeof RegexScriptSchema>;
 
-const USER_INPUT = 1;
-const AI_OUTPUT = 2;
+/** The `placement` that makes a script run on the messages of each role. */
+export const PLACEMENTS: Record<Role, number> = { user: 1, replies: 2 };
+/** An early placement, which SillyTavern now reads as "on screen and in the prompt", and when alone as "everywhere". */
+const OLD_DISPLAY = 0;
+/** Authors write 999 or 9999 for "no limit": hardly a prompt holds that many messages. */
+const ENDLESS_DEPTH = 500;
+
+/** What a script becomes: patterns with things that the user should know, or the reason why it cannot. */
+export type Conversion = { drafts: PatternDraft[]; notes: string[] } | { reason: string; offer?: PatternDraft };
 
 /**
  * Reads `findRegex` as SillyTavern does: the first line only; `/source/flags` up to the last slash, with anything
@@ -34,29 +48,101 @@ export function readFindRegex(findRegex: string): Rule {
   return known ? { pattern: line.slice(1, close), flags } : { pattern: findRegex, flags: '' };
 }
 
-function whyNotARule(script: RegexScript): string | undefined {
-  if (script.replaceString !== '') return t`It replaces text instead of removing it.`;
-  if (script.markdownOnly && !script.promptOnly) return t`It only hides text on screen; the model is meant to see it.`;
-  if (script.placement && !script.placement.some((place) => place === USER_INPUT || place === AI_OUTPUT)) {
-    return t`It does not apply to chat messages.`;
-  }
-  if (Number(script.substituteRegex ?? 0) !== 0 && /\{\{|<(?:user|bot|char|group)>/i.test(script.findRegex)) {
-    return t`It uses a macro, and Winnow's patterns are plain regular expressions.`;
-  }
-  if ((script.maxDepth ?? -1) >= 0) return t`It applies only to the newest messages, not to old ones.`;
-  return undefined;
+function rolesOf({ placement }: RegexScript): Role[] {
+  const everywhere = !placement || String(placement) === String(OLD_DISPLAY);
+  return (['replies', 'user'] as const).filter((role) => everywhere || placement.includes(PLACEMENTS[role]));
 }
 
-/** The script as a pattern, or the reason why it cannot be one. */
-export function scriptToDraft(script: RegexScript): PatternDraft | string {
-  // A depth counts messages, of which about every second is a reply. With none, the newest copy is still kept.
-  const keep = Math.min(LIMITS.keepLatest, Math.ceil((script.minDepth ?? 0) / 2));
-  return (
-    whyNotARule(script) ?? {
-      name: script.scriptName,
-      ...readFindRegex(script.findRegex),
-      enabled: !script.disabled,
-      ...(keep > 1 && { keep_latest: keep }),
-    }
-  );
+/** A script that is neither for the prompt nor for the screen edits each message as it arrives, whatever its depths. */
+function depthsOf({
+  minDepth = 0,
+  maxDepth = Infinity,
+  promptOnly,
+  markdownOnly,
+}: RegexScript): [min: number, max: number] {
+  if (promptOnly === false && !markdownOnly) return [0, Infinity];
+  return [minDepth, maxDepth >= ENDLESS_DEPTH ? Infinity : maxDepth];
+}
+
+const isScreenOnly = ({ markdownOnly, promptOnly, placement }: RegexScript): boolean =>
+  Boolean(markdownOnly) && !promptOnly && !placement?.includes(OLD_DISPLAY);
+
+const usesMacro = ({ substituteRegex, findRegex }: RegexScript): boolean =>
+  Number(substituteRegex ?? 0) !== 0 && /\{\{|<(?:user|bot|char|group)>/i.test(findRegex);
+
+function whyNoRemoval({ replaceString }: RegexScript): string {
+  return /^(?:\$\d+|\$<\w+>|\s)+$/.test(replaceString) && replaceString.trim() !== ''
+    ? t`It keeps one part of what it matches, such as a reply's summary, and removes the rest. A pattern removes all that it matches, so leave this script on.`
+    : t`It replaces text instead of removing it.`;
+}
+
+function whyOutOfReach(script: RegexScript): string | undefined {
+  const [min, max] = depthsOf(script);
+  if (rolesOf(script).length === 0) return t`It does not apply to chat messages.`;
+  if (usesMacro(script)) return t`It uses a macro, and Winnow's patterns are plain regular expressions.`;
+  if (min > max) return t`Its minimum depth is above its maximum depth, so it never runs.`;
+  if (max === Infinity) return undefined;
+  return min === 0
+    ? t`It applies only to the newest messages, not to old ones.`
+    : t`It applies only at depths ${min} to ${max} and leaves older messages alone, which a pattern cannot do.`;
+}
+
+/** A script that draws a block on screen knows the block's form, so its regex may serve to strip the old copies. */
+function skipScreenScript(script: RegexScript, rule: Rule): Conversion {
+  if (script.replaceString === '') return { reason: t`It only hides text on screen; the model is meant to see it.` };
+  const reason = t`It replaces text only on screen, to style it; the model is meant to see the text.`;
+  const fits = !ruleError(rule) && !usesMacro(script) && describesState(rule.pattern, script.scriptName);
+  return fits ? { reason, offer: { name: script.scriptName, ...rule, applies_to: 'replies' } } : { reason };
+}
+
+/** Depth 0 is the message being answered, so the user's messages stand at the even depths and replies at the odd. */
+const sparedBy = (minDepth: number, role: Role): number =>
+  Math.min(LIMITS.keepLatest, role === 'user' ? Math.ceil(minDepth / 2) : Math.floor(minDepth / 2));
+
+function forRoles(script: RegexScript, draft: PatternDraft, notes: string[]): PatternDraft[] {
+  const roles = rolesOf(script);
+  const [minDepth] = depthsOf(script);
+  if (roles.includes('replies') && describesState(draft.pattern, script.scriptName)) {
+    const spared = sparedBy(minDepth, 'replies');
+    if (spared === 0)
+      notes.push(t`It looks like a status block, so the newest copy is kept. The script removed that too.`);
+    return [{ ...draft, keep_latest: Math.max(1, spared), ...(roles.length === 1 && { applies_to: 'replies' }) }];
+  }
+  if (roles.length > 1 && minDepth === 0) return [{ ...draft, keep_latest: 0 }];
+  if (roles.length > 1) notes.push(t`It became two patterns, which spare the newest replies and your newest messages.`);
+  return roles.map((role) => ({ ...draft, applies_to: role, keep_latest: sparedBy(minDepth, role) }));
+}
+
+/** Patterns that remove what the script removed, from the same roles, sparing as much. */
+export function convertScript(script: RegexScript): Conversion {
+  const { scriptName: name, replaceString, disabled } = script;
+  const rule = readFindRegex(script.findRegex);
+  const error = ruleError(rule);
+  if (error) return { reason: error };
+  if (isScreenOnly(script)) return skipScreenScript(script, rule);
+  const pattern = replaceString === '' ? rule.pattern : replaceString.trim() === '' && markupAlone(rule.pattern);
+  if (!pattern) return { reason: whyNoRemoval(script) };
+  const reason = whyOutOfReach(script);
+  if (reason) return { reason };
+
+  const notes =
+    replaceString === ''
+      ? []
+      : [t`The script left white space in place of the text. The pattern keeps the white space around it.`];
+  const removal = { ...rule, pattern };
+  const quick = anchored(removal);
+  if (quick === 'slow')
+    notes.push(t`It opens with a wildcard, which is slow on long messages. If it takes too long it is suspended.`);
+  const draft = { name, ...(quick === 'slow' ? removal : quick), enabled: !disabled };
+  return { drafts: forRoles(script, draft, notes), notes };
+}
+
+/** Whether `old` takes over at the depth where `recent` stops, for the same text: a pair that only works whole. */
+export function arePair(recent: RegexScript, old: RegexScript): boolean {
+  const [start] = depthsOf(old);
+  const [, end] = depthsOf(recent);
+  if (recent === old || start === 0 || Math.abs(start - end) > 1 || isScreenOnly(recent) || isScreenOnly(old))
+    return false;
+  const words = wordsOf(readFindRegex(old.findRegex).pattern.slice(0, LIMITS.patternLength));
+  return words.some((word) => recent.findRegex.includes(word));
 }

@@ -1,25 +1,40 @@
 import * as v from 'valibot';
 import { t } from '../i18n';
+import { shortened } from '../shortened';
 import { newerFileError, parseJson } from '../stored/jsonFile';
 import { isRecord } from '../stored/repair';
 import { PatternSchema } from '../stored/settings';
-import { createPattern, draftError, LIMITS, ruleKey, type Pattern, type PatternDraft } from './pattern';
-import { RegexScriptSchema, scriptToDraft } from './regexScripts';
+import { createPattern, draftError, keepLatest, LIMITS, ruleKey, type Pattern, type PatternDraft } from './pattern';
+import { arePair, convertScript, RegexScriptSchema, type Conversion, type RegexScript } from './regexScripts';
+import { addToList } from './scopes';
 
 const FORMAT = 'winnow-patterns';
-const VERSION = 1;
+const VERSION = 2;
 export const MAX_IMPORT_ENTRIES = 2000;
 
-export interface Skipped {
+/** An engine's error quotes the whole regex, or all of its flags. */
+const LONGEST_REASON = 360;
+/** Other tools keep their scripts up to four objects deep. */
+const DEEPEST_CONTAINER = 6;
+
+/** Something to tell the user about one entry. */
+export interface Remark {
   name: string;
   reason: string;
 }
 
 export interface Import {
+  /** The list with the entries in it. */
+  list: Pattern[];
+  /** What is new in it, or was there unticked and is now on. */
   added: Pattern[];
-  skipped: Skipped[];
-  /** Positions of the entries that the list now holds, whether added now or before. */
-  held: number[];
+  skipped: Remark[];
+  /** How imported entries differ from their originals. */
+  notes: Remark[];
+  /** Patterns that the user may want, made from scripts that were skipped. */
+  offers: PatternDraft[];
+  /** By an entry's position, the rules that stand for it in the list, whether added now or before. */
+  held: Map<number, PatternDraft[]>;
 }
 
 export function exportPatterns(patterns: readonly Pattern[]): string {
@@ -28,16 +43,36 @@ export function exportPatterns(patterns: readonly Pattern[]): string {
 
 const looksLikeEntry = (value: unknown): boolean => isRecord(value) && ('findRegex' in value || 'pattern' in value);
 
+const isScript = (value: unknown): value is Record<string, unknown> => isRecord(value) && 'findRegex' in value;
+
+/** Every list of scripts in a card, a preset or another tool's settings, each of which has its own place for them. */
+function scriptLists(value: unknown, depth = 0): unknown[][] {
+  if (typeof value !== 'object' || value === null || depth > DEEPEST_CONTAINER) return [];
+  if (Array.isArray(value) && value.some(isScript)) return [value];
+  return Object.values(value).flatMap((part) => scriptLists(part, depth + 1));
+}
+
+/** A preset often holds the same scripts twice: in SillyTavern's place, and in that of an older tool. */
+function scriptsIn(file: unknown): unknown[] {
+  const keyOf = (entry: unknown): string =>
+    isScript(entry) ? [entry.scriptName, entry.findRegex].filter((part) => typeof part === 'string').join('\n') : '';
+  const seen = new Set<string>();
+  return scriptLists(file).flatMap((list) => {
+    const fresh = list.filter((entry) => !seen.has(keyOf(entry)));
+    for (const entry of fresh) seen.add(keyOf(entry));
+    return fresh;
+  });
+}
+
 function entriesOf(file: unknown): unknown[] | undefined {
-  if (Array.isArray(file)) return file.length === 0 || file.some(looksLikeEntry) ? file : undefined;
-  if (!isRecord(file)) return undefined;
+  if (Array.isArray(file) && (file.length === 0 || file.some(looksLikeEntry))) return file as unknown[];
   if (looksLikeEntry(file)) return [file];
-  if ((file.format === FORMAT || 'patterns' in file) && Number(file.version) > VERSION) throw newerFileError();
-  // A card keeps its scripts under `data`, a preset at the top.
-  const scripts = [file.data, file].map((part) =>
-    isRecord(part) && isRecord(part.extensions) ? part.extensions.regex_scripts : undefined,
-  );
-  return [file.patterns, ...scripts].find((list) => Array.isArray(list));
+  if (isRecord(file) && (file.format === FORMAT || 'patterns' in file)) {
+    if (typeof file.version !== 'object' && Number(file.version) > VERSION) throw newerFileError();
+    if (Array.isArray(file.patterns)) return file.patterns as unknown[];
+  }
+  const scripts = scriptsIn(file);
+  return scripts.length > 0 ? scripts : undefined;
 }
 
 /** The patterns or Regex scripts in a file of any supported kind. Throws the reason when it holds none. */
@@ -50,15 +85,33 @@ export function readEntries(json: string): unknown[] {
   return entries;
 }
 
-function toDraft(entry: unknown): PatternDraft | string {
-  if (!isRecord(entry) || !looksLikeEntry(entry)) return t`It is not a pattern or a Regex script.`;
-  const invalid = (issue: v.BaseIssue<unknown>): string => t`Its field "${v.getDotPath(issue) ?? ''}" is invalid.`;
-  if ('findRegex' in entry) {
+interface Read {
+  name: string;
+  conversion: Conversion;
+  script?: RegexScript;
+}
+
+function convert(entry: unknown): Omit<Read, 'name'> {
+  if (!isRecord(entry) || !looksLikeEntry(entry))
+    return { conversion: { reason: t`It is not a pattern or a Regex script.` } };
+  const invalid = ([issue]: [v.BaseIssue<unknown>, ...unknown[]]): Omit<Read, 'name'> => ({
+    conversion: { reason: t`Its field "${v.getDotPath(issue) ?? ''}" is invalid.` },
+  });
+  if (isScript(entry)) {
     const script = v.safeParse(RegexScriptSchema, entry);
-    return script.success ? scriptToDraft(script.output) : invalid(script.issues[0]);
+    return script.success
+      ? { conversion: convertScript(script.output), script: script.output }
+      : invalid(script.issues);
   }
-  const pattern = v.safeParse(PatternSchema, { ...entry, id: '' });
-  return pattern.success ? pattern.output : invalid(pattern.issues[0]);
+  const pattern = v.safeParse(PatternSchema, Object.assign({}, entry, { id: '' }));
+  return pattern.success ? { conversion: { drafts: [pattern.output], notes: [] } } : invalid(pattern.issues);
+}
+
+function whyUnusable(draft: PatternDraft): string | undefined {
+  // What a byte that is not UTF-8 turns into. Such a pattern would be imported and never match.
+  if (draft.pattern.includes('\ufffd'))
+    return t`It holds an unreadable character. Save the file as UTF-8 and try again.`;
+  return draftError(draft);
 }
 
 function nameOf(entry: unknown, index: number): string {
@@ -66,21 +119,57 @@ function nameOf(entry: unknown, index: number): string {
   return typeof name === 'string' && name.trim() ? name.slice(0, LIMITS.nameLength) : t`Entry ${index + 1}`;
 }
 
+function readEntry(entry: unknown, index: number): Read {
+  const read = { name: nameOf(entry, index), ...convert(entry) };
+  const reason = 'drafts' in read.conversion ? read.conversion.drafts.map(whyUnusable).find(Boolean) : undefined;
+  return reason ? { ...read, conversion: { reason } } : read;
+}
+
+/** Of drafts with one rule, the one that decided what was removed: switched on, and sparing the least. */
+function strongestTwins(reads: readonly Read[]): Set<PatternDraft> {
+  const spared = (draft: PatternDraft): number => (draft.enabled === false ? Infinity : keepLatest(draft));
+  const strongest = new Map<string, PatternDraft>();
+  for (const draft of reads.flatMap(({ conversion }) => ('drafts' in conversion ? conversion.drafts : []))) {
+    const twin = strongest.get(ruleKey(draft));
+    if (!twin || spared(draft) < spared(twin)) strongest.set(ruleKey(draft), draft);
+  }
+  return new Set(strongest.values());
+}
+
+/** Tells of each script for recent messages, which is never imported, that its other half was. */
+function explainPairs(reads: readonly Read[]): void {
+  const halves = reads.filter(({ script, conversion }) => script?.minDepth && 'drafts' in conversion);
+  for (const { name, script, conversion } of reads) {
+    const old = script?.maxDepth !== undefined && halves.find((other) => other.script && arePair(script, other.script));
+    if (!old || !('reason' in conversion) || !('notes' in old.conversion)) continue;
+    conversion.reason += ` ${t`It belongs together with "${old.name}", so leave it on in SillyTavern.`}`;
+    old.conversion.notes.push(t`It is half of a pair. The other half, "${name}", must stay on in SillyTavern.`);
+  }
+}
+
 /** What the entries would add to a list, and why the others would not. */
 export function importEntries(entries: readonly unknown[], existing: readonly Pattern[]): Import {
-  const result: Import = { added: [], skipped: [], held: [] };
-  const keys = new Set(existing.map(ruleKey));
-  entries.forEach((entry, index) => {
-    const name = nameOf(entry, index);
-    const draft = toDraft(entry);
-    let reason = typeof draft === 'string' ? draft : draftError(draft);
-    if (typeof draft !== 'string' && !reason) {
-      result.held.push(index);
-      if (keys.has(ruleKey(draft))) reason = t`It is already in this list.`;
-      else result.added.push(createPattern({ ...draft, name }));
-      keys.add(ruleKey(draft));
+  const result: Import = { list: [...existing], added: [], skipped: [], notes: [], offers: [], held: new Map() };
+  const reads = entries.map(readEntry);
+  explainPairs(reads);
+  const strongest = strongestTwins(reads);
+  const add = (draft: PatternDraft, name: string): boolean => {
+    const pattern = createPattern({ ...draft, name });
+    const outcome = addToList(result.list, pattern);
+    if (outcome === 'switched on') result.notes.push({ name, reason: t`The list had it unticked, and it is now on.` });
+    if (outcome !== 'present') result.added.push(pattern);
+    return outcome !== 'present';
+  };
+  reads.forEach(({ name, conversion }, index) => {
+    if ('reason' in conversion) {
+      result.skipped.push({ name, reason: shortened(conversion.reason, LONGEST_REASON) });
+      if (conversion.offer) result.offers.push({ ...conversion.offer, name });
+      return;
     }
-    if (reason) result.skipped.push({ name, reason });
+    result.held.set(index, conversion.drafts);
+    const added = conversion.drafts.filter((draft) => strongest.has(draft) && add(draft, name));
+    if (added.length === 0) result.skipped.push({ name, reason: t`It is already in this list.` });
+    else result.notes.push(...conversion.notes.map((reason) => ({ name, reason })));
   });
   return result;
 }

@@ -1,6 +1,14 @@
-import { activeScope, addPatterns, changePatterns, listPatterns, presetDraft } from '../../app/handlers/patterns';
+import {
+  activeScope,
+  addPatterns,
+  listPatterns,
+  presetDraft,
+  updatePattern,
+  withEffect,
+} from '../../app/handlers/patterns';
 import type { Winnow } from '../../app/winnow';
-import { createPattern, type Pattern, type PatternDraft } from '../../core/contentStripping/pattern';
+import type { Effect } from '../../core/contentStripping/inForce';
+import type { Pattern, PatternDraft } from '../../core/contentStripping/pattern';
 import { PRESETS } from '../../core/contentStripping/presets';
 import { scopeName, SCOPES, type Scope } from '../../core/contentStripping/scopes';
 import { describeError } from '../../core/errors';
@@ -22,19 +30,15 @@ function scopeNote(app: Winnow, scope: Scope): HTMLElement {
   return hint(t`The ${scopeName(inForce)} list is in force.`);
 }
 
-function store(app: Winnow, scope: Scope, draft: PatternDraft, editing: Pattern | undefined): void {
-  if (editing && listPatterns(app, scope).some(({ id }) => id === editing.id)) {
-    const changed = (old: Pattern): Pattern => ({ ...old, ...createPattern(draft), id: old.id, enabled: old.enabled });
-    changePatterns(app, scope, (list) => list.map((old) => (old.id === editing.id ? changed(old) : old)));
-  } else if (addPatterns(app, scope, [draft]) === 0) throw new Error(t`It is already in this list.`);
-}
-
 export function showPatternEditor(app: Winnow): void {
   let scope = activeScope(app);
+  /** The list that holds the pattern in the form. The user may open another tab before saving. */
+  let editedIn = scope;
   let drawn = '';
   const tabs = h('div', { class: 'winnow-row', role: 'group', 'aria-label': t`Scope` });
   const note = h('div', { class: 'scope-note' });
   const list = h('div');
+  const effectNote = h('div', { class: 'pattern-effect', role: 'status' });
   const outcome = h('div', { class: 'pattern-outcome', role: 'status' });
 
   const editor: Editor = {
@@ -48,11 +52,41 @@ export function showPatternEditor(app: Winnow): void {
       }
       draw(true);
     },
+    change(changed, work) {
+      fill(effectNote);
+      const { result, effect } = withEffect(app, changed, work);
+      showEffect(changed, effect);
+      return result;
+    },
+  };
+  const showEffect = (changed: Scope, { level, text, stopped }: Effect): void => {
+    const keep = (): Promise<void> =>
+      editor.act(() => {
+        editor.change(changed, () => addPatterns(app, changed, stopped));
+        return [];
+      });
+    fill(
+      effectNote,
+      row(
+        level === 'warning' ? warning(text) : hint(text),
+        stopped.length > 0 && button(t`Keep those too`, keep, { id: 'winnow_keep_stopped' }),
+      ),
+    );
+    if (level === 'warning') effectNote.scrollIntoView({ block: 'nearest' });
+  };
+  const submit = (draft: PatternDraft, editing: Pattern | undefined): void => {
+    if (editing) editor.change(editedIn, () => updatePattern(app, editedIn, editing, draft));
+    else if (editor.change(scope, () => addPatterns(app, scope, [draft])) === 0)
+      throw new Error(t`It is already in this list.`);
+  };
+  const edit = (pattern: Pattern): void => {
+    editedIn = scope;
+    form.edit(pattern);
   };
   const tester = patternTester(app);
   const form = patternForm({
     onInput: (draft) => tester.test(draft),
-    onSubmit: (draft, editing) => store(app, scope, draft, editing),
+    onSubmit: submit,
   });
   const test = (pattern: Pattern): void => {
     tester.test(pattern);
@@ -61,6 +95,7 @@ export function showPatternEditor(app: Winnow): void {
   const open = (next: Scope): void => {
     scope = next;
     fill(outcome);
+    fill(effectNote);
     draw();
   };
   const tab = (each: Scope): HTMLElement =>
@@ -82,9 +117,7 @@ export function showPatternEditor(app: Winnow): void {
     ]);
     if (state === drawn && !force) return;
     drawn = state;
-    const rows = patterns.map((pattern, i) =>
-      patternRow(editor, pattern, i, patterns.length, { test, edit: (p) => form.edit(p) }),
-    );
+    const rows = patterns.map((pattern, i) => patternRow(editor, pattern, i, patterns.length, { test, edit }));
     fill(tabs, ...SCOPES.map(tab));
     fill(note, scopeNote(app, scope));
     fill(
@@ -96,13 +129,17 @@ export function showPatternEditor(app: Winnow): void {
   };
 
   const addPreset = (id: string): Promise<void> =>
-    editor.act(() => [addPatterns(app, scope, [presetDraft(id)]) === 0 && hint(t`It is already in this list.`)]);
+    editor.act(() => [
+      editor.change(scope, () => addPatterns(app, scope, [presetDraft(id)])) === 0 &&
+        hint(t`It is already in this list.`),
+    ]);
   openDialog(
     app,
     { title: t`Patterns`, class: 'pattern-editor-dialog', onData: () => draw() },
     tabs,
     note,
     list,
+    effectNote,
     outcome,
     row(
       button(t`Find status blocks`, () => showFindBlocks(app, { onAdded: open }), {

@@ -3,13 +3,15 @@ import {
   keepLatest,
   LIMITS,
   typedRule,
+  type AppliesTo,
   type Mode,
   type Pattern,
   type PatternDraft,
 } from '../../core/contentStripping/pattern';
+import { describeShape } from '../../core/contentStripping/shape/describe';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
-import { button, fill, h, labelled, row, select, setChoices, warning, type Choice } from '../dom';
+import { button, fill, h, hint, labelled, row, select, setChoices, warning, type Choice } from '../dom';
 
 const FLAGS = ['gi', 'gim', 'g', 'gis'];
 
@@ -17,6 +19,12 @@ export const modeNames = (): Record<Mode, string> => ({
   match: t`The matched text`,
   line: t`The whole line`,
   message: t`The whole message`,
+});
+
+export const roleNames = (): Record<AppliesTo, string> => ({
+  all: t`All messages`,
+  replies: t`Replies only`,
+  user: t`My messages only`,
 });
 
 export interface PatternForm {
@@ -51,6 +59,9 @@ export function patternForm(events: FormEvents): PatternForm {
     min: 0,
     max: LIMITS.keepLatest,
   });
+  const roles = select(Object.entries(roleNames()), 'all', { id: 'new-pattern-applies-to' });
+  const perSpeaker = h('input', { id: 'new-pattern-per-speaker', type: 'checkbox' });
+  const shapeNote = h('div');
   const problem = h('div', { class: 'pattern-error', role: 'alert' });
 
   const draft = (): PatternDraft => ({
@@ -61,6 +72,9 @@ export function patternForm(events: FormEvents): PatternForm {
       : typedRule(source.value, flags.value)),
     mode: mode.value as Mode,
     keep_latest: keep.valueAsNumber,
+    // Left out when they say nothing, so that an older pattern stays as it was stored.
+    applies_to: roles.value === 'all' ? undefined : (roles.value as AppliesTo),
+    per_speaker: perSpeaker.checked || undefined,
   });
   const submit = (): void => {
     try {
@@ -86,9 +100,16 @@ export function patternForm(events: FormEvents): PatternForm {
     setChoices(flags, choices, pattern?.flags ?? 'gi');
     mode.value = pattern?.mode ?? 'match';
     keep.value = String(pattern ? keepLatest(pattern) : 1);
+    roles.value = pattern?.applies_to ?? 'all';
+    perSpeaker.checked = pattern?.per_speaker ?? false;
+    const shape = describeShape(pattern?.shape);
+    fill(
+      shapeNote,
+      shape !== undefined && hint(t`${shape}. Changing the regular expression or its flags makes it a plain pattern.`),
+    );
     fill(problem);
     events.onInput(draft());
-    if (pattern) source.focus();
+    if (pattern) (shape === undefined ? source : name).focus();
   };
 
   const element = h(
@@ -96,10 +117,25 @@ export function patternForm(events: FormEvents): PatternForm {
     {},
     heading,
     row(labelled(t`Name`, name), labelled(t`Regular expression`, source)),
-    row(labelled(t`Flags`, flags), labelled(t`Remove`, mode), labelled(t`Newest copies to keep`, keep), add, cancel),
+    shapeNote,
+    row(
+      labelled(t`Flags`, flags),
+      labelled(t`Remove`, mode),
+      labelled(t`Look in`, roles),
+      labelled(t`Newest copies to keep`, keep),
+    ),
+    row(
+      h(
+        'label',
+        { class: 'checkbox_label' },
+        perSpeaker,
+        h('span', {}, t`In a group, keep that many for each speaker`),
+      ),
+      h('span', { class: 'winnow-actions' }, add, cancel),
+    ),
     problem,
   );
-  for (const control of [source, flags, mode]) {
+  for (const control of [source, flags, mode, roles]) {
     control.addEventListener('input', () => {
       fill(problem);
       events.onInput(draft());

@@ -1,10 +1,11 @@
-import { addPatterns, changePatterns } from '../../app/handlers/patterns';
+import { addPatterns, changePatterns, restorePattern } from '../../app/handlers/patterns';
 import type { Winnow } from '../../app/winnow';
 import { keepLatest, ruleError, type Pattern } from '../../core/contentStripping/pattern';
 import { scopeName, SCOPES, type Scope } from '../../core/contentStripping/scopes';
+import { describeShape } from '../../core/contentStripping/shape/describe';
 import { t } from '../../core/i18n';
 import { button, h, hint, iconButton, row, select, warning, type Child, type Choice } from '../dom';
-import { modeNames } from './form';
+import { modeNames, roleNames } from './form';
 
 /** What the parts of the editor may ask of it. */
 export interface Editor {
@@ -12,6 +13,8 @@ export interface Editor {
   scope(): Scope;
   /** Runs a change, and shows what it returns, or why it failed, under the list. */
   act(work: () => Child[] | Promise<Child[]>): Promise<void>;
+  /** Runs work that changes the scope's list, and says what is in force afterwards. Every change goes through it. */
+  change<T>(scope: Scope, work: () => T): T;
 }
 
 export interface RowActions {
@@ -31,13 +34,34 @@ function copyMenu(editor: Editor, pattern: Pattern): HTMLElement {
     const target = menu.value as Scope;
     void editor.act(() => [
       hint(
-        addPatterns(editor.app, target, [pattern]) > 0
+        editor.change(target, () => addPatterns(editor.app, target, [pattern])) > 0
           ? t`Copied to ${scopeName(target)}.`
           : t`It is already in that list.`,
       ),
     ]);
   });
   return menu;
+}
+
+/** A found block is told in words, with its regex folded away. */
+function source(pattern: Pattern): HTMLElement {
+  const regex = h(
+    'div',
+    { class: 'pattern-source' },
+    h('code', { class: 'pattern-regex', title: pattern.pattern }, pattern.pattern),
+    h('code', { class: 'pattern-flags' }, pattern.flags),
+  );
+  const words = describeShape(pattern.shape);
+  return words === undefined
+    ? regex
+    : h('details', { class: 'pattern-shape' }, h('summary', { title: t`Show the regular expression` }, words), regex);
+}
+
+function options(pattern: Pattern): HTMLElement {
+  const { mode = 'match', applies_to = 'all', per_speaker } = pattern;
+  const keep = keepLatest(pattern);
+  const kept = per_speaker ? t`Newest copies kept for each speaker: ${keep}` : t`Newest copies kept: ${keep}`;
+  return hint([modeNames()[mode], roleNames()[applies_to], kept].join(' · '));
 }
 
 export function patternRow(
@@ -51,13 +75,16 @@ export function patternRow(
   const scope = editor.scope();
   const change = (edit: (list: Pattern[]) => Pattern[], ...report: Child[]): Promise<void> =>
     editor.act(() => {
-      changePatterns(app, scope, edit);
+      editor.change(scope, () => changePatterns(app, scope, edit));
       return report;
     });
   const move = (step: number): Promise<void> =>
     change((list) => list.toSpliced(index, 1).toSpliced(index + step, 0, pattern));
   const remove = (): Promise<void> => {
-    const undo = button(t`Undo`, () => change((list) => list.toSpliced(index, 0, pattern)));
+    const restore = (): Child[] => [
+      !editor.change(scope, () => restorePattern(app, scope, pattern, index)) && hint(t`It is already in this list.`),
+    ];
+    const undo = button(t`Undo`, () => editor.act(restore));
     return change((list) => list.toSpliced(index, 1), row(hint(t`The pattern was deleted.`), undo));
   };
   const action = (name: string, glyph: string, label: string, work: () => unknown, disabled = false): HTMLElement =>
@@ -95,13 +122,8 @@ export function patternRow(
         action('delete', 'trash-can', t`Delete`, remove),
       ),
     ),
-    h(
-      'div',
-      { class: 'pattern-source' },
-      h('code', { class: 'pattern-regex', title: pattern.pattern }, pattern.pattern),
-      h('code', { class: 'pattern-flags' }, pattern.flags),
-    ),
-    hint(`${modeNames()[pattern.mode ?? 'match']} · ${t`Newest copies kept: ${keepLatest(pattern)}`}`),
+    source(pattern),
+    options(pattern),
     error !== undefined && warning(t`Invalid, and skipped: ${error}`),
     app.scanner.isSuspended(pattern) &&
       row(

@@ -2,7 +2,7 @@ import { tryRule, type Trial } from '../../app/handlers/tryRule';
 import { SlowRule } from '../../app/ports';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
-import { ruleError, type PatternDraft } from '../../core/contentStripping/pattern';
+import { appliesTo, roleOf, ruleError, type PatternDraft } from '../../core/contentStripping/pattern';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { debounce, fill, h, hint, labelled, warning, type Child } from '../dom';
@@ -26,7 +26,7 @@ async function results(app: Winnow, draft: PatternDraft, sample: string): Promis
     return [hint(t`Type a pattern above, or press a pattern's test button, to see what it removes.`)];
   const error = ruleError(draft);
   if (error) return [warning(error)];
-  const texts = app.chat?.messages.map(textOf) ?? [];
+  const texts = app.chat?.messages.map((message) => (appliesTo(draft, roleOf(message)) ? textOf(message) : '')) ?? [];
   const onSample = await tryRule(app, draft, [sample]);
   const onChat = await tryRule(app, draft, texts);
   const [match] = onSample.samples;
