@@ -39,6 +39,12 @@ function parse(json: string): unknown {
 
 const isScalar = (value: unknown): value is string | number | boolean => typeof value !== 'object';
 
+/** An item that has nothing but a name stands for that name. */
+function plainItem(item: unknown): unknown {
+  const [only, other] = isRecord(item) ? Object.entries(item) : [];
+  return only && !other && NAMING_KEY.test(only[0]) ? only[1] : item;
+}
+
 /** An item of a list goes by its name where it has one, so that its fields keep theirs when the order changes. */
 function flattenItem(item: unknown, position: number, path: string, depth: number): Field[] {
   if (!isRecord(item)) return flatten(item, pathOf(path, String(position)), depth);
@@ -62,7 +68,8 @@ function flatten(value: unknown, path: string, depth: number): Field[] {
       flatten(inner, pathOf(path, key.slice(0, LONGEST_KEY)), depth + 1),
     );
   }
-  if (value.every(isScalar)) return [{ name: path, value: value.join(', ') }];
+  const plain = value.map(plainItem);
+  if (plain.every(isScalar)) return [{ name: path, value: plain.join(', ') }];
   return value.flatMap((item, position) => flattenItem(item, position, path, depth + 1));
 }
 

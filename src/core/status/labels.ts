@@ -93,6 +93,12 @@ const COUNTER = /^(\p{L}{1,20}(?: \p{L}{1,20})?) ((?:[^\p{L}\d]{3,40} )?[-+]?\d[
 /** After these emoji, "Room 4" and "June 3" are values, not counters. */
 const TIME_OR_PLACE_EMOJI = /^[📍🗺📌🧭📅📆🗓]/u;
 
+/** The same emoji at both ends decorates a title: `⚔️ STATUS ⚔️`. */
+export function isDecoratedTitle(text: string): boolean {
+  const emoji = LEADING_EMOJI.exec(text)?.[0];
+  return emoji !== undefined && text.endsWith(emoji) && !/[:：\d]/.test(text);
+}
+
 /** Splits a field that has no colon, such as `**HP** 88`, `📍 North Gate` or `HP 88/100`. */
 export function splitUnlabelled(line: string): Field | undefined {
   const text = /^\*\*([^*]+)\*\*$/.exec(line)?.[1] ?? line;
@@ -102,6 +108,5 @@ export function splitUnlabelled(line: string): Field | undefined {
   const [, label = '', value = ''] = forms.map((form) => form.exec(rest)).find(Boolean) ?? [];
   const name = cleanLabel(label);
   if (name !== '') return { name, value };
-  // An emoji at both ends decorates a title.
-  return emoji && rest && !rest.endsWith(emoji) ? { name: emoji, value: rest } : undefined;
+  return emoji && rest ? { name: emoji, value: rest } : undefined;
 }

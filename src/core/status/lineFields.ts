@@ -1,5 +1,5 @@
 import { cleanLabel, cleanValue, DEEPEST, NAMING_KEY, pathOf, splitLabelled, splitUnlabelled } from './labels';
-import { trimBy, unbracket, type FoundField } from './labels';
+import { isDecoratedTitle, trimBy, unbracket, type FoundField } from './labels';
 import { isTableLine, readTable } from './tableFields';
 
 /** Box-drawing characters and white space, which frame a line. */
@@ -13,23 +13,47 @@ const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『][^\]】
 const WEAK_SEPARATOR =
   /([;；,，] ?| [·•/—–-] | {2,}|[\t\u3000]| (?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|\w{1,40}=|\p{Extended_Pictographic}))/u;
 
+/** Cuts a text at its weak separators, but for those inside quotation marks or parentheses. */
+function piecesOf(text: string): { gap: string; piece: string }[] {
+  const split = text.split(WEAK_SEPARATOR);
+  const pieces: { gap: string; piece: string }[] = [];
+  let depth = 0;
+  let isQuoted = false;
+  for (let i = 0; i < split.length; i += 2) {
+    const [gap, piece] = [split[i - 1] ?? '', split[i] ?? ''];
+    const open = depth > 0 || isQuoted ? pieces.at(-1) : undefined;
+    if (open) open.piece += gap + piece;
+    else pieces.push({ gap, piece });
+    // After a digit, a quotation mark that closes nothing means inches.
+    for (const [mark] of piece.matchAll(/[(（“)）”]|\d?"/g)) {
+      if (mark.endsWith('"')) isQuoted = !isQuoted && mark === '"';
+      else depth = Math.max(0, depth + ('(（“'.includes(mark) ? 1 : -1));
+    }
+  }
+  return pieces;
+}
+
+/** In "I know, he said: run" the words before the colon carry a sentence on. A label there has a capital, or one word. */
+const carriesOn = (gap: string, label: string): boolean => gap.startsWith(',') && /^\p{Ll}.* /u.test(label);
+
 /** Adds the fields of a part of a line, which has no strong separator in it. */
 function readPart(part: string, separator: string, fields: FoundField[]): void {
-  const pieces = part.split(WEAK_SEPARATOR);
+  const pieces = piecesOf(part);
   const isEmojiRow = !splitLabelled(part) && pieces.length > 1;
   let last: FoundField | undefined;
+  /** In "Bag: 🔑 Key: bent", the first label has no value yet, so no second field can start. */
+  let awaitsValue = false;
   let opening = '';
-  for (let i = 0; i < pieces.length; i += 2) {
-    const piece = pieces[i] ?? '';
-    const gap = pieces[i - 1] ?? '';
-    // A label may hold a weak separator, as in "**Mood** 🙂: glad", so a piece that is only its start waits.
-    const opensField = !last || cleanValue(last.value.slice(0, 20)) !== '';
-    const emojiLed = isEmojiRow && /^\s*\p{Extended_Pictographic}/u.test(piece);
-    const field = opensField && (splitLabelled(piece) ?? (emojiLed ? splitUnlabelled(piece.trim()) : undefined));
-    if (field && !last && /^\P{L}+$/u.test(field.name)) field.name = cleanLabel(opening) || field.name;
-    if (field) fields.push((last = field));
+  for (const { gap, piece } of pieces) {
+    const isEmojiLed = isEmojiRow && /^\s*\p{Extended_Pictographic}/u.test(piece);
+    const field = splitLabelled(piece) ?? (isEmojiLed ? splitUnlabelled(piece.trim()) : undefined);
+    const opens: boolean = field !== undefined && !awaitsValue && !carriesOn(gap, field.name);
+    // A label may itself hold a weak separator, as in "**Mood** 🙂: glad".
+    if (field && !last && !/\p{L}/u.test(field.name)) field.name = cleanLabel(opening) || field.name;
+    if (field && opens) fields.push((last = field));
     else if (last) last.value += gap + piece;
     else opening += gap + piece;
+    awaitsValue = opens && cleanValue(field?.value ?? '') === '';
   }
   if (last) return;
   const field = splitLabelled(part) ?? splitUnlabelled(part);
@@ -84,7 +108,7 @@ export function readLines(source: string): FoundField[] {
     if (isTableLine(text)) table.push(text);
     if (isTableLine(text) || FENCE.test(text) || !/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text)) continue;
     endTable();
-    const isHeading = /^#+ /.test(text);
+    const isHeading = /^#+ /.test(text) || isDecoratedTitle(text);
     const title = text.replace(/^#+ /, '');
     const found = isHeading && !/[:：\d]/.test(title) ? [] : readLine(title);
     const [first] = found;
@@ -93,23 +117,24 @@ export function readLines(source: string): FoundField[] {
       continue;
     }
     awaiting = undefined;
-    while ((parents.at(-1)?.indent ?? -1) >= indent) parents.pop();
+    // In a YAML list, "- name: Mira" heads the lines under it. Such a list need not be indented under its own key.
+    const subject = first && NAMING_KEY.test(first.name) && cleanLabel(first.value);
+    const isYamlItem = isItem && found.length === 1 && Boolean(subject) && /^[a-z]+:/.test(text);
+    const depth = isYamlItem ? indent + 1 : indent;
+    while ((parents.at(-1)?.indent ?? -1) >= depth) parents.pop();
     if (!first) {
       section = cleanLabel(text) || section;
       continue;
     }
     const path = pathOf(...parents.map(({ name }) => name));
     const isEmpty = found.length === 1 && /^[|>]?-?$/.test(cleanValue(first.value));
-    // In a YAML list, "- name: Mira" heads the lines under it.
-    const subject = NAMING_KEY.test(first.name) && cleanLabel(first.value);
     if (subject) section = subject;
-    const isOnlyHeading = subject && isItem && path !== '' && found.length === 1;
-    for (const field of isOnlyHeading ? [] : found) fields.push({ section, ...field, name: pathOf(path, field.name) });
+    for (const field of isYamlItem && path !== '' ? [] : found) fields.push({ section, ...field, name: pathOf(path, field.name) });
     if (isEmpty) {
       section = first.name;
       awaiting = Object.assign(fields.at(-1) ?? first, { value: '' });
     }
-    if ((isEmpty || isItem) && parents.length < DEEPEST) parents.push({ name: subject || first.name, indent });
+    if ((isEmpty || isItem) && parents.length < DEEPEST) parents.push({ name: subject || first.name, indent: depth });
   }
   endTable();
   return fields;

@@ -1,12 +1,22 @@
 import type { ChatMessage } from '../chat/message';
 import type { Scan } from '../contentStripping/match';
 import type { Pattern } from '../contentStripping/pattern';
+import type { Span } from '../contentStripping/spans';
 import { readFields, type Field } from './fields';
-import { momentOf, type Moment } from './storyTime';
+import { momentOf, momentOfDateline, type Moment } from './storyTime';
+
+/** All that one pattern takes from one message. */
+export interface Block {
+  pattern: Pattern;
+  /** The whole message, unstripped. */
+  text: string;
+  spans: readonly Span[];
+  fields: Field[];
+}
 
 /** What the blocks of one message say. */
 export interface Reading {
-  blocks: { pattern: Pattern; fields: Field[] }[];
+  blocks: Block[];
   moment: Moment | undefined;
 }
 
@@ -14,15 +24,20 @@ export const NO_BLOCKS: Reading = { blocks: [], moment: undefined };
 
 /** A model's reasoning weighs times and moods that the story may never reach. */
 const REASONING = /^\s*[<[](?:think|thinking|reasoning)[>\]]/i;
+/** A block is read in one go on the page's own thread. No model prints one this long in every reply. */
+const LONGEST_READ = 30_000;
 
-/** The text that each pattern takes from a message. A pattern that takes single lines has them joined again. */
-function blockTexts(text: string, { hits, drops }: Scan): Map<number, string> {
-  const texts = new Map(drops.map((rule) => [rule, text]));
-  for (const { rule, from, to } of hits) {
-    const block = text.slice(from, to);
-    if (!REASONING.test(block)) texts.set(rule, `${texts.get(rule) ?? ''}${block}\n`);
-  }
-  return texts;
+/** A pattern that takes single lines has them joined again. */
+const blockText = ({ text, spans }: Pick<Block, 'text' | 'spans'>): string =>
+  spans
+    .map(({ from, to }) => text.slice(from, to))
+    .filter((part) => !REASONING.test(part))
+    .join('\n');
+
+export function readingOf(blocks: Block[]): Reading {
+  if (blocks.length === 0) return NO_BLOCKS;
+  const labelled = momentOf(blocks.flatMap(({ fields }) => fields));
+  return { blocks, moment: labelled ?? blocks.map((block) => momentOfDateline(blockText(block))).find(Boolean) };
 }
 
 /**
@@ -30,9 +45,11 @@ function blockTexts(text: string, { hits, drops }: Scan): Map<number, string> {
  * unless its pattern is meant for the user's messages alone.
  */
 export function readMessage(message: ChatMessage, text: string, scan: Scan, patterns: readonly Pattern[]): Reading {
-  const blocks = [...blockTexts(text, scan)].flatMap(([rule, block]) => {
-    const pattern = patterns[rule];
-    return pattern && (!message.is_user || pattern.applies_to === 'user') ? { pattern, fields: readFields(block) } : [];
+  const blocks = patterns.flatMap((pattern, rule): Block[] => {
+    if (message.is_user && pattern.applies_to !== 'user') return [];
+    const spans = scan.drops.includes(rule) ? [{ from: 0, to: text.length }] : scan.hits.filter((hit) => hit.rule === rule);
+    const block = blockText({ text, spans });
+    return block === '' || block.length > LONGEST_READ ? [] : [{ pattern, text, spans, fields: readFields(block) }];
   });
-  return blocks.length === 0 ? NO_BLOCKS : { blocks, moment: momentOf(blocks.flatMap(({ fields }) => fields)) };
+  return readingOf(blocks);
 }

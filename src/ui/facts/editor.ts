@@ -49,10 +49,13 @@ export function factEditor(spec: EditorSpec): HTMLElement {
   };
   box.addEventListener('input', count);
   box.addEventListener('keydown', (event) => {
-    if (event.key !== 'Enter' || event.isComposing) return;
+    // Escape would close the whole dialog, and take what was typed with it.
+    const guardsDraft = event.key === 'Escape' && box.value !== spec.text;
+    if (event.isComposing || (event.key !== 'Enter' && !guardsDraft)) return;
     event.preventDefault();
     event.stopPropagation();
-    void save();
+    if (guardsDraft) fill(note, hint(t`This fact is not saved yet.`));
+    else void save();
   });
   count();
   return h(
