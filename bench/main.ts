@@ -1,13 +1,17 @@
 import { availableParallelism, cpus, totalmem, type } from 'node:os';
 import { benchCost } from './cost';
+import { benchFields } from './fields';
 import { withLab } from './lab';
 import { benchPatterns } from './patterns';
 import { benchScale } from './scale';
+import { benchStatus } from './status';
 
 const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   cost: () => withLab(benchCost),
   scale: () => withLab(benchScale),
   patterns: benchPatterns,
+  fields: benchFields,
+  status: () => withLab(benchStatus),
 };
 
 /** Prints the named benchmarks, or all, as Markdown. Progress goes to standard error. */

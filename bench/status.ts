@@ -9,7 +9,9 @@ import { history } from './workload';
 
 const LONG = 10_000;
 const QUIET_MS = 40;
-const WINNOW = { content_stripping: { global_patterns: [{ name: 'Season', pattern: String.raw`\[Season: [^\]\n]*\]` }] } };
+const WINNOW = {
+  content_stripping: { global_patterns: [{ name: 'Season', pattern: String.raw`\[Season: [^\]\n]*\]` }] },
+};
 
 /** The first history of a chat, which reads every block, the second, which reads none, and then the dialog. */
 async function measure(tavern: Tavern, messages: Message[]): Promise<HoldReading[]> {
@@ -21,7 +23,9 @@ async function measure(tavern: Tavern, messages: Message[]): Promise<HoldReading
   const idle = (): Promise<HoldReading> => window.meter.watchHolds(() => new Promise((end) => setTimeout(end, 2500)));
   await until('the page to fall quiet', async () => (await page.evaluate(idle)).longestHoldMs < QUIET_MS, 60_000);
   const command = (): Promise<HoldReading> =>
-    window.meter.watchHolds(() => window.probe.context().executeSlashCommandsWithOptions('/status-history quiet=true', {}));
+    window.meter.watchHolds(() =>
+      window.probe.context().executeSlashCommandsWithOptions('/status-history quiet=true', {}),
+    );
   const dialog = (): Promise<HoldReading> =>
     window.meter.watchHolds(async () => {
       document.querySelector<HTMLElement>('#winnow_status')?.click();
@@ -37,8 +41,16 @@ export async function benchStatus({ software, encode, trial }: Lab): Promise<voi
   const long = await trial('a long history', (tavern) => measure(tavern, messages));
   const rows = ['`/status-history`, the first time', 'The second time', 'The dialog'].map((name, i) => {
     const [small = NaN, large = NaN] = [short[i]?.totalMs, long[i]?.totalMs];
-    return [name, `${figure(small)} ms`, `${figure(large)} ms`, figure(large / small, 1), `${figure(long[i]?.longestHoldMs ?? NaN)} ms`];
+    return [
+      name,
+      `${figure(small)} ms`,
+      `${figure(large)} ms`,
+      figure(large / small, 1),
+      `${figure(long[i]?.longestHoldMs ?? NaN)} ms`,
+    ];
   });
-  console.log(`\n## Status history\n\n${software}, nine fields in every reply. The targets are a ratio of 12 and a hold of 50 ms, at most.`);
+  console.log(
+    `\n## Status history\n\n${software}, nine fields in every reply. The targets are a ratio of 12 and a hold of 50 ms, at most.`,
+  );
   printTable(['Measure', `${figure(LONG / 10)} messages`, figure(LONG), 'Ratio', 'Longest hold'], rows);
 }

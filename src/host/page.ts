@@ -98,7 +98,10 @@ export function addMessageButton(button: HTMLElement): void {
 
 export const typedText = (): string => document.querySelector<HTMLTextAreaElement>('#send_textarea')?.value ?? '';
 
+/** Scrolls to a message, and closes the Extensions panel if it covers the chat. */
 export async function jumpToMessage(index: number): Promise<void> {
+  if (document.querySelector('#rm_extensions_block.openDrawer'))
+    document.querySelector<HTMLElement>('#extensions-settings-button > .drawer-toggle')?.click();
   await context().executeSlashCommandsWithOptions(`/chat-jump ${index}`);
 }
 

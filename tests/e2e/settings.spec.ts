@@ -4,13 +4,18 @@ import { answer, configure, expectToast, topDialog } from './helpers';
 /** The settings in the running page, which are ahead of the file. */
 const stored = ({ page }: Tavern) =>
   page.evaluate(
-    () => (window.probe.context() as unknown as { extensionSettings: { auto_recap: object } }).extensionSettings.auto_recap,
+    () =>
+      (window.probe.context() as unknown as { extensionSettings: { auto_recap: object } }).extensionSettings.auto_recap,
   );
 
 test('a control stores what the user has finished, and one choice writes several', async ({ tavern }) => {
   const { page } = tavern;
   const budget = { keep_last_messages: 20, drop_before: '2023-06-15' };
-  await tavern.open({ messages: story(5), context: 16_384, winnow: { context_budget: budget, model_timeout_seconds: 9 } });
+  await tavern.open({
+    messages: story(5),
+    context: 16_384,
+    winnow: { context_budget: budget, model_timeout_seconds: 9 },
+  });
   const drawer = await tavern.openDrawer();
   await drawer.evaluate((panel) => panel.querySelectorAll('details').forEach((details) => (details.open = true)));
   const expectBudget = async (values: object) => expect(await stored(tavern)).toMatchObject({ context_budget: values });
@@ -56,7 +61,9 @@ test('a control stores what the user has finished, and one choice writes several
 
   await configure(tavern, { connection_profile: '0b9d1c1e-7c57-4d0c-9d55-3f1f6f1d2a11' });
   await choice.selectOption('most');
-  await expect(drawer.locator('#winnow_connection_profile option:checked')).toContainText('A deleted Connection Profile');
+  await expect(drawer.locator('#winnow_connection_profile option:checked')).toContainText(
+    'A deleted Connection Profile',
+  );
 });
 
 test('settings profiles are saved, bound, renamed, exported and deleted', async ({ tavern }) => {

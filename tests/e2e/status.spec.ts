@@ -63,7 +63,12 @@ test('status history follows strips and swipes, and its dialog goes to a message
 test('facts reach the model as text in a full context, and a branch drops those of its future', async ({ tavern }) => {
   const { page } = tavern;
   const MACROS = '<b>Odo</b> says {{setvar::spy::yes}}{{user}} to <USER>.';
-  await tavern.open({ messages: story(121), winnow: withSeason(), context: 4096, settings: { power_user: { chat_truncation: 20 } } });
+  await tavern.open({
+    messages: story(121),
+    winnow: withSeason(),
+    context: 4096,
+    settings: { power_user: { chat_truncation: 20 } },
+  });
   const [debt] = await tavern.command<Facts>('/fact-add quiet=true Elara owes six coins.');
   expect(debt).toEqual({ id: expect.any(String), text: 'Elara owes six coins.' });
   await expect(tavern.command('/fact-add')).rejects.toThrow(/empty|needs/);

@@ -12,24 +12,30 @@ import { FakeTavern, line, range, reply, user } from './support/fakeHost';
 const defaults = () => openSettings(undefined).value;
 
 describe('the choice between cost and memory', () => {
-  test.each([0, 2000, 8000, 16_000, 128_000, 2_000_000])('writes valid settings that name it, at a context of %i', (context) => {
-    const settings = defaults();
-    expect(memoryChoiceOf(settings, context)).toBe('balanced');
-    const kept = MEMORY_CHOICES.map((choice) => {
-      applyMemoryChoice(settings, choice, context);
-      expect(openSettings(settings).damage).toEqual([]);
-      expect(memoryChoiceOf(settings, context)).toBe(choice);
-      return settings.keep_recent_messages;
-    });
-    expect(kept).toEqual(kept.toSorted((a, b) => a - b));
-    settings.recall.enabled = false;
-    expect(memoryChoiceOf(settings, context)).toBeUndefined();
-  });
+  test.each([0, 2000, 8000, 16_000, 128_000, 2_000_000])(
+    'writes valid settings that name it, at a context of %i',
+    (context) => {
+      const settings = defaults();
+      expect(memoryChoiceOf(settings, context)).toBe('balanced');
+      const kept = MEMORY_CHOICES.map((choice) => {
+        applyMemoryChoice(settings, choice, context);
+        expect(openSettings(settings).damage).toEqual([]);
+        expect(memoryChoiceOf(settings, context)).toBe(choice);
+        return settings.keep_recent_messages;
+      });
+      expect(kept).toEqual(kept.toSorted((a, b) => a - b));
+      settings.recall.enabled = false;
+      expect(memoryChoiceOf(settings, context)).toBeUndefined();
+    },
+  );
 
   test('"cheapest" keeps a full 16k chat under 6,000 tokens a turn, recaps included, and leaves no gap', async () => {
     const prose = (n: number, tokens: number) => `${line(n)} `.repeat(30).slice(0, tokens * 4);
     const exchange = (n: number) => [user(prose(n, 40)), reply(`${prose(n + 1, 300)}\n\n[HP: ${n}]`)];
-    const tavern = new FakeTavern(range(0, 49).flatMap((n) => exchange(2 * n)), { auto_compact: true });
+    const tavern = new FakeTavern(
+      range(0, 49).flatMap((n) => exchange(2 * n)),
+      { auto_compact: true },
+    );
     Object.assign(tavern, { context: 16_084, card: 1000 });
     // A model that writes all the words that it is allowed.
     tavern.model = ({ prompt }) => recapOf(prompt, 'Recap.', 5.5 * Number(/at most (\d+) words/.exec(prompt)![1]));
@@ -64,7 +70,11 @@ describe('profiles', () => {
     renameProfile(settings, 'Dark', 'Night');
     const second = add('Dark');
     settings.character_profiles['a.png'] = 'Dark';
-    const bound = () => [boundProfile(settings, first), boundProfile(settings, second), profileInForce(settings, 'a.png', '')];
+    const bound = () => [
+      boundProfile(settings, first),
+      boundProfile(settings, second),
+      profileInForce(settings, 'a.png', ''),
+    ];
     expect([first, ...bound()]).toEqual(['Dark', 'Night', 'Dark', 'Dark']);
     expect(bindingFor(settings, 'Dark')).toBe(second);
 

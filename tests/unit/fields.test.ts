@@ -67,7 +67,10 @@ describe('fields', () => {
     ['cast:\n- name: Mira\n  hp: 8\nday: 2', ['cast.Mira.hp=8', 'day=2']],
     ['<npc name="Mira"><hp>8</hp></npc>', ['Mira.hp=8']],
     ['| Name | HP | Mood |\n|-|-|-|\n| Mira | 8 | calm |', ['Mira.HP=8', 'Mira.Mood=calm']],
-    ['{"a": {"b": 1, "c": null}, "l": [{"id": "x", "name": "Mira", "hp": 8}, {"n": 2}]}', ['a.b=1', 'l.Mira.hp=8', 'l.1.n=2']],
+    [
+      '{"a": {"b": 1, "c": null}, "l": [{"id": "x", "name": "Mira", "hp": 8}, {"n": 2}]}',
+      ['a.b=1', 'l.Mira.hp=8', 'l.1.n=2'],
+    ],
     ['{"bag": [{"name": "rope"}, {"name": "key"}]}', ['bag=rope, key']],
     ['[{"op": "replace", "path": "/a/b", "value": 1}, {"op": "delta", "path": "/c", "value": 2}]', ['a.b=1']],
     ['{"note": "a } and <b>", "__proto__": 1}', ['note=a } and <b>', '__proto__=1']],
@@ -75,7 +78,17 @@ describe('fields', () => {
   ])('%j', (block, fields) => expect(read(block)).toEqual(fields));
 
   test('any text gives fields with distinct names, and no error', () => {
-    const piece = fc.constantFrom(...'[]{}<>|:=*"\n -#,'.split(''), 'HP', 'name', '12', '📍', '<div>', '</div>', '{"a":', '---');
+    const piece = fc.constantFrom(
+      ...'[]{}<>|:=*"\n -#,'.split(''),
+      'HP',
+      'name',
+      '12',
+      '📍',
+      '<div>',
+      '</div>',
+      '{"a":',
+      '---',
+    );
     fc.assert(
       fc.property(fc.array(piece, { maxLength: 80, size: 'max' }), (pieces) => {
         const names = readFields(pieces.join('')).map(({ name }) => fieldKey(name));
@@ -103,8 +116,14 @@ describe('story time', () => {
   ])('%j', (block, moment) => expect(momentOf(readFields(block))).toEqual(moment));
 
   test('a dateline counts only if it opens with a time', () => {
-    expect(momentOfDateline('*[Monday, June 3 | 8:47 AM | Mill | Rain]*')).toEqual({ time: 'Monday, June 3, 8:47 AM', place: 'Mill' });
-    expect(momentOfDateline('<slate>Noon · Customs shed · fog</slate>')).toEqual({ time: 'Noon', place: 'Customs shed' });
+    expect(momentOfDateline('*[Monday, June 3 | 8:47 AM | Mill | Rain]*')).toEqual({
+      time: 'Monday, June 3, 8:47 AM',
+      place: 'Mill',
+    });
+    expect(momentOfDateline('<slate>Noon · Customs shed · fog</slate>')).toEqual({
+      time: 'Noon',
+      place: 'Customs shed',
+    });
     expect(momentOfDateline('[Sent|I have the money|9:22]')).toBeUndefined();
     expect(momentOfDateline('[Plan: leave at dawn | HP: 3]')).toBeUndefined();
   });
@@ -120,7 +139,11 @@ test('a number is charted, and a time or a name is not', () => {
   expect(values.map(numberIn)).toEqual([88, 1200, -3.5, -4, 60, 7, 17, 2.5]);
   expect(['8:16', '2024-03-05', '3.11.1987', '4月3日', 'Room 4', 'calm'].map(numberIn).filter(Boolean)).toEqual([]);
 
-  const history = (name: string) => ({ name, lastSeen: 999, values: Array.from({ length: 1000 }, (_, index) => ({ index, value: String(index) })) });
+  const history = (name: string) => ({
+    name,
+    lastSeen: 999,
+    values: Array.from({ length: 1000 }, (_, index) => ({ index, value: String(index) })),
+  });
   expect(pointsOf(history('Gold'), 4).map(({ number }) => number)).toEqual([0, 333, 666, 999]);
   expect(pointsOf(history('Day'), 4)).toEqual([]);
 });

@@ -10,14 +10,25 @@ import { chatOf, FakeTavern, range, reply, user } from './support/fakeHost';
 const TAG = { id: 'tag', name: 'Tag', pattern: '<s1>[^]*?(?:</s1>|$)', flags: 'g', enabled: true };
 const says = (fields: string, more: object = {}) => reply(`The wheel turns.\n\n<s1>\n${fields}\n</s1>`, more);
 const open = (messages: ChatMessage[], pattern: object = {}) =>
-  new FakeTavern(messages, {}, { global_patterns: [{ ...TAG, ...pattern }], apply_to_messages: true, messages_depth: 0 });
+  new FakeTavern(
+    messages,
+    {},
+    { global_patterns: [{ ...TAG, ...pattern }], apply_to_messages: true, messages_depth: 0 },
+  );
 const historyOf = (tavern: FakeTavern) => statusHistory(tavern.app, tavern.chat);
 const changes = async (tavern: FakeTavern) =>
-  Object.fromEntries((await historyOf(tavern)).map(({ name, values }) => [name, values.map(({ index, value }) => `${index}:${value}`)]));
+  Object.fromEntries(
+    (await historyOf(tavern)).map(({ name, values }) => [name, values.map(({ index, value }) => `${index}:${value}`)]),
+  );
 
 describe('status history', () => {
   test('has one entry for each change, through drift, a strip, a swipe and a deletion', async () => {
-    const tavern = open([says('HP: 9\nMood: calm'), user('Hm.'), says('- **hp:** 9\n- **Mood:** sad'), says('Mood: sad\nHP: 7')]);
+    const tavern = open([
+      says('HP: 9\nMood: calm'),
+      user('Hm.'),
+      says('- **hp:** 9\n- **Mood:** sad'),
+      says('Mood: sad\nHP: 7'),
+    ]);
     const expected = { HP: ['0:9', '3:7'], Mood: ['0:calm', '2:sad'] };
     expect(await changes(tavern)).toEqual(expected);
     expect((await stripContentFromMessages(tavern.app, {})).modified).toBe(3);
@@ -27,7 +38,9 @@ describe('status history', () => {
     Object.assign(tavern.messages[3], says('HP: 1\nMood: sad'));
     tavern.messages.splice(1, 1);
     expect(await changes(tavern)).toEqual({ HP: ['0:9', '2:1'], Mood: ['0:calm', '1:sad'] });
-    tavern.app.store.changeSettings(({ content_stripping }) => (content_stripping.global_patterns[0].pattern = 'HP: 1'));
+    tavern.app.store.changeSettings(
+      ({ content_stripping }) => (content_stripping.global_patterns[0].pattern = 'HP: 1'),
+    );
     expect(await changes(tavern)).toEqual({ HP: ['2:1'] });
   });
 
@@ -45,8 +58,14 @@ describe('status history', () => {
   test("reads the user's own block, a whole-message block and single lines, but not reasoning", async () => {
     const own = open([user('<s1>Pose: seated</s1>'), says('HP: 1')], { applies_to: 'user' });
     expect(await changes(own)).toEqual({ Pose: ['0:seated'] });
-    expect(await changes(open([reply('HP: 3\nMP: 4')], { pattern: 'HP', mode: 'message' }))).toEqual({ HP: ['0:3'], MP: ['0:4'] });
-    expect(await changes(open([reply('HP: 3\nSo: on\nMP: 4')], { pattern: '[HM]P', mode: 'line' }))).toEqual({ HP: ['0:3'], MP: ['0:4'] });
+    expect(await changes(open([reply('HP: 3\nMP: 4')], { pattern: 'HP', mode: 'message' }))).toEqual({
+      HP: ['0:3'],
+      MP: ['0:4'],
+    });
+    expect(await changes(open([reply('HP: 3\nSo: on\nMP: 4')], { pattern: '[HM]P', mode: 'line' }))).toEqual({
+      HP: ['0:3'],
+      MP: ['0:4'],
+    });
     expect(await changes(open([reply('<think>\nPlan: flee\n</think>')], { pattern: '<think>[^]*' }))).toEqual({});
   });
 
@@ -82,7 +101,10 @@ describe('story time', () => {
   });
 
   test('real dates take the place of the time alone', async () => {
-    const tavern = open([says('Time: noon\nPlace: Mill', { send_date: new Date(2024, 2, 5, 9).getTime() }), user('Undated.')]);
+    const tavern = open([
+      says('Time: noon\nPlace: Mill', { send_date: new Date(2024, 2, 5, 9).getTime() }),
+      user('Undated.'),
+    ]);
     await tavern.app.store.saveState(tavern.chat, { real_dates: true });
     expect(await moments(tavern, 0, 1)).toEqual([{ time: 'Tuesday 5 March 2024', place: 'Mill' }, { place: 'Mill' }]);
   });
@@ -107,7 +129,9 @@ describe('facts', () => {
   test('bad input says why and changes nothing', async () => {
     const tavern = new FakeTavern(chatOf(4));
     await expect(addFact(tavern.app, ' \n\u200b')).rejects.toThrow('cannot be empty');
-    await expect(addFact(tavern.app, 'x'.repeat(LONGEST_FACT + 1))).rejects.toThrow('501 characters, and the limit is 500');
+    await expect(addFact(tavern.app, 'x'.repeat(LONGEST_FACT + 1))).rejects.toThrow(
+      '501 characters, and the limit is 500',
+    );
     await expect(removeFact(tavern.app, 'none')).rejects.toThrow('no fact with the id "none"');
     expect(tavern.read().metadata).toEqual({});
     for (const n of range(1, MOST_FACTS)) await addFact(tavern.app, `Fact ${n}.`);

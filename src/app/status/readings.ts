@@ -28,7 +28,12 @@ function unstripped(message: ChatMessage, text: string): Source {
 }
 
 /** Reads the messages that have changed since their last reading, or whose patterns have. */
-async function readAnew(app: StatusApp, wanted: readonly Pattern[], messages: readonly ChatMessage[], pace: () => Promise<void>): Promise<void> {
+async function readAnew(
+  app: StatusApp,
+  wanted: readonly Pattern[],
+  messages: readonly ChatMessage[],
+  pace: () => Promise<void>,
+): Promise<void> {
   const current = keyOf(app.scanner.runnable(wanted));
   const due: { message: ChatMessage; text: string; hash: string; source: Source }[] = [];
   for (const message of messages) {
@@ -41,7 +46,10 @@ async function readAnew(app: StatusApp, wanted: readonly Pattern[], messages: re
     await pace();
   }
   if (due.length === 0) return;
-  const { patterns, scans } = await app.scanner.scan(wanted, due.map(({ source }) => source));
+  const { patterns, scans } = await app.scanner.scan(
+    wanted,
+    due.map(({ source }) => source),
+  );
   const ran = keyOf(patterns);
   for (const [i, { message, text, hash }] of due.entries()) {
     known.set(message, { hash, patterns: ran, reading: readMessage(message, text, scans[i] ?? NO_MATCH, patterns) });

@@ -129,7 +129,8 @@ export function readLines(source: string): FoundField[] {
     const path = pathOf(...parents.map(({ name }) => name));
     const isEmpty = found.length === 1 && /^[|>]?-?$/.test(cleanValue(first.value));
     if (subject) section = subject;
-    for (const field of isYamlItem && path !== '' ? [] : found) fields.push({ section, ...field, name: pathOf(path, field.name) });
+    for (const field of isYamlItem && path !== '' ? [] : found)
+      fields.push({ section, ...field, name: pathOf(path, field.name) });
     if (isEmpty) {
       section = first.name;
       awaiting = Object.assign(fields.at(-1) ?? first, { value: '' });

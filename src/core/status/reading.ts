@@ -47,7 +47,9 @@ export function readingOf(blocks: Block[]): Reading {
 export function readMessage(message: ChatMessage, text: string, scan: Scan, patterns: readonly Pattern[]): Reading {
   const blocks = patterns.flatMap((pattern, rule): Block[] => {
     if (message.is_user && pattern.applies_to !== 'user') return [];
-    const spans = scan.drops.includes(rule) ? [{ from: 0, to: text.length }] : scan.hits.filter((hit) => hit.rule === rule);
+    const spans = scan.drops.includes(rule)
+      ? [{ from: 0, to: text.length }]
+      : scan.hits.filter((hit) => hit.rule === rule);
     const block = blockText({ text, spans });
     return block === '' || block.length > LONGEST_READ ? [] : [{ pattern, text, spans, fields: readFields(block) }];
   });
