@@ -1,4 +1,5 @@
-import { expect, story, test, userMessage, type Tavern } from '../support';
+import { expect, test, userMessage, type Tavern } from '../support';
+import { reply } from '../support/story';
 import { pattern } from './helpers';
 
 const HP = '[HP: 3 | Mood: calm]';
@@ -46,8 +47,7 @@ test('blocks fold in what SillyTavern drew, or not at all, and follow its redraw
   const { page } = tavern;
   const cases = Object.entries(CASES);
   const indexOf = (name: string) => cases.findIndex(([each]) => each === name);
-  const [greeting] = story(1);
-  const messages = [...cases.map(([, { mes }]) => ({ ...greeting!, mes, swipes: [mes] })), userMessage('Onward.')];
+  const messages = [...cases.map(([, { mes }]) => reply(mes)), userMessage('Onward.')];
   const regex = [
     displayScript(String.raw`/\[HP: unseen\]/`, ''),
     displayScript(String.raw`/\[HP: fancy\]/`, '<div><hr><b>Health</b> full</div>'),

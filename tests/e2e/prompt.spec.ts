@@ -1,4 +1,5 @@
-import { blocksIn, expect, proseOf, reply, story, test, userMessage, type Message } from '../support';
+import { blocksIn, expect, proseOf, story, test, userMessage, type Message } from '../support';
+import { reply } from '../support/story';
 import { configure, expectToast, openEditor, pattern, range, SEASON, sent, texts, withSeason } from './helpers';
 
 const blockOf = (message: Message | undefined) => blocksIn(message?.mes ?? '');

@@ -124,6 +124,8 @@ describe('an unfinished block', () => {
     expect(endingOf(printed(allButLast, '\nOutf'), [printed(old)])).toBe('cut');
     expect(judge(`${allButLast}\nOutfit:`, old)).toBe('cut');
     expect(judge(old.slice(0, old.indexOf('key') + 2), old)).toBe('cut');
+    expect(judge('<a>1</a>\n<b>2</b>\n<c>3', '<a>4</a>\n<b>5</b>\n<c>6</c>\n<d>7</d>')).toBe('cut');
+    expect(judge('Time: 10:00\nPlace: a', ...[0, 1].map((turn) => lines(rowsOf(turn).slice(0, 3))))).toBe('short');
     expect(judge('Time: 10:00\nPlace: a', 'Time: 09', old)).toBe('cut');
   });
 
@@ -132,6 +134,7 @@ describe('an unfinished block', () => {
     expect(judge(short(1), short(0), lines(rowsOf(0)))).toBe('whole');
     expect(judge(`<status>\n${short(1)}`, `<status>\n${short(0)}`)).toBe('whole');
     expect(judge('<status>\nTime: 1')).toBe('whole');
+    expect(judge('HP: 1\nMood: sad :(', 'HP: 2\nMood: calm (for now)')).toBe('whole');
   });
 
   test('gives way to the last whole one in the request, and stays beside it when in doubt', async () => {

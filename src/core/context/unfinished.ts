@@ -17,6 +17,8 @@ export type Ending = 'whole' | 'short' | 'cut';
 export const COPIES_COMPARED = 3;
 /** More text than this after a block is the story going on, not the start of a line that broke off. */
 const LONGEST_BROKEN_LINE = 120;
+/** Of a block this small, one field is a third of the state. */
+const SMALL_BLOCK_FIELDS = 3;
 /** A status block is far shorter. This bounds the work that the page's own thread does for one. */
 const LONGEST_JUDGED = 20_000;
 
@@ -48,9 +50,16 @@ function readBlock(printed: Printed): Block {
   return { text, fields, names: fields.map(({ name }) => letters(name) || name), after: textAfter(printed) };
 }
 
-const closerOf = (text: string): string | undefined => CLOSER.exec(text)?.[0];
 /** Whether the last line is a frame's, such as `---` or `╚═══╝`. */
 const hasBottomRule = (text: string): boolean => text.includes('\n') && /^[^\p{L}\p{N}]{3,}$/u.test(lastLine(text));
+
+/** The mark that closes the block or its last row. A bracket that no line opens with is a value's: `fog (thick)`. */
+function closerOf(text: string): string | undefined {
+  const closer = CLOSER.exec(text)?.[0];
+  const bracket = BRACKETS[closer ?? ''];
+  const opensLine = (line: string): boolean => line.replace(/^[\s*_`>-]+/, '').startsWith(bracket ?? '');
+  return text.split('\n').some(opensLine) ? closer : undefined;
+}
 
 /** Whether the text opens more of this closer's wrapper than it closes. */
 function isOpen(text: string, closer: string): boolean {
@@ -101,14 +110,23 @@ function stopsMidWord(block: Block, usual: Block): boolean {
 /** Whether the message visibly breaks off on the way to the field `next`. */
 function breaksOff(block: Block, usual: Block, next: string): boolean {
   if (block.after !== '') return startsField(block.after, next);
-  const lastPart = lastLine(block.text).split(/[|│]/).at(-1) ?? '';
-  return (HAS_WORDS.test(lastPart) && next.startsWith(letters(lastPart))) || stopsMidWord(block, usual);
+  const line = lastLine(block.text);
+  const lastCell = line.split(/[|│]/).at(-1) ?? '';
+  const stopsInLabel = !HAS_WORDS.test(line) || (HAS_WORDS.test(lastCell) && next.startsWith(letters(lastCell)));
+  const closingTags = new Set(usual.text.match(/<\/[^<>\n]+>/g));
+  return stopsInLabel || stopsMidWord(block, usual) || [...closingTags].some((tag) => isOpen(line, tag));
 }
 
 /** Whether ending early is nothing new: the copy before had the same fields, or most copies end early too. */
 function isHabit(block: Block, usual: Block, copies: readonly Block[]): boolean {
   const endingEarly = copies.filter((copy) => missingAtEnd(copy, usual).length > 0);
   return String(copies[0]?.names) === String(block.names) || endingEarly.length > copies.length / 2;
+}
+
+/** One field less is the model's usual drift, unless the block is small and has always had the same ones. */
+function isSmallAndFixed([first, ...others]: readonly Block[]): boolean {
+  if (!first || others.length === 0 || first.fields.length > SMALL_BLOCK_FIELDS) return false;
+  return others.every(({ names }) => String(names) === String(first.names));
 }
 
 /**
@@ -129,7 +147,6 @@ export function endingOf(printed: Printed, earlier: readonly Printed[]): Ending 
   const isBroken = next !== undefined && !isClosed && breaksOff(block, usual, next);
   if (after !== '' && !isBroken) return 'whole';
   if (isBroken || isLeftOpen(block, usual, missing.length > 0)) return 'cut';
-  // One field less is the model's usual drift.
-  if (missing.length <= 1 || isClosed || isHabit(block, usual, copies)) return 'whole';
-  return block.fields.length <= missing.length ? 'cut' : 'short';
+  if (missing.length <= (isSmallAndFixed(copies) ? 0 : 1) || isClosed || isHabit(block, usual, copies)) return 'whole';
+  return missing.length > 1 && block.fields.length <= missing.length ? 'cut' : 'short';
 }
