@@ -10,6 +10,9 @@ export interface Matched {
   hits: readonly Hit[];
 }
 
+/** Beyond those kept, this many of the newest copies are enough to compare with. A long chat has thousands. */
+const SPARE_COPIES = 100;
+
 type Spoken = Pick<Matched, 'message'>;
 
 const avatarOf = (message: ChatMessage): string | undefined =>
@@ -49,7 +52,8 @@ export function newestCopies<T extends Spoken>(
 ): T[] {
   const keep = keepLatest(pattern);
   if (keep === 0) return [];
-  const replies = copies.filter(({ message }) => !message.is_user);
+  const all = copies.filter(({ message }) => !message.is_user);
+  const replies = pattern.per_speaker ? all : all.slice(-(keep + SPARE_COPIES));
   const speakers = bySpeaker(replies);
   const kept = copies.slice(-keep).filter(({ message }) => message.is_user);
   for (const series of pattern.per_speaker ? new Set(speakers.values()) : [replies]) {
