@@ -6,6 +6,7 @@ import type { ChatMessage } from './core/chat/message';
 import type { Pattern } from './core/contentStripping/pattern';
 import { setTranslator } from './core/i18n';
 import type { SceneObject } from './core/memory/collectSceneObjects';
+import { watchChatRequests } from './host/chatFiles';
 import { context } from './host/context';
 import { listenToHost } from './host/events';
 import { workerMatcher } from './host/matcher';
@@ -42,6 +43,7 @@ void app.attempt(async () => {
   if (tooOld) throw new Error(tooOld);
   setTranslator(context().translate);
   Object.assign(globalThis, { winnow_intercept: interceptSends(app) });
+  watchChatRequests();
   listenToHost(app);
   addCommands(app);
   decorateChat(app, new PlanFeed(app));

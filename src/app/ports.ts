@@ -7,17 +7,22 @@ import type { Cast } from '../core/memory/cast';
 import type { Names, OutgoingScript } from '../core/memory/outgoingText';
 import type { ModelReply } from '../core/memory/replies';
 import type { RequestHost } from './request/ports';
+import type { BrowserStorage, SavedListener, SaveOptions } from './saving/ports';
 
 /** One opening of one chat. It is of no further use once another chat starts to load. */
 export interface OpenChat extends Place {
   /** The chat that this one branched from. */
   parent: string | undefined;
+  /** The same at each opening of this file. A branch, a renamed chat and a later chat of this name have another. */
+  identity: string;
   /** The host's own array, which it refills when another chat opens. */
   messages: ChatMessage[];
   metadata(): { auto_recap?: unknown };
   isOpen(): boolean;
-  /** Rejects when the file was not written, and never writes once the chat has closed. */
-  save(): Promise<void>;
+  /** Rejects when the file was not written. It never writes over a newer file, nor once the chat has closed. */
+  save(options?: SaveOptions): Promise<void>;
+  /** Sets who is told of each save that lands, SillyTavern's own included. */
+  onSaved(listener: SavedListener): void;
 }
 
 export type NoticeLevel = 'success' | 'info' | 'warning' | 'error';
@@ -34,6 +39,7 @@ export interface Host extends RequestHost {
   /** The object that holds the extension's settings under `auto_recap`. */
   settingsRoot(): { auto_recap?: unknown };
   saveSettings(): void;
+  browser: BrowserStorage;
 
   /** The message that a reply is being streamed into. */
   streamingMessage(): ChatMessage | undefined;

@@ -1,13 +1,18 @@
+import { fingerprint } from '../core/chat/fingerprint';
+import type { Mark } from '../core/chat/notes';
 import { resolveActivePatterns } from '../core/contentStripping/scopes';
 import type { Pattern } from '../core/contentStripping/pattern';
 import { t } from '../core/i18n';
+import { describeChange } from '../core/saving/stateChanges';
 import { openChatState, type ChatState } from '../core/stored/chatState';
 import { profileInForce } from '../core/stored/profiles';
 import { own, type Opened } from '../core/stored/repair';
 import { openSettings, type Options, type Settings } from '../core/stored/settings';
 import { Cancelled, type Host, type OpenChat } from './ports';
+import { Journal, withProgress, type Step } from './saving/journal';
+import { replayJournal, type Replay } from './saving/replay';
 
-export function assertOpen(chat: OpenChat): void {
+export function assertOpen(chat: Pick<OpenChat, 'isOpen'>): void {
   if (!chat.isOpen()) throw new Cancelled(t`The chat was closed.`);
 }
 
@@ -19,12 +24,16 @@ const pathsOf = ({ damage }: Opened<unknown>): string =>
 
 /** Reads and writes what Winnow stores. Scripts change it too, so it is checked on every read and never cached. */
 export class Store {
+  readonly journal: Journal;
+  private readonly restoring = new WeakMap<OpenChat, Promise<void>>();
   private readonly warnedNewer = new WeakSet<object>();
 
   constructor(
     private readonly host: Host,
     private readonly onChange: () => void,
-  ) {}
+  ) {
+    this.journal = new Journal(host);
+  }
 
   private report(opened: Opened<unknown>, holder: object, newer: string): void {
     if (opened.damage.length > 0) {
@@ -101,24 +110,91 @@ export class Store {
     return !this.openState(chat).newer;
   }
 
-  /** Changes the state in memory. It reaches the file with the next save. */
-  changeState(chat: OpenChat, changes: Partial<ChatState>): void {
+  private writableState(chat: OpenChat): ChatState {
     const { value, newer } = this.openState(chat);
     if (newer) throw new Error(newerChat());
-    chat.metadata().auto_recap = Object.assign(value, changes, { chat_id: chat.id });
+    return value;
+  }
+
+  private assign(chat: OpenChat, changes: Partial<ChatState>): void {
+    chat.metadata().auto_recap = Object.assign(this.writableState(chat), changes, { chat_id: chat.id });
+  }
+
+  /** Makes the changes, and adds the step that would repeat them to the journal. */
+  private record(chat: OpenChat, step: Step, changes: Partial<ChatState>): Promise<void> {
+    const progress = this.writableState(chat).journal;
+    const { entry, kept } = this.journal.add(chat, step, progress);
+    this.assign(chat, { ...changes, journal: withProgress(progress, entry) });
+    this.onChange();
+    return kept;
+  }
+
+  private async replay(chat: OpenChat, justLoaded: boolean): Promise<void> {
+    if (!chat.isOpen() || !this.isWritable(chat)) return;
+    const replay: Replay = {
+      host: this.host,
+      journal: this.journal,
+      chat,
+      state: () => this.state(chat),
+      assign: (changes) => this.assign(chat, changes),
+    };
+    if (await replayJournal(replay, justLoaded)) this.onChange();
+  }
+
+  /** To be called as a chat opens. It brings back what this browser kept and the file does not hold. */
+  open(chat: OpenChat): Promise<void> {
+    chat.onSaved((metadata) => this.journal.saved(chat, () => openChatState(metadata()?.auto_recap).value.journal));
+    const replayed = this.replay(chat, true);
+    const restored = replayed.catch(() => undefined).then(() => void this.restoring.delete(chat));
+    this.restoring.set(chat, restored);
+    return replayed;
+  }
+
+  /** Resolves once the chat has what this browser kept of it. */
+  async restored(chat: OpenChat): Promise<void> {
+    await this.restoring.get(chat);
+  }
+
+  /** Takes in what other tabs of this browser have kept since the chat opened. */
+  async catchUp(chat: OpenChat): Promise<void> {
+    await this.restored(chat);
+    await this.replay(chat, false);
+  }
+
+  /** `keepState` for a change that is not worth waiting for. */
+  changeState(chat: OpenChat, changes: Partial<ChatState>): void {
+    // What is worked out as a chat opens will be worked out again the next time, and needs no step.
+    if (!this.restoring.has(chat)) return void this.keep(chat, changes);
+    this.assign(chat, changes);
     this.onChange();
   }
 
-  /** For the results of background work. */
-  keepState(chat: OpenChat, changes: Partial<ChatState>): Promise<void> {
-    return this.saveState(chat, changes);
+  private keep(chat: OpenChat, changes: Partial<ChatState>): Promise<void> {
+    const change = describeChange(this.writableState(chat), changes);
+    if (change) return this.record(chat, { change }, changes);
+    this.assign(chat, changes);
+    this.onChange();
+    return Promise.resolve();
   }
 
-  /** For the user's own action: the change is in the file when this resolves. */
+  /**
+   * For the results of background work. It changes the state in memory at once, resolves when a reload would keep
+   * the change, and uploads nothing: the change reaches the file with the next save.
+   */
+  async keepState(chat: OpenChat, changes: Partial<ChatState>): Promise<void> {
+    await this.keep(chat, changes);
+  }
+
+  /** Keeps a mark that background work has just set on the message at `index`. */
+  async keepMark(chat: OpenChat, index: number, mark: Mark): Promise<void> {
+    const message = chat.messages[index];
+    if (message) await this.record(chat, { mark, index, fingerprint: fingerprint(message) }, {});
+  }
+
+  /** For the user's own action: the change is in the file when this resolves. If it rejects, the change is kept. */
   async saveState(chat: OpenChat, changes: Partial<ChatState>, signal?: AbortSignal): Promise<void> {
-    signal?.throwIfAborted();
-    this.changeState(chat, changes);
-    await chat.save();
+    const kept = this.keep(chat, changes);
+    await chat.save({ signal }).finally(() => kept);
   }
 }
 

@@ -70,6 +70,7 @@ export class Winnow {
     this.queue.cancelAll();
     this.scanner.leaveChat();
     this.current = chat && { chat, reuse: [], gauge: new RestGauge(), restUntil: 0, warned: new Set() };
+    if (chat) void this.attempt(() => this.store.open(chat));
     this.emit('data');
   }
 

@@ -2,13 +2,9 @@
 
 declare module '*/script.js' {
   export const isChatSaving: boolean;
-  export function saveChat(): Promise<void>;
+  export function getRequestHeaders(): Record<string, string>;
   /** The context, less the reply length. */
   export function getMaxContextSize(): number;
-}
-
-declare module '*/scripts/group-chats.js' {
-  export function saveGroupChat(groupId: string, saveGroupToo: boolean): Promise<void>;
 }
 
 declare module '*/scripts/openai.js' {

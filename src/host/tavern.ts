@@ -1,4 +1,5 @@
 import type { Host } from '../app/ports';
+import { browserStorage } from './browserStorage';
 import { context } from './context';
 import { confirm, notify, waitOrSkip } from './dialogs';
 import { complete, modelContext } from './model';
@@ -10,6 +11,7 @@ import { pacer, sleep } from './timing';
 export const tavern: Host = {
   settingsRoot: () => context().extensionSettings,
   saveSettings: () => context().saveSettingsDebounced(),
+  browser: browserStorage,
 
   ...requestHost,
   streamingMessage() {

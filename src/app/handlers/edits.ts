@@ -1,7 +1,8 @@
 import type { ChatMessage } from '../../core/chat/message';
 import { applyEdits, revertEdits, type Edit } from '../../core/chat/slots';
 import type { Running } from '../operationQueue';
-import { Cancelled, type OpenChat } from '../ports';
+import type { OpenChat } from '../ports';
+import type { SaveOptions } from '../saving/ports';
 import { assertOpen } from '../store';
 import type { Winnow } from '../winnow';
 
@@ -31,10 +32,16 @@ export async function inSteps(
 }
 
 /**
- * Applies edits and saves, and returns those that applied. If the save fails they are taken back, so that the
- * screen, the chat in memory and the file agree. A message's text and its undo record always change together.
+ * Applies edits and saves, and returns those that applied. If the save fails or is cancelled they are taken
+ * back, so that the screen, the chat in memory and the file agree. A message's text and its undo record always change
+ * together.
  */
-export async function commitEdits(app: Winnow, chat: OpenChat, edits: readonly Edit[]): Promise<Edit[]> {
+export async function commitEdits(
+  app: Pick<Winnow, 'host' | 'emit'>,
+  chat: OpenChat,
+  edits: readonly Edit[],
+  options: SaveOptions = {},
+): Promise<Edit[]> {
   const pace = app.host.pacer();
   const applied: Edit[] = [];
   for (let from = 0; from < edits.length;) {
@@ -47,9 +54,10 @@ export async function commitEdits(app: Winnow, chat: OpenChat, edits: readonly E
   }
   if (applied.length === 0) return applied;
   try {
-    await chat.save();
+    // Flags alone only spare later work, which is not worth an upload that nobody asked for.
+    if (!options.unasked || applied.some(changesText)) await chat.save(options);
   } catch (error) {
-    if (!(error instanceof Cancelled)) revertEdits(applied);
+    if (chat.isOpen()) revertEdits(applied);
     throw error;
   } finally {
     if (chat.isOpen()) await app.host.redraw(messagesOf(applied.filter(changesText)));

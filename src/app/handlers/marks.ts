@@ -1,5 +1,9 @@
+import type { ChatMessage } from '../../core/chat/message';
 import { markEdits, type Mark } from '../../core/chat/notes';
 import type { Range } from '../../core/chat/range';
+import { applyEdits } from '../../core/chat/slots';
+import type { OpenChat } from '../ports';
+import { assertOpen } from '../store';
 import type { Winnow } from '../winnow';
 import { commitEdits, messagesOf } from './edits';
 import { refreshMemory } from './recaps';
@@ -15,4 +19,18 @@ export async function setMark(app: Winnow, mark: Mark, range: Range, on: boolean
   const changed = messagesOf(await commitEdits(app, chat, edits)).size;
   if (mark === 'exclude' && changed > 0) await refreshMemory(app, range);
   return changed;
+}
+
+/** Sets a mark that background work has found, without a save. False when the message has it already, or is gone. */
+export async function keepMark(
+  app: Pick<Winnow, 'store'>,
+  chat: OpenChat,
+  message: ChatMessage,
+  mark: Mark,
+): Promise<boolean> {
+  assertOpen(chat);
+  const index = chat.messages.indexOf(message);
+  if (index < 0 || applyEdits(markEdits(message, mark, true)).length === 0) return false;
+  await app.store.keepMark(chat, index, mark);
+  return true;
 }

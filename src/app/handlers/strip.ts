@@ -1,4 +1,4 @@
-import { slotText, type Edit, type Slot } from '../../core/chat/slots';
+import { slotText, slotTranslation, type Edit, type Slot } from '../../core/chat/slots';
 import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import { getPatternHash } from '../../core/contentStripping/pattern';
 import { isChecked, isUndone, stripEdit, writableSlots } from '../../core/contentStripping/savedStrip';
@@ -6,6 +6,7 @@ import { removeSpans, type Span } from '../../core/contentStripping/spans';
 import { t } from '../../core/i18n';
 import type { Running } from '../operationQueue';
 import { Cancelled, type OpenChat } from '../ports';
+import { sourceOf } from '../scanner';
 import { countMany } from '../tokenCounter';
 import type { Winnow } from '../winnow';
 import { changesText, commitEdits, inSteps, messagesOf } from './edits';
@@ -34,13 +35,16 @@ export interface StripPreview {
 /** After a strip this large, most cached matches are of texts that no longer exist. */
 const LARGE_STRIP = 100;
 
-/** Scans every text that a strip would cover, and returns how many messages it would skip. */
+/**
+ * Scans every text that a strip would cover, and returns how many messages it would skip. `found` also gets the spans
+ * in the text's translation, if it has one.
+ */
 async function survey(
   app: Winnow,
   chat: OpenChat,
   options: StripOptions,
   running: Running | undefined,
-  found: (slot: Slot, scan: Scan, patternHash: string) => void,
+  found: (slot: Slot, scan: Scan, patternHash: string, translationSpans?: readonly Span[]) => void,
 ): Promise<number> {
   const depth = options.depth ?? app.store.settings().content_stripping.messages_depth;
   const streaming = app.host.streamingMessage();
@@ -58,10 +62,17 @@ async function survey(
     });
     if (slots.length === 0) return;
     const texts = slots.map(slotText);
-    const { patterns, scans } = await app.scanner.scan(wanted, texts);
+    const translations = slots.map(slotTranslation);
+    const translated = slots.filter((_, i) => translations[i] !== undefined);
+    const { patterns, scans } = await app.scanner.scan(wanted, [
+      ...slots.map((slot, i) => sourceOf(slot.message, texts[i])),
+      ...translated.map((slot) => sourceOf(slot.message, slotTranslation(slot))),
+    ]);
+    const translationScans = new Map(translated.map((slot, i) => [slot, scans[slots.length + i]]));
     hash = getPatternHash(patterns);
     slots.forEach((slot, i) => {
-      if (slotText(slot) === texts[i]) found(slot, scans[i] ?? NO_MATCH, hash);
+      const isAsScanned = slotText(slot) === texts[i] && slotTranslation(slot) === translations[i];
+      if (isAsScanned) found(slot, scans[i] ?? NO_MATCH, hash, translationScans.get(slot)?.spans);
     });
   });
   return skipped;
@@ -79,10 +90,12 @@ export async function stripContentFromMessages(app: Winnow, options: StripOption
   const chat = app.requireChat();
   const run = async (running: Running): Promise<StripResult> => {
     const edits: Edit[] = [];
-    const skipped = await survey(app, chat, options, running, (slot, scan, hash) =>
-      edits.push(stripEdit(slot, scan.spans, hash)),
+    const skipped = await survey(app, chat, options, running, (slot, scan, hash, translationSpans) =>
+      edits.push(stripEdit(slot, scan.spans, hash, translationSpans)),
     );
-    const modified = messagesOf((await commitEdits(app, chat, edits)).filter(changesText)).size;
+    const signal = AbortSignal.any([running.signal, ...(options.signal ? [options.signal] : [])]);
+    const applied = await commitEdits(app, chat, edits, { signal, unasked: options.automatic });
+    const modified = messagesOf(applied.filter(changesText)).size;
     if (modified > LARGE_STRIP) app.scanner.forget();
     return { modified, skipped };
   };

@@ -18,7 +18,7 @@ async function editAll(
   const run = async (running: Running): Promise<Edit[]> => {
     const edits: Edit[] = [];
     await inSteps(app, chat, messages, running, (step) => edits.push(...step.flatMap(editsOf)));
-    return commitEdits(app, chat, edits);
+    return commitEdits(app, chat, edits, { signal: running.signal });
   };
   return app.queue.add({ type: 'strip_content', title, run });
 }

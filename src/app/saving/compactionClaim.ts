@@ -1,6 +1,8 @@
 import type { OpenChat } from '../ports';
 import type { Winnow } from '../winnow';
 
+// That a compaction is unfinished is kept in the browser. In the file, it would make every device resume and pay.
+
 type App = Pick<Winnow, 'host' | 'store'>;
 
 export interface Claim {
@@ -8,13 +10,35 @@ export interface Claim {
   release(): void;
 }
 
+const keyOf = (chat: OpenChat): string => `compacting/${chat.identity}`;
+
 /** Notes that this tab is compacting the chat. Undefined when another tab of this browser is at it already. */
-export async function claimCompaction({ store }: App, chat: OpenChat): Promise<Claim | undefined> {
-  await store.keepState(chat, { compacting: true });
-  return { release: () => void (chat.isOpen() && store.keepState(chat, { compacting: false })) };
+export async function claimCompaction({ host, store }: App, chat: OpenChat): Promise<Claim | undefined> {
+  const key = keyOf(chat);
+  const unlock = host.browser.lock(key);
+  if (!unlock) return undefined;
+  try {
+    await store.journal.attempt(() => host.browser.set(key, ''));
+    // Another tab may have done part of the work since this one opened the chat.
+    await store.catchUp(chat);
+  } catch (error) {
+    unlock();
+    throw error;
+  }
+  return {
+    release() {
+      if (chat.isOpen()) void store.journal.attempt(() => host.browser.remove(key));
+      unlock();
+    },
+  };
 }
 
-/** Whether this browser began a compaction of the chat that a reload or a chat switch cut short. */
-export function isCompactionUnfinished({ store }: App, chat: OpenChat): Promise<boolean> {
-  return Promise.resolve(store.state(chat).compacting);
+/** Whether this browser began a compaction of the chat that was cut short, and that no other tab is running. */
+export async function isCompactionUnfinished({ host, store }: App, chat: OpenChat): Promise<boolean> {
+  const key = keyOf(chat);
+  await store.restored(chat);
+  if ((await store.journal.attempt(() => host.browser.get(key))) === undefined) return false;
+  const unlock = host.browser.lock(key);
+  unlock?.();
+  return unlock !== undefined;
 }

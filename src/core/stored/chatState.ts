@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Pattern } from '../contentStripping/pattern';
 import { MEMORY_FIELDS } from './recaps';
-import { field, group, listOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
+import { field, group, listOf, mapOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
 import { PatternSchema } from './settings';
 
 export type { Level } from './recaps';
@@ -40,6 +40,8 @@ const repairChatState = group({
   facts: listOf(FactSchema),
   /** The story is set in the present, so its time is when each message was sent. */
   real_dates: toggle(false),
+  /** How much of each tab's journal this state contains: by tab, the time of its last step. */
+  journal: mapOf(whole(0)),
 });
 
 export type ChatState = Repaired<typeof repairChatState>;

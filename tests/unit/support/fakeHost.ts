@@ -3,7 +3,7 @@ import { chatChanged } from '../../../src/app/handlers/lifecycle';
 import { prepareSend } from '../../../src/app/request/send';
 import { isHiddenPin } from '../../../src/app/planner';
 import type { Host, Matcher, ModelRequest, OpenChat } from '../../../src/app/ports';
-import { assertOpen } from '../../../src/app/store';
+import { GuardedFile } from '../../../src/app/saving/guardedFile';
 import { Winnow } from '../../../src/app/winnow';
 import { isToolCall, textOf, type ChatMessage } from '../../../src/core/chat/message';
 import { detectBlocks, patternFromExample } from '../../../src/core/contentStripping/detect';
@@ -16,11 +16,15 @@ import type { OutgoingScript } from '../../../src/core/memory/outgoingText';
 import type { ModelReply } from '../../../src/core/memory/replies';
 import { estimateTokens } from '../../../src/core/tokens';
 import { hasStory, recapOf } from '../../support/recaps';
+import { FakeBrowser, FakeServer } from './fakeServer';
 
 export interface ChatFile {
   messages: ChatMessage[];
   metadata: { auto_recap?: unknown; main_chat?: string };
 }
+
+const copyText = ({ metadata, messages }: ChatFile): string =>
+  JSON.stringify([{ chat_metadata: metadata, user_name: 'unused', character_name: 'unused' }, ...messages]);
 
 export const BLOCK = /\[HP: \d+\]/g;
 export const PATTERN = { id: 'hp', name: 'HP', pattern: BLOCK.source, flags: 'g', enabled: true };
@@ -52,7 +56,11 @@ export const blocksSent = (plan: Plan): string[] =>
 
 /** Winnow on a host made of plain objects: files are JSON strings, and the model is a function. */
 export class FakeTavern {
+  server = new FakeServer();
+  browser = new FakeBrowser();
+  /** Attached files, by address. */
   files = new Map<string, string>();
+  private chatFiles = new Map<string, GuardedFile>();
   root: { auto_recap?: unknown };
   chat!: OpenChat;
   app!: Winnow;
@@ -63,7 +71,6 @@ export class FakeTavern {
   card = '';
   typed = '';
   context = 4000;
-  savesFail = false;
   agrees = true;
   cast: Cast = { user: 'You', persona: '', characters: [{ name: 'Mira', description: '' }] };
   scripts: OutgoingScript[] = [];
@@ -82,6 +89,7 @@ export class FakeTavern {
   host: Host = {
     settingsRoot: () => this.root,
     saveSettings: () => undefined,
+    browser: this.browser.storageFor(this),
     countTokens: async (text) => estimateTokens(text),
     contextSize: () => this.context,
     tokenizer: () => 'estimate',
@@ -121,6 +129,10 @@ export class FakeTavern {
     this.reload('main');
   }
 
+  set savesFail(fails: boolean) {
+    this.server.fails = fails;
+  }
+
   get messages(): ChatMessage[] {
     return this.chat.messages;
   }
@@ -131,36 +143,60 @@ export class FakeTavern {
   }
 
   write(id: string, file: ChatFile): void {
-    this.files.set(id, JSON.stringify(file));
+    this.server.copies.set(id, copyText(file));
   }
 
   read(id = this.chat.id): ChatFile {
-    return JSON.parse(this.files.get(id)!) as ChatFile;
+    const [header, ...messages] = JSON.parse(this.server.copies.get(id)!) as [
+      { chat_metadata: object },
+      ...ChatMessage[],
+    ];
+    return { messages, metadata: header.chat_metadata };
   }
 
   open(id: string, owner = 'Mira.png'): void {
-    const file = this.read(id);
+    const { messages, metadata } = this.read(id);
+    const file = this.chatFiles.get(id) ?? new GuardedFile(this.server.file(id), this.host);
+    this.chatFiles.set(id, file);
+    file.loaded(Promise.resolve(this.server.copies.get(id)!));
     const chat: OpenChat = {
       id,
       owner,
-      parent: file.metadata.main_chat,
-      messages: file.messages,
-      metadata: () => file.metadata,
+      identity: id,
+      parent: metadata.main_chat,
+      messages,
+      metadata: () => metadata,
       isOpen: () => this.chat === chat,
-      save: async () => {
-        assertOpen(chat);
-        if (this.savesFail) throw new Error('The chat could not be saved.');
-        this.write(id, file);
-      },
+      save: (options) => file.save(chat, options),
+      onSaved: (listener) => void (file.onSaved = listener),
     };
     this.chat = chat;
     chatChanged(this.app, chat);
   }
 
+  /** SillyTavern's own save, which writes whatever the file holds. */
+  async hostSave(): Promise<void> {
+    const copy = copyText({ messages: this.messages, metadata: this.chat.metadata() });
+    const landed = Promise.resolve(true);
+    this.server.copies.set(this.chat.id, copy);
+    this.chatFiles.get(this.chat.id)!.hostWrote(copy, landed);
+    await landed;
+  }
+
   reload(id = this.chat.id): void {
     this.root = JSON.parse(JSON.stringify(this.root)) as typeof this.root;
+    this.chatFiles = new Map();
     this.app = new Winnow(this.host, this.matcher);
     this.open(id);
+  }
+
+  /** Opens this chat in a second tab, with the same settings. In another browser, that is another device. */
+  secondTab(browser = new FakeBrowser()): FakeTavern {
+    const tab = new FakeTavern([]);
+    Object.assign(tab, { server: this.server, browser, root: this.root, context: this.context });
+    tab.host.browser = browser.storageFor(tab);
+    tab.reload(this.chat.id);
+    return tab;
   }
 
   /** Plans a real request, leaving out what the host would. */

@@ -1,0 +1,260 @@
+import { describeError } from '../../core/errors';
+import { t } from '../../core/i18n';
+import { copyOf, digestOf, holdsNothingNew, metadataOf, type Digest } from '../../core/saving/chatCopy';
+import { Cancelled, type Host, type OpenChat } from '../ports';
+import { assertOpen } from '../store';
+import type { FileOnServer, SavedListener, SaveOptions } from './ports';
+
+const POLL_MS = 20;
+/** SillyTavern starts its own save about 100 ms after a reply. */
+const WAIT_FOR_HOST_MS = 500;
+/** A copy is hashed this long after it travelled: by then the send is under way, or a later copy has replaced it. */
+const DIGEST_AFTER_MS = 3000;
+/** A request gets a minute, and on top of that the time that its copy takes at a poor phone's 20 kB a second. */
+const BASE_LIMIT_MS = 60_000;
+const SLOWEST_BYTES_PER_MS = 20;
+/** A save starts over when SillyTavern saves in the middle of it. A busy group can do that a few times in a row. */
+const MOST_STARTS = 10;
+const MOST_REPAIRS = 3;
+const REPAIR_PAUSE_MS = 2000;
+
+const NEVER = new AbortController().signal;
+
+const timeLimit = (copy = ''): AbortSignal =>
+  AbortSignal.timeout(BASE_LIMIT_MS + Math.ceil(copy.length / SLOWEST_BYTES_PER_MS));
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(new Cancelled(t`Cancelled.`));
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+const notSaved = (cause: unknown): Error =>
+  new Error(t`The chat could not be saved (${describeError(cause)}). Nothing is lost; check the server and try again.`);
+
+/** The file holds something that this tab has not seen, so it was left alone. */
+export class NewerFile extends Error {
+  constructor() {
+    super(t`This chat was changed in another tab or on another device, so it was not saved. Reload the chat.`);
+  }
+}
+
+/** A copy that this tab loaded or sent, and that the file may therefore hold. */
+interface Seen {
+  digest(): Promise<Digest>;
+  travelling: boolean;
+}
+
+interface Write {
+  seen: Seen;
+  /** True when the server said that it wrote the copy. */
+  landed: Promise<boolean>;
+}
+
+/** A write of Winnow's own that has not ended, or whose damage has not been looked for yet. */
+interface OwnWrite {
+  /** The newest write that left after it, which is what the file must hold in the end. */
+  overtakenBy?: Write & { copy: string };
+  /** Tells whoever waits that a later write has put the same changes in the file. */
+  carried(): void;
+}
+
+type Chat = Pick<OpenChat, 'messages' | 'metadata' | 'isOpen'>;
+
+/**
+ * Writes one chat's file without ever replacing a newer copy by an older. The server takes whole chats and the last
+ * writer wins, so this looks at the file before each write, and looks again after a write that another one overtook.
+ */
+export class GuardedFile {
+  onSaved: SavedListener | undefined;
+  private seen: Seen[] = [];
+  private lastWrite: Write | undefined;
+  private hostWrites: Promise<unknown> = Promise.resolve();
+  private readonly ownWrites = new Set<OwnWrite>();
+  private saves: Promise<unknown> = Promise.resolve();
+  private repairs: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly server: FileOnServer,
+    private readonly host: Pick<Host, 'sleep' | 'pacer' | 'notify'>,
+  ) {}
+
+  /** Whether nothing is left to do for this file once its chat has closed. */
+  get isIdle(): boolean {
+    return this.ownWrites.size === 0;
+  }
+
+  /** Resolves when no repair is under way. Loading the chat before then could give the older copy. */
+  get repaired(): Promise<unknown> {
+    return this.repairs;
+  }
+
+  /** SillyTavern has opened the chat from this copy. */
+  loaded(copy: Promise<string>): void {
+    // A load that broke off shows nothing that the file holds.
+    this.see(copy.catch(() => ''));
+  }
+
+  /** SillyTavern has just sent this copy. */
+  hostWrote(copy: string, landed: Promise<boolean>): void {
+    this.track(copy, landed);
+    // The host saves one copy at a time, so the last is the one to wait for.
+    this.hostWrites = landed;
+  }
+
+  /** Resolves once the chat as it is now is in the file. It starts no write after the chat has closed. */
+  save(chat: Chat, { signal = NEVER, unasked = false }: SaveOptions = {}): Promise<void> {
+    const earlier = this.saves;
+    const saved = unlessAborted(earlier, signal).then(() => this.saveNow(chat, signal, unasked));
+    this.saves = Promise.allSettled([earlier, saved]).then(() => undefined);
+    return saved;
+  }
+
+  private async saveNow(chat: Chat, signal: AbortSignal, unasked: boolean): Promise<void> {
+    if (unasked) await this.host.sleep(WAIT_FOR_HOST_MS, signal);
+    for (let start = 0; start < MOST_STARTS; start++) {
+      await unlessAborted(this.hostIsDone(), signal);
+      assertOpen(chat);
+      // An empty chat cannot be told from one that is being reloaded. It is saved with its first message.
+      if (chat.messages.length === 0) return;
+      const { lastWrite } = this;
+      const copy = await copyOf(chat.metadata(), chat.messages, this.host.pacer());
+      const own = await this.digest(copy);
+      if (unasked && lastWrite && (await unlessAborted(this.hasWritten(lastWrite, own), signal))) return;
+
+      // A write that lands during the read ends the record of the copy that the read may still return.
+      const seen = [...this.seen];
+      const found = await unlessAborted(this.read(copy), signal);
+      if (found === copy) return;
+      const isKnown = await unlessAborted(this.isKnown(found, seen, own), signal);
+      assertOpen(chat);
+      if (this.lastWrite !== lastWrite || this.server.hostIsSaving()) continue;
+      if (!isKnown) throw new NewerFile();
+      return this.writeUnlessCancelled(chat, copy, signal);
+    }
+    throw notSaved(t`another save has not ended`);
+  }
+
+  private async hostIsDone(): Promise<void> {
+    const limit = timeLimit();
+    while (this.server.hostIsSaving() && !limit.aborted) await this.host.sleep(POLL_MS, limit);
+    await unlessAborted(this.hostWrites, limit).catch(() => {
+      throw notSaved(t`another save has not ended`);
+    });
+  }
+
+  private async hasWritten({ seen, landed }: Write, own: Digest): Promise<boolean> {
+    return !seen.travelling && (await landed) && holdsNothingNew(own, await seen.digest());
+  }
+
+  private async isKnown(found: string, seen: Seen[], own: Digest): Promise<boolean> {
+    const file = await this.digest(found);
+    for (const copy of seen.toReversed()) if (holdsNothingNew(file, await copy.digest(), own)) return true;
+    return holdsNothingNew(file, own);
+  }
+
+  private async writeUnlessCancelled(chat: Chat, copy: string, signal: AbortSignal): Promise<void> {
+    const written = this.write(copy);
+    const { lastWrite } = this;
+    try {
+      await unlessAborted(written, signal);
+    } catch (error) {
+      // The caller takes its edits back. Should they land all the same, the file has to follow.
+      const follow = (): unknown => this.lastWrite === lastWrite && chat.isOpen() && this.save(chat);
+      if (signal.aborted) written.then(follow).catch(() => undefined);
+      throw error;
+    }
+  }
+
+  /**
+   * Resolves when this copy or a later one has landed. A request that is overtaken is not aborted: a proxy may
+   * deliver it all the same, and only its answer tells when it is time to look for damage.
+   */
+  private write(copy: string): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const request = this.server.write(copy, timeLimit(copy));
+      const { seen, landed } = this.track(
+        copy,
+        request.then(
+          () => true,
+          () => false,
+        ),
+      );
+      const own: OwnWrite = { carried: resolve };
+      this.ownWrites.add(own);
+      request.then(resolve, (error: unknown) => reject(notSaved(error)));
+      void landed.then(async () => {
+        if (own.overtakenBy) {
+          const repair = this.repair(own, seen);
+          this.repairs = Promise.all([this.repairs, repair]).then(() => undefined);
+          await repair;
+        }
+        this.ownWrites.delete(own);
+      });
+    });
+  }
+
+  /** If the late copy has replaced the one that overtook it, writes that one again, open or not. */
+  private async repair(own: OwnWrite, late: Seen): Promise<void> {
+    for (let failures = 0; own.overtakenBy;) {
+      const newest = own.overtakenBy;
+      try {
+        await unlessAborted(newest.landed, timeLimit(newest.copy));
+        const found = await this.read(newest.copy);
+        const isLate = found !== newest.copy && holdsNothingNew(await this.digest(found), await late.digest());
+        if (own.overtakenBy !== newest) continue;
+        if (isLate) await this.write(newest.copy);
+        return;
+      } catch {
+        if (++failures === MOST_REPAIRS) break;
+        await this.host.sleep(REPAIR_PAUSE_MS, NEVER);
+      }
+    }
+    const text = t`A slow save may have replaced a newer copy of a chat. If its last messages are missing, restore it from SillyTavern's chat backups.`;
+    this.host.notify('error', text);
+  }
+
+  private track(copy: string, answer: Promise<boolean>): Write {
+    const replaced = this.seen.filter(({ travelling }) => !travelling);
+    const overtaken = [...this.ownWrites];
+    const seen = this.see(Promise.resolve(copy));
+    seen.travelling = true;
+    const landed = answer.then((written) => {
+      seen.travelling = false;
+      if (!written) return false;
+      this.seen = this.seen.filter((other) => !replaced.includes(other));
+      for (const own of overtaken) own.carried();
+      this.onSaved?.(() => metadataOf(copy));
+      return true;
+    });
+    for (const own of overtaken) own.overtakenBy = { seen, landed, copy };
+    return (this.lastWrite = { seen, landed });
+  }
+
+  private see(copy: Promise<string>): Seen {
+    // The digest takes the text's place, which frees it.
+    let held: { copy: Promise<string> } | { digest: Promise<Digest> } = { copy };
+    const digest = (): Promise<Digest> => {
+      if ('copy' in held) held = { digest: held.copy.then((text) => this.digest(text)) };
+      return held.digest;
+    };
+    const seen = { digest, travelling: false };
+    this.seen.push(seen);
+    void this.host.sleep(DIGEST_AFTER_MS, NEVER).then(() => (this.seen.includes(seen) ? digest() : undefined));
+    return seen;
+  }
+
+  private digest(copy: string): Promise<Digest> {
+    return digestOf(copy, this.host.pacer());
+  }
+
+  /** @param like A copy of about the file's size. */
+  private read(like: string): Promise<string> {
+    return this.server.read(timeLimit(like)).catch((error: unknown) => {
+      throw notSaved(error);
+    });
+  }
+}

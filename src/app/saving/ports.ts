@@ -1,0 +1,28 @@
+/** One chat's file on the server. Both requests carry a copy: the JSON text of `[header, ...messages]`. */
+export interface FileOnServer {
+  read(signal: AbortSignal): Promise<string>;
+  /** Rejects when the server did not say that it wrote the file. */
+  write(copy: string, signal: AbortSignal): Promise<void>;
+  /** SillyTavern has begun a save whose request may not have left yet. */
+  hostIsSaving(): boolean;
+}
+
+export interface SaveOptions {
+  /** Ends the wait. A request that has left already may still land. */
+  signal?: AbortSignal;
+  /** Nobody asked for this save, and SillyTavern is about to make its own, which will do if it carries the change. */
+  unasked?: boolean;
+}
+
+/** Reads the metadata of a copy that has just reached the file. */
+export type SavedListener = (metadata: () => { auto_recap?: unknown } | undefined) => void;
+
+/** What the tabs of one browser share, and a reload keeps. Other devices see none of it. */
+export interface BrowserStorage {
+  keys(): Promise<string[]>;
+  get(key: string): Promise<string | undefined>;
+  set(key: string, value: string): Promise<void>;
+  remove(key: string): Promise<void>;
+  /** Returns the function that gives the lock back, or undefined when another tab holds it. */
+  lock(name: string): (() => void) | undefined;
+}

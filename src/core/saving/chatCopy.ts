@@ -1,0 +1,76 @@
+import { hashText } from '../hash';
+import { isRecord } from '../stored/repair';
+
+// A "copy" is a whole chat as it travels to and from the server: the JSON text of `[header, ...messages]`.
+
+type Pace = () => Promise<void>;
+
+/** What a copy holds, small enough to keep: a hash of each message, and of each key of the metadata. */
+export interface Digest {
+  messages: string[];
+  metadata: Map<string, string>;
+}
+
+/** The position of the quote that closes the JSON string which opens at `open`. */
+function endOfString(json: string, open: number): number {
+  for (let quote = json.indexOf('"', open + 1); quote >= 0; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (json[quote - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return json.length;
+}
+
+/** The text of each object in a copy. `JSON.parse` cannot pause, and would hold the page on a long chat. */
+function* linesOf(copy: string): Generator<string, undefined> {
+  let depth = 0;
+  let start = 0;
+  if (!copy.startsWith('[')) return;
+  for (let i = 0; i < copy.length; i++) {
+    const character = copy[i];
+    if (character === '"') i = endOfString(copy, i);
+    else if (character === '{' && depth++ === 0) start = i;
+    else if (character === '}' && --depth === 0) yield copy.slice(start, i + 1);
+  }
+}
+
+/** Undefined for a copy without a header, which old group chats are. */
+export function metadataOf(copy: string): Record<string, unknown> | undefined {
+  const header: unknown = JSON.parse(linesOf(copy).next().value ?? 'null');
+  return isRecord(header) && isRecord(header.chat_metadata) ? header.chat_metadata : undefined;
+}
+
+export async function digestOf(copy: string, pace: Pace): Promise<Digest> {
+  const metadata = metadataOf(copy);
+  const lines: string[] = [];
+  for (const line of linesOf(copy)) {
+    lines.push(hashText(line));
+    await pace();
+  }
+  return {
+    messages: metadata ? lines.slice(1) : lines,
+    metadata: new Map(Object.entries(metadata ?? {}).map(([key, value]) => [key, hashText(JSON.stringify(value))])),
+  };
+}
+
+/** The copy that SillyTavern would save. It takes the list of messages at once, and their contents in slices. */
+export async function copyOf(metadata: object, messages: readonly object[], pace: Pace): Promise<string> {
+  const lines = [JSON.stringify({ chat_metadata: metadata, user_name: 'unused', character_name: 'unused' })];
+  for (const message of [...messages]) {
+    lines.push(JSON.stringify(message));
+    await pace();
+  }
+  return `[${lines.join(',')}]`;
+}
+
+/**
+ * Whether `file` is `known`, but for parts that are as in `own`. Another tab that only opens the chat and saves it
+ * fills in the same defaults as this one did, and that is nothing new.
+ */
+export function holdsNothingNew(file: Digest, known: Digest, own: Digest = known): boolean {
+  return (
+    file.messages.length === known.messages.length &&
+    file.messages.every((hash, i) => hash === known.messages[i] || hash === own.messages[i]) &&
+    [...file.metadata].every(([key, hash]) => hash === known.metadata.get(key) || hash === own.metadata.get(key))
+  );
+}
