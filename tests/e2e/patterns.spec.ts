@@ -198,3 +198,133 @@ test('scopes survive renames and branches, and chats of one name stay apart @mai
   await tavern.switchChat('main', 'Bram');
   expect(await names(tavern)).toEqual(['second']);
 });
+
+test('lists follow a sanitised rename, a deletion, a duplicate and a conversion to a group @main', async ({
+  tavern,
+}) => {
+  const { page } = tavern;
+  const winnow = withSeason({
+    character_patterns: { 'Elara.png': [pattern('hers')] },
+    chat_patterns: { old: [pattern('old')], spare: [pattern('spare')] },
+    chat_pattern_owners: { old: 'Elara.png', spare: 'Elara.png' },
+  });
+  const chats = [{ name: 'old' }, { name: 'spare' }, { name: 'spare', owner: 'Bram' }];
+  await tavern.open({ messages: story(5), winnow, chats });
+  const call = (name: string, ...values: unknown[]) =>
+    page.evaluate(
+      async ({ name, values }) => {
+        const script = await window.probe.module<Record<string, (...values: unknown[]) => unknown>>('/script.js');
+        const indexOf = (avatar: unknown) =>
+          window.probe.context().characters.findIndex((card) => card.avatar === avatar);
+        await script[name](...values.map((value) => (indexOf(value) < 0 ? value : indexOf(value))));
+      },
+      { name, values },
+    );
+  const stored = async () => JSON.stringify(await tavern.settingsFile());
+
+  await call('deleteCharacterChatByName', 'Bram.png', 'spare');
+  await call('renameChat', 'old', 'What now? Act 2');
+  await tavern.switchChat('What now Act 2', 'Elara');
+  expect(await names(tavern)).toEqual(['old']);
+  await expect.poll(stored).toContain('"spare":[{');
+  await call('deleteCharacterChatByName', 'Elara.png', 'spare');
+  await expect.poll(stored).not.toContain('"spare":[{');
+
+  const duplicated = call('duplicateCharacter');
+  await answer(tavern);
+  await duplicated;
+  await expect.poll(stored).toContain('"Elara_1.png":[{');
+
+  await page.locator('#options_button').click();
+  await page.locator('#option_convert_to_group').click();
+  await answer(tavern);
+  await expectToast(tavern, /copy of its only member's patterns/);
+  expect([await names(tavern), await names(tavern, 'character')]).toEqual([['old'], ['hers']]);
+  expect(tavern.pageErrors).toEqual([]);
+});
+
+test('a script is switched off only where a pattern takes its place, and still hides on screen', async ({ tavern }) => {
+  const { page } = tavern;
+  const base = { ...JSON.parse(sample('one-script').toString()), minDepth: null };
+  const regex = [
+    { ...base, id: 'season', scriptName: 'Season', findRegex: `/${SEASON.pattern}/g`, markdownOnly: true },
+    { ...base, id: 'tracker' },
+  ];
+  const card = { extensions: { regex_scripts: [{ ...base, id: 'card', scriptName: 'Unasked', findRegex: 'the' }] } };
+  const accountStorage = { 'AlertRegex_Elara.png': 'true' };
+  await tavern.open({ messages: story(9), card, settings: { accountStorage, extension_settings: { regex } } });
+  const editor = await openEditor(tavern);
+  const outcome = editor.locator('.pattern-outcome');
+
+  await editor.locator('.scope-tab[data-scope="character"]').click();
+  await editor.locator('#import_installed_regex').click();
+  await expect(outcome).toContainText('import it on the Global tab');
+  await expect(editor.locator('#winnow_switch_off_scripts')).toHaveCount(0);
+  expect(await names(tavern)).toEqual(['Season', 'Old trackers']);
+  await page.screenshot({ path: test.info().outputPath('import.png') });
+
+  await editor.locator('.scope-tab[data-scope="global"]').click();
+  await editor.locator('#import_installed_regex').click();
+  await expect(editor.locator('.pattern-effect')).toContainText('the Character list hides the Global list');
+  await editor.locator('#winnow_switch_off_scripts').click();
+  await expect(outcome).toContainText('switched off: 2');
+  await expect(page.locator('#tracker .disable_regex')).toBeChecked();
+  await answer(tavern);
+  await closeDrawer(tavern);
+  expect(blocksIn((await tavern.send('Onward.')).text)).toEqual([statusBlock(8)]);
+  await expect(page.locator('#chat')).not.toContainText('[Season');
+});
+
+test('the editor saves an edit where it was made, says what stopped, and shows a shape in words', async ({
+  tavern,
+}) => {
+  const { page } = tavern;
+  const frame = { quorum: 2, titles: [], ruleAbove: '', ruleBelow: '' };
+  const shape = {
+    form: 'line',
+    labels: ['Season', 'Treasury', 'Status'],
+    markup: false,
+    lead: '',
+    numeric: false,
+    ...frame,
+  };
+  const global_patterns = [pattern('other'), { ...SEASON, applies_to: 'replies', shape }];
+  await tavern.open({ messages: story(9), winnow: withSeason({ global_patterns }) });
+  const editor = await openEditor(tavern);
+  const rows = editor.locator('.pattern-row');
+  const effect = editor.locator('.pattern-effect');
+  const tab = (scope: string) => editor.locator(`.scope-tab[data-scope="${scope}"]`).click();
+  const exported = async () => (await tavern.command<object[]>('/strip-patterns quiet=true export'))[1];
+
+  await expect(rows.last().locator('.pattern-shape summary')).toContainText('Season');
+  await expect(rows.last().locator('.pattern-regex')).toBeHidden();
+  await rows.last().locator('.pattern-edit').click();
+  await editor.locator('#new-pattern-per-speaker').check();
+  await editor.locator('#new-pattern-applies-to').selectOption('all');
+  await tab('chat');
+  await editor.locator('#add-pattern-btn').click();
+  expect(await names(tavern, 'chat')).toEqual([]);
+  expect(await exported()).toMatchObject({ per_speaker: true, shape });
+  expect(await exported()).not.toHaveProperty('applies_to');
+
+  await tab('global');
+  await rows.last().locator('.pattern-copy').selectOption('chat');
+  await expect(effect).toContainText('no longer run here: other');
+  await page.screenshot({ path: test.info().outputPath('editor.png') });
+  await page.setViewportSize({ width: 360, height: 1300 });
+  await page.screenshot({ path: test.info().outputPath('phone.png') });
+  await editor.locator('#winnow_keep_stopped').click();
+  expect(await names(tavern)).toContain('other');
+
+  await rows.last().locator('.pattern-edit').click();
+  await editor.locator('#new-pattern-regex').fill('plain');
+  await editor.locator('#add-pattern-btn').click();
+  expect(await exported()).not.toHaveProperty('shape');
+
+  await rows.first().locator('.pattern-delete').click();
+  await editor.locator('#new-pattern-regex').fill('/other/g');
+  await editor.locator('#add-pattern-btn').click();
+  await editor.getByRole('button', { name: 'Undo' }).click();
+  await expect(rows).toHaveCount(2);
+  expect(tavern.pageErrors).toEqual([]);
+});

@@ -131,3 +131,30 @@ test('stale blocks fold on screen, and a click opens one', async ({ tavern }) =>
     await expect(page.locator(`.mes[mesid="${index * 2}"]`)).toContainText(statusBlock(index * 2));
   expect(texts((await tavern.chatFile()).messages.slice(0, 9))).toEqual(texts(messages));
 });
+
+test('a stripped reply is continued whole, and its new swipe is not skipped @main', async ({ tavern }) => {
+  const { page } = tavern;
+  const messages = story(9);
+  messages[2].extra.display_text = `Elle attend.\n\n${statusBlock(2)}`;
+  await tavern.open({ messages, winnow: saving() });
+  await tavern.command('/strip-content quiet=true');
+  await tavern.command('/del 2');
+  await expect(page.locator('#chat .mes')).toHaveCount(7);
+
+  tavern.model.on('chat', ` And then it rained.\n\n${statusBlock(99)}`);
+  expect((await tavern.continue()).text).toContain(messages[6].mes);
+  await tavern.command('/strip-content quiet=true 0');
+  await expect(page.locator('.mes[mesid="2"] .mes_text')).toHaveText('Elle attend.');
+  await tavern.command('/strip-undo quiet=true');
+  const restored = (await tavern.chatFile()).messages;
+  expect(blocksIn(restored[6].mes)).toEqual([statusBlock(6), statusBlock(99)]);
+  expect(restored[2].extra.display_text).toBe(messages[2].extra.display_text);
+
+  await tavern.command('/context-skip quiet=true 6');
+  tavern.model.on('chat', 'A better reply.');
+  await tavern.swipe();
+  const notes = (await tavern.chatFile()).messages[6].swipe_info!.map(({ extra }) => JSON.stringify(extra));
+  expect(notes.map((extra) => extra.includes('"skip"'))).toEqual([true, false]);
+  expect((await tavern.send('Onward.')).text).toContain('A better reply.');
+  expect(tavern.pageErrors).toEqual([]);
+});

@@ -103,7 +103,7 @@ function convert(entry: unknown): Omit<Read, 'name'> {
       ? { conversion: convertScript(script.output), script: script.output }
       : invalid(script.issues);
   }
-  const pattern = v.safeParse(PatternSchema, Object.assign({}, entry, { id: '' }));
+  const pattern = v.safeParse(PatternSchema, Object.assign({}, entry, { id: '', name: '' }));
   return pattern.success ? { conversion: { drafts: [pattern.output], notes: [] } } : invalid(pattern.issues);
 }
 

@@ -10,6 +10,9 @@ import type { Argument } from '../../host/slashCommands';
 import { quoted } from './arguments';
 import { wholeNumber, type Call, type Command } from './define';
 
+/** A toast has room for no more. The editor lists them all. */
+const MOST_NOTES = 3;
+
 const ACTIONS = ['list', 'add', 'remove', 'preset', 'import', 'export'];
 
 /** The arguments that describe a new pattern. */
@@ -55,9 +58,10 @@ function addOrAmend(app: Winnow, scope: Scope, base: PatternDraft, fields: Parti
 
 function importList(app: Winnow, scope: Scope, json: string, { tell }: Call): unknown {
   const { result, effect } = withEffect(app, scope, () => importPatterns(app, scope, readEntries(json)));
-  const { added, skipped } = result;
+  const { added, skipped, notes } = result;
   const counts = t`Imported: ${added.length} · Skipped: ${skipped.length}`;
-  tell(`${counts}\n${effect.text}`, effect.level);
+  const remarks = notes.slice(0, MOST_NOTES).map(({ name, reason }) => `${name} – ${reason}`);
+  tell([counts, ...remarks, effect.text].join('\n'), effect.level);
   return { imported: added.length, skipped };
 }
 

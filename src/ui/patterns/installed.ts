@@ -31,11 +31,15 @@ function originals({ app }: Editor, scope: Scope): Original[] {
   });
 }
 
-const stayingOn = (all: readonly Original[]): Child[] =>
-  all.map(
-    ({ name, needed }) =>
-      needed !== undefined && warning(h('strong', {}, name), ` – ${t`The script stays on.`} ${needed}`),
-  );
+/** One warning for each reason, with the scripts that it holds for. */
+function stayingOn(all: readonly Original[]): Child[] {
+  return [...new Set(all.map(({ needed }) => needed))].map((reason) => {
+    const names = all.filter(({ needed }) => needed === reason).map(({ name }) => name);
+    return (
+      reason !== undefined && warning(h('strong', {}, names.join(', ')), ` – ${t`The script stays on.`} ${reason}`)
+    );
+  });
+}
 
 async function switchOff(editor: Editor, scope: Scope): Promise<Child[]> {
   // Looked at again, since the lists and the scripts may have changed while the offer was showing.

@@ -1,9 +1,10 @@
 import { addPatterns, changePatterns, restorePattern } from '../../app/handlers/patterns';
 import type { Winnow } from '../../app/winnow';
-import { keepLatest, ruleError, type Pattern } from '../../core/contentStripping/pattern';
+import { keepLatest, LIMITS, ruleError, type Pattern } from '../../core/contentStripping/pattern';
 import { scopeName, SCOPES, type Scope } from '../../core/contentStripping/scopes';
 import { describeShape } from '../../core/contentStripping/shape/describe';
 import { t } from '../../core/i18n';
+import { shortened } from '../../core/shortened';
 import { button, h, hint, iconButton, row, select, warning, type Child, type Choice } from '../dom';
 import { modeNames, roleNames } from './form';
 
@@ -54,7 +55,12 @@ function source(pattern: Pattern): HTMLElement {
   const words = describeShape(pattern.shape);
   return words === undefined
     ? regex
-    : h('details', { class: 'pattern-shape' }, h('summary', { title: t`Show the regular expression` }, words), regex);
+    : h(
+        'details',
+        { class: 'pattern-shape' },
+        h('summary', { title: t`Show the regular expression` }, shortened(words, LIMITS.nameLength)),
+        regex,
+      );
 }
 
 function options(pattern: Pattern): HTMLElement {
