@@ -21,9 +21,7 @@ export const NAMING_KEY =
   /^(?:name|character|char|npc|label|id|key|姓名|名字|名称|角色|名前|이름|имя|nombre|nom|nome)$/i;
 
 const EMOJI_PARTS = String.raw`\p{Extended_Pictographic}\p{Emoji_Modifier}\uFE0F\u200D`;
-// eslint-disable-next-line no-misleading-character-class -- an emoji's parts are matched one by one
 const EMOJI = new RegExp(`[${EMOJI_PARTS}]+`, 'gu');
-// eslint-disable-next-line no-misleading-character-class -- as above
 const LEADING_EMOJI = new RegExp(`^[${EMOJI_PARTS}]+`, 'u');
 
 const CLOSERS = new Map(
@@ -33,7 +31,7 @@ const CLOSERS = new Map(
 export const pathOf = (...steps: (string | undefined)[]): string => steps.filter(Boolean).join('.');
 
 /** Equal for two spellings of one name: models drift between `Time of day`, `time_of_day` and `TimeOfDay`. */
-export const fieldKey = (name: string): string => name.toLowerCase().replace(/[\s_\-\uFE0F]/gu, '');
+export const fieldKey = (name: string): string => name.toLowerCase().replace(/[\s_-]|\uFE0F/gu, '');
 
 /** Removes the characters of a set from both ends. A regex anchored at the end would take quadratic time. */
 export function trimBy(text: string, set: RegExp): string {
