@@ -50,12 +50,12 @@ test('status history follows strips and swipes, and its dialog goes to a message
   await expect(dialog.locator('[data-field="Treasury"] summary')).toContainText('104 bits');
   await expect(dialog.locator('.winnow-status-chart')).toHaveCount(2);
   await dialog.locator('[data-field="Status"] summary').click();
-  await expect(dialog.locator('.winnow-status-change')).toHaveCount(20);
+  await expect(dialog.locator('.winnow-status-change')).toHaveCount(10);
   await inspect(tavern, 'status', '.winnow-status-dialog');
   await dialog.getByRole('button', { name: 'Older' }).click();
-  await dialog.locator('.winnow-status-change', { hasText: '#80' }).click();
+  await dialog.locator('.winnow-status-change', { hasText: '#90' }).click();
   await expect(dialog).toBeHidden();
-  await expect(page.locator('#chat .mes[mesid="80"]')).toBeInViewport();
+  await expect(page.locator('#chat .mes[mesid="90"]')).toBeInViewport();
   // The drawer must not be left covering it.
   await expect(page.locator('#winnow_settings')).toBeHidden();
 });

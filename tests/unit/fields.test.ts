@@ -144,6 +144,8 @@ test('a number is charted, and a time or a name is not', () => {
     lastSeen: 999,
     values: Array.from({ length: 1000 }, (_, index) => ({ index, value: String(index) })),
   });
-  expect(pointsOf(history('Gold'), 4).map(({ number }) => number)).toEqual([0, 333, 666, 999]);
+  const gold = history('Gold');
+  gold.values[700].value = '-5';
+  expect(pointsOf(gold, 2).map(({ number }) => number)).toEqual([0, 499, -5, 999]);
   expect(pointsOf(history('Day'), 4)).toEqual([]);
 });

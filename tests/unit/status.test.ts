@@ -51,6 +51,7 @@ describe('status history', () => {
       user('You said <s1>HP: 500</s1>'),
       reply('The wheel stops.\n\n<s1>\nHP: 8'),
       says('HP: 0\nPlace: Grave', { is_system: true }),
+      user('No, not that.'),
     ]);
     expect(await changes(tavern)).toEqual({ HP: ['0:10', '1:90'], Place: ['0:Mill'] });
   });

@@ -31,7 +31,8 @@ function requireFact(app: App, id: string): Fact {
 export async function addFact(app: App, input: string, index?: number): Promise<Fact[]> {
   const text = factText(input);
   const facts = listFacts(app);
-  if (facts.some((fact) => fact.text === text)) return facts;
+  // It is saved even so: this may be the second try after a save that failed.
+  if (facts.some((fact) => fact.text === text)) return saveFacts(app, facts);
   if (facts.length >= MOST_FACTS) throw new Error(t`A chat can have ${MOST_FACTS} facts. Remove one first.`);
   const message = index === undefined ? undefined : app.requireChat().messages[index];
   const source = index !== undefined && message && { source: { index, hash: fingerprint(message) } };

@@ -22,17 +22,25 @@ export function numberIn(value: string): number | undefined {
   return Number.isFinite(number) ? number : undefined;
 }
 
-/**
- * At most `most` points that draw a field's course, or none if it is no quantity. They are spread evenly over its
- * changes, and include the first and the last.
- */
-export function pointsOf({ name, values }: FieldHistory, most: number): Point[] {
-  const count = Math.min(most, values.length);
-  const step = count > 1 ? (values.length - 1) / (count - 1) : 0;
-  const points = Array.from({ length: count }, (_, i) => values[Math.round(i * step)]).flatMap((change) => {
-    const number = change && numberIn(change.value);
-    return change && number !== undefined ? { ...change, number } : [];
+/** Keeps the lowest, the highest and the last point of each stretch, so that no peak is lost from a thinned chart. */
+function thinned(points: readonly Point[], stretches: number): Point[] {
+  const size = Math.ceil(points.length / stretches);
+  const kept = new Set(points.slice(0, 1));
+  for (let start = 0; start < points.length; start += size) {
+    const stretch = points.slice(start, start + size);
+    const sorted = stretch.toSorted((a, b) => a.number - b.number);
+    const marks = [sorted[0], sorted.at(-1), stretch.at(-1)];
+    for (const point of stretch) if (marks.includes(point)) kept.add(point);
+  }
+  return [...kept];
+}
+
+/** The points that draw a field's course, up to three for each of `stretches`. None if it is no quantity. */
+export function pointsOf({ name, values }: FieldHistory, stretches: number): Point[] {
+  const points = values.flatMap(({ index, value }) => {
+    const number = numberIn(value);
+    return number === undefined ? [] : { index, value, number };
   });
   const isTime = points.slice(0, 1).some(({ value }) => tellsTime({ name, value }));
-  return isTime || points.length < count * LEAST_NUMERIC_SHARE ? [] : points;
+  return isTime || points.length < values.length * LEAST_NUMERIC_SHARE ? [] : thinned(points, stretches);
 }

@@ -6,6 +6,8 @@ import { copyOptions, repairOptions, type Options, type Settings } from './setti
 
 const FORMAT = 'winnow-profile';
 const VERSION = 2;
+/** A file's name for its profile goes into menus and toasts. */
+const LONGEST_IMPORTED_NAME = 200;
 
 /*
  * A chat that is not open cannot be updated, so what it holds is a *binding*: the profile's name at the time.
@@ -87,7 +89,7 @@ export function importProfile(settings: Settings, json: string): string {
   const damage: Damage[] = [];
   const options = repairOptions(file.settings ?? null, 'settings', damage);
   if (damage.length > 0) throw new Error(t`The profile has invalid values: ${damage.map((d) => d.path).join(', ')}`);
-  const base = (typeof file.name === 'string' && file.name.trim()) || t`Imported`;
+  const base = (typeof file.name === 'string' && file.name.trim().slice(0, LONGEST_IMPORTED_NAME)) || t`Imported`;
   let name = base;
   for (let n = 2; isTaken(settings, name); n++) name = `${base} (${n})`;
   addProfile(settings, name, options);

@@ -15,7 +15,7 @@ import {
 import { own } from '../../core/stored/repair';
 import { askText, confirm, notify } from '../../host/dialogs';
 import { connectionProfiles } from '../../host/model';
-import { button, fill, find, onPress, setChoices, warning, type Choice } from '../dom';
+import { button, fill, find, h, onPress, setChoices, warning, type Choice } from '../dom';
 import { download, onFile } from '../files';
 
 const label = (name: string): string => name || t`Default`;
@@ -43,18 +43,17 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
   const useInChat = (chat: OpenChat, name: string): Promise<void> =>
     store.saveState(chat, { profile: name && store.changeSettings((settings) => bindingFor(settings, name)) });
 
+  const mismatch = h('div');
+  const use = button(t`Use it in this chat`, () => app.attempt(() => useInChat(app.requireChat(), chosen.value)));
+  fill(find(panel, 'div', 'winnow_profile_mismatch'), mismatch, use);
   const showMismatch = (inForce: string): void => {
-    const { chat } = app;
     const name = chosen.value;
     fill(
-      find(panel, 'div', 'winnow_profile_mismatch'),
+      mismatch,
       name !== inForce &&
         warning(t`This panel edits "${label(inForce)}", which is in force, and not "${label(name)}".`),
-      name !== inForce &&
-        name !== '' &&
-        chat &&
-        button(t`Use it in this chat`, () => app.attempt(() => useInChat(chat, name))),
     );
+    use.hidden = name === inForce || name === '' || !app.chat;
   };
 
   const show = (name?: string): void => {

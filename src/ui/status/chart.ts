@@ -1,5 +1,6 @@
 import { t } from '../../core/i18n';
 import type { Point } from '../../core/status/numbers';
+import { h } from '../dom';
 
 const WIDTH = 300;
 const HEIGHT = 36;
@@ -17,7 +18,7 @@ function svg(tag: string, attributes: Record<string, string>, ...children: (Node
  * A number's course over the messages up to `end`, drawn in steps because a value holds until it changes. A click
  * goes to the message that set the value under the pointer.
  */
-export function chart(points: readonly Point[], end: number, goTo: (index: number) => unknown): SVGElement {
+export function chart(points: readonly Point[], end: number, goTo: (index: number) => unknown): HTMLElement {
   const numbers = points.map(({ number }) => number);
   const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
   const start = points[0]?.index ?? 0;
@@ -52,5 +53,5 @@ export function chart(points: readonly Point[], end: number, goTo: (index: numbe
     if (point) tooltip.textContent = `${t`Message ${point.index}`}: ${point.value}`;
   });
   picture.addEventListener('click', (event) => void goTo(pointAt(event)?.index ?? start));
-  return picture;
+  return h('div', {}, picture, h('div', { class: 'winnow-hint', 'aria-hidden': 'true' }, summary));
 }

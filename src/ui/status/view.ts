@@ -4,7 +4,7 @@ import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { fieldKey } from '../../core/status/fields';
 import type { Change, FieldHistory } from '../../core/status/history';
-import { pointsOf } from '../../core/status/numbers';
+import { pointsOf, type Point } from '../../core/status/numbers';
 import { jumpToMessage } from '../../host/page';
 import { openDialog } from '../dialogs/dialog';
 import { button, debounce, fill, h, hint, icon, onPress, row, warning } from '../dom';
@@ -13,16 +13,19 @@ import { chart } from './chart';
 
 /** These bound what is drawn, however long the chat. The search box and the pages reach the rest. */
 const MOST_FIELDS = 40;
-const CHANGES_A_PAGE = 20;
-const MOST_POINTS = 150;
+const CHANGES_A_PAGE = 10;
+const CHART_STRETCHES = 100;
 /** With no more fields than this, a search box is only clutter. */
 const FEW_FIELDS = 10;
 const REDRAW_DELAY_MS = 200;
 
 type GoTo = (index: number) => unknown;
+type Charted = FieldHistory & { points: Point[] };
+/** For each field whose changes are unfolded, by name, how many of the newest have been paged past. It outlives a redraw. */
+type Unfolded = Map<string, number>;
 
 /** One page of changes, newest first, with buttons to the other pages. */
-function changeList(values: readonly Change[], goTo: GoTo): HTMLElement {
+function changeList({ name, values }: FieldHistory, unfolded: Unfolded, goTo: GoTo): HTMLElement {
   const list = h('div');
   const change = ({ index, value }: Change): HTMLElement =>
     onPress(
@@ -36,6 +39,7 @@ function changeList(values: readonly Change[], goTo: GoTo): HTMLElement {
     );
   const draw = (end: number): void => {
     const start = Math.max(0, end - CHANGES_A_PAGE);
+    unfolded.set(name, values.length - end);
     fill(
       list,
       ...values.slice(start, end).reverse().map(change),
@@ -46,28 +50,30 @@ function changeList(values: readonly Change[], goTo: GoTo): HTMLElement {
         ),
     );
   };
-  draw(values.length);
+  const passed = unfolded.get(name) ?? 0;
+  draw(passed < values.length ? values.length - passed : values.length);
   return list;
 }
 
-/** @param opened The names of the fields whose changes are unfolded. It outlives a redraw. */
-function fieldCard(field: FieldHistory, newest: number, opened: Set<string>, goTo: GoTo): HTMLElement {
-  const { name, values, lastSeen } = field;
-  const points = pointsOf(field, MOST_POINTS);
+function fieldCard(field: Charted, newest: number, unfolded: Unfolded, goTo: GoTo): HTMLElement {
+  const { name, values, lastSeen, points } = field;
   const summary = h(
     'summary',
     { 'data-key': `field:${name}` },
-    h('b', {}, name),
+    h('b', {}, `${name}:`),
     ' ',
     h('span', { class: 'winnow-status-value' }, values.at(-1)?.value),
     lastSeen < newest && h('span', { class: 'winnow-hint' }, ` ${t`(as of message ${lastSeen})`}`),
   );
-  const details = h('details', { open: opened.has(name) }, summary);
-  details.addEventListener('toggle', () => {
-    if (details.open) opened.add(name);
-    else opened.delete(name);
-    if (details.open && details.childElementCount === 1) details.append(changeList(values, goTo));
-  });
+  const details = h('details', { open: unfolded.has(name) }, summary);
+  const showChanges = (): void => {
+    if (!details.open) {
+      unfolded.delete(name);
+      details.children[1]?.remove();
+    } else if (details.childElementCount === 1) details.append(changeList(field, unfolded, goTo));
+  };
+  details.addEventListener('toggle', showChanges);
+  showChanges();
   return h(
     'li',
     { class: 'winnow-card', 'data-field': name },
@@ -87,8 +93,8 @@ export function statusView(app: Winnow, goTo: GoTo): HTMLElement {
     hidden: true,
   });
   const area = h('div', {}, hint(icon('spinner fa-spin'), ` ${t`Reading the status blocks…`}`));
-  const opened = new Set<string>();
-  let fields: FieldHistory[] = [];
+  const unfolded: Unfolded = new Map();
+  let fields: Charted[] = [];
   let reads = 0;
 
   const draw = (): void => {
@@ -112,16 +118,21 @@ export function statusView(app: Winnow, goTo: GoTo): HTMLElement {
           ? t`No field has that in its name.`
           : t`Open a field to see its changes. A click on a change or a chart goes to the message.`,
       ),
-      h('ul', { class: 'winnow-list' }, ...shown.map((field) => fieldCard(field, newest, opened, goTo))),
+      h('ul', { class: 'winnow-list' }, ...shown.map((field) => fieldCard(field, newest, unfolded, goTo))),
       found.length > shown.length && hint(t`Fields not shown: ${found.length - shown.length}. Search to find them.`),
     );
   };
   const read = async (): Promise<void> => {
     const thisRead = ++reads;
     try {
-      const histories = await statusHistory(app, chat);
+      const charted: Charted[] = [];
+      const pace = app.host.pacer();
+      for (const history of await statusHistory(app, chat)) {
+        await pace();
+        charted.push({ ...history, points: pointsOf(history, CHART_STRETCHES) });
+      }
       if (thisRead !== reads) return;
-      fields = histories;
+      fields = charted;
       draw();
     } catch (error) {
       fill(area, warning(describeError(error)));
