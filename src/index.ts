@@ -15,6 +15,7 @@ import { tavern } from './host/tavern';
 import { hostTooOld } from './host/version';
 import { decorateChat } from './ui/chat/decorate';
 import { addCommands } from './ui/commands';
+import { mountIndicator } from './ui/memory/indicator';
 import { mountPanel } from './ui/panel/panel';
 
 export { applyStrippingPatterns } from './core/contentStripping/match';
@@ -47,5 +48,6 @@ void app.attempt(async () => {
   listenToHost(app);
   addCommands(app);
   decorateChat(app, new PlanFeed(app));
+  mountIndicator(app);
   await mountPanel(app);
 });

@@ -12,12 +12,14 @@ export interface Operation {
   status: 'waiting' | 'running' | 'failed';
   done: number;
   total: number;
+  /** Why it is taking long. */
+  note?: string;
   error?: string;
 }
 
 export interface Running {
   signal: AbortSignal;
-  update: (changes: Partial<Pick<Operation, 'type' | 'title' | 'done' | 'total'>>) => void;
+  update: (changes: Partial<Pick<Operation, 'type' | 'title' | 'done' | 'total' | 'note'>>) => void;
   /** Lets waiting operations of a higher priority run before the next step of a long one. */
   giveWay: () => Promise<void>;
 }

@@ -1,10 +1,9 @@
 // Gathers what a plan is made from, for a real send and for a preview alike.
-import { fingerprint } from '../core/chat/fingerprint';
 import { isOffered, isToolCall, type ChatMessage } from '../core/chat/message';
 import { hasMark } from '../core/chat/notes';
 import { planRequest, type Plan, type RequestKind } from '../core/context/plan';
 import { formatFacts } from '../core/memory/facts';
-import { checkMemory } from '../core/memory/validity';
+import { checkMemory, prepareCheck } from '../core/memory/validity';
 import { estimateTokens, type CountTokens } from '../core/tokens';
 import type { OpenChat } from './ports';
 import { messageCost } from './request/messageCost';
@@ -33,15 +32,6 @@ function toTime(date: string | number): number {
   return Date.parse(/^[\d-]+$/.test(date) ? `${date}T00:00` : date) || 0;
 }
 
-/** Hashes the chat in slices, so that checking the recaps finds every fingerprint ready. */
-async function prepareFingerprints({ host }: Pick<Winnow, 'host'>, messages: readonly ChatMessage[]): Promise<void> {
-  const pace = host.pacer();
-  for (const [index, message] of messages.entries()) {
-    if (index % 100 === 0) await pace();
-    fingerprint(message);
-  }
-}
-
 /** After `hurry` aborts, the plan waits for nothing more: texts not yet matched go whole, and tokens are estimated. */
 export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry?: AbortSignal): Promise<Plan> {
   const { host, store } = app;
@@ -49,7 +39,7 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry
   assertOpen(chat);
   const { gauge } = app.requireSession();
   const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : app.count(text));
-  if (store.state(chat).chapters.length > 0) await prepareFingerprints(app, messages);
+  await prepareCheck(store.state(chat), messages, host.pacer());
   const matched = await matchOutgoing(app, store.patterns(chat), messages, draft.texts, hurry);
   if (!hurry?.aborted) await gauge.measuring;
   const rest = await gauge.read(host.restParts(), host.tokenizer(), contextSize, count);

@@ -58,6 +58,8 @@ export interface Host extends RequestHost {
 
   notify(level: NoticeLevel, text: string): void;
   confirm(text: string): Promise<boolean>;
+  /** Asks before a long catch-up. Resolves to the connection profile to use, or undefined for no. */
+  askCatchUp(question: string, profile: string): Promise<string | undefined>;
   /** Shows why a send is held, until `work` ends or the user skips the wait. */
   waitOrSkip(text: string, work: Promise<unknown>): Promise<void>;
 

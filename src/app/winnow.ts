@@ -22,10 +22,6 @@ export interface Session {
   gauge: RestGauge;
   /** The user knows that the host leaves Winnow's injections out. */
   toldOfMissing?: boolean;
-  /** Automatic recaps wait for the chat to reach this length, after a failure, a cancel or a refusal. */
-  restUntil: number;
-  /** Winnow is deciding whether to queue a compaction. */
-  deciding?: Promise<unknown>;
   warned: Set<string>;
 }
 
@@ -69,7 +65,7 @@ export class Winnow {
   switchTo(chat: OpenChat | undefined): void {
     this.queue.cancelAll();
     this.scanner.leaveChat();
-    this.current = chat && { chat, reuse: [], gauge: new RestGauge(), restUntil: 0, warned: new Set() };
+    this.current = chat && { chat, reuse: [], gauge: new RestGauge(), warned: new Set() };
     if (chat) void this.attempt(() => this.store.open(chat));
     this.emit('data');
   }

@@ -1,5 +1,6 @@
 import { afterReply, chatChanged, replyReceived } from '../app/handlers/lifecycle';
 import { beforeContinue, messageSwiped } from '../app/patterns/rewrites';
+import { pastChanged } from '../app/memory/events';
 import type { Winnow } from '../app/winnow';
 import { followMoves } from './chatMoves';
 import { context, onEvent } from './context';
@@ -41,6 +42,7 @@ export function listenToHost(app: Winnow): void {
     // An unstreamed reply's swipes are written just after this event.
     if (type !== 'first_message') setTimeout(() => void app.attempt(() => afterReply(app)));
   });
+  for (const name of ['MESSAGE_UPDATED', 'MESSAGE_DELETED']) on(name, () => pastChanged(app));
   on('GENERATION_STOPPED', skipWait);
   for (const name of CHANGES_TO_THE_REQUEST) on(name, () => app.emit('data'));
 

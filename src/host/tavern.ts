@@ -1,5 +1,6 @@
 import type { Host } from '../app/ports';
 import { browserStorage } from './browserStorage';
+import { askCatchUp } from './catchUp';
 import { context } from './context';
 import { confirm, notify, waitOrSkip } from './dialogs';
 import { complete, modelContext } from './model';
@@ -31,6 +32,7 @@ export const tavern: Host = {
 
   notify: (level, text) => void notify(level, text),
   confirm,
+  askCatchUp,
   waitOrSkip,
 
   now: () => Date.now(),

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { compactNow } from '../../src/app/handlers/compact';
+import { compactNow } from '../../src/app/memory/compact';
 import { setMark } from '../../src/app/handlers/marks';
 import { addPatterns } from '../../src/app/handlers/patterns';
 import { stripContentFromMessages } from '../../src/app/handlers/strip';
@@ -45,9 +45,10 @@ describe('version 1', () => {
     expect(tavern.app.store.options(tavern.chat).message_length_threshold).toBe(3);
     expect(plan.memory).toMatch(/Summary\]\nM16\.[^]+\[Section 3\] M15\.[^]+\[Chapter 12\] Mine\./);
     expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[7, 23, 25, 26], ['[HP: 26]']]);
-    expect(JSON.parse(exportMemory(tavern.app.memory(tavern.chat), 'json'))).toEqual(
-      JSON.parse(fixture('memory.json')),
-    );
+    expect(JSON.parse(exportMemory(tavern.app.memory(tavern.chat), 'json'))).toMatchObject({
+      ...JSON.parse(fixture('memory.json')),
+      version: 2,
+    });
   });
 
   test('message notes still skip and still undo', async () => {

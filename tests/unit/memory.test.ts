@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { compactNow, heldRecaps, redoRecap } from '../../src/app/handlers/compact';
 import { afterReply } from '../../src/app/handlers/lifecycle';
 import { setMark } from '../../src/app/handlers/marks';
-import { acceptRecap, deleteRecap, editRecap, refreshMemory, sceneOf } from '../../src/app/handlers/recaps';
+import { compactNow, redoRecap } from '../../src/app/memory/compact';
+import { acceptRecap, deleteRecap, editRecap } from '../../src/app/memory/edit';
+import { refreshMemory } from '../../src/app/memory/refresh';
+import { sceneOf } from '../../src/app/recapCalls/scene';
 import { Cancelled } from '../../src/app/ports';
 import { describeExclusion } from '../../src/core/context/reasons';
 import { exportMemory, memoryStatus } from '../../src/core/memory/export';
@@ -168,7 +170,8 @@ describe('the user’s hand', () => {
     await editRecap(tavern.app, id, 'Mine.');
     tavern.messages[1].mes = 'Changed.';
     await compactNow(tavern.app);
-    expect([tavern.requests.length, heldRecaps(tavern.app, tavern.chat)]).toEqual([1, 1]);
+    expect(tavern.requests).toHaveLength(1);
+    expect((await tavern.send()).memory).toContain('(out of date in part) Mine.');
     expect(exportMemory(tavern.app.memory(tavern.chat), 'markdown')).toContain('*Messages 0-16, out of date*\n\nMine.');
     await acceptRecap(tavern.app, id);
     expect((await tavern.send()).memory).toContain('[Chapter 1] Mine.');
@@ -186,7 +189,7 @@ describe('the user’s hand', () => {
     const [{ id }] = tavern.app.store.state(tavern.chat).merged;
     for (const mend of [acceptRecap, redoRecap]) {
       await editRecap(tavern.app, idsOf(tavern)[0], `Edited before ${mend.name}.`);
-      expect((await tavern.send()).memory).not.toContain('Merged.');
+      expect((await tavern.send()).memory).toContain(`part) Merged.\n[Note from the user] Edited before ${mend.name}.`);
       await mend(tavern.app, id);
       expect((await tavern.send()).memory).toContain('[Section 1] Merged.');
     }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compactNow } from '../../src/app/handlers/compact';
+import { compactNow } from '../../src/app/memory/compact';
 import { afterReply, replyReceived } from '../../src/app/handlers/lifecycle';
 import { setMark } from '../../src/app/handlers/marks';
 import { stripContentFromMessages } from '../../src/app/handlers/strip';

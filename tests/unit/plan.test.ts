@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compactNow } from '../../src/app/handlers/compact';
+import { compactNow } from '../../src/app/memory/compact';
 import { setMark } from '../../src/app/handlers/marks';
 import { stripContentFromMessages } from '../../src/app/handlers/strip';
 import { previewPlan } from '../../src/app/planner';

@@ -1,12 +1,12 @@
 import type { ChatMessage } from '../../core/chat/message';
-import { markEdits, type Mark } from '../../core/chat/notes';
+import { hasMark, markEdits, type Mark } from '../../core/chat/notes';
 import type { Range } from '../../core/chat/range';
 import { applyEdits } from '../../core/chat/slots';
 import type { OpenChat } from '../ports';
 import { assertOpen } from '../store';
+import { orderChanged } from '../memory/refresh';
 import type { Winnow } from '../winnow';
 import { commitEdits, messagesOf } from './edits';
-import { refreshMemory } from './recaps';
 
 /** Sets or clears a mark on a range, and returns how many messages changed. */
 export async function setMark(app: Winnow, mark: Mark, range: Range, on: boolean): Promise<number> {
@@ -16,8 +16,13 @@ export async function setMark(app: Winnow, mark: Mark, range: Range, on: boolean
     // There is one only-range, so a new one replaces the last.
     return mark === 'only' && on ? markEdits(message, mark, false) : [];
   });
+  // A pin takes the place of a skip.
+  const unskips =
+    mark === 'pin' &&
+    edits.length > 0 &&
+    chat.messages.slice(range.from, range.to + 1).some((message) => hasMark(message, 'skip'));
   const changed = messagesOf(await commitEdits(app, chat, edits)).size;
-  if (mark === 'exclude' && changed > 0) await refreshMemory(app, range);
+  if (changed > 0 && (mark === 'exclude' || mark === 'skip' || unskips)) await orderChanged(app, range);
   return changed;
 }
 

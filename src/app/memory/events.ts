@@ -1,11 +1,29 @@
-import { openScenes } from '../../core/memory/compaction';
 import { withoutFuture } from '../../core/memory/recapEdits';
 import { afterSettledScenes } from '../../core/memory/sceneBreak';
-import { considerCompaction, queueUnattended } from '../handlers/autoCompact';
-import { recapsEnding } from '../handlers/compact';
-import { detectScene } from '../handlers/detectScene';
 import { previewPlan } from '../planner';
+import { isCompactionUnfinished } from '../saving/compactionClaim';
 import type { Session, Winnow } from '../winnow';
+import { dateChapters } from './dates';
+import { detectScene } from './detectScene';
+import { considerCompaction } from './due';
+import { checkedMemory } from './records';
+import { reviewMemory, settle, takeNews } from './review';
+import { schedulerOf } from './scheduler';
+import { compaction, endedScenes, type Task } from './tasks';
+import { Work } from './work';
+
+/** Chapters of format 1 gain their prints and story time while they are valid, so that a later edit can be told apart. */
+async function takeStock(app: Winnow, session: Session): Promise<void> {
+  const { chat } = session;
+  const { chapters } = app.store.state(chat);
+  if (chapters.length === 0) return;
+  await checkedMemory(app, chat);
+  const memory = app.memory(chat);
+  takeNews(session, memory);
+  if (!memory.chapters.some(({ intact, recap }) => intact && recap.prints === undefined)) return;
+  settle(app, chat, memory);
+  await dateChapters(app, chat);
+}
 
 /** @param writtenAs The chat's name when its state was last written. Another name now means a rename or a branch. */
 export function openMemory(app: Winnow, session: Session, writtenAs: string): void {
@@ -13,36 +31,45 @@ export function openMemory(app: Winnow, session: Session, writtenAs: string): vo
   const { chat } = session;
   if (writtenAs !== '' && writtenAs !== chat.id && store.isWritable(chat)) {
     const branched = chat.parent === writtenAs;
-    store.changeState(
-      chat,
-      branched ? { ...withoutFuture(app.memory(chat), chat.messages.length), compacting: false } : {},
-    );
+    store.changeState(chat, branched ? { ...withoutFuture(store.state(chat), chat.messages), pause: null } : {});
   }
-  if (store.state(chat).compacting)
-    session.deciding = app.attempt(() => queueUnattended(app, session, { unasked: true }));
+  void app.attempt(() => takeStock(app, session));
+  const resumed = async (): Promise<Task | undefined> => {
+    if (!(await isCompactionUnfinished(app, chat))) return undefined;
+    await checkedMemory(app, chat);
+    return compaction(app, chat);
+  };
+  void schedulerOf(app, session).consider(resumed, { unasked: true });
 }
 
-async function recapEndedScenes(app: Winnow, session: Session): Promise<void> {
-  const { messages } = session.chat;
-  const end = afterSettledScenes(messages);
-  if (
-    !app.store.isWritable(session.chat) ||
-    recapsEnding(app) ||
-    openScenes(app.memory(session.chat), messages, end).length === 0
-  )
-    return;
-  await queueUnattended(app, session, { scenesBefore: end });
+/** Deleting a range is one event for each message, and is looked at once, when they have stopped. */
+const QUIET_MS = 600;
+const waits = new WeakMap<Session, AbortController>();
+
+/** To be called when a message has been edited or deleted. */
+export async function pastChanged(app: Winnow): Promise<void> {
+  const { session } = app;
+  if (!session) return;
+  const wait = new AbortController();
+  waits.get(session)?.abort();
+  waits.set(session, wait);
+  await app.host.sleep(QUIET_MS, wait.signal);
+  if (!wait.signal.aborted && session.chat.isOpen()) await reviewMemory(app, session);
 }
 
+/** The automatic work after a reply, each step queued when the last ends: detect, recap, compact, repair. */
 export async function recapsAfterReply(app: Winnow, session: Session): Promise<void> {
   const { chat } = session;
-  const step = async (work: () => Promise<unknown>): Promise<void> => {
-    if (chat.isOpen()) await app.attempt(work);
-  };
+  const scheduler = schedulerOf(app, session);
   if (chat.isOpen() && app.store.options(chat).auto_scene_break_on_new_message) {
-    await step(() => detectScene(app, chat));
-    await (session.deciding = step(() => recapEndedScenes(app, session)));
-    await recapsEnding(app);
+    if (scheduler.phase !== 'stopped') await app.attempt(() => detectScene(app, chat));
+    await scheduler.consider(() => {
+      const end = afterSettledScenes(chat.messages);
+      return new Work(app, chat, end).scenes().length > 0 ? endedScenes(app, chat, end) : undefined;
+    });
+    await scheduler.underWay?.catch(() => undefined);
   }
-  await step(() => considerCompaction(app, session, () => previewPlan(app, chat)));
+  await considerCompaction(app, session, () => previewPlan(app, chat));
+  // Moving a message raises no event, so this is where it is noticed.
+  if (chat.isOpen()) await app.attempt(() => reviewMemory(app, session));
 }

@@ -1,1 +1,64 @@
-export { refreshMemory } from '../handlers/recaps';
+import { overlaps, type Range } from '../../core/chat/range';
+import { t } from '../../core/i18n';
+import { chaptersIn, withoutVouchesAbove } from '../../core/memory/recapEdits';
+import type { PlacedChapter } from '../../core/memory/validity';
+import type { Chapter } from '../../core/stored/recaps';
+import type { Running } from '../operationQueue';
+import { sceneOf } from '../recapCalls/scene';
+import type { Winnow } from '../winnow';
+import { dateChapters } from './dates';
+import { checkedMemory, saveRecaps } from './records';
+import { reviewMemory } from './review';
+import { schedulerOf } from './scheduler';
+
+/** What today's rules change about a chapter, given the offsets that they would leave unread. */
+function underRules({ recap }: PlacedChapter, unread: Chapter['unread']): Pick<Chapter, 'stale' | 'amended'> {
+  if (Object.keys(unread).join() === Object.keys(recap.unread).join()) return { stale: undefined, amended: undefined };
+  const nowRead = Object.keys(recap.unread).filter((offset) => !(offset in unread));
+  return { stale: true, amended: nowRead.map(Number) };
+}
+
+/**
+ * Applies today's rules to the chapters. One that would now read other messages is out of date until it is redone,
+ * or until the rules change back. It calls no model, and returns how many chapters are out of date for this reason.
+ */
+export async function refreshMemory(app: Winnow, within?: Range): Promise<number> {
+  const chat = app.requireChat();
+  const run = async ({ signal, update }: Running): Promise<number> => {
+    const chapters = (await checkedMemory(app, chat)).chapters.filter(
+      (chapter) => chapter.intact && (!within || overlaps(chapter, within)),
+    );
+    const changes = new Map<string, Partial<Chapter>>();
+    let stale = 0;
+    for (const [done, chapter] of chapters.entries()) {
+      signal.throwIfAborted();
+      update({ done, total: chapters.length });
+      const change = underRules(chapter, (await sceneOf(app, chapter, chat.messages)).unread);
+      if (change.stale) stale++;
+      if (change.stale ?? chapter.recap.stale) changes.set(chapter.recap.id, change);
+    }
+    if (!within) await dateChapters(app, chat, true);
+    if (changes.size > 0) {
+      const spoilt = chapters.filter(({ recap }) => changes.get(recap.id)?.stale && !recap.stale);
+      const state = withoutVouchesAbove(app.store.state(chat), spoilt);
+      const marked = state.chapters.map((recap) =>
+        changes.has(recap.id) ? { ...recap, ...changes.get(recap.id) } : recap,
+      );
+      await saveRecaps(app, chat, { ...state, chapters: marked });
+    }
+    app.emit('data');
+    return stale;
+  };
+  return app.queue.add({ type: 'generate_scene_recap', title: t`Refreshing memory`, run });
+}
+
+/** An order about some messages, such as to skip them, reaches their chapters at once. */
+export async function orderChanged(app: Winnow, range: Range): Promise<void> {
+  const session = app.requireSession();
+  const apply = async (): Promise<void> => {
+    if ((await refreshMemory(app, range)) > 0) await reviewMemory(app, session);
+  };
+  // A recap that is being written may have read them, so it is checked when it ends. The order does not wait for that.
+  if (schedulerOf(app, session).underWay) void app.attempt(apply);
+  else if (chaptersIn(await checkedMemory(app, session.chat), range).length > 0) await apply();
+}

@@ -2,30 +2,62 @@ import { originalText } from '../contentStripping/cuts';
 import { hashText } from '../hash';
 import { textOf, type ChatMessage } from './message';
 
+/** What has been worked out about a message, each when first asked for. */
 interface Known {
   mes: string;
   notes: unknown;
-  fingerprint: string;
-  stripped: boolean;
+  fingerprint?: string;
+  print?: number;
+  stripped?: boolean;
 }
 
 const known = new WeakMap<ChatMessage, Known>();
 
-function examine(message: ChatMessage): Known {
+function knownOf(message: ChatMessage): Known {
   const notes = message.extra?.winnow;
   let facts = known.get(message);
   if (!facts || facts.mes !== message.mes || facts.notes !== notes) {
-    const original = originalText(message);
-    const fingerprint = hashText((message.is_user ? 'u' : 'c') + original);
-    facts = { mes: message.mes, notes, fingerprint, stripped: original.length > textOf(message).length };
+    facts = { mes: message.mes, notes };
     known.set(message, facts);
   }
   return facts;
 }
 
+const withRole = (message: ChatMessage, text: string): string => (message.is_user ? 'u' : 'c') + text;
+
 /** Identifies what a message says. Stripping, undoing, hiding and renaming the speaker leave it the same. */
-export const fingerprint = (message: ChatMessage): string => examine(message).fingerprint;
+export const fingerprint = (message: ChatMessage): string =>
+  (knownOf(message).fingerprint ??= hashText(withRole(message, originalText(message))));
 
 /** Whether the saved text lacks something that undo would put back. */
 export const isStripped = (message: ChatMessage): boolean =>
-  message.extra?.winnow !== undefined && examine(message).stripped;
+  message.extra?.winnow !== undefined &&
+  (knownOf(message).stripped ??= originalText(message).length > textOf(message).length);
+
+/** Five digits in base 36: 50 KB for 10,000 messages, and one edit in 60 million goes unseen. */
+const PRINT_LENGTH = 5;
+const PRINTS = 36 ** PRINT_LENGTH;
+/** A decimal point, a clock's colon and a minus sign change what a number says. */
+const PART_OF_A_NUMBER = /(?<=\d)[.:](?=\d)|(?<=\s)-(?=\d)/g;
+const PUNCTUATION_AND_SPACE = /[\p{P}\s~`]+/gu;
+
+/**
+ * A short fingerprint that also survives edits of punctuation, letter case and spacing.
+ * Stored chats hold these values, so the function must never change.
+ */
+export function printOf(message: ChatMessage): number {
+  const facts = knownOf(message);
+  if (facts.print === undefined) {
+    const words = originalText(message).replace(PART_OF_A_NUMBER, '^').replace(PUNCTUATION_AND_SPACE, '');
+    facts.print = parseInt(hashText(withRole(message, words.toUpperCase())), 36) % PRINTS;
+  }
+  return facts.print;
+}
+
+export const joinPrints = (prints: readonly number[]): string =>
+  prints.map((print) => print.toString(36).padStart(PRINT_LENGTH, '0')).join('');
+
+export const splitPrints = (joined: string): number[] =>
+  Array.from({ length: Math.floor(joined.length / PRINT_LENGTH) }, (_, i) =>
+    parseInt(joined.slice(i * PRINT_LENGTH, (i + 1) * PRINT_LENGTH), 36),
+  );

@@ -26,7 +26,7 @@ export interface Groundwork {
   entries: readonly Entry[];
   turn: Turn;
   only: Range | undefined;
-  ask: Pick<MemoryAsk, 'budget' | 'end'>;
+  ask: Pick<MemoryAsk, 'budget' | 'limit' | 'end'>;
 }
 
 export interface Head extends Fitted {
@@ -128,7 +128,11 @@ export async function planHead(ground: Groundwork): Promise<Head & { squeezed: b
   const { input, ask } = ground;
   const { head, fits } = await layOutReturning(ground);
   if (head.short === 0 || head.memory.text === '') return { ...head, squeezed: false };
-  const smaller = selectMemory(input.memory, { ...ask, fits, budget: Math.max(0, head.memory.tokens - head.short) });
+  const smaller = selectMemory(input.memory, {
+    end: ask.end,
+    fits,
+    budget: Math.max(0, head.memory.tokens - head.short),
+  });
   const crowdsOutPins = head.essential + smaller.tokens > roomOf(input.contextSize, input.rest);
   const memory = crowdsOutPins ? selectMemory(NO_MEMORY, { ...ask, fits }) : smaller;
   const squeezed = await layOut(ground, { ...memory, overBudget: head.memory.overBudget });

@@ -78,7 +78,9 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   const budget = Math.max(allowance - pins, Math.floor(allowance / 2));
   // A recap must not tell the model how the reply that it is about to write went last time.
   const end = continued?.index ?? (kind === 'swipe' ? (offered.at(-1)?.index ?? -1) + 1 : Infinity);
-  const head = await planHead({ input, entries, turn, only, ask: { budget, end } });
+  // The default budget is only a guide: rather than forget messages, as a branch would, the memory may take twice that.
+  const limit = options.context_budget.max_prompt_tokens ? budget : budget * 2;
+  const head = await planHead({ input, entries, turn, only, ask: { budget, limit, end } });
 
   const room = roomOf(contextSize, rest);
   const crowded = head.essential > room;

@@ -1,11 +1,33 @@
 import { formatRange, type Range } from '../chat/range';
 import { t } from '../i18n';
 import type { Level } from '../stored/recaps';
-import { allRecaps, cutoffOf, hasMessages, topRecaps, type Memory, type Placed } from './validity';
+import { sum } from '../tokens';
+import { spanOf } from './injection';
+import {
+  allRecaps,
+  byStoryOrder,
+  chaptersUnder,
+  cutoffOf,
+  hasMessages,
+  isChapter,
+  topRecaps,
+  unreadOf,
+  type Memory,
+  type Placed,
+} from './validity';
+
+const EXPORT_VERSION = 2;
 
 export interface RecapStatus extends Range {
   text: string;
   valid: boolean;
+  title?: string;
+  /** Its span of story time. */
+  when?: string;
+  place?: string;
+  /** How many messages of its range no recap has read. */
+  unread?: number;
+  doubt?: string;
 }
 
 export interface MemoryStatus {
@@ -13,49 +35,83 @@ export interface MemoryStatus {
   chapters: RecapStatus[];
   sections: RecapStatus[];
   longTerm: RecapStatus | null;
+  /** A scene with no recap divides the story, and each later part can then have a long-term summary too. */
+  laterLongTerms?: RecapStatus[];
 }
+
+/** Whether the user sees a recap. One whose messages are all gone is about to be dropped, unless they wrote it. */
+export const isShown = (placed: Placed): boolean =>
+  placed.recap.edited === true || (hasMessages(placed) && !placed.detached);
 
 const atLevel = (memory: Memory, level: Level): Placed[] =>
   allRecaps(memory)
-    .filter((placed) => placed.recap.level === level && (hasMessages(placed) || placed.recap.edited))
-    .sort((a, b) => a.from - b.from);
+    .filter((placed) => placed.recap.level === level && isShown(placed))
+    .sort(byStoryOrder);
 
-const statusOf = ({ from, to, recap, valid }: Placed): RecapStatus => ({
-  from,
-  to: Math.max(from, to),
-  text: recap.text,
-  valid,
-});
+/** The long-term summaries that no later one has taken in. */
+const longTerms = (memory: Memory): Placed[] =>
+  atLevel(memory, 'long_term')
+    .filter(({ parent }) => !parent)
+    .sort((a, b) => Number(a.detached ?? false) - Number(b.detached ?? false));
+
+const countUnread = (placed: Placed): number => sum(chaptersUnder(placed).map((chapter) => unreadOf(chapter).size));
+
+function statusOf(placed: Placed): RecapStatus {
+  const { from, to, recap, valid } = placed;
+  const { title, place } = isChapter(placed) ? placed.recap : {};
+  const details = { title, when: spanOf(placed), place, unread: countUnread(placed), doubt: recap.doubt };
+  const known = Object.fromEntries(Object.entries(details).filter(([, value]) => value));
+  return { from, to: Math.max(from, to), text: recap.text, valid, ...known };
+}
 
 export function memoryStatus(memory: Memory): MemoryStatus {
-  const longTerms = atLevel(memory, 'long_term');
-  const longTerm = longTerms.findLast(({ valid }) => valid) ?? longTerms.at(-1);
+  const [longTerm = null, ...laterLongTerms] = longTerms(memory).map(statusOf);
   return {
     cutoff: cutoffOf(topRecaps(memory)),
     chapters: atLevel(memory, 'chapter').map(statusOf),
     sections: atLevel(memory, 'section').map(statusOf),
-    longTerm: longTerm ? statusOf(longTerm) : null,
+    longTerm,
+    ...(laterLongTerms.length > 0 && { laterLongTerms }),
   };
 }
 
-export function recapTitle(level: Level, number: number): string {
-  return { chapter: t`Chapter ${number}`, section: t`Section ${number}`, long_term: t`Long-term summary` }[level];
+/** "Chapter 3: The flood", or "Section 2". */
+export function recapTitle(placed: Placed): string {
+  const { recap, number } = placed;
+  const name = { chapter: t`Chapter ${number}`, section: t`Section ${number}`, long_term: t`Long-term summary` };
+  return recap.level === 'chapter' && recap.title ? `${name.chapter}: ${recap.title}` : name[recap.level];
+}
+
+/** The messages that a recap stands for, and how many of them were read if not all were. */
+export function describeRange(placed: Placed): string {
+  if (!hasMessages(placed)) return t`Its messages are gone`;
+  const unread = countUnread(placed);
+  const read = placed.to - placed.from + 1 - unread;
+  return unread > 0
+    ? t`Messages ${formatRange(placed)} (${read} read, ${unread} left out)`
+    : t`Messages ${formatRange(placed)}`;
+}
+
+/** Keeps text from acting as HTML, a link, an image, a heading, a rule or a code fence. Emphasis may stay. */
+function asMarkdownText(text: string): string {
+  return text
+    .replace(/[\\`[\]#]/g, '\\$&')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replace(/^([ \t>]*)(=|-(?=[-\s]*$)|~(?=~~))/gm, '$1\\$2');
 }
 
 export type ExportFormat = 'json' | 'markdown';
 
 export function exportMemory(memory: Memory, format: ExportFormat): string {
-  const status = memoryStatus(memory);
-  if (format === 'json') return JSON.stringify({ format: 'winnow-memory', version: 1, ...status }, null, 2);
-  const part = (level: Level, recaps: RecapStatus[]): string[] =>
-    recaps.map((recap, i) => {
-      const about = recap.valid ? t`Messages ${formatRange(recap)}` : t`Messages ${formatRange(recap)}, out of date`;
-      return `## ${recapTitle(level, i + 1)}\n\n*${about}*\n\n${recap.text}\n`;
-    });
-  return [
-    `# ${t`Memory`}\n`,
-    ...part('long_term', status.longTerm ? [status.longTerm] : []),
-    ...part('section', status.sections),
-    ...part('chapter', status.chapters),
-  ].join('\n');
+  if (format === 'json')
+    return JSON.stringify({ format: 'winnow-memory', version: EXPORT_VERSION, ...memoryStatus(memory) }, null, 2);
+  const oneLine = (text: string): string => asMarkdownText(text.replace(/\s+/g, ' '));
+  const part = (placed: Placed): string => {
+    const messages = placed.valid ? describeRange(placed) : t`${describeRange(placed)}, out of date`;
+    const about = [messages, oneLine(spanOf(placed))].filter(Boolean).join(' · ');
+    return `## ${oneLine(recapTitle(placed))}\n\n*${about}*\n\n${asMarkdownText(placed.recap.text)}\n`;
+  };
+  const recaps = [...longTerms(memory), ...atLevel(memory, 'section'), ...atLevel(memory, 'chapter')];
+  return [`# ${t`Memory`}\n`, ...recaps.map(part)].join('\n');
 }

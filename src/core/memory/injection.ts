@@ -1,46 +1,72 @@
 import type { Level } from '../stored/recaps';
-import { sum } from '../tokens';
-import type { Placed } from './validity';
+import { estimateTokens, sum } from '../tokens';
+import { userWords } from './userWords';
+import { chaptersUnder, type Placed } from './validity';
 
-const FRAME_TOKENS = 36;
+/** The frame, and each heading once. */
+export const FRAME_TOKENS = 36;
 const LABEL_TOKENS = 6;
 
-export function memoryTokens(recaps: readonly Placed[]): number {
-  const tokens = sum(recaps.map(({ recap }) => (recap.text === '' ? 0 : recap.tokens + LABEL_TOKENS)));
+// All of these are for the model, and are not translated.
+const HEADINGS: Record<Level, string> = {
+  long_term: '[Long-term Summary]',
+  section: '[Medium-term Summaries]',
+  chapter: '[Recent Summaries]',
+};
+const LABELS: Partial<Record<Level, string>> = { section: 'Section', chapter: 'Chapter' };
+const OUT_OF_DATE = '(out of date in part)';
+const NOTE = '[Note from the user]';
+
+/** The story time that a recap spans, such as "Day 3 to Day 5". Empty when the chat tells none. */
+export function spanOf(placed: Placed): string {
+  const chapters = chaptersUnder(placed);
+  const since = chapters.find(({ recap }) => recap.since)?.recap.since;
+  const until = chapters.findLast(({ recap }) => recap.until)?.recap.until;
+  return [...new Set([since, until])].filter(Boolean).join(' to ');
+}
+
+/** What a recap takes in the request, with its label. */
+export const recapTokens = (placed: Placed): number =>
+  placed.recap.text === '' ? 0 : placed.recap.tokens + LABEL_TOKENS + estimateTokens(spanOf(placed));
+
+/** What the user's words in a recap take when they are sent on their own. */
+export function noteTokens(placed: Placed): number {
+  const { recap } = placed;
+  const words = userWords(recap);
+  if (words === '') return 0;
+  return Math.ceil((recap.tokens * words.length) / recap.text.length) + LABEL_TOKENS + estimateTokens(spanOf(placed));
+}
+
+/** @param notes Recaps of which only the user's words are sent. */
+export function memoryTokens(recaps: readonly Placed[], notes: readonly Placed[] = []): number {
+  const tokens = sum(recaps.map(recapTokens)) + sum(notes.map(noteTokens));
   return tokens === 0 ? 0 : tokens + FRAME_TOKENS;
 }
 
-/**
- * The recaps that fit the budget. Compaction merges until all do; between compactions, the oldest of the most
- * detailed level give way first, and their messages return to the prompt. The last one always stays.
- */
-export function withinBudget(top: readonly Placed[], budget: number): Placed[] {
-  const kept = [...top];
-  for (const level of ['chapter', 'section'] as const) {
-    while (kept.length > 1 && memoryTokens(kept) > budget) {
-      const at = kept.findIndex(({ recap }) => recap.level === level);
-      if (at < 0) break;
-      kept.splice(at, 1);
-    }
-  }
-  return kept;
+function line(label: string | undefined, placed: Placed, text: string): string {
+  const span = spanOf(placed);
+  return [label, span && `(${span})`, !placed.valid && OUT_OF_DATE, text].filter(Boolean).join(' ');
 }
 
-/** The text that the model reads. Its labels are for the model, and are not translated. */
-export function formatMemory(recaps: readonly Placed[]): string {
-  const part = (level: Level, heading: string, label?: string): string[] => {
-    const lines = recaps
-      .filter(({ recap }) => recap.level === level && recap.text !== '')
-      .map(({ recap, number }) => (label ? `[${label} ${number}] ${recap.text}` : recap.text));
-    return lines.length > 0 ? [[heading, ...lines].join('\n')] : [];
-  };
-  const parts = [
-    ...part('long_term', '[Long-term Summary]'),
-    ...part('section', '[Medium-term Summaries]', 'Section'),
-    ...part('chapter', '[Recent Summaries]', 'Chapter'),
-  ];
-  return parts.length > 0
-    ? ['[Compressed Conversation History]', ...parts, '[End Compressed History]'].join('\n\n')
+/** The text that the model reads: the recaps in the order of the story, each note after the recap that covers it. */
+export function formatMemory(recaps: readonly Placed[], notes: readonly Placed[] = []): string {
+  const items = [
+    ...recaps.filter(({ recap }) => recap.text !== '').map((placed) => ({ placed, at: placed.from, isNote: false })),
+    ...notes.map((placed) => ({ placed, at: placed.to, isNote: true })),
+  ].sort((a, b) => a.at - b.at);
+  const lines: string[] = [];
+  let level: Level | undefined;
+  for (const { placed, isNote } of items) {
+    const { recap, number } = placed;
+    if (level === undefined || (!isNote && recap.level !== level)) {
+      level = recap.level;
+      lines.push('', HEADINGS[level]);
+    }
+    const name = LABELS[recap.level];
+    lines.push(isNote ? line(NOTE, placed, userWords(recap)) : line(name && `[${name} ${number}]`, placed, recap.text));
+  }
+  return lines.length > 0
+    ? ['[Compressed Conversation History]', ...lines, '', '[End Compressed History]'].join('\n')
     : '';
 }
 

@@ -1,58 +1,128 @@
+import { joinPrints, splitPrints } from '../chat/fingerprint';
+import type { ChatMessage } from '../chat/message';
 import { overlaps } from '../chat/range';
 import type { Chapter, Merged, Recap, Recaps } from '../stored/recaps';
-import { hasMessages, type Memory, type Placed } from './validity';
+import { GONE } from './align';
+import { placeChapters, tieTo } from './placement';
+import { ancestorsOf, hasMessages, type Memory, type Placed, type PlacedChapter } from './validity';
 
-/** The memory in its stored form, with each chapter that was found elsewhere given its new place. */
-function restamp({ recap, valid, from, to }: Placed<Chapter>): Chapter {
-  return valid || hasMessages({ from, to }) ? { ...recap, from, to: from + recap.to - recap.from } : recap;
+/** Whether a recap and all that is built on it are up to date, so that its notes of pending changes can go. */
+const isTakenIn = (placed: Placed): boolean => placed.valid && ancestorsOf(placed).every(({ valid }) => valid);
+
+function storedChapter(placed: PlacedChapter, chat: readonly ChatMessage[]): Chapter {
+  const { recap, from, indexes } = placed;
+  const changes: Partial<Chapter> = {};
+  if (from !== recap.from) Object.assign(changes, { from, to: from + recap.to - recap.from });
+  if (placed.intact && recap.prints === undefined) Object.assign(changes, tieTo(chat, placed));
+  if ((recap.revised ?? recap.amended) && isTakenIn(placed))
+    Object.assign(changes, { revised: undefined, amended: undefined });
+  if (placed.to === chat.length - 1 && indexes.at(-1) === GONE) {
+    // A chapter that is wholly gone keeps one print, since it cannot be stored with none.
+    const size = Math.max(1, indexes.findLastIndex((index) => index !== GONE) + 1);
+    const prints = recap.prints && joinPrints(splitPrints(recap.prints).slice(0, size));
+    if (size < indexes.length)
+      Object.assign(changes, { to: from + size - 1, prints, after: undefined, truncated: true });
+  }
+  return Object.keys(changes).length > 0 ? { ...recap, ...changes } : recap;
 }
 
-/** Drops merged recaps that have lost a source and can never be valid again, unless the user wrote them. */
-function withoutOrphans({ chapters, merged }: Recaps): Recaps {
-  const ids = new Set(chapters.map((chapter) => chapter.id));
-  const kept = merged.filter((recap) => {
-    const keep = recap.edited === true || recap.sources.every((id) => ids.has(id));
-    if (keep) ids.add(recap.id);
-    return keep;
-  });
-  return { chapters, merged: kept };
-}
-
-const storedMerged = (memory: Memory): Merged[] => memory.merged.map(({ recap }) => recap as Merged);
-
-/** Adds a chapter in its place, in exchange for the invalid ones that it supersedes. */
-export function withChapter(memory: Memory, chapter: Chapter): Recaps {
-  const kept = memory.chapters.filter((other) => {
-    if (other.recap.id === chapter.id) return false;
-    return other.valid || other.recap.edited === true || (hasMessages(other) && !overlaps(other, chapter));
-  });
-  const at = kept.findIndex((other) => other.from > chapter.from);
-  const chapters = kept.map(restamp).toSpliced(at < 0 ? kept.length : at, 0, chapter);
-  return withoutOrphans({ chapters, merged: storedMerged(memory) });
-}
-
-/** Adds a merged recap, in exchange for the invalid ones that were made from any of the same sources. */
-export function withMerged(memory: Memory, recap: Merged): Recaps {
-  const rivals = ({ valid, recap: other, sources }: Placed): boolean =>
-    !valid && !other.edited && sources.some((source) => recap.sources.includes(source.recap.id));
-  const merged = storedMerged({ ...memory, merged: memory.merged.filter((placed) => !rivals(placed)) });
-  return withoutOrphans({ chapters: memory.chapters.map(restamp), merged: [...merged, recap] });
+/**
+ * The memory in its stored form, brought in line with the chat: chapters at their present places, and nothing that
+ * stands for no message unless the user wrote it. A recap that needs no change is the same object as before.
+ */
+export function settled(memory: Memory, chat: readonly ChatMessage[]): Recaps {
+  const stays = (placed: Placed): boolean => placed.recap.edited === true || (hasMessages(placed) && !placed.detached);
+  return {
+    chapters: memory.chapters.filter(stays).map((placed) => storedChapter(placed, chat)),
+    merged: memory.merged
+      .filter(stays)
+      .map((placed) =>
+        placed.recap.revised && isTakenIn(placed) ? { ...placed.recap, revised: undefined } : placed.recap,
+      ),
+  };
 }
 
 export function withChanges(recaps: Recaps, ids: readonly string[], changes: Partial<Recap>): Recaps {
-  const change = <R extends Recap>(recap: R): R => (ids.includes(recap.id) ? { ...recap, ...changes } : recap);
+  const changed = new Set(ids);
+  const change = <R extends Recap>(recap: R): R => (changed.has(recap.id) ? { ...recap, ...changes } : recap);
   return { chapters: recaps.chapters.map(change), merged: recaps.merged.map(change) };
 }
 
-export function without(recaps: Recaps, ids: readonly string[]): Recaps {
-  const stays = ({ id }: Recap): boolean => !ids.includes(id);
-  return withoutOrphans({ chapters: recaps.chapters.filter(stays), merged: recaps.merged.filter(stays) });
+export const idsOf = (recaps: readonly Placed[]): string[] => recaps.map(({ recap }) => recap.id);
+
+/** The user's word that a merged recap is right does not reach to what they change under it afterwards. */
+export const withoutVouchesAbove = (recaps: Recaps, changed: readonly Placed[]): Recaps =>
+  withChanges(recaps, idsOf(changed.flatMap(ancestorsOf)), { vouched: undefined });
+
+/** The smallest merged recap whose span holds the message. */
+const mergedAround = (memory: Memory, index: number): Placed | undefined =>
+  memory.merged.find(({ from, to, detached }) => !detached && from <= index && index <= to);
+
+/** Stores chapters in the place of `replaced`. Each becomes a source of the merged recap in whose span it starts. */
+export function withChapters(
+  memory: Memory,
+  chat: readonly ChatMessage[],
+  added: readonly Chapter[],
+  replaced: readonly string[],
+): Recaps {
+  const starts = new Map([...memory.chapters, ...memory.merged].map(({ recap, from }) => [recap.id, from]));
+  const adopted = new Map<string, string[]>();
+  const fresh = added.map((chapter) => {
+    starts.set(chapter.id, chapter.from);
+    const parent = mergedAround(memory, chapter.from)?.recap.id;
+    if (parent === undefined) return chapter;
+    adopted.set(parent, [...(adopted.get(parent) ?? []), chapter.id]);
+    return { ...chapter, live: true, revised: true };
+  });
+  const { chapters, merged } = settled(memory, chat);
+  const adopt = (recap: Merged): Merged => {
+    const children = adopted.get(recap.id);
+    if (!children) return recap;
+    const kept = recap.sources.filter((id) => starts.has(id) && !replaced.includes(id));
+    return { ...recap, sources: [...kept, ...children].sort((a, b) => (starts.get(a) ?? 0) - (starts.get(b) ?? 0)) };
+  };
+  return {
+    chapters: [...chapters.filter(({ id }) => !replaced.includes(id)), ...fresh].sort((a, b) => a.from - b.from),
+    merged: merged.map(adopt),
+  };
 }
 
-/** The memory of a branch: nothing that tells of messages past the branch's end, whoever wrote it. */
-export function withoutFuture(memory: Memory, length: number): Recaps {
-  const chapters = memory.chapters.filter(({ valid, recap }) => valid || recap.to < length).map(restamp);
-  const ids = new Set(chapters.map((chapter) => chapter.id));
-  const merged = storedMerged(memory).filter((recap) => recap.sources.every((id) => ids.has(id)) && ids.add(recap.id));
+/** The chapters that stand for any of these messages. */
+export const chaptersIn = (memory: Memory, range: { from: number; to: number }): PlacedChapter[] =>
+  memory.chapters.filter((chapter) => hasMessages(chapter) && overlaps(chapter, range));
+
+/** Deletes recaps. What is built on one stays, out of date, and takes over its sources. */
+export function without(recaps: Recaps, ids: readonly string[]): Recaps {
+  const stays = ({ id }: Recap): boolean => !ids.includes(id);
+  const inherit = (id: string): string[] =>
+    ids.includes(id) ? (recaps.merged.find((recap) => recap.id === id)?.sources.flatMap(inherit) ?? [id]) : [id];
+  return {
+    chapters: recaps.chapters.filter(stays),
+    merged: recaps.merged
+      .filter(stays)
+      .map((recap) =>
+        recap.sources.some((id) => ids.includes(id)) ? { ...recap, sources: recap.sources.flatMap(inherit) } : recap,
+      ),
+  };
+}
+
+/** A chapter that deletions have moved to before a branch's end is looked for among this many last messages. */
+const BRANCH_TAIL = 200;
+
+/**
+ * The memory of a branch: nothing that tells of messages past the branch's end, whoever wrote it. It must be known
+ * before the first send, so it reads only the end of the chat.
+ */
+export function withoutFuture(recaps: Recaps, chat: readonly ChatMessage[]): Recaps {
+  const reaching = recaps.chapters.filter(({ to }) => to >= chat.length);
+  const found = placeChapters(reaching, chat.slice(-BRANCH_TAIL));
+  const future = new Set(reaching.filter((_, i) => !found[i]?.intact).map(({ id }) => id));
+  const chapters = recaps.chapters.filter(({ id }) => !future.has(id));
+  const past = new Set(chapters.map(({ id }) => id));
+  const merged = recaps.merged.filter(({ id, sources }) => {
+    const isPast = sources.some((source) => past.has(source)) && !sources.some((source) => future.has(source));
+    (isPast ? past : future).add(id);
+    return isPast;
+  });
   return { chapters, merged };
 }

@@ -36,6 +36,15 @@ export function detectionDue(chat: readonly ChatMessage[], memory: Memory, scann
   return eligible.from <= eligible.to ? { start, eligible } : undefined;
 }
 
+/** A scene that the model ends on a user's message ends on the reply before it instead, or else on its answer. */
+export function endOfExchange(chat: readonly ChatMessage[], index: number, eligible: Range): number {
+  const isAnswer = (at: number): boolean => chat[at]?.is_user !== true;
+  if (isAnswer(index)) return index;
+  if (index > eligible.from && isAnswer(index - 1)) return index - 1;
+  const answer = chat.findIndex((_, at) => at > index && isAnswer(at));
+  return answer < 0 ? index : answer;
+}
+
 /** The complete `{…}` that opens here. Repairing a truncated one could turn 125 into 12. */
 function objectAt(text: string, start: number): unknown {
   const rest = text.slice(start, start + LONGEST_ANSWER);

@@ -1,138 +1,165 @@
-import { fingerprint } from '../chat/fingerprint';
+import { fingerprint, printOf } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
 import type { Range } from '../chat/range';
 import { hashText } from '../hash';
-import type { Chapter, Recap, Recaps } from '../stored/recaps';
+import type { Chapter, Merged, Recap, Recaps } from '../stored/recaps';
+import { GONE } from './align';
+import { hashRange, placeChapters, type Placement } from './placement';
 
-/** A recap, with where it stands in the chat as it is now. An invalid one's range is a best guess. */
+/** A recap, with where it stands in the chat as it is now. */
 export interface Placed<R extends Recap = Recap> extends Range {
   recap: R;
+  /** False when it is out of date: what it was made from has changed, at any depth. */
   valid: boolean;
+  /** It is out of date in itself, not just through a source, so writing it again would help. */
+  behind: boolean;
   /** Its place among the recaps of its level, from 1. */
   number: number;
   sources: Placed[];
-  /** The valid recap that is built on it. */
+  /** The recap that is built on it. */
   parent?: Placed;
+  /** A merged recap whose sources have gone or now belong to another. It stands for no message. */
+  detached?: boolean;
 }
+
+export interface PlacedChapter extends Placed<Chapter>, Placement {}
 
 export interface Memory {
   /** In the order of the story. */
-  chapters: Placed<Chapter>[];
-  merged: Placed[];
-}
-
-/** What ties a chapter to the text of these messages. */
-export function anchor(messages: readonly ChatMessage[]): Pick<Chapter, 'first' | 'hash'> {
-  const prints = messages.map(fingerprint);
-  return { first: prints[0] ?? '', hash: hashText(prints.join()) };
-}
-
-export const sourcesHash = (sources: readonly Placed[]): string =>
-  hashText(JSON.stringify(sources.map(({ recap }) => [recap.hash, recap.text])));
-
-function matchesAt(chapter: Chapter, chat: readonly ChatMessage[], from: number): boolean {
-  const first = chat[from];
-  if (!first || fingerprint(first) !== chapter.first) return false;
-  return anchor(chat.slice(from, from + chapter.to - chapter.from + 1)).hash === chapter.hash;
-}
-
-/** The start nearest to `expected`, within the bounds, at which the chapter's text stands. */
-function search(chapter: Chapter, chat: readonly ChatMessage[], expected: number, bounds: Range): number | undefined {
-  const size = chapter.to - chapter.from + 1;
-  const latest = Math.min(bounds.to - size + 1, expected + size);
-  for (let from = Math.min(expected, latest); from >= bounds.from; from--)
-    if (matchesAt(chapter, chat, from)) return from;
-  for (let from = Math.max(expected, bounds.from); from <= latest; from++)
-    if (matchesAt(chapter, chat, from)) return from;
-  return undefined;
-}
-
-/** Finds each chapter's text. Deleting or inserting a message spoils its own chapter and only moves the later ones. */
-function placeChapters(stored: readonly Chapter[], chat: readonly ChatMessage[]): Placed<Chapter>[] {
-  const placed = stored.map((recap, i): Placed<Chapter> => {
-    const valid = matchesAt(recap, chat, recap.from);
-    return { recap, from: recap.from, to: recap.to, valid, number: i + 1, sources: [] };
-  });
-  let free = 0;
-  let shift = 0;
-  for (const [i, chapter] of placed.entries()) {
-    if (!chapter.valid || chapter.from < free) {
-      const next = placed.find((other, j) => j > i && other.valid && other.from >= free);
-      const bounds = { from: free, to: (next?.from ?? chat.length) - 1 };
-      const found = search(chapter.recap, chat, chapter.from + shift, bounds);
-      chapter.valid = found !== undefined;
-      const moved = (found ?? chapter.from + shift) - chapter.from;
-      chapter.from += moved;
-      chapter.to += moved;
-    }
-    if (chapter.valid) {
-      shift = chapter.from - chapter.recap.from;
-      free = chapter.to + 1;
-    }
-  }
-  clampInvalid(placed, chat.length);
-  for (const chapter of placed) chapter.valid &&= !chapter.recap.stale;
-  return placed;
-}
-
-/** Keeps guessed ranges clear of their neighbours. One whose messages are all gone ends before it starts. */
-function clampInvalid(placed: readonly Placed[], length: number): void {
-  let end = length - 1;
-  for (const chapter of placed.toReversed()) {
-    if (chapter.valid) end = chapter.from - 1;
-    else chapter.to = Math.min(chapter.to, end);
-  }
-  let free = 0;
-  for (const chapter of placed) {
-    if (!chapter.valid) chapter.from = Math.max(chapter.from, free);
-    free = Math.max(free, chapter.to + 1);
-  }
+  chapters: PlacedChapter[];
+  /** Sources come before what is built on them. */
+  merged: Placed<Merged>[];
 }
 
 export const hasMessages = (range: Range): boolean => range.from <= range.to;
+export const follows = (before: Range | undefined, after: Range): boolean => before?.to === after.from - 1;
+export const isChapter = (placed: Placed): placed is PlacedChapter => placed.recap.level === 'chapter';
+export const allRecaps = (memory: Memory): Placed[] => [...memory.chapters, ...memory.merged];
+export const byStoryOrder = (a: Range, b: Range): number => a.from - b.from;
 
-/** Checks every recap against the chat. A merged recap is valid while all its sources are valid and unchanged. */
+export const sourcesHash = (sources: readonly Pick<Placed, 'recap'>[]): string =>
+  hashText(JSON.stringify(sources.map(({ recap }) => [recap.hash, recap.text])));
+
+/** Hashing the text of every source at every send would take longer than all the rest of the check. */
+const hashed = new WeakMap<Merged, { parts: string[]; hash: string }>();
+
+function matchesSources(recap: Merged, sources: readonly Placed[]): boolean {
+  const parts = sources.flatMap((source) => [source.recap.hash, source.recap.text]);
+  const known = hashed.get(recap);
+  if (known?.parts.length !== parts.length || parts.some((part, i) => part !== known.parts[i]))
+    hashed.set(recap, { parts, hash: sourcesHash(sources) });
+  return hashed.get(recap)?.hash === recap.hash;
+}
+
+function placeMerged(recap: Merged, sources: Placed[], chat: readonly ChatMessage[]): Placed<Merged> {
+  const present = sources.filter(hasMessages);
+  const from = (present[0] ?? sources[0])?.from ?? 0;
+  const range = { from, to: present.at(-1)?.to ?? from - 1 };
+  const matches = matchesSources(recap, sources);
+  const sound = matches && sources.every((source, i) => source.valid && (i === 0 || follows(sources[i - 1], source)));
+  const valid = sound || (recap.vouched !== undefined && recap.vouched === hashRange(chat, range));
+  return { recap, ...range, valid, behind: !valid && !matches, number: 0, sources };
+}
+
+/** Gives each source one parent. Format 1 kept an edited recap beside the one that replaced it: the valid one wins. */
+function linkParents(merged: readonly Placed[]): void {
+  for (const valid of [true, false]) {
+    for (const placed of merged.filter((candidate) => candidate.valid === valid)) {
+      const { sources } = placed;
+      if (sources.length > 0 && sources.every(({ parent, detached }) => !parent && !detached)) {
+        for (const source of sources) source.parent = placed;
+      } else Object.assign(placed, { detached: true, valid: false, behind: false, sources: [] });
+    }
+  }
+}
+
+/** Checks every recap against the chat, in time that is linear in its length. */
 export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[]): Memory {
-  const chapters = placeChapters(recaps.chapters, chat);
+  const placements = placeChapters(recaps.chapters, chat);
+  let number = 0;
+  const chapters = recaps.chapters.flatMap((recap, i): PlacedChapter[] => {
+    const placement = placements[i];
+    if (!placement) return [];
+    const valid = placement.intact && !recap.stale && !recap.truncated;
+    if (hasMessages(placement) || recap.edited) number++;
+    return [{ ...placement, recap, valid, behind: !valid, number, sources: [] }];
+  });
   const byId = new Map<string, Placed>(chapters.map((chapter) => [chapter.recap.id, chapter]));
   const merged = recaps.merged.map((recap) => {
     const sources = recap.sources.flatMap((id) => byId.get(id) ?? []);
-    const valid =
-      sources.every((source, i) => source.valid && !source.parent && (i === 0 || follows(sources[i - 1], source))) &&
-      sourcesHash(sources) === recap.hash;
-    const from = sources[0]?.from ?? 0;
-    const placed: Placed = { recap, from, to: sources.at(-1)?.to ?? -1, valid, number: 0, sources };
-    if (valid) for (const source of sources) source.parent = placed;
+    const placed = placeMerged(recap, sources, chat);
     byId.set(recap.id, placed);
     return placed;
   });
+  linkParents(merged);
   merged
     .filter(({ recap }) => recap.level === 'section')
-    .sort((a, b) => a.from - b.from)
+    .sort(byStoryOrder)
     .forEach((section, i) => (section.number = i + 1));
   return { chapters, merged };
 }
 
-export const follows = (before: Range | undefined, after: Range): boolean => before?.to === after.from - 1;
+/** Few enough that a slice of long messages stays far below a frame. */
+const MESSAGES_PER_SLICE = 50;
 
-export const allRecaps = (memory: Memory): Placed[] => [...memory.chapters, ...memory.merged];
-
-/** The chapters under a recap. */
-export function chaptersUnder(placed: Placed): Placed<Chapter>[] {
-  return placed.recap.level === 'chapter' ? [placed as Placed<Chapter>] : placed.sources.flatMap(chaptersUnder);
+/** Reads the chat in slices, so that `checkMemory` finds every print ready and does not hold the page. */
+export async function prepareCheck(
+  { chapters }: Recaps,
+  chat: readonly ChatMessage[],
+  pace: () => Promise<void>,
+): Promise<void> {
+  if (chapters.length === 0) return;
+  const needsExact = chapters.some(({ prints }) => prints === undefined);
+  for (let from = 0; from < chat.length; from += MESSAGES_PER_SLICE) {
+    for (const message of chat.slice(from, from + MESSAGES_PER_SLICE)) {
+      printOf(message);
+      if (needsExact) fingerprint(message);
+    }
+    await pace();
+  }
 }
 
-/** The valid recaps that stand for messages before `end` and are not part of a larger one that does, oldest first. */
-export function topRecaps(memory: Memory, end = Infinity): Placed[] {
+/** The chapters under a recap. */
+export function chaptersUnder(placed: Placed, found: PlacedChapter[] = []): PlacedChapter[] {
+  if (isChapter(placed)) found.push(placed);
+  for (const source of placed.sources) chaptersUnder(source, found);
+  return found;
+}
+
+/** The recaps that are built on this one, nearest first. */
+export const ancestorsOf = ({ parent }: Placed): Placed[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
+
+/** By chat index, the messages of a chapter that its writer was not shown, with the reason. */
+export function unreadOf({ recap, indexes }: PlacedChapter): Map<number, string> {
+  const unread = new Map<number, string>();
+  for (const [offset, reason] of Object.entries(recap.unread)) {
+    const index = indexes[Number(offset)] ?? GONE;
+    if (index !== GONE) unread.set(index, reason);
+  }
+  return unread;
+}
+
+/** The messages of a chapter that an out-of-date recap of them tells wrongly, or not at all. */
+export function changesOf({ recap, indexes, changed }: PlacedChapter): number[] {
+  const amended = (recap.amended ?? []).map((offset) => indexes[offset] ?? GONE).filter((index) => index !== GONE);
+  return [...new Set([...changed, ...amended])].sort((a, b) => a - b);
+}
+
+/** The largest recaps that pass the test and tell only of messages that the cut-off has passed, oldest first. */
+export function largestRecaps(memory: Memory, test: (placed: Placed) => boolean = () => true): Placed[] {
   const usable = (placed: Placed): Placed[] =>
-    placed.to < end && chaptersUnder(placed).every(({ recap }) => recap.live)
+    hasMessages(placed) && test(placed) && chaptersUnder(placed).every(({ recap }) => recap.live)
       ? [placed]
       : placed.sources.flatMap(usable);
   return allRecaps(memory)
-    .filter((placed) => placed.valid && !placed.parent)
+    .filter(({ parent, detached }) => !parent && !detached)
     .flatMap(usable)
-    .sort((a, b) => a.from - b.from);
+    .sort(byStoryOrder);
 }
+
+/** The largest valid recaps that stand for messages before `end`. */
+export const topRecaps = (memory: Memory, end = Infinity): Placed[] =>
+  largestRecaps(memory, ({ valid, to }) => valid && to < end);
 
 /** The first index that the recaps do not cover. */
 export function cutoffOf(recaps: readonly Range[]): number {

@@ -4,8 +4,6 @@ import { MEMORY_FIELDS } from './recaps';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
 import { PatternSchema } from './settings';
 
-export type { Level } from './recaps';
-
 const CHAT_STATE_VERSION = 2;
 
 const FactSchema = v.looseObject({
@@ -27,7 +25,7 @@ const repairChatState = group({
     role: field(v.picklist(['system', 'user', 'assistant']), 'system'),
   }),
   ...MEMORY_FIELDS,
-  /** A compaction has begun and not ended, so it resumes when the chat opens. */
+  /** Of format 1, and kept for scripts that read it. An unfinished compaction is now noted in the browser. */
   compacting: toggle(false),
   /** Where `max_chat_tokens` last cut, and under which budget. */
   trim: group({ budget: whole(0), index: whole(0), first: text() }),

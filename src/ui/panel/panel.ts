@@ -1,5 +1,5 @@
 import { activeScope } from '../../app/handlers/patterns';
-import { refreshMemory } from '../../app/handlers/recaps';
+import { refreshMemory } from '../../app/memory/refresh';
 import { undoStrips } from '../../app/handlers/undo';
 import type { Winnow } from '../../app/winnow';
 import { isReply } from '../../core/chat/message';
@@ -7,7 +7,7 @@ import { scopeName } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
 import { notify } from '../../host/dialogs';
 import { mountSettings } from '../../host/page';
-import { compactByHand, describeMemory } from '../compact';
+import { compactByHand, describeMemory } from '../memory/actions';
 import { showFindBlocks } from '../dialogs/findBlocks';
 import { showInspector } from '../dialogs/inspector';
 import { showMemory } from '../dialogs/memory';

@@ -1,7 +1,9 @@
+import type { Matter } from '../../app/memory/standing';
 import type { Operation } from '../../app/operationQueue';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { button, fill, h, row, warning } from '../dom';
+import { answerButtons, watchMatters, wholeText } from '../memory/matters';
 
 function draw(app: Winnow, { id, type, title, status, error }: Operation): HTMLElement {
   const label = { waiting: t`Waiting`, running: t`Running`, failed: t`Failed` }[status];
@@ -25,8 +27,22 @@ function draw(app: Winnow, { id, type, title, status, error }: Operation): HTMLE
   );
 }
 
-/** Keeps `area` showing the queue. Returns a function that stops that. */
-export function queueView(app: Winnow, area: HTMLElement): () => void {
+function drawMatter(app: Winnow, matter: Matter): HTMLElement {
+  const failed = matter.kind === 'failure' || matter.kind === 'error';
+  return h(
+    'div',
+    failed
+      ? { class: 'winnow-card winnow-operation', 'data-status': 'failed' }
+      : { class: 'winnow-card winnow-matter' },
+    warning(wholeText(matter)),
+    row(h('span', { class: 'winnow-actions' }, ...answerButtons(app, matter))),
+  );
+}
+
+/** Keeps `parent` showing the queue, and what waits for the user. Returns a function that stops that. */
+export function queueView(app: Winnow, parent: HTMLElement): () => void {
+  const [area, waiting] = [h('div', { class: 'winnow-list' }), h('div', { class: 'winnow-list' })];
+  parent.append(area, waiting);
   let drawn = '';
   const update = (): void => {
     const operations = app.queue.list();
@@ -34,14 +50,18 @@ export function queueView(app: Winnow, area: HTMLElement): () => void {
     const state = JSON.stringify(operations.map(({ id, title, status }) => [id, title, status]));
     if (state !== drawn) fill(area, ...operations.map((operation) => draw(app, operation)));
     drawn = state;
-    operations.forEach(({ done, total }, i) => {
+    operations.forEach(({ done, total, note }, i) => {
       const bar = area.children[i]?.querySelector('progress');
       if (!bar?.nextElementSibling) return;
       if (total > 1) Object.assign(bar, { max: total, value: done });
       else bar.removeAttribute('value');
-      bar.nextElementSibling.textContent = total > 1 ? `${done} / ${total}` : '';
+      bar.nextElementSibling.textContent = [total > 1 && `${done} / ${total}`, note].filter(Boolean).join(' · ');
     });
   };
   update();
-  return app.on('queue', update);
+  const stops = [
+    app.on('queue', update),
+    watchMatters(app, (matters) => fill(waiting, ...matters.map((matter) => drawMatter(app, matter)))),
+  ];
+  return () => stops.forEach((stop) => stop());
 }

@@ -2,6 +2,7 @@ import Handlebars from 'handlebars';
 import { chatChanged } from '../../../src/app/handlers/lifecycle';
 import { prepareSend } from '../../../src/app/request/send';
 import { isHiddenPin } from '../../../src/app/planner';
+import { schedulerOf } from '../../../src/app/memory/scheduler';
 import type { Host, Matcher, ModelRequest, OpenChat } from '../../../src/app/ports';
 import { GuardedFile } from '../../../src/app/saving/guardedFile';
 import { Winnow } from '../../../src/app/winnow';
@@ -117,6 +118,7 @@ export class FakeTavern {
     readFile: async (url) => this.files.get(url),
     notify: (_, text) => void this.notices.push(text),
     confirm: async (text) => this.questions.push(text) > 0 && this.agrees,
+    askCatchUp: async (text, profile) => ((await this.host.confirm(text)) ? profile : undefined),
     waitOrSkip: async (_, work) => void (await work),
     now: () => 1e12,
     sleep: async () => undefined,
@@ -213,7 +215,9 @@ export class FakeTavern {
   }
 
   async settled(): Promise<void> {
-    await this.app.session?.deciding;
+    const scheduler = this.app.session && schedulerOf(this.app);
+    await scheduler?.decided;
+    await scheduler?.underWay?.catch(() => undefined);
     await this.app.queue.ending(() => true);
   }
 }

@@ -1,13 +1,12 @@
-import { markEdits } from '../../core/chat/notes';
 import { t } from '../../core/i18n';
 import type { SceneObject } from '../../core/memory/collectSceneObjects';
-import { detectionDue, readSceneBreak, type Lookout } from '../../core/memory/sceneBreak';
-import { Model } from '../model';
+import { detectionDue, endOfExchange, readSceneBreak, type Lookout } from '../../core/memory/sceneBreak';
+import { keepMark } from '../handlers/marks';
+import { Model } from '../recapCalls/model';
 import type { Running } from '../operationQueue';
 import type { OpenChat } from '../ports';
+import { sceneOf } from '../recapCalls/scene';
 import type { Winnow } from '../winnow';
-import { commitEdits } from './edits';
-import { sceneOf } from './recaps';
 
 const REPLY_TOKENS = 200;
 const MOST_MESSAGES = 100;
@@ -41,8 +40,8 @@ async function findBreak(
     const prompt = model.render('scene_break', { messages: shown, earliest: range.from, latest: range.to });
     if ((await model.measure(prompt)) > model.room) continue;
     const index = await model.ask(prompt, (reply) => readSceneBreak(reply, range), signal);
-    const last = snapshot[index ?? -1];
-    return last !== undefined && (await commitEdits(app, chat, markEdits(last, 'scene_break', true))).length > 0;
+    const last = index === undefined ? undefined : snapshot[endOfExchange(snapshot, index, range)];
+    return last !== undefined && keepMark(app, chat, last, 'scene_break');
   }
   return false;
 }
@@ -54,11 +53,8 @@ export async function detectScene(app: Winnow, chat: OpenChat): Promise<boolean>
   const lookout = app.store.isWritable(chat) && detectionDue(chat.messages, app.memory(chat), scanned);
   if (!lookout) return false;
   // Noted first, so that a batch is paid for once however the call ends.
-  app.store.changeState(chat, { scanned: length });
+  await app.store.keepState(chat, { scanned: length });
   const from = Math.max(lookout.start, length - MOST_MESSAGES, scanned < length ? scanned - OVERLAP : 0);
-  const run = async ({ signal }: Running): Promise<boolean> => {
-    await chat.save();
-    return findBreak(app, chat, from, lookout, signal);
-  };
+  const run = ({ signal }: Running): Promise<boolean> => findBreak(app, chat, from, lookout, signal);
   return app.queue.add({ type: 'detect_scene_break', title: t`Looking for a scene break`, run });
 }

@@ -1,0 +1,45 @@
+import type { Range } from '../../core/chat/range';
+import type { Moment } from '../../core/status/storyTime';
+import type { Chapter } from '../../core/stored/recaps';
+import { hasMessages } from '../../core/memory/validity';
+import type { OpenChat } from '../ports';
+import { momentsOf } from '../status';
+import type { Winnow } from '../winnow';
+
+type Dates = Pick<Chapter, 'since' | 'until' | 'place'>;
+
+/** A heading is paid for in every request, so a field that rambles is cut. */
+const LONGEST_VALUE = 60;
+
+function datesIn(moments: readonly (Moment | undefined)[]): Dates {
+  const values = (key: keyof Moment): string[] =>
+    moments.flatMap((moment) => (moment?.[key] ? [moment[key].replace(/\s+/g, ' ').slice(0, LONGEST_VALUE)] : []));
+  const [times, places] = [values('time'), values('place')];
+  // The first message still stands where the chapter before ended, so the middle tells the place better.
+  return { since: times[0], until: times.at(-1), place: places[places.length >> 1] };
+}
+
+export const datesOf = async (app: Winnow, chat: OpenChat, range: Range): Promise<Dates> =>
+  datesIn(await momentsOf(app, chat, range));
+
+/**
+ * Gives story time to the chapters that have none, as when they are older than the pattern that finds it; with `anew`,
+ * to all. It changes the state in memory only.
+ */
+export async function dateChapters(app: Winnow, chat: OpenChat, anew = false): Promise<void> {
+  const chapters = app
+    .memory(chat)
+    .chapters.filter((chapter) => hasMessages(chapter) && (anew || !(chapter.recap.since ?? chapter.recap.place)));
+  const [first, last] = [chapters[0], chapters.at(-1)];
+  if (!first || !last) return;
+  const moments = await momentsOf(app, chat, { from: first.from, to: last.to });
+  const changes = new Map<string, Dates>();
+  for (const { recap, from, to } of chapters) {
+    const dates = datesIn(moments.slice(from - first.from, to + 1 - first.from));
+    if (dates.since !== recap.since || dates.until !== recap.until || dates.place !== recap.place)
+      changes.set(recap.id, dates);
+  }
+  if (changes.size === 0) return;
+  const dated = app.store.state(chat).chapters.map((recap) => ({ ...recap, ...changes.get(recap.id) }));
+  app.store.changeState(chat, { chapters: dated });
+}

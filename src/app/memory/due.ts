@@ -1,0 +1,40 @@
+import type { Range } from '../../core/chat/range';
+import type { Plan } from '../../core/context/plan';
+import { waitingChapters } from '../../core/memory/compaction';
+import { SHORTEST_SCENE } from '../../core/memory/sceneBreak';
+import { sum } from '../../core/tokens';
+import type { OpenChat } from '../ports';
+import type { Session, Winnow } from '../winnow';
+import { compactsByItself } from './review';
+import { schedulerOf } from './scheduler';
+import { compaction, repair, type Task } from './tasks';
+import { Work } from './work';
+
+/** Even with the context overflowing, a call is not made for fewer messages than this. */
+const FEWEST_MESSAGES = 4;
+
+const countIn = (ranges: readonly Range[]): number => sum(ranges.map(({ from, to }) => to - from + 1));
+
+function isCompactionDue(app: Winnow, chat: OpenChat, work: Work, plan: Plan): boolean {
+  const options = app.store.options(chat);
+  if (work.merge({ budget: plan.memoryBudget, room: Infinity }, false)) return true;
+  const gain = countIn([...work.scenes(), ...waitingChapters(work.memory, work.end)]);
+  if (gain < FEWEST_MESSAGES) return false;
+  const uncovered = gain + chat.messages.length - work.end;
+  if (options.compact_after_messages > 0 && uncovered >= options.compact_after_messages) return true;
+  // No compaction frees what a failed scene takes, so the context may then be full however often one runs.
+  if (gain < SHORTEST_SCENE && work.failures.some(({ level }) => level === 'chapter')) return false;
+  return plan.fill > (gain >= SHORTEST_SCENE ? options.compact_at_context_percent / 100 || 1 : 1);
+}
+
+/** Queues a compaction or a repair if `auto_compact` is on and one is due. It does not wait for its end. */
+export function considerCompaction(app: Winnow, session: Session, planned: () => Promise<Plan>): Promise<unknown> {
+  const { chat } = session;
+  return schedulerOf(app, session).consider(async (): Promise<Task | undefined> => {
+    if (!compactsByItself(app, chat)) return undefined;
+    const plan = await planned();
+    const work = new Work(app, chat);
+    if (isCompactionDue(app, chat, work, plan)) return compaction(app, chat);
+    return work.needsRepair() ? repair(app, chat) : undefined;
+  });
+}

@@ -1,0 +1,129 @@
+import type { Range } from '../../core/chat/range';
+import { t } from '../../core/i18n';
+import { hashRange } from '../../core/memory/placement';
+import { chaptersIn, withChanges, withChapters, without, withoutVouchesAbove } from '../../core/memory/recapEdits';
+import { addedSentences } from '../../core/memory/userWords';
+import {
+  checkMemory,
+  follows,
+  hasMessages,
+  isChapter,
+  type Placed,
+  type PlacedChapter,
+} from '../../core/memory/validity';
+import type { Chapter, Recap, Recaps } from '../../core/stored/recaps';
+import { addFact } from '../facts';
+import type { OpenChat } from '../ports';
+import type { Winnow } from '../winnow';
+import { findRecap, saveRecaps, tidied } from './records';
+import { endOfCompaction } from './work';
+import { draftChapter } from './write';
+
+function requireRecap(app: Winnow, chat: OpenChat, id: string): Placed {
+  const placed = findRecap(app.memory(chat), id);
+  if (!placed) throw new Error(t`That recap no longer exists.`);
+  return placed;
+}
+
+function requireText(text: string): string {
+  if (text.trim() === '') throw new Error(t`A recap cannot be empty. Delete it instead.`);
+  return text.trim();
+}
+
+/** What makes a chapter valid for its messages as they are now. Its `hash` stays, so what is built on it is valid too. */
+async function tieAnew(app: Winnow, chat: OpenChat, placed: PlacedChapter): Promise<Partial<Chapter>> {
+  const draft = await draftChapter(app, chat, placed, () => Promise.resolve({ text: '' }));
+  const { from, to, prints, after, ended, unread, since, until, place } = draft;
+  return { from, to, prints, after, ended, unread, since, until, place, stale: undefined, truncated: undefined };
+}
+
+/** What makes an out-of-date recap valid on the user's word. */
+async function vouchFor(app: Winnow, chat: OpenChat, placed: Placed): Promise<Partial<Recap>> {
+  if (placed.valid || placed.detached || !hasMessages(placed)) return {};
+  return isChapter(placed) ? tieAnew(app, chat, placed) : { vouched: hashRange(chat.messages, placed) };
+}
+
+/**
+ * Stores the user's text for a recap. One that was out of date counts as corrected.
+ * @param opened The recap as it was when the user began to edit it, in case the model has replaced it since.
+ */
+export async function editRecap(app: Winnow, id: string, input: string, opened?: Placed): Promise<void> {
+  const chat = app.requireChat();
+  const text = requireText(input);
+  const memory = app.memory(chat);
+  const [heir] = opened && !findRecap(memory, id) ? chaptersIn(memory, opened) : [];
+  if (opened && heir) {
+    // The recap was cut anew or merged away meanwhile, so the user's sentences join the chapter that took its place.
+    const words = addedSentences(text, opened.recap.edited ? (opened.recap.original ?? '') : opened.recap.text);
+    return editRecap(app, heir.recap.id, `${heir.recap.text}\n${words}`);
+  }
+  const tokens = await app.count(text);
+  const vouch = await vouchFor(app, chat, requireRecap(app, chat, id));
+  const placed = requireRecap(app, chat, id);
+  const base = (opened ?? placed).recap;
+  const original = base.edited ? base.original : base.text;
+  const changes = { ...vouch, text, tokens, edited: true, original, doubt: undefined, revised: placed.parent && true };
+  await saveRecaps(app, chat, withChanges(withoutVouchesAbove(app.store.state(chat), [placed]), [id], changes));
+}
+
+/** The user gives up their claim on a recap: its text stays, and may now be merged away or replaced like any other. */
+export async function releaseRecap(app: Winnow, id: string): Promise<void> {
+  const chat = app.requireChat();
+  await saveRecaps(app, chat, withChanges(app.store.state(chat), [id], { edited: undefined, original: undefined }));
+}
+
+/** The user vouches that an out-of-date recap is still true, or that one in doubt is good. */
+export async function acceptRecap(app: Winnow, id: string): Promise<void> {
+  const chat = app.requireChat();
+  const vouch = await vouchFor(app, chat, requireRecap(app, chat, id));
+  await saveRecaps(app, chat, withChanges(app.store.state(chat), [id], { ...vouch, doubt: undefined }));
+}
+
+/** "It is still right", for all that is out of date. */
+export async function acceptMemory(app: Winnow): Promise<void> {
+  const chat = app.requireChat();
+  const ties = new Map<string, Partial<Chapter>>();
+  for (const placed of app.memory(chat).chapters) {
+    if (!placed.valid && hasMessages(placed)) ties.set(placed.recap.id, await tieAnew(app, chat, placed));
+  }
+  const state = tidied(app.store.state(chat), chat);
+  let recaps: Recaps = { ...state, chapters: state.chapters.map((recap) => ({ ...recap, ...ties.get(recap.id) })) };
+  for (const placed of checkMemory(recaps, chat.messages).merged) {
+    const { valid, behind, sources, recap } = placed;
+    const hasGap = sources.some((source, i) => !hasMessages(source) || (i > 0 && !follows(sources[i - 1], source)));
+    if (!valid && (behind || hasGap))
+      recaps = withChanges(recaps, [recap.id], { vouched: hashRange(chat.messages, placed) });
+  }
+  await saveRecaps(app, chat, recaps);
+}
+
+export async function deleteRecap(app: Winnow, id: string): Promise<void> {
+  const chat = app.requireChat();
+  const placed = requireRecap(app, chat, id);
+  await saveRecaps(app, chat, without(withoutVouchesAbove(app.store.state(chat), [placed]), [id]));
+}
+
+/** Stores the user's own recap of messages that the model could not recap. */
+export async function writeRecap(app: Winnow, range: Range, input: string): Promise<void> {
+  const chat = app.requireChat();
+  const text = requireText(input);
+  const draft = await draftChapter(app, chat, range, () => Promise.resolve({ text }));
+  const memory = app.memory(chat);
+  const others = chaptersIn(memory, draft);
+  if (others.some(({ recap, from, to }) => recap.edited === true || from < draft.from || to > draft.to))
+    throw new Error(t`Some of these messages have another recap by now.`);
+  const chapter = { ...draft, edited: true, live: draft.to < endOfCompaction(app, chat) };
+  const replaced = others.map(({ recap }) => recap.id);
+  await saveRecaps(app, chat, withChapters(memory, chat.messages, [chapter], replaced));
+}
+
+/** Takes a suggested fact off its chapter, into the facts if the user keeps it. */
+export async function answerSuggestion(app: Winnow, id: string, fact: string, keep: boolean): Promise<void> {
+  const chat = app.requireChat();
+  if (keep) await addFact(app, fact, requireRecap(app, chat, id).to);
+  const state = app.store.state(chat);
+  const suggestions = state.chapters
+    .find((chapter) => chapter.id === id)
+    ?.suggestions?.filter((other) => other !== fact);
+  await saveRecaps(app, chat, withChanges(state, [id], { suggestions }));
+}

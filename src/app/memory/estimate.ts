@@ -1,0 +1,51 @@
+import type { Range } from '../../core/chat/range';
+import { t } from '../../core/i18n';
+import { quickExclusion } from '../../core/memory/messageFilter';
+import { sum } from '../../core/tokens';
+import type { OpenChat } from '../ports';
+import { assertOpen } from '../store';
+import type { Winnow } from '../winnow';
+import { writerFor } from './run';
+import { planChapters } from './work';
+
+/** A catch-up of more calls than this asks first. */
+const MANY_CALLS = 8;
+/** So does one that would pass over a chapter's worth of hidden messages: another tool may have put the story away. */
+const MANY_HIDDEN = 40;
+
+/** Says what recapping these stretches takes and leaves out, and asks if that is much. False if the user says no. */
+export async function announce(
+  app: Winnow,
+  chat: OpenChat,
+  stretches: readonly Range[],
+  byUser: boolean,
+): Promise<boolean> {
+  if (stretches.length === 0) return true;
+  const plans = await planChapters(app, chat, stretches, (await writerFor(app, chat)).writer.room);
+  const calls = sum(plans.map((plan) => plan.calls));
+  const rules = app.rules(chat);
+  const reasons = plans.flatMap(({ from, to }) =>
+    chat.messages.slice(from, to + 1).map((message) => quickExclusion(message, rules)),
+  );
+  const hidden = reasons.filter((reason) => reason === 'system').length;
+  const others = reasons.filter(Boolean).length - hidden;
+  const unread = [
+    hidden > 0 && t`${hidden} of the ${reasons.length} messages are hidden, and the recaps will not read them.`,
+    others > 0 &&
+      t`${others} of the ${reasons.length} messages do not count for memory, and the recaps will not read them.`,
+  ].filter((sentence) => sentence !== false);
+  if (calls <= MANY_CALLS && hidden < MANY_HIDDEN) {
+    if (unread.length > 0 && (byUser || hidden > 0)) app.host.notify('info', unread.join(' '));
+    return true;
+  }
+  const cost = t`Recapping ${reasons.length} messages needs about ${calls} model calls, and up to ${Math.ceil(calls / 2)} more to merge the recaps.`;
+  const tokens = Number(sum(plans.map((plan) => plan.tokens)).toPrecision(2));
+  const price = t`The model will read about ${tokens.toLocaleString()} tokens of the chat.`;
+  const question = [cost, price, ...unread, t`You can cancel at any time and keep what is finished. Start?`].join(' ');
+  const current = app.store.options(chat).connection_profile;
+  const profile = await app.host.askCatchUp(question, current);
+  assertOpen(chat);
+  if (profile !== undefined && profile !== current)
+    app.store.changeSettings(() => (app.store.options(chat).connection_profile = profile));
+  return profile !== undefined;
+}

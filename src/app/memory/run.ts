@@ -1,0 +1,136 @@
+import type { Range } from '../../core/chat/range';
+import { t } from '../../core/i18n';
+import { compactionEnd, SURE_ROOM, type Stretch } from '../../core/memory/compaction';
+import { failureOf } from '../../core/memory/failures';
+import { remerge, type Merge, type Sizes } from '../../core/memory/merging';
+import { ModelError } from '../../core/memory/modelError';
+import { allRecaps, type Placed } from '../../core/memory/validity';
+import type { Failure, Level } from '../../core/stored/recaps';
+import type { Running } from '../operationQueue';
+import { previewPlan } from '../planner';
+import type { OpenChat } from '../ports';
+import { RecapWriter } from '../recapCalls/recapWriter';
+import type { Winnow } from '../winnow';
+import { failuresOf } from './records';
+import { planChapters, Work } from './work';
+import { writeChapters, writeMerged, type Writing } from './write';
+
+/** One step plans this far ahead, so that a catch-up does not measure the whole chat again for each chapter. */
+const HORIZON = 400;
+/** When this many recaps fail in a row, the trouble is the model and not the scenes. */
+const MOST_FAILURES_IN_A_ROW = 6;
+
+export async function writerFor(app: Winnow, chat: OpenChat): Promise<{ writer: RecapWriter; sizes: Sizes }> {
+  const budget = (await previewPlan(app, chat)).memoryBudget;
+  const writer = new RecapWriter(app, chat, budget);
+  return { writer, sizes: { budget, room: writer.room * SURE_ROOM } };
+}
+
+/**
+ * The steps of one operation that writes recaps. Each looks at the chat anew before each call, since the user plays on
+ * meanwhile, and each is bounded, so that a chat that keeps changing cannot make it spend without end.
+ */
+export class Run {
+  /** What failed in this run and was passed over. */
+  readonly failed: Failure[] = [];
+  readonly writing: Writing;
+  private failuresInARow = 0;
+
+  constructor(
+    private readonly app: Winnow,
+    private readonly chat: OpenChat,
+    private readonly running: Running,
+    writer: RecapWriter,
+    readonly sizes: Sizes,
+    /** The first index to leave alone. */
+    private readonly end: () => number,
+  ) {
+    this.writing = { chat, writer, signal: running.signal, onWait: (why) => running.update({ note: why }) };
+  }
+
+  private work(): Work {
+    return new Work(this.app, this.chat, this.end());
+  }
+
+  /** Makes one recap. If the fault lies with its text, notes that and lets the run go on. */
+  private async attempt(
+    level: Level,
+    range: Range & { recut?: boolean },
+    write: () => Promise<unknown>,
+  ): Promise<void> {
+    const { app, chat, running } = this;
+    const subject = failureOf(level, range, '', chat.messages);
+    try {
+      await write();
+      this.failuresInARow = 0;
+    } catch (error) {
+      if (!(error instanceof ModelError) || error.scope !== 'scene') throw error;
+      const failure = { ...subject, error: error.message, ...(range.recut && { recut: true }) };
+      this.failed.push(failure);
+      await app.store.keepState(chat, { failures: [...failuresOf(app, chat), failure] });
+      if (++this.failuresInARow === MOST_FAILURES_IN_A_ROW)
+        throw new ModelError(
+          'setup',
+          t`${MOST_FAILURES_IN_A_ROW} recaps in a row failed, so the rest were not tried. ${error.message}`,
+        );
+    }
+    running.update({ note: undefined });
+    await running.giveWay();
+  }
+
+  async rewrite(stretch: Stretch): Promise<void> {
+    const { app, chat, writing } = this;
+    const whole = stretch.from <= stretch.to ? [stretch] : [];
+    const ranges = stretch.recut ? await planChapters(app, chat, whole, writing.writer.room) : whole;
+    await this.attempt('chapter', stretch, () => writeChapters(app, writing, ranges, stretch.replaces));
+  }
+
+  async rewriteChapters(): Promise<void> {
+    const total = this.work().rewrites().length;
+    for (let done = 0; done < total * 2; done++) {
+      const [next] = this.work().rewrites();
+      if (!next) return;
+      this.running.update({ done, total: Math.max(total, done + 1) });
+      await this.rewrite(next);
+    }
+  }
+
+  /** Gives chapters to the open scenes that `pick` chooses. */
+  async writeScenes(pick: (work: Work) => Range[]): Promise<void> {
+    const { app, chat, writing } = this;
+    const { room } = writing.writer;
+    const total = (await planChapters(app, chat, pick(this.work()), room)).length;
+    for (let done = 0; done < total * 2; done++) {
+      const [scene] = pick(this.work());
+      if (!scene) return;
+      const horizon = compactionEnd(chat.messages, Math.max(0, chat.messages.length - scene.from - HORIZON));
+      const near = scene.to - scene.from < HORIZON ? scene : { from: scene.from, to: horizon - 1 };
+      const [next] = await planChapters(app, chat, [near], room);
+      if (!next) return;
+      this.running.update({ done, total: Math.max(total, done + 1) });
+      await this.attempt('chapter', next, () => writeChapters(app, writing, [next]));
+    }
+  }
+
+  private async merge(next: (work: Work) => Merge | undefined): Promise<void> {
+    for (let left = allRecaps(this.app.memory(this.chat)).length * 2 + 2; left > 0; left--) {
+      const merge = next(this.work());
+      if (!merge) return;
+      this.running.update({ type: 'generate_running_recap', title: t`Merging recaps`, done: 0, total: 0 });
+      await this.attempt(merge.level, merge, () => writeMerged(this.app, this.writing, merge));
+    }
+  }
+
+  /** Writes again the merged recaps whose sources have changed. */
+  repairMerged(wanted: (placed: Placed) => boolean = () => true): Promise<void> {
+    return this.merge((work) => {
+      const target = work.repairs().find(wanted);
+      return target && remerge(work.memory, target, this.sizes);
+    });
+  }
+
+  /** @param moving Whether the cut-off is about to move, so that the waiting chapters count too. */
+  mergeToBudget(moving: boolean): Promise<void> {
+    return this.merge((work) => work.merge(this.sizes, moving));
+  }
+}

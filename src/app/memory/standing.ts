@@ -1,0 +1,82 @@
+import { t } from '../../core/i18n';
+import { isShown } from '../../core/memory/export';
+import { describeFailure } from '../../core/memory/failures';
+import { allRecaps } from '../../core/memory/validity';
+import type { Failure } from '../../core/stored/recaps';
+import type { Operation } from '../operationQueue';
+import type { Winnow } from '../winnow';
+import { failuresOf } from './records';
+import { schedulerOf } from './scheduler';
+
+/** Something about the memory that waits for the user, or that they should know. */
+export type Matter =
+  | { kind: 'failure'; text: string; failure: Failure }
+  | { kind: 'error'; text: string; advice?: string }
+  | { kind: 'paused'; text: string }
+  | { kind: 'out_of_date'; text: string; onlyEdited: boolean }
+  | { kind: 'doubt'; text: string };
+
+function pauseMatter(app: Winnow): Matter | undefined {
+  const scheduler = schedulerOf(app);
+  const { pause, phase, restLeft } = scheduler;
+  if (!pause || app.queue.list().some(({ status }) => status === 'running')) return undefined;
+  if (pause.error !== undefined) {
+    const resting =
+      restLeft > 0
+        ? t`Automatic recaps try again in ${restLeft} messages.`
+        : t`Automatic recaps try again after the next reply.`;
+    const advice = pause.reason === 'lasting' ? t`Automatic recaps have stopped until you retry.` : resting;
+    return { kind: 'error', text: pause.error, advice: scheduler.isAutomatic() ? advice : undefined };
+  }
+  if ((phase !== 'declined' && phase !== 'resting') || !scheduler.isAutomatic()) return undefined;
+  const text =
+    phase === 'declined'
+      ? t`Automatic recaps are paused, because you declined the catch-up.`
+      : t`Automatic recaps rest for ${restLeft} more messages, because you cancelled them.`;
+  return { kind: 'paused', text };
+}
+
+/** All that the open chat's memory has to tell the user, the most pressing first. */
+export function mattersOf(app: Winnow): Matter[] {
+  const { chat } = app;
+  if (!chat) return [];
+  const shown = allRecaps(app.memory(chat)).filter(isShown);
+  const failures = failuresOf(app, chat).map((failure): Matter => ({
+    kind: 'failure',
+    text: describeFailure(failure),
+    failure,
+  }));
+  const matters = [pauseMatter(app) ?? [], failures].flat();
+  if (schedulerOf(app).underWay || !app.store.state(chat).injection.enabled) return matters;
+  const outOfDate = shown.filter(({ valid }) => !valid);
+  if (outOfDate.length > 0) {
+    const behind = outOfDate.filter((placed) => placed.behind || placed.detached);
+    const onlyEdited = behind.length > 0 && behind.every(({ recap }) => recap.edited);
+    const text = onlyEdited ? t`A recap that you edited is out of date.` : t`The memory is out of date in part.`;
+    matters.push({ kind: 'out_of_date', text, onlyEdited });
+  }
+  if (shown.some(({ recap }) => recap.doubt))
+    matters.push({ kind: 'doubt', text: t`A recap may not be about its scene.` });
+  return matters;
+}
+
+/** The stored failures in the form of the queue's own, for scripts. */
+export function asOperations(matters: readonly Matter[]): Operation[] {
+  return matters
+    .filter(({ kind }) => kind === 'failure' || kind === 'error')
+    .map((matter, i) => {
+      const failure = matter.kind === 'failure' ? matter.failure : undefined;
+      const type = failure && failure.level !== 'chapter' ? 'generate_running_recap' : 'generate_scene_recap';
+      const range = failure && { from: failure.from, to: failure.to };
+      return {
+        id: -1 - i,
+        type,
+        title: t`Writing recaps`,
+        status: 'failed',
+        done: 0,
+        total: 0,
+        error: matter.text,
+        ...range,
+      };
+    });
+}

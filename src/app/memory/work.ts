@@ -1,0 +1,93 @@
+import type { Range } from '../../core/chat/range';
+import {
+  compactionEnd,
+  cutAtBreaks,
+  openScenes,
+  rewrites,
+  splitScene,
+  waitingChapters,
+  type ChapterPlan,
+  type Stretch,
+} from '../../core/memory/compaction';
+import { isFailureOf } from '../../core/memory/failures';
+import { nextMerge, repairs, type Merge, type Sizes } from '../../core/memory/merging';
+import { idsOf, withChanges } from '../../core/memory/recapEdits';
+import { checkMemory, type Memory, type Placed } from '../../core/memory/validity';
+import type { Failure, Recaps } from '../../core/stored/recaps';
+import type { OpenChat } from '../ports';
+import { momentsOf } from '../status';
+import type { Winnow } from '../winnow';
+import { failuresOf } from './records';
+
+export const endOfCompaction = (app: Winnow, chat: OpenChat): number =>
+  compactionEnd(chat.messages, app.store.options(chat).keep_recent_messages);
+
+/** What is left to write for a chat as it stands at this moment. Whatever has failed is passed over. */
+export class Work {
+  readonly memory: Memory;
+  readonly failures: Failure[];
+
+  /** @param end The first index to leave alone. */
+  constructor(
+    private readonly app: Winnow,
+    private readonly chat: OpenChat,
+    readonly end = endOfCompaction(app, chat),
+  ) {
+    this.memory = app.memory(chat);
+    this.failures = failuresOf(app, chat);
+  }
+
+  private hasFailed(level: Failure['level'], range: Range): boolean {
+    return this.failures.some((failure) => isFailureOf(failure, level, range));
+  }
+
+  rewrites(): Stretch[] {
+    return rewrites(this.memory, this.chat.messages, this.end).filter((stretch) => !this.hasFailed('chapter', stretch));
+  }
+
+  scenes(): Range[] {
+    const failed = this.failures.filter(({ level }) => level === 'chapter');
+    return openScenes(this.memory, this.chat.messages, this.end, failed);
+  }
+
+  /** The open scenes within a merged recap, which is out of date until they have chapters. */
+  holes(): Range[] {
+    const merged = this.memory.merged.filter(({ valid, detached }) => !valid && !detached);
+    return this.scenes().filter((scene) => merged.some(({ from, to }) => from < scene.from && scene.to < to));
+  }
+
+  repairs(): Placed[] {
+    return repairs(this.memory).filter((placed) => !this.hasFailed(placed.recap.level, placed));
+  }
+
+  needsRepair(): boolean {
+    return this.rewrites().length > 0 || this.repairs().length > 0 || this.holes().length > 0;
+  }
+
+  /** The recaps as they will be once the cut-off has moved to the end. */
+  withCutoffMoved(): Recaps {
+    return withChanges(this.app.store.state(this.chat), idsOf(waitingChapters(this.memory, this.end)), { live: true });
+  }
+
+  /** @param moved Whether to count the chapters that wait for the cut-off to move. */
+  merge(sizes: Sizes, moved: boolean): Merge | undefined {
+    const memory = moved ? checkMemory(this.withCutoffMoved(), this.chat.messages) : this.memory;
+    return nextMerge(memory, sizes, (merge) => !this.hasFailed(merge.level, merge));
+  }
+}
+
+/** Cuts scenes into chapters that each fit a request of `room` tokens. */
+export async function planChapters(
+  app: Winnow,
+  chat: OpenChat,
+  scenes: readonly Range[],
+  room: number,
+): Promise<ChapterPlan[]> {
+  const plans: ChapterPlan[] = [];
+  for (const scene of scenes.flatMap((range) => cutAtBreaks(range, chat.messages))) {
+    const moments = await momentsOf(app, chat, scene);
+    const momentAt = (index: number): (typeof moments)[number] => moments[index - scene.from];
+    plans.push(...splitScene(scene, { chat: chat.messages, rules: app.rules(chat), room, momentAt }));
+  }
+  return plans;
+}

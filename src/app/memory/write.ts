@@ -1,0 +1,143 @@
+import { v4 as uuid } from 'uuid';
+import type { Range } from '../../core/chat/range';
+import { hashText } from '../../core/hash';
+import type { Scene } from '../../core/memory/collectSceneObjects';
+import { SURE_ROOM, type Stretch } from '../../core/memory/compaction';
+import { spanOf } from '../../core/memory/injection';
+import { readingFor, type Merge } from '../../core/memory/merging';
+import { tieTo } from '../../core/memory/placement';
+import { chaptersIn, idsOf, withChanges, withChapters } from '../../core/memory/recapEdits';
+import { changesOf, sourcesHash, type Placed } from '../../core/memory/validity';
+import type { Chapter, Merged, Recap } from '../../core/stored/recaps';
+import type { OpenChat } from '../ports';
+import type { Passage, RecapContext, RecapWriter, Written } from '../recapCalls/recapWriter';
+import { sceneOf } from '../recapCalls/scene';
+import type { Winnow } from '../winnow';
+import { datesOf } from './dates';
+import { findRecap, keepRecaps } from './records';
+
+export interface Writing {
+  chat: OpenChat;
+  writer: RecapWriter;
+  signal: AbortSignal;
+  onWait: RecapContext['onWait'];
+}
+
+/** A chapter tied to its messages as they were before `write` began: a change made meanwhile leaves it out of date. */
+export async function draftChapter(
+  app: Winnow,
+  chat: OpenChat,
+  { from, to }: Range,
+  write: (scene: Scene) => Promise<Written>,
+): Promise<Chapter> {
+  const messages = [...chat.messages];
+  const tie = tieTo(messages, { from, to });
+  const dates = await datesOf(app, chat, { from, to });
+  const scene = await sceneOf(app, { from, to }, messages);
+  const { text, title, facts, doubt } = await write(scene);
+  const tokens = await app.count(text);
+  const shift = shiftOf(messages.slice(from, to + 1), from, chat);
+  const made = { text, tokens, title, suggestions: facts?.length ? facts : undefined, doubt, unread: scene.unread };
+  const place = { from: from + shift, to: to + shift, hash: hashText(tie.prints ?? '') };
+  return { id: uuid(), level: 'chapter', ...place, ...tie, ...dates, ...made, live: false };
+}
+
+/** How far the messages that stood at `from` have moved. */
+function shiftOf(messages: readonly object[], from: number, chat: OpenChat): number {
+  const own = new Set(messages);
+  const index = chat.messages.findIndex((message) => own.has(message));
+  return index < 0 ? 0 : index - from;
+}
+
+/** Whether the user has edited or deleted a recap since it was `before`. What the model wrote for it is then dropped. */
+const wasTouched = (before: Recap, now: Placed | undefined): boolean =>
+  now?.recap.text !== before.text || now.recap.edited !== before.edited;
+
+/**
+ * Writes a chapter for each range, and stores them in one step, so that the story is never less covered than before.
+ * False if they were dropped because the user got there first.
+ */
+export async function writeChapters(
+  app: Winnow,
+  { chat, writer, signal, onWait }: Writing,
+  ranges: readonly Range[],
+  replaces: Stretch['replaces'] = [],
+): Promise<boolean> {
+  const changes = replaces.flatMap(changesOf);
+  const start = ranges[0]?.from ?? 0;
+  let previous = app.memory(chat).chapters.findLast(({ valid, to, recap }) => valid && to < start && recap.text !== '')
+    ?.recap.text;
+  const drafts: Chapter[] = [];
+  for (const range of ranges) {
+    const draft = await draftChapter(app, chat, range, ({ objects }) =>
+      objects.length > 0
+        ? writer.write('chapter', objects, signal, { previous, onWait })
+        : Promise.resolve({ text: '' }),
+    );
+    const amended = changes
+      .filter((index) => index >= range.from && index <= range.to)
+      .map((index) => index - range.from);
+    const live = replaces.some(({ recap }) => recap.live);
+    drafts.push({ ...draft, live, amended: amended.length > 0 ? amended : undefined });
+    previous = draft.text || previous;
+  }
+  const memory = app.memory(chat);
+  const replaced = idsOf(replaces);
+  // Deletions meanwhile make a draft's range reach into its neighbour, so only its first message is looked at.
+  const rivals = drafts.flatMap(({ from }) => chaptersIn(memory, { from, to: from }));
+  const handWritten = drafts.flatMap((draft) => chaptersIn(memory, draft)).filter(({ recap }) => recap.edited);
+  if (replaces.some(({ recap }) => wasTouched(recap, findRecap(memory, recap.id)))) return false;
+  if (idsOf([...rivals, ...handWritten]).some((id) => !replaced.includes(id))) return false;
+  // The first keeps its id, so that an open editor still finds it.
+  const added = drafts.map((draft, i) => ({ ...draft, id: (i === 0 ? replaced[0] : undefined) ?? draft.id }));
+  await keepRecaps(app, chat, withChapters(memory, chat.messages, added, replaced));
+  return true;
+}
+
+/** For the model, and so not translated. */
+const CORRECTION =
+  'A correction, not a later event. One part of the story above was rewritten and now runs as follows. ' +
+  'It keeps its place in the story, and replaces all that the record above says of that part:';
+
+const passageOf = (placed: Placed, text = placed.recap.text): Passage => ({ text, when: spanOf(placed) || undefined });
+
+/**
+ * Writes and stores a merged recap. False if it was dropped because the user got there first.
+ * @param mayCorrect Whether an old summary may be corrected when its sources are too many for one call.
+ */
+export async function writeMerged(
+  app: Winnow,
+  { chat, writer, signal, onWait }: Writing,
+  merge: Merge,
+  mayCorrect = true,
+): Promise<boolean> {
+  const { level, sources, target, tokens } = merge;
+  const hash = sourcesHash(sources);
+  const reading = readingFor(merge, writer.room * SURE_ROOM, mayCorrect);
+  const hasText = ({ recap }: Placed): boolean => recap.text !== '';
+  const passages = [
+    ...reading.recaps.filter(hasText).map((placed) => passageOf(placed)),
+    ...reading.corrections.filter(hasText).map((placed) => passageOf(placed, `${CORRECTION}\n${placed.recap.text}`)),
+  ];
+  const { text, doubt }: Written =
+    passages.length > 0 ? await writer.write(level, passages, signal, { tokens, onWait }) : { text: '' };
+  const made = { level, text, tokens: await app.count(text), doubt, hash, sources: idsOf(sources) };
+
+  const memory = app.memory(chat);
+  const state = app.store.state(chat);
+  const now = sources.map(({ recap }) => findRecap(memory, recap.id));
+  if (!target) {
+    if (now.some((source) => !source || source.parent)) return false;
+    await keepRecaps(app, chat, { ...state, merged: [...state.merged, { id: uuid(), ...made }] });
+    return true;
+  }
+  const { id } = target.recap;
+  if (wasTouched(target.recap, findRecap(memory, id))) return false;
+  const between = (placed: Placed): Placed[] =>
+    placed.sources.filter((source) => !sources.includes(source)).flatMap((source) => [source, ...between(source)]);
+  const skipped = new Set(idsOf(between(target)));
+  const changes: Partial<Merged> = { ...made, edited: undefined, original: undefined, vouched: undefined };
+  const merged = state.merged.filter((recap) => recap.edited === true || !skipped.has(recap.id));
+  await keepRecaps(app, chat, withChanges({ ...state, merged }, [id], { ...changes, revised: target.parent && true }));
+  return true;
+}

@@ -1,0 +1,38 @@
+import type { ChatMessage } from '../chat/message';
+import { formatRange, type Range } from '../chat/range';
+import { t } from '../i18n';
+import type { Failure, Level } from '../stored/recaps';
+import { hashRange } from './placement';
+import { chaptersIn } from './recapEdits';
+import type { Memory } from './validity';
+
+export const failureOf = (level: Level, range: Range, error: string, chat: readonly ChatMessage[]): Failure => ({
+  level,
+  from: range.from,
+  to: range.to,
+  hash: hashRange(chat, range),
+  error,
+});
+
+export const isFailureOf = (failure: Failure, level: Level, { from, to }: Range): boolean =>
+  failure.level === level && failure.from === from && failure.to === to;
+
+/** The failures that still stand. One ends when its messages change or get a recap in some other way. */
+export function standingFailures(
+  failures: readonly Failure[],
+  memory: Memory,
+  chat: readonly ChatMessage[],
+): Failure[] {
+  const isMended = (failure: Failure): boolean =>
+    failure.level === 'chapter'
+      ? chaptersIn(memory, failure).some(({ valid, recap }) => (valid && !failure.recut) || recap.edited)
+      : memory.merged.some(({ valid, from, to }) => valid && from <= failure.from && failure.to <= to);
+  return failures.filter((failure) => !isMended(failure) && failure.hash === hashRange(chat, failure));
+}
+
+export function describeFailure(failure: Failure): string {
+  const messages = formatRange(failure);
+  return failure.level === 'chapter'
+    ? t`Messages ${messages} could not be recapped: ${failure.error}`
+    : t`The recaps of messages ${messages} could not be merged: ${failure.error}`;
+}

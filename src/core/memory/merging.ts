@@ -1,0 +1,170 @@
+import type { Range } from '../chat/range';
+import type { Merged } from '../stored/recaps';
+import { sum } from '../tokens';
+import { memoryTokens, recapTokens } from './injection';
+import { notesBeside } from './selection';
+import { follows, hasMessages, isChapter, largestRecaps, type Memory, type Placed } from './validity';
+
+const CHAPTERS_PER_SECTION = 4;
+const SECTIONS_BEFORE_FOLDING = 3;
+/** A merged recap takes what the budget leaves, but at least and at most these shares of it. */
+const SHARES = { section: { least: 0.2, most: 0.33 }, long_term: { least: 0.33, most: 0.6 } };
+/** Below this a model cannot tell a story. */
+const SHORTEST_TOKENS = 64;
+
+export interface Sizes {
+  /** The tokens that the memory may take. */
+  budget: number;
+  /** The tokens of recaps that one request surely holds. */
+  room: number;
+}
+
+export interface Merge extends Range {
+  level: Merged['level'];
+  sources: Placed[];
+  /** The longest that it may be. */
+  tokens: number;
+  /** The recap that is written again, if this is no new one. */
+  target?: Placed;
+}
+
+type Draft = Pick<Merge, 'level' | 'sources'>;
+
+const tokensOf = (recaps: readonly Placed[]): number => sum(recaps.map(recapTokens));
+const isLongTerm = ({ recap }: Placed): boolean => recap.level === 'long_term';
+
+/** The stretches of recaps that pass the test and follow one another without a gap. */
+function runsOf(recaps: readonly Placed[], test: (placed: Placed) => boolean): Placed[][] {
+  const runs: Placed[][] = [];
+  for (const placed of recaps.filter(test)) {
+    const run = runs.at(-1);
+    if (run && follows(run.at(-1), placed)) run.push(placed);
+    else runs.push([placed]);
+  }
+  return runs;
+}
+
+/** The leading recaps that stay within `tokens`, and at least two. */
+function leading(recaps: readonly Placed[], tokens: number): Placed[] {
+  let total = 0;
+  return recaps.filter((placed, i) => (total += recapTokens(placed)) <= tokens || i < 2);
+}
+
+/**
+ * A long-term summary of the oldest recaps of a run, just enough of them to free `needed` tokens. When a catch-up leaves
+ * more than one request holds, sections are first folded in groups, which keeps the tree of merges shallow.
+ */
+function fold(run: readonly Placed[], needed: number, room: number): Draft {
+  let freed = 0;
+  const oldest = run.filter((placed, i) => (freed += recapTokens(placed)) - recapTokens(placed) < needed || i < 2);
+  if (tokensOf(oldest) <= room) return { level: 'long_term', sources: oldest };
+  const sections = runsOf(oldest, (placed) => !isLongTerm(placed)).find(({ length }) => length > 1);
+  return { level: 'long_term', sources: sections ? leading(sections, room / 2) : leading(oldest, room) };
+}
+
+/** Ways to shrink the memory by `excess` tokens, the one that loses least first. */
+function* drafts(top: readonly Placed[], excess: number, { budget, room }: Sizes): Generator<Draft> {
+  const needed = excess + budget / 2;
+  const newest = top.at(-1);
+  const chapterRuns = runsOf(top, isChapter);
+  const mergedRuns = runsOf(top, (placed) => !isChapter(placed));
+  // The newest chapter and the newest section keep their detail for as long as anything else can give way.
+  const olderRuns = chapterRuns.map((run) => run.filter((placed) => placed !== newest));
+  for (const run of olderRuns) {
+    for (let end = CHAPTERS_PER_SECTION; end <= run.length; end += CHAPTERS_PER_SECTION)
+      yield { level: 'section', sources: run.slice(end - CHAPTERS_PER_SECTION, end) };
+  }
+  for (const run of mergedRuns)
+    if (run.length >= SECTIONS_BEFORE_FOLDING + Number(run.some(isLongTerm)))
+      yield fold(run.slice(0, -1), needed, room);
+  for (const run of [...olderRuns, ...chapterRuns])
+    if (run.length > 1 && run.length <= CHAPTERS_PER_SECTION) yield { level: 'section', sources: run };
+  for (const run of [...mergedRuns, ...runsOf(top, () => true)])
+    if (run.length > 1 && !run.every(isChapter)) yield fold(run, needed, room);
+  // One recap that is too long by itself is shortened, once for each level. The user's own would still be sent.
+  if (newest && top.length === 1 && !newest.recap.edited && !(isLongTerm(newest) && newest.sources.length === 1))
+    yield { level: isChapter(newest) ? 'section' : 'long_term', sources: [newest] };
+}
+
+function sized({ level, sources }: Draft, free: number, budget: number): Merge {
+  const { least, most } = SHARES[level];
+  const tokens = Math.floor(Math.max(SHORTEST_TOKENS, budget * least, Math.min(free, budget * most)));
+  return { level, sources, tokens, from: sources[0]?.from ?? 0, to: sources.at(-1)?.to ?? 0 };
+}
+
+function excessOf(memory: Memory, top: readonly Placed[], budget: number): number {
+  return memoryTokens(top, notesBeside(memory, top)) - budget;
+}
+
+/**
+ * The next merge towards the budget, or none when the memory fits or cannot shrink. Every merge leaves fewer recaps or
+ * raises one a level, so repeating this ends.
+ */
+export function nextMerge(memory: Memory, sizes: Sizes, allowed: (merge: Merge) => boolean): Merge | undefined {
+  const top = largestRecaps(memory);
+  const excess = excessOf(memory, top, sizes.budget);
+  // The groups of a catch-up end as one summary, even if they fit side by side.
+  const parts = runsOf(top, isLongTerm).filter(({ length }) => length > 1);
+  const ways = excess > 0 ? drafts(top, excess, sizes) : parts.map((run) => fold(run, Infinity, sizes.room));
+  for (const draft of ways) {
+    const merge = sized(draft, tokensOf(draft.sources) - excess, sizes.budget);
+    if (allowed(merge)) return merge;
+  }
+  return undefined;
+}
+
+/** A section of chapters is written again by itself. Everything above sections is written again in one step. */
+const isPlainSection = (placed: Placed): boolean => placed.recap.level === 'section' && placed.sources.every(isChapter);
+const isSkippable = (placed: Placed): boolean =>
+  !placed.valid && !placed.recap.edited && !isChapter(placed) && !isPlainSection(placed);
+
+/** Writes a merged recap again. Out-of-date summaries between it and its sections are skipped, and it takes their sources. */
+export function remerge(memory: Memory, target: Placed, { budget }: Sizes): Merge {
+  const flatten = (placed: Placed): Placed[] => (isSkippable(placed) ? placed.sources.flatMap(flatten) : [placed]);
+  const level = isLongTerm(target) ? 'long_term' : 'section';
+  const spare = target.parent ? 0 : Math.max(0, -excessOf(memory, largestRecaps(memory), budget));
+  const sources = target.sources.flatMap(flatten);
+  const merge = sized({ level, sources }, target.recap.tokens + spare, budget);
+  return { ...merge, from: target.from, to: target.to, target };
+}
+
+/** The merged recaps to write again, sections first. One changed chapter gives at most a section and one summary. */
+export function repairs(memory: Memory): Placed[] {
+  const highest = (placed: Placed): Placed =>
+    !isPlainSection(placed) && placed.parent && isSkippable(placed.parent) ? highest(placed.parent) : placed;
+  const behind = memory.merged.filter((placed) => placed.behind && !placed.recap.edited && hasMessages(placed));
+  return [...new Set([...behind.filter(isPlainSection), ...behind.map(highest)])];
+}
+
+/** What the writer of a merged recap is shown. */
+export interface Reading {
+  recaps: Placed[];
+  /** Recaps of parts that have changed. They follow the old text of the summary, as corrections to it. */
+  corrections: Placed[];
+}
+
+/**
+ * A summary of summaries loses something each time, so earlier long-term summaries are read as their sources while one
+ * request holds those. When a repair's sources are too many for one, the old summary is corrected instead.
+ */
+export function readingFor({ sources, target }: Merge, room: number, mayCorrect: boolean): Reading {
+  const changed = sources.filter(({ recap }) => recap.revised);
+  const callsToRewrite = Math.ceil(tokensOf(sources) / room);
+  if (
+    target &&
+    mayCorrect &&
+    changed.length > 0 &&
+    callsToRewrite > changed.length &&
+    tokensOf([target, ...changed]) <= room
+  )
+    return { recaps: [target], corrections: changed };
+  let spare = room - tokensOf(sources);
+  const open = (placed: Placed): Placed[] => {
+    const growth = tokensOf(placed.sources) - recapTokens(placed);
+    const faithful = isLongTerm(placed) && !placed.recap.edited && placed.valid && placed.recap.vouched === undefined;
+    if (!faithful || growth > spare) return [placed];
+    spare -= growth;
+    return placed.sources.flatMap(open);
+  };
+  return { recaps: sources.flatMap(open), corrections: [] };
+}

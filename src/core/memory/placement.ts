@@ -1,0 +1,151 @@
+import { fingerprint, joinPrints, printOf, splitPrints } from '../chat/fingerprint';
+import type { ChatMessage } from '../chat/message';
+import { hasMark } from '../chat/notes';
+import type { Range } from '../chat/range';
+import { hashText } from '../hash';
+import type { Chapter } from '../stored/recaps';
+import { align, GONE, SURE_RUN, UNKNOWN } from './align';
+
+/** Where a chapter's messages stand now. When all are gone, it ends just before it starts. */
+export interface Placement extends Range {
+  /** Its messages are all there, together, and say what they said. */
+  intact: boolean;
+  /** The messages in its range that are edited or new. */
+  changed: number[];
+  /** Some of its messages are gone. */
+  lost: boolean;
+  /** By offset in the stored chapter, the message's index now, or `GONE`. */
+  indexes: readonly number[];
+}
+
+export const hashRange = (chat: readonly ChatMessage[], { from, to }: Range): string =>
+  hashText(joinPrints(chat.slice(from, to + 1).map(printOf)));
+
+/** What ties a chapter to these messages as they are now. */
+export function tieTo(chat: readonly ChatMessage[], range: Range): Pick<Chapter, 'prints' | 'after' | 'ended'> {
+  const printsOf = (from: number, end: number): string => joinPrints(chat.slice(from, end).map(printOf));
+  const end = range.to + 1;
+  const last = chat[range.to];
+  return {
+    prints: printsOf(range.from, end),
+    after: printsOf(end, end + SURE_RUN),
+    ended: (last && hasMark(last, 'scene_break')) || undefined,
+  };
+}
+
+const parsed = new WeakMap<Chapter, { joined: string; prints: number[] }>();
+
+function storedPrints(chapter: Chapter): number[] | undefined {
+  const joined = chapter.prints;
+  if (joined === undefined) return undefined;
+  if (parsed.get(chapter)?.joined !== joined) parsed.set(chapter, { joined, prints: splitPrints(joined) });
+  return parsed.get(chapter)?.prints;
+}
+
+/** The places that one check may try for format 1 chapters that have moved, in all and for each. They bound its cost. */
+const SEARCHES = { inAll: 1500, each: 150 };
+
+/** Returns a function that finds chapters of format 1, in order, by the hash of their exact text. */
+function hashFinder(chat: readonly ChatMessage[]): (chapter: Chapter) => number | undefined {
+  let exact: string[] | undefined;
+  let starts: Map<string, number[]> | undefined;
+  let searches = SEARCHES.inAll;
+  let shift = 0;
+  const startsOf = (all: readonly string[]): Map<string, number[]> => {
+    const found = new Map<string, number[]>();
+    all.forEach((print, i) => found.get(print)?.push(i) ?? found.set(print, [i]));
+    return found;
+  };
+  return ({ from, to, first = '', hash }) => {
+    const all = (exact ??= chat.map(fingerprint));
+    const standsAt = (start: number): boolean =>
+      all[start] === first && hashText(all.slice(start, start + to - from + 1).join()) === hash;
+    const expected = from + shift;
+    let found = [from, expected].find(standsAt);
+    if (found === undefined && searches > 0) {
+      const candidates = (starts ??= startsOf(all)).get(first) ?? [];
+      // Deletions are far more common than insertions, so the search runs backwards from just past the old place.
+      const end = candidates.findLastIndex((start) => start <= expected + to - from + 1) + 1;
+      const tried = candidates.slice(Math.max(0, end - SEARCHES.each), Math.max(end, 1));
+      searches -= tried.length;
+      found = tried.findLast(standsAt);
+    }
+    if (found !== undefined) shift = found - from;
+    return found;
+  };
+}
+
+interface Sought {
+  chapter: Chapter;
+  prints: readonly number[];
+  /** Where all its messages were seen to stand, with no alignment needed. */
+  start: number | undefined;
+}
+
+function seek(chapters: readonly Chapter[], chat: readonly ChatMessage[], now: readonly number[]): Sought[] {
+  const findByHash = hashFinder(chat);
+  return chapters.map((chapter) => {
+    const prints = storedPrints(chapter);
+    if (prints) {
+      const inPlace = prints.every((print, i) => now[chapter.from + i] === print);
+      return { chapter, prints, start: inPlace ? chapter.from : undefined };
+    }
+    const start = findByHash(chapter);
+    const size = Math.min(chapter.to - chapter.from + 1, chat.length + 1);
+    const found = start === undefined ? Array<number>(size).fill(UNKNOWN) : now.slice(start, start + size);
+    return { chapter, prints: found, start };
+  });
+}
+
+/** For each chapter, the index now of each of its messages. */
+function locate(sought: readonly Sought[], now: readonly number[]): number[][] {
+  let free = 0;
+  const undisturbed = sought.every(
+    ({ start, prints }) => start !== undefined && start >= free && (free = start + prints.length),
+  );
+  if (undisturbed) return sought.map(({ start = 0, prints }) => prints.map((_, i) => start + i));
+
+  // The chat as the chapters remember it. What lay between them is unknown, but for the messages just after each.
+  const before: number[] = [];
+  const settled: (number | undefined)[] = [];
+  const addGap = (previous: Chapter | undefined, length: number): void => {
+    const after = splitPrints(length > 0 ? (previous?.after ?? '') : '');
+    for (let i = 0; i < Math.min(length, now.length); i++) before.push(after[i] ?? UNKNOWN);
+  };
+  const offsets = sought.map(({ chapter, prints, start }, i) => {
+    const previous = sought[i - 1]?.chapter;
+    addGap(previous, chapter.from - (previous?.to ?? -1) - 1);
+    const offset = before.length;
+    prints.forEach((print, k) => {
+      before.push(print);
+      if (start !== undefined) settled[offset + k] = start + k;
+    });
+    return offset;
+  });
+  addGap(sought.at(-1)?.chapter, SURE_RUN);
+  const indexes = align(before, now, settled);
+  return sought.map(({ prints }, i) => indexes.slice(offsets[i], (offsets[i] ?? 0) + prints.length));
+}
+
+/** Finds each chapter's messages. Deleting or inserting a message touches its own chapter and only moves the later ones. */
+export function placeChapters(chapters: readonly Chapter[], chat: readonly ChatMessage[]): Placement[] {
+  if (chapters.length === 0) return [];
+  const now = chat.map(printOf);
+  const sought = seek(chapters, chat, now);
+  let free = 0;
+  return locate(sought, now).map((indexes, i) => {
+    const prints = sought[i]?.prints ?? [];
+    const from = indexes.find((index) => index !== GONE) ?? free;
+    const to = indexes.findLast((index) => index !== GONE) ?? free - 1;
+    const changed: number[] = [];
+    let next = from;
+    indexes.forEach((index, k) => {
+      if (index === GONE) return;
+      while (next < index) changed.push(next++);
+      if (prints[k] !== now[next++] && prints[k] !== UNKNOWN) changed.push(index);
+    });
+    free = to + 1;
+    const lost = indexes.includes(GONE);
+    return { from, to, intact: !lost && changed.length === 0 && prints[0] !== UNKNOWN, changed, lost, indexes };
+  });
+}

@@ -1,0 +1,77 @@
+import { leaveOut, resumeRecaps, retryFailure } from '../../app/memory/compact';
+import { acceptMemory } from '../../app/memory/edit';
+import { checkedMemory } from '../../app/memory/records';
+import { schedulerOf } from '../../app/memory/scheduler';
+import { mattersOf, type Matter } from '../../app/memory/standing';
+import type { Winnow } from '../../app/winnow';
+import { t } from '../../core/i18n';
+import { button, debounce } from '../dom';
+import { repairByHand } from './actions';
+import { writeByHand } from './editor';
+
+/** A send changes the data several times, and the memory is checked once for all of them. */
+const SETTLE_MS = 100;
+
+type Listener = (matters: Matter[]) => void;
+
+const watches = new WeakMap<Winnow, { listeners: Set<Listener>; latest: Matter[] }>();
+
+function startWatch(app: Winnow): { listeners: Set<Listener>; latest: Matter[] } {
+  const watch = { listeners: new Set<Listener>(), latest: [] as Matter[] };
+  const update = async (): Promise<void> => {
+    if (app.chat) await checkedMemory(app, app.chat);
+    const matters = mattersOf(app);
+    if (JSON.stringify(matters) === JSON.stringify(watch.latest)) return;
+    watch.latest = matters;
+    for (const listener of watch.listeners) listener(matters);
+  };
+  const soon = debounce(() => app.attempt(update), SETTLE_MS);
+  app.on('data', soon);
+  app.on('queue', soon);
+  soon();
+  watches.set(app, watch);
+  return watch;
+}
+
+/** Calls back now, and whenever what the memory has to tell changes. Returns a function that stops that. */
+export function watchMatters(app: Winnow, listener: Listener): () => void {
+  const { listeners, latest } = watches.get(app) ?? startWatch(app);
+  listeners.add(listener);
+  listener(latest);
+  return () => listeners.delete(listener);
+}
+
+type Answer = [name: string, label: string, work: () => Promise<unknown>];
+
+function answersTo(app: Winnow, matter: Matter): Answer[] {
+  switch (matter.kind) {
+    case 'failure': {
+      const { failure } = matter;
+      const retry: Answer = ['retry', t`Retry`, () => retryFailure(app, failure)];
+      if (failure.level !== 'chapter') return [retry];
+      const write: Answer = ['write', t`Write it myself`, () => writeByHand(app, failure)];
+      return failure.recut ? [retry, write] : [retry, write, ['leave', t`Leave it out`, () => leaveOut(app, failure)]];
+    }
+    case 'error':
+      return [
+        ['retry', t`Retry`, () => resumeRecaps(app)],
+        ['dismiss', t`Dismiss`, () => schedulerOf(app).resume()],
+      ];
+    case 'paused':
+      return [['resume', t`Resume`, () => resumeRecaps(app)]];
+    case 'out_of_date': {
+      const accept: Answer = ['accept', t`It is still right`, () => acceptMemory(app)];
+      return matter.onlyEdited ? [accept] : [['repair', t`Repair`, () => repairByHand(app)], accept];
+    }
+    case 'doubt':
+      return [];
+  }
+}
+
+export const answerButtons = (app: Winnow, matter: Matter): HTMLElement[] =>
+  answersTo(app, matter).map(([name, label, work]) =>
+    button(label, () => app.attempt(work), { class: `winnow-answer-${name}`, 'data-key': `${name}:${matter.text}` }),
+  );
+
+export const wholeText = (matter: Matter): string =>
+  matter.kind === 'error' && matter.advice ? `${matter.text} ${matter.advice}` : matter.text;
