@@ -137,6 +137,12 @@ describe('an unfinished block', () => {
     expect(judge('HP: 1\nMood: sad :(', 'HP: 2\nMood: calm (for now)')).toBe('whole');
   });
 
+  test('is never a whole reply that a pattern takes, whatever fields it lacks', async () => {
+    const chat = [reply(`One.\n${lines(rowsOf(0))}`), user('On.'), reply('Two, with no fields.'), user('On.')];
+    const { entries } = await tavernWith(chat, { pattern: String.raw`[\s\S]+`, applies_to: 'replies' }).send();
+    expect([entries[0].state, entries[2].state]).toEqual(['omitted', 'full']);
+  });
+
   test('gives way to the last whole one in the request, and stays beside it when in doubt', async () => {
     const texts = async (pattern: string, ...blocks: string[]) => {
       const chat = blocks.flatMap((block) => [reply(`Story.\n\n${block}`), user('On.')]);

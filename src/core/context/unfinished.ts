@@ -1,4 +1,4 @@
-import type { Span } from '../contentStripping/spans';
+import { removeSpans, type Span } from '../contentStripping/spans';
 import { readFields, type Field } from '../status/fields';
 
 /** A message's text, and what one pattern matched in it. */
@@ -136,6 +136,8 @@ function isSmallAndFixed([first, ...others]: readonly Block[]): boolean {
 export function endingOf(printed: Printed, earlier: readonly Printed[]): Ending {
   const after = textAfter(printed);
   if (after.length > LONGEST_BROKEN_LINE || after.includes('\n')) return 'whole';
+  // A pattern that takes whole messages, as an imported depth limit does, takes story and not blocks.
+  if ([printed, ...earlier].every(({ text, spans }) => removeSpans(text, spans).trim() === '')) return 'whole';
   const block = readBlock(printed);
   const copies = earlier.map(readBlock);
   const [usual] = copies.toSorted((a, b) => b.fields.length - a.fields.length);
