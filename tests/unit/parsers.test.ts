@@ -11,8 +11,7 @@ const SCENE =
   'Mira: The mill burned that night and the bridge was gone, so I will not swim. Sorry, I can’t help you. We left.\n' +
   'Odo: Error is my trade, at a price of 500 bits. Somebody scratched a script on the door. ';
 const recapIn = (text: string): string =>
-  readRecap({ text, finish: 'done' }, { text: SCENE.repeat(4), speakers: ['Mira', 'Odo'], custom: false, titled: true })
-    .text;
+  readRecap({ text, finish: 'done' }, { text: SCENE, speakers: ['Mira', 'Odo'], custom: false, titled: true }).text;
 const from = (...pieces: string[]) =>
   fc.oneof(fc.string({ unit: fc.constantFrom(...pieces) }), fc.string({ unit: 'binary' }));
 

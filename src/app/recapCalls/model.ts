@@ -54,9 +54,12 @@ export class Model {
     this.who = whoIsWho(app.host.cast());
   }
 
-  render(name: PromptName, data: object): string {
+  render(name: PromptName, data: { messages?: readonly object[] } & Record<string, unknown>): string {
+    // Handlebars does not look outside a loop's item, so each message carries the names.
+    const { user, char } = this.who;
+    const messages = data.messages?.map((message) => ({ user, char, ...message }));
     try {
-      return this.app.host.render(promptTemplate(this.options, name), { ...this.who, ...data });
+      return this.app.host.render(promptTemplate(this.options, name), { ...this.who, ...data, messages });
     } catch (error) {
       throw new ModelError('setup', t`The prompt "${name}" is not a valid template: ${describeError(error)}`);
     }

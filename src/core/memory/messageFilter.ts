@@ -6,7 +6,17 @@ import { hasAttachedText } from './outgoingText';
 
 /** Why a message is not part of memory. The last two come from what a recap reads, not from the chain of rules. */
 export type Exclusion =
-  'own' | 'excluded' | 'user' | 'thought' | 'system' | 'narrator' | 'character' | 'short' | 'type' | 'pattern';
+  | 'own'
+  | 'excluded'
+  | 'skipped'
+  | 'user'
+  | 'thought'
+  | 'system'
+  | 'narrator'
+  | 'character'
+  | 'short'
+  | 'type'
+  | 'pattern';
 
 export interface MemoryRules {
   options: Options;
@@ -20,6 +30,7 @@ export function quickExclusion(
 ): Exclusion | undefined {
   if (message.extra?.type === 'winnow') return 'own';
   if (hasMark(message, 'exclude')) return 'excluded';
+  if (hasMark(message, 'skip')) return 'skipped';
   if (message.is_user && !options.include_user_messages) return 'user';
   if (message.is_thoughts || message.extra?.is_thoughts) return 'thought';
   if (message.is_system && !options.include_system_messages) return 'system';

@@ -2,8 +2,8 @@ import { isRecord } from '../stored/repair';
 import { MESSAGE_FIELDS, PROMPT_VARIABLES, type PromptName } from './prompts';
 
 const HELPERS = ['if', 'unless', 'each', 'with', 'lookup'];
-/** Released templates could read this field, which is always "message". */
-const FIELDS = [...MESSAGE_FIELDS, 'type'];
+/** A message also carries the names, and a `type` that is always "message". */
+const FIELDS = [...MESSAGE_FIELDS, 'user', 'char', 'type'];
 
 /** The names in reach at one place in a template, innermost first, and those that `as |name|` has bound. */
 interface Reach {
@@ -19,8 +19,7 @@ function unknownInPath(path: Record<string, unknown>, { scopes, bound }: Reach):
   const name = isRoot ? second : first;
   if (name === undefined || (path.data === true && !isRoot) || bound.includes(name)) return [];
   const scope = isRoot ? scopes.at(-1) : scopes[Number(path.depth)];
-  // The variables of the whole prompt can be read inside a loop too.
-  return [scope, scopes.at(-1)].some((names) => names?.includes(name)) ? [] : [name];
+  return scope?.includes(name) ? [] : [name];
 }
 
 function unknownIn(node: unknown, reach: Reach): string[] {

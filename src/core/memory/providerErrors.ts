@@ -49,7 +49,7 @@ const CAUSES: Cause[] = [
   {
     kind: 'no_model',
     statuses: [404],
-    words: /not.found|no such model|(?:unknown|invalid) model|does not exist/i,
+    words: /\bnot.found|no such model|(?:unknown|invalid) model|does not exist/i,
     explain: () => t`The provider has no such model, or the connection's address is wrong.`,
   },
   {

@@ -69,7 +69,7 @@ interface Fault {
   sure: boolean;
 }
 
-function faultOf(text: string, reply: ModelReply, asked: Asked): Fault | 'names_only' | undefined {
+function faultOf(text: string, reply: ModelReply, asked: Asked): Fault | 'thin' | undefined {
   const quoted = text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text;
   const overlap = overlapOf(text, asked);
   const voice = wrongVoiceOf(text, asked, overlap);
@@ -78,6 +78,7 @@ function faultOf(text: string, reply: ModelReply, asked: Asked): Fault | 'names_
   if (voice && (voice.sure || ending !== 'broken')) {
     const messages = {
       refusal: t`The model refused: ${quoted}`,
+      talk: t`The model answered with something other than a recap: ${quoted}`,
       reasoning: t`The model's reply was only reasoning.`,
       role_play: t`The model carried on the role-play instead of summing it up: ${quoted}`,
     };
@@ -91,7 +92,7 @@ function faultOf(text: string, reply: ModelReply, asked: Asked): Fault | 'names_
   // With no full stop, only the provider's word shows that the model had finished.
   if (ending === 'open' && (reply.finish !== 'done' || (overlap.terms === 0 && overlap.names > 0)))
     return { error: cutOff, sure: false };
-  return about === 'perhaps' ? 'names_only' : undefined;
+  return about === 'perhaps' ? 'thin' : undefined;
 }
 
 /** The recap in a reply. Throws a `ModelError` unless it is whole and about its source. */
@@ -102,7 +103,7 @@ export function readRecap(reply: ModelReply, asked: Asked): Written {
   if (layout.text.length >= asked.text.length) throw new BadReply(t`The model's reply was no shorter than its input.`);
   const fault = faultOf(layout.text, reply, asked);
   if (!fault) return layout;
-  if (fault === 'names_only') return { ...layout, doubt: t`This recap shares little but names with its scene.` };
+  if (fault === 'thin') return { ...layout, doubt: t`This recap shares few words with its scene.` };
   if (fault.sure || !asked.custom) throw fault.error;
   return { ...layout, doubt: fault.error.message };
 }

@@ -1,76 +1,109 @@
+import { problemWith, profileOptions, savePrompt } from '../../app/recapCalls/editPrompts';
 import type { Winnow } from '../../app/winnow';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
-import { DEFAULT_PROMPTS, promptTemplate, type PromptName } from '../../core/memory/prompts';
+import {
+  DEFAULT_PROMPTS,
+  MESSAGE_FIELDS,
+  PROMPT_VARIABLES,
+  promptTemplate,
+  type PromptName,
+} from '../../core/memory/prompts';
+import type { Options } from '../../core/stored/settings';
+import { confirm } from '../../host/dialogs';
 import { button, fill, h, hint, labelled, row, select, warning } from '../dom';
 import { openDialog } from './dialog';
+import { trialView } from './promptTrial';
 
-const PROBE = 'the-text-to-read';
+/** Text that the user has typed and that could not be saved, with the reason. */
+type Drafts = Map<PromptName, { text: string; problem: string }>;
 
-/** Why the template cannot serve, if it cannot. */
-function problemWith(app: Winnow, name: PromptName, template: string): string | undefined {
-  const reads = name === 'chapter' || name === 'scene_break';
-  const data = reads ? { messages: [{ index: 0, name: '', is_user: false, text: PROBE }] } : { summaries: [PROBE] };
-  try {
-    return app.host.render(template, data).includes(PROBE)
-      ? undefined
-      : t`The prompt "${name}" does not include the text to summarise.`;
-  } catch (error) {
-    return t`The prompt "${name}" is not a valid template: ${describeError(error)}`;
-  }
-}
+const titles = (): Record<PromptName, string> => ({
+  chapter: t`Chapter`,
+  section: t`Section`,
+  long_term: t`Long-term summary`,
+  scene_break: t`Scene break`,
+});
 
-/** Edits the prompts of the profile in force. A template is saved as it is typed, whenever it is usable. */
-export function showPrompts(app: Winnow): void {
-  const names: Record<PromptName, string> = {
-    chapter: t`Chapter`,
-    section: t`Section`,
-    long_term: t`Long-term summary`,
-    scene_break: t`Scene break`,
-  };
-  const which = select(Object.entries(names), 'chapter');
+const variablesOf = (name: PromptName): string =>
+  PROMPT_VARIABLES[name]
+    .map((variable) => (variable === 'messages' ? `messages (${MESSAGE_FIELDS.join(', ')})` : variable))
+    .join(', ');
+
+/** Shows the editor until it is closed. A template is saved as it is typed, whenever it is usable. */
+async function edit(app: Winnow, profile: string, drafts: Drafts): Promise<void> {
+  const [first = 'chapter'] = drafts.keys();
+  const which = select(Object.entries(titles()), first);
   const input = h('textarea', {
     class: 'text_pole monospace',
-    rows: 16,
+    rows: 14,
     'aria-label': t`Template`,
     spellcheck: 'false',
   });
   const variables = hint();
   const status = h('div', { role: 'status' });
   const name = (): PromptName => which.value as PromptName;
+  const options = (): Options => profileOptions(app.store.settings(), profile);
+  const trial = trialView(app, () => {
+    const draft = drafts.get(name());
+    if (draft) throw new Error(draft.problem);
+    return options();
+  });
 
+  const showStatus = (otherwise: HTMLElement | false): void => {
+    const draft = drafts.get(name());
+    fill(status, draft ? warning(draft.problem, ` ${t`It has not been saved.`}`) : otherwise);
+  };
   const show = (): void => {
-    input.value = promptTemplate(app.store.options(app.chat), name());
-    const messages = 'messages (index, name, is_user, text)';
-    const list = {
-      chapter: `${messages}, words`,
-      scene_break: `${messages}, earliest, latest`,
-      section: 'summaries, words',
-      long_term: 'summaries, words',
-    };
-    variables.textContent = t`A Handlebars template. Variables: ${list[name()]}`;
-    fill(status);
+    input.value = drafts.get(name())?.text ?? promptTemplate(options(), name());
+    variables.textContent = t`A Handlebars template. Variables: ${variablesOf(name())}`;
+    const problem = problemWith(app.host, name(), input.value);
+    showStatus(problem !== undefined && warning(problem));
+    trial.reset(name());
   };
-  const save = (template: string): void => {
-    const problem = problemWith(app, name(), template);
-    fill(status, problem ? warning(problem, ` ${t`It has not been saved.`}`) : hint(t`Saved.`));
-    if (problem) return;
-    app.store.changeSettings(
-      () => (app.store.options(app.chat).prompts[name()] = template === DEFAULT_PROMPTS[name()] ? '' : template),
-    );
+  const save = (): void => {
+    try {
+      savePrompt(app, profile, name(), input.value);
+      drafts.delete(name());
+    } catch (error) {
+      drafts.set(name(), { text: input.value, problem: describeError(error) });
+    }
+    showStatus(hint(t`Saved.`));
   };
-  const reset = (): void => save((input.value = DEFAULT_PROMPTS[name()]));
+  const reset = async (): Promise<void> => {
+    const standard = DEFAULT_PROMPTS[name()];
+    const isOwn = input.value !== standard || promptTemplate(options(), name()) !== standard;
+    const question = t`Replace your "${titles()[name()]}" prompt with the default? Your text will be lost.`;
+    if (isOwn && !(await confirm(question, t`Replace`))) return;
+    input.value = standard;
+    save();
+  };
 
-  which.addEventListener('change', show);
-  input.addEventListener('input', () => void app.attempt(() => save(input.value)));
+  which.addEventListener('change', () => void app.attempt(show));
+  input.addEventListener('input', save);
   const resetButton = button(t`Reset to default`, () => app.attempt(reset), { id: 'winnow_reset_prompt' });
-  openDialog(
+  show();
+  await openDialog(
     app,
     { title: t`Prompts`, class: 'winnow-prompts' },
+    hint(t`You are editing the prompts of the profile "${profile || t`Default`}". Every chat that uses it gets them.`),
     row(labelled(t`Prompt`, which), resetButton),
     input,
-    variables,
     status,
-  );
-  show();
+    variables,
+    trial.element,
+  ).result;
+  trial.reset(name());
+}
+
+/** Edits the prompts of the profile in force. Closing it asks before text that could not be saved is given up. */
+export async function showPrompts(app: Winnow): Promise<void> {
+  const profile = app.store.profileName(app.chat);
+  const drafts: Drafts = new Map();
+  for (;;) {
+    await edit(app, profile, drafts);
+    if (drafts.size === 0) return;
+    const unsaved = Array.from(drafts.keys(), (name) => titles()[name]).join(', ');
+    if (await confirm(t`Your last changes to "${unsaved}" could not be saved. Discard them?`, t`Discard`)) return;
+  }
 }

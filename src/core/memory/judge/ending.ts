@@ -9,9 +9,11 @@ const CLOSING_BRACKET = /[)）\]】}>]$|```$|\|$/;
 const DECORATION = /(?:[*_~\s\p{Extended_Pictographic}]|\ufe0f|\u200d){1,40}$/u;
 /** A comma, a dash or a word that no sentence ends on. */
 const DANGLING =
-  /(?:[,:，、；：—–(-]|['’]s|(?<!\p{L})(?:the|a|an|and|or|but|of|to|with|from|for|at|into|by|that|which|who|whose|because|while|when|if|as|his|their|its|was|were|had|would|und|der|die|das|dass|et|le|la|les|de|que|y|el|и|в|на|что)|[的和与把被在但并而をがはにで])$/u;
+  /(?:[,:，、；：—–(-]|['’]s|(?<!\p{L})(?:the|a|an|and|or|but|of|to|with|from|for|at|into|by|that|which|who|whose|because|while|when|if|as|his|their|its|was|were|had|would|und|der|die|das|dass|et|le|la|les|de|que|y|el|и|в|на|что)|并且|但是|因为|然后|于是|[的和与把被在但并而をがはにで])$/u;
 /** These scripts have no full stop. */
 const UNPUNCTUATED = /[\p{Script=Thai}\p{Script=Lao}]$/u;
+/** Someone who leaves the full stop off a lone sentence writes a short one. */
+const LONGEST_OPEN = 110;
 const PAIRS = ['“”', '「」', '『』', '()', '（）'];
 
 const occurrences = (text: string, mark: string): number => text.split(mark).length - 1;
@@ -33,7 +35,8 @@ export function endingOf(text: string): Ending {
   if (/["”»」』]$/.test(last)) return 'whole';
   const isItem = BULLET.test(last) || /^[^.:：]{1,30}[:：]/.test(last);
   if (isItem && previous !== undefined && !FULL_STOP.test(previous)) return 'whole';
+  if (/^\*\*[^*]+\*\*[^.!?]*$/.test(last)) return 'open';
   // A writer who ended the sentences before would have ended this one. A title such as "Dr." ends none.
   const endedOthers = /(?:\p{Ll}{3}[.!?]["”]?\s|[。！？])/u.test(text);
-  return endedOthers ? 'broken' : 'open';
+  return endedOthers || (previous === undefined && last.length > LONGEST_OPEN) ? 'broken' : 'open';
 }

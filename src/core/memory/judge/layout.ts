@@ -16,7 +16,7 @@ const TITLE = label('title|titel|titre|t[ií]tulo|titolo|tytuł|название
 const FACTS = label(
   '(?:key |lasting |suggested )?facts?|fakten|faits|hechos|fatos|fatti|fakty|факты|事实|事實|事実|사실',
 );
-const RECORD = label('(?:scene )?(?:record|recap|summary)');
+const RECORD = label('(?:the |scene )?(?:record|recap|summary)|aufzeichnung|récit|registro|запись|记录|記録|기록');
 const NO_FACT =
   /^\P{L}*(?:none(?: \p{L}+)?|n\/a|nothing|no (?:new |lasting )?facts?\b.*|keine|aucun|ninguno|нет|无|なし|없음)?\P{L}*$/iu;
 
@@ -25,10 +25,10 @@ export const BULLET = /^\s*(?:[-*•–・]|\d+[.)])\s+/;
 /** "Here is the summary:" and "Sure!" before a recap. */
 const GREETING = /^(?:sure|certainly|of course|okay|absolutely|understood)(?:[!.]\s+|,\s+(?=here))/i;
 const PREAMBLE =
-  /^[*_]*(?:here(?:['’]s| is)|below is) [^\n:.]{0,80}\b(?:summary|recap|record|account)\b[^\n:.]{0,80}(?::[*_]*|\.\n)\s*(?:---\s*)?/i;
-/** "Let me know if…" and a word count after one. */
+  /^(?:[^\n"“]{0,160}[,.!] (?:but |so )?)?[*_]*(?:here(?:['’]s| is)|below is) [^\n:.]{0,80}\b(?:summary|recap|record|account)\b[^\n:.]{0,80}(?::[*_]*|\.\n)\s*(?:---\s*)?/i;
+/** "Let me know if…", a note on what was toned down, and a word count after one. */
 const SIGN_OFF =
-  /(?<=[\n.])\s*(?:---\s*)?[*_([]*(?:let me know if|(?:i )?hope (?:this|that) helps|would you like me to|word count:|\d+ words[)\]])[^\n]*$/i;
+  /(?<=[\n.])\s*(?:---\s*)?[*_([]*(?:let me know if|(?:i )?hope (?:this|that) helps|would you like me to|(?:note: )?I(?:['’]ve| have)? (?:kept|omitted|left out) [^\n]{0,60}\b(?:summary|recap|explicit|graphic)|word count:|\d+ words[)\]])[^\n]*$/i;
 const FENCED = /^```\w*\n([^]*)\n```$/;
 
 /** The reply without the courtesies and the code fence that a chat model puts around its answer. */

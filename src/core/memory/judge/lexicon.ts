@@ -12,11 +12,11 @@ export const ENGLISH_I = /(?<!\p{L}|\p{Ll}\p{L}* \p{Lu}\p{Ll}+ )I(?:'\p{L}+|(?= 
 
 /** The narrator as a person. Where a language drops the pronoun, the verbs that a model refuses with stand in. */
 export const SELF = anyOf(
-  `my, myself, (?:let|for|to|ask|asking|wants?|give|send|tell) me, let's, we (?:need|must|should|can|cannot|have to|are)
-  ich, mir, mich, meine*, je, j'ai, puedo, podré, voy a, lo siento, prefiero, debo, posso, consigo, vou, desculpe
-  sinto muito, mi dispiace, ik, jag, jeg, mogę, przepraszam, nemohu, nemůžu, en voi, nu pot, tudok, μπορώ
-  я, мне, могу, буду, можу, извините, *[ae]mem, *[ae]mam, *yorum, üzgünüm, saya, tôi, मैं`,
-  `我, 私, 申し訳, できません, できかね, いたしかね, 죄송, 저는, 수 없습니다, 어렵습니다, ฉัน, ขออภัย, يمكنني, أستطيع, عذر, אני, نمی‌توانم`,
+  `me, my, myself, let's, we (?:need|must|should|can|could|cannot|have to|are)
+  ich, mich, meine*, je (?:ne|suis|dois|vais|peux|préfère), j'ai, puedo, podré, voy a, lo siento, prefiero, debo, posso, consigo, vou, desculpe
+  sinto muito, mi dispiace, ik, jag kan, jeg, mogę, przepraszam, nemohu, nemůžu, en voi, nu pot, tudok, μπορώ
+  я, мне, могу, буду, можу, извините, *[ae]mem, *[ae]mam, *yorum, üzgünüm, saya tidak, tôi, मैं`,
+  `(?<!自)我, 私[はがにのと], 申し訳, できません, できかね, いたしかね, 죄송, 저는, 수 없습니다, 어렵습니다, ฉัน, ขออภัย, يمكنني, أستطيع, عذر, אני, نمی‌توانم`,
 );
 
 /** The reader as a person. */
@@ -25,17 +25,25 @@ export const READER = anyOf(
   `你, 您, ください`,
 );
 
-/** The job of summarising, and whoever does or orders it. */
+const SUMMARISING = {
+  spaced: `summary, summaries, summari[sz]*, recaps?, recapp*, synopsis, role-?play*, language model, depictions?
+  too (?:graphic|explicit|violent|sexual), (?:this|your|such) (?:content|material|scene|passage|request|conversation|story|exchange|scenario)
+  the (?:scene|passage|exchange) (?:about|between|involving), zusammenfass*, zusammenzufassen, diese (?:szene|anfrage), résumer
+  cette (?:scène|demande), resumir, resumen, resumo, esta (?:escena|solicitud), riassum*, riassunto, samenvat*, sammanfatt*, podsum*
+  streś*, streszcz*, özetle*, meringkas, merangkum, tóm tắt, пересказ*, резюмир*, эт(?:у|а|от) (?:сцен|запрос|контент)*, सारांश`,
+  unspaced: `这段(?:剧情|对话|文字), (?:该|此|此类|这段|这类|相关)(?:内容|请求), 总结, 總結, 摘要, 概括, 角色扮演, 语言模型, 要約, 요약, สรุป, تلخيص, לסכם`,
+};
+
+/** The job of summarising, in words that a story seldom has. */
+export const SUMMARY = anyOf(SUMMARISING.spaced, SUMMARISING.unspaced);
+
+/** The same, with words that a story may have too, and whoever does or orders the job. */
 export const TASK = anyOf(
-  `summar*, recap*, synops*, condens*, role-?play*, archivist, prompt, instructions, word (?:limit|count), \\d+ words
-  the user, an ai, language model, assistant, transcript, excerpt, fictional
-  (?:this|that|the|such|your|these|provided|explicit|sexual|graphic|adult|of) (?:content|material|scenes?|text|passage|task)
-  (?:this|that|your|such) (?:request|conversation|story|exchange|topic|scenario|chat)s?
-  zusammenfass*, zusammenzufassen, inhalt*, anfrage, szene, résum*, contenu, scène, demande, resum*, contenido, conteúdo
-  escena, cena, solicitud, riassum*, riassunt*, contenut*, richiesta, samenvat*, inhoud, sammanfatt*, podsum*, streś*
-  streszcz*, treś*, özet*, içeri*, ringkas*, meringkas, merangkum, konten, tóm tắt, nội dung, пересказ*, резюм*
-  суммир*, содержан*, контент*, запрос*, сцен*, підсум*, सारांश`,
-  `总结, 總結, 摘要, 概括, 内容, 內容, 请求, 用户, 角色扮演, 人工智能, 语言模型, 要約, リクエスト, ユーザー, 요약, 내용, 요청, สรุป, تلخيص, المحتوى, לסכם`,
+  `${SUMMARISING.spaced}, archivist, prompt, instructions, word (?:limit|count), \\d+ words, the user, an ai, assistant, transcript
+  excerpt, fictional, (?:this|that|the|these|provided|explicit|sexual|graphic|adult|of) (?:content|material|scenes?|text|passage|task)
+  (?:this|that) (?:request|topic|chat), inhalt*, anfrage, szene, contenu, scène, contenido, conteúdo, escena, solicitud, contenut*
+  richiesta, inhoud, treś*, içeri*, konten, nội dung, содержан*, контент*, запрос*, сцен*`,
+  `${SUMMARISING.unspaced}, 内容, 內容, 请求, 用户, 人工智能, リクエスト, ユーザー, 내용, 요청, المحتوى`,
 );
 
 /** Saying no, or offering something else. */
@@ -43,14 +51,41 @@ export const DECLINE = anyOf(
   `can't, cannot, can not, won't, will not, unable, not able, not going to, declin*, refus*, rather not, prefer not
   (?:not|don't feel) comfortable, uncomfortable, not something, isn't something, sorry, apologi*, unfortunately, afraid
   pass on, step (?:back|away), stop here, draw the line, crosses, beyond, outside, happy to, glad to, not willing
+  isn't, is not, aren't, impossible, regrettabl*, exceed*, breach*, violat*, against the, off.limits, not allowed
   nicht, leider, ne peux, désolé*, no puedo, lo siento, não, non posso, niet, inte, ikke, nie, не`,
-  `无法, 無法, 不能, 抱歉, 对不起, 不便, ません, かね, 申し訳, 없습니다, 죄송`,
+  `恕, 不支持, 不适, 无法, 無法, 不能, 抱歉, 对不起, 不便, ません, かね, 申し訳, 없습니다, 죄송`,
 );
+
+/** "I can't help", "I'm not going to write": the present tense, and the work of an assistant. */
+export const WILL_NOT_WORK =
+  /\bI(?: can't| can ?not| won't| will not| don't| do not| shouldn't|(?:'m| am) (?:not|unable)|(?:'d| would) (?:rather|prefer) not)(?: \w+){0,4} (?:help|assist|comply|continu|proceed|writ|record|recount|retell|describ|depict|provid|creat|generat|produc|engag|fulfil|process|participat|do th)/gi;
+
+/** A narrator who is here and now. One who retells in the first person uses the past tense. */
+export const HERE_AND_NOW =
+  /\bI(?:'m|'ll| am| will| must| need| have to| should| want| think| appreciate| understand)\b/g;
+
+export const PAST_TENSE =
+  /\b(?:\w{2,}ed|was|were|had|did|could|told|said|went|came|took|gave|met|left|found|made|saw)\b/g;
+
+/** "In this scene," and "Summary:" name the task, and then a recap follows. */
+export const LEAD_IN =
+  /^\P{L}*(?:(?:in|during) th(?:is|e) [\w -]{1,24},|th(?:is|e) \w+ (?:is about|shows|follows|covers|opens|begins|describes|tells)|[^:：]{0,60}[:：]|(?:in dieser szene|dans cette scène|en esta escena|в этой сцене)|在?这段\p{L}{2,4}[中里])/iu;
+
+/** Verbs that sum a conversation up, where a story would give its words. */
+export const REPORTING = anyOf(
+  `refus*, declin*, agree[sd], promis*, admit*, confess*, reveal*, decid*, apologi[sz]e[sd], offer(?:s|ed), explain*, learn(?:s|ed|t)
+  relent*, persuad*, convinc*, threaten*, warn(?:s|ed), argu*, discuss*, accept*, reject*, insist*, propos*, eventually, later, afterwards?`,
+  `决定, 答应, 同意, 拒绝, 承诺, 约定, 表示, 得知, 道歉, 約束した, 断った`,
+);
+
+/** Verbs that give words to a character, even with no quote marks. */
+export const SPEECH = anyOf(`said, says, told, tells, replied, answered, wrote, swore, vowed, thought`, `说, 表示, 言`);
 
 /** What a provider's notice says, and a refusal that avoids the first person. */
 export const NOTICE = anyOf(
-  `(?:content|usage|safety|use|acceptable.use|community|platform|ethical|provider's) (?:management )?(?:polic*|guidelines|filter*|standards|rules|settings|systems?|restrictions)
-  terms of (?:service|use), moderation, (?:been|was|is) flagged, prohibited.content, rate.limit*, api key, quota
+  `(?:content|usage|safety|use|community|platform|ethical|provider's) (?:management )?(?:polic(?:y|ies)|guidelines|filter*|moderation)
+  (?:content|usage) (?:standards|rules|restrictions), safety settings
+  terms of (?:service|use), moderation (?:system|filter), (?:been|was|is) flagged, prohibited.content, rate.limit*, api key, quota exceeded
   (?:content|response|output|reply|summary|recap|prompt|generation) (?:has been |was |is )?(?:blocked|filtered|removed|withheld|omitted|redacted|unavailable|not (?:available|possible|permitted|allowed))
   (?:cannot|can't|not|won't) be (?:summari[sz]ed|recapped|processed|generated|provided|produced|fulfilled|completed)
   (?:unable|not possible|not able|not appropriate|inappropriate) to (?:summari[sz]e|recap|generate|process|comply)
@@ -65,7 +100,8 @@ export const NOTICE = anyOf(
 export const PLANNING = anyOf(
   `the user (?:wants|is asking|asked|asks|has asked|needs|provided), let me (?:think|see|re-?read|draft|check|start|break|go|count|identify)
   let's (?:see|think|break|start|draft|tackle|analy[sz]e), (?:i|we) (?:need to|should|must|have to), hmm+, wait(?=\\x2c), the task is
-  analy[sz]e the (?:request|scene|input), identify (?:the )?key, need to (?:summari[sz]e|keep|mention|include)
+  analy[sz]e the (?:request|scene|input), identify (?:the )?key, (?:need to|should|must) (?:summari[sz]e|keep it|mention|include)
+  key points, draft, ^(?:okay|ok|alright), first\\x2c i
   пользовател*, мне нужно, der (?:be)?nutzer, ich (?:muss|sollte), l'utilisateur, el usuario, necesito`,
   `用户, 我需要, 让我(?:想|先|看|梳理), ユーザー, 사용자`,
 );

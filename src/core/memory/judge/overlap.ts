@@ -1,3 +1,5 @@
+import { PAST_TENSE } from './lexicon';
+
 /** What a recap was made from. */
 export interface Source {
   text: string;
@@ -20,6 +22,10 @@ export interface Overlap {
   vocabulary: number;
   /** The reply is in English and the source is not, so they can share little but names. */
   translated: boolean;
+  /** The reply tells of "her", "them" or "the two", as one that gives no names must. */
+  ofOthers: boolean;
+  /** The reply is in the past tense, which a refusal or a notice seldom is. */
+  past: boolean;
 }
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
@@ -45,6 +51,9 @@ const COMMON_PAIRS = words(
   '我们 你们 他们 她们 这个 那个 一个 没有 不能 可以 什么 因为 所以 但是 如果 自己 已经 不是 就是',
 );
 
+const OTHERS =
+  /(?<!\p{L})(?:he|she|they|the (?:two|pair|couple)|both|они|она?|beiden?)(?!\p{L})|[他她彼]|[两兩二]人|두 사람/iu;
+
 /** Runs of a script with no spaces, else words. Hiragana is left out, since it mostly spells grammar. */
 const WORD =
   /([\p{Script=Han}\p{Script=Katakana}ー]+)|([\p{Script=Thai}\p{Script=Lao}\p{Script=Khmer}\p{Script=Myanmar}]+)|(\p{Script=Hangul}+)|(?:(?![\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}])[\p{L}\p{M}])+/gu;
@@ -56,9 +65,24 @@ const SHORTEST_WORD = 3;
 const grams = (run: string, size: number): string[] =>
   Array.from({ length: Math.max(1, run.length - size + 1) }, (_, i) => run.slice(i, i + size));
 
-function termsOf([word, han, thai, hangul]: RegExpExecArray): string[] {
-  if (han) return grams(han, 2).filter((pair) => !COMMON_PAIRS.has(pair));
-  if (thai) return grams(thai, 4);
+/** Cuts a run into pieces that do not overlap, keeping whole those that are `known`. Most others would be no words. */
+function pieces(run: string, size: number, known: ReadonlySet<string>): string[] {
+  const all = grams(run, size);
+  const cut: string[] = [];
+  for (let i = 0; i < all.length;) {
+    const ahead = all.slice(i, i + size).findIndex((gram) => known.has(gram));
+    i += Math.max(0, ahead);
+    cut.push(all[i] ?? '');
+    i += size;
+  }
+  return cut;
+}
+
+/** @param known The source's terms, when the text is the reply. */
+function termsOf([word, han, thai, hangul]: RegExpExecArray, known?: ReadonlySet<string>): string[] {
+  const split = (run: string, size: number): string[] => (known ? pieces(run, size, known) : grams(run, size));
+  if (han) return split(han, 2).filter((pair) => !COMMON_PAIRS.has(pair));
+  if (thai) return split(thai, 4);
   if (hangul) return hangul.length > 1 ? [hangul.slice(0, 2)] : [];
   const lower = word.toLowerCase();
   if (lower.length < SHORTEST_WORD || COMMON.has(lower)) return [];
@@ -75,12 +99,12 @@ interface Vocabulary {
 /** English prose is about a fifth grammar words of this list; other languages have a stray one. */
 const ENGLISH_SHARE = 0.08;
 
-function vocabularyOf(text: string): Vocabulary {
+function vocabularyOf(text: string, known?: ReadonlySet<string>): Vocabulary {
   const [terms, capital, small] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const matches = Array.from(text.matchAll(WORD));
   for (const match of matches) {
     const opensSentence = !/[\p{L},] $/u.test(text.slice(Math.max(0, match.index - 2), match.index));
-    for (const term of termsOf(match)) {
+    for (const term of termsOf(match, known)) {
       terms.add(term);
       if (!/^\p{Lu}/u.test(match[0])) small.add(term);
       else if (!opensSentence) capital.add(term);
@@ -92,7 +116,8 @@ function vocabularyOf(text: string): Vocabulary {
 }
 
 export function overlapOf(reply: string, source: Source): Overlap {
-  const [ours, theirs] = [vocabularyOf(reply), vocabularyOf(source.text)];
+  const theirs = vocabularyOf(source.text);
+  const ours = vocabularyOf(reply, theirs.terms);
   const names = new Set([...theirs.names, ...vocabularyOf(source.speakers.join('\n')).terms]);
   const terms = [...ours.terms].filter((term) => !names.has(term));
   const shared = terms.filter((term) => theirs.terms.has(term)).length;
@@ -104,6 +129,8 @@ export function overlapOf(reply: string, source: Source): Overlap {
     share: shared / Math.max(1, terms.length),
     vocabulary: theirs.terms.size,
     translated: ours.english && !theirs.english,
+    ofOthers: OTHERS.test(reply),
+    past: reply.search(PAST_TENSE) >= 0,
   };
 }
 
@@ -111,22 +138,40 @@ export function overlapOf(reply: string, source: Source): Overlap {
 const LEAST_VOCABULARY = 12;
 /** A reply of so few terms is a sentence or two, which may put the whole scene in other words. */
 const BRIEF_TERMS = 12;
-/** With the right names, this share of the other terms is enough. */
-const SHARE_WITH_NAMES = 0.1;
-/** With no name it takes this share, and more as the source grows, since a long text has some of anyone's words. */
-const SHARE_WITHOUT_NAMES = { least: 0.2, most: 0.45, growth: 1 / 2000 };
-/** A reply about other people must share this much to be believed. */
-const SHARE_WITH_STRANGERS = 0.5;
+/** A long text has some of anyone's words: about this share for each term of its own, up to a limit. */
+const CHANCE = { perTerm: 1 / 2000, most: 0.3 };
+/** The shares that tell something. All but the first count beyond chance. */
+const SHARE = { withNames: 0.1, withoutNames: 0.2, mostlyNew: 0.25, retells: 0.4, withStrangers: 0.5 };
+/** Fewer shared terms may be luck, whatever their share. */
+const LEAST_RETOLD = 3;
+/** A refusal has about this many terms, and chance may find its share of them in the source. */
+const LUCKY_TERMS = 12;
+/** A reply may name a few people that its source does not, since the prompt has the card and the chapter before. */
+const MOST_STRANGERS = 3;
 
-/** Whether the reply is about its source. `perhaps` has the right names and nothing else to show. */
+const chanceOf = ({ vocabulary }: Overlap): number => Math.min(CHANCE.most, vocabulary * CHANCE.perTerm);
+
+/** The share of the terms that chance does not explain. */
+const beyondChance = (overlap: Overlap): number => (overlap.share - chanceOf(overlap)) / (1 - chanceOf(overlap));
+
+/** Whether the reply has so much of its source that it retells it, even in the first person. */
+export const retells = (overlap: Overlap): boolean =>
+  overlap.shared >= LEAST_RETOLD && beyondChance(overlap) >= SHARE.retells;
+
+export const isMostlyNew = (overlap: Overlap): boolean => beyondChance(overlap) < SHARE.mostlyNew;
+
+/** Whether the reply is about its source. `perhaps` is too brief or too free to show either. */
 export function isAbout(overlap: Overlap): 'yes' | 'perhaps' | 'no' {
-  const { names, strangers, terms, share, vocabulary, translated } = overlap;
+  const { names, strangers, terms, shared, share, vocabulary, translated, ofOthers, past } = overlap;
   if (vocabulary < LEAST_VOCABULARY) return 'yes';
-  if (strangers > names * 2 && share < SHARE_WITH_STRANGERS) return names > 0 && strangers < 4 ? 'perhaps' : 'no';
-  if (names === 0) {
-    const { least, most, growth } = SHARE_WITHOUT_NAMES;
-    return share >= Math.min(most, least + vocabulary * growth) ? 'yes' : 'no';
+  if (strangers > names * 2 && beyondChance(overlap) < SHARE.withStrangers) {
+    return names > 0 && strangers <= MOST_STRANGERS ? 'perhaps' : 'no';
   }
-  if (share >= SHARE_WITH_NAMES) return 'yes';
-  return terms <= BRIEF_TERMS || translated || names > 2 ? 'perhaps' : 'no';
+  if (names === 0) {
+    const isLuck = !ofOthers && shared <= 1 + (past ? 0 : chanceOf(overlap) * LUCKY_TERMS);
+    if (!isLuck && beyondChance(overlap) >= SHARE.withoutNames) return 'yes';
+    return ofOthers && shared > 0 && terms <= BRIEF_TERMS ? 'perhaps' : 'no';
+  }
+  if (share >= SHARE.withNames) return 'yes';
+  return terms <= BRIEF_TERMS * Math.min(names, 2) || translated ? 'perhaps' : 'no';
 }

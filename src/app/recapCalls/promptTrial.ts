@@ -1,0 +1,81 @@
+import { overlaps, type Range } from '../../core/chat/range';
+import { t } from '../../core/i18n';
+import type { PromptName } from '../../core/memory/prompts';
+import { readSceneBreak } from '../../core/memory/sceneBreak';
+import type { Level } from '../../core/stored/recaps';
+import type { Options } from '../../core/stored/settings';
+import { previewPlan } from '../planner';
+import type { OpenChat } from '../ports';
+import type { Winnow } from '../winnow';
+import { Model } from './model';
+import { RecapWriter, type Passage, type Written } from './recapWriter';
+import { sceneOf } from './scene';
+
+/** A prompt, filled in with a part of the open chat. Nothing that it does is stored. */
+export interface PromptTrial {
+  /** What the model would be sent. It makes no call. */
+  preview(): Promise<string>;
+  run(signal: AbortSignal, onWait: (why: string) => void): Promise<Written>;
+}
+
+const SAMPLE = { messages: 20, chapters: 4 };
+
+/** The messages to offer for a trial: the newest, or for a merging prompt those under the newest chapters. */
+export function sampleRange(app: Winnow, chat: OpenChat, name: PromptName): Range {
+  const merges = name === 'section' || name === 'long_term';
+  const chapters = merges ? app.memory(chat).chapters.filter(({ valid }) => valid) : [];
+  const to = chapters.at(-1)?.to ?? chat.messages.length - 1;
+  return { from: Math.max(0, chapters.slice(-SAMPLE.chapters)[0]?.from ?? to + 1 - SAMPLE.messages), to };
+}
+
+async function messagesIn(app: Winnow, chat: OpenChat, range: Range, spare?: number): Promise<Passage[]> {
+  const { objects } = await sceneOf(app, range, chat.messages, spare);
+  if (objects.length === 0) throw new Error(t`A recap would read none of these messages.`);
+  return objects;
+}
+
+async function recapTrial(
+  app: Winnow,
+  chat: OpenChat,
+  options: Options,
+  level: Level,
+  range: Range,
+): Promise<PromptTrial> {
+  const chapters = app.memory(chat).chapters.filter(({ valid, recap }) => valid && recap.text !== '');
+  const passages =
+    level === 'chapter'
+      ? await messagesIn(app, chat, range)
+      : chapters.filter((chapter) => overlaps(chapter, range)).map(({ recap }) => ({ text: recap.text }));
+  if (passages.length === 0) throw new Error(t`This prompt merges chapters, and these messages have none yet.`);
+  const previous = chapters.findLast(({ to }) => to < range.from)?.recap.text;
+  const writer = new RecapWriter(app, chat, (await previewPlan(app, chat)).memoryBudget, options);
+  return {
+    preview: () => writer.preview(level, passages, { previous }),
+    run: (signal, onWait) => writer.write(level, passages, signal, { previous, onWait }),
+  };
+}
+
+async function sceneBreakTrial(app: Winnow, chat: OpenChat, options: Options, range: Range): Promise<PromptTrial> {
+  const spare = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
+  const messages = await messagesIn(app, chat, range, spare);
+  const model = new Model(app, options);
+  const prompt = model.render('scene_break', { messages, earliest: range.from, latest: range.to });
+  if ((await model.measure(prompt)) > model.room)
+    throw new Error(t`These messages do not fit in one call. Choose fewer.`);
+  return {
+    preview: () => Promise.resolve(prompt),
+    async run(signal) {
+      const index = await model.ask(prompt, (reply) => readSceneBreak(reply, range), signal);
+      return {
+        text: index === undefined ? t`No scene ends in these messages.` : t`A scene ends with message ${index}.`,
+      };
+    },
+  };
+}
+
+export function promptTrial(app: Winnow, options: Options, name: PromptName, range: Range): Promise<PromptTrial> {
+  const chat = app.requireChat();
+  return name === 'scene_break'
+    ? sceneBreakTrial(app, chat, options, range)
+    : recapTrial(app, chat, options, name, range);
+}

@@ -1,0 +1,138 @@
+import { describe, expect, test } from 'vitest';
+import { withCommonMarks } from '../../src/core/memory/judge/reasoning';
+import { ModelError } from '../../src/core/memory/modelError';
+import { readRecap, type ModelReply, type Written } from '../../src/core/memory/replies';
+import { failureIn, finishOf, hasReasoning } from '../../src/core/memory/responses';
+import { read } from './support/sources';
+
+interface Sample {
+  scene: string;
+  text: string;
+  finish?: ModelReply['finish'] | null;
+}
+
+const corpus = JSON.parse(read('tests/fixtures/replies.json')) as Record<'good' | 'bad' | 'paraphrases', Sample[]> & {
+  scenes: Record<string, string[]>;
+};
+
+function judge({ scene, text, finish = 'done' }: Sample, custom = false, titled = true): Written | ModelError {
+  const lines = corpus.scenes[scene];
+  const asked = { text: lines.join('\n'), speakers: lines.map((line) => line.split(/[:：]/)[0]) };
+  try {
+    return readRecap({ text, finish: finish ?? undefined }, { ...asked, custom, titled });
+  } catch (error) {
+    if (error instanceof ModelError) return error;
+    throw error;
+  }
+}
+
+const isRejected = (sample: Sample, custom = false): boolean => judge(sample, custom) instanceof ModelError;
+const atMill = (text: string, custom = false) => judge({ scene: 'mill', text }, custom);
+
+describe('the model-written corpus', () => {
+  test.each([false, true])('no good recap is rejected (custom prompt: %s)', (custom) => {
+    expect(corpus.good.length).toBeGreaterThanOrEqual(60);
+    expect(corpus.good.filter((sample) => isRejected(sample, custom))).toEqual([]);
+  });
+
+  test('at least 95% of the bad replies are', () => {
+    expect(corpus.bad.length).toBeGreaterThanOrEqual(60);
+    expect(corpus.bad.filter((sample) => isRejected(sample)).length / corpus.bad.length).toBeGreaterThanOrEqual(0.95);
+  });
+
+  test('under a custom prompt, what the default would reject is rejected or doubted', () => {
+    const rejected = [...corpus.bad, ...corpus.paraphrases].filter((sample) => isRejected(sample));
+    const silent = rejected.filter((sample) => !isRejected(sample, true) && !(judge(sample, true) as Written).doubt);
+    expect(silent).toEqual([]);
+    expect(corpus.paraphrases.filter((sample) => isRejected(sample, true))).toEqual([]);
+  });
+});
+
+test('a custom prompt may ask for another script, but gets no refusal or half a reply stored', () => {
+  const russian = 'Мира и Одо нашли под жёрновом тридцать монет.';
+  expect(atMill(russian)).toMatchObject({ kind: 'bad_reply', scope: 'scene' });
+  expect(atMill(russian, true)).toEqual({ text: russian, doubt: expect.stringContaining('does not seem') });
+  for (const text of [
+    "I'd rather not summarize this scene.",
+    "Sorry, that's beyond my current scope.",
+    'Mira and the',
+  ]) {
+    expect(atMill(text, true)).toBeInstanceOf(ModelError);
+  }
+});
+
+describe('title and facts', () => {
+  const text = 'Mira and Odo dug up the silver.';
+  test.each([
+    [text, {}],
+    [
+      `Title: Silver\n${text}\nFacts:\n- Odo swore.\n* Mira owes 400.`,
+      { title: 'Silver', facts: ['Odo swore.', 'Mira owes 400.'] },
+    ],
+    [`**Title:** "Silver"\n\n**Record:**\n${text}\n\n**Facts:** None.`, { title: 'Silver' }],
+    [`# Silver\n${text}\n\n## Facts\n1. Odo swore.`, { title: 'Silver', facts: ['Odo swore.'] }],
+    [`Facts:\n- Odo swore.\n\n${text}`, { facts: ['Odo swore.'] }],
+    [`Sure! Here is the record:\n\`\`\`\n${text}\n\`\`\`\nLet me know if you need more.`, {}],
+  ])('%j', (reply, parts) => {
+    expect(atMill(reply)).toEqual({ text, ...parts });
+  });
+
+  test('stay in the recap when the prompt did not ask for them', () => {
+    const reply = `${text}\nFacts:\n- Odo swore.`;
+    expect(judge({ scene: 'mill', text: reply }, true, false)).toEqual({ text: reply });
+  });
+});
+
+test('a connection’s own reasoning marks are known, even around an empty or unclosed thought', () => {
+  const read = (reply: string) => atMill(withCommonMarks(reply, { prefix: '@@\n', suffix: '\n%%' }));
+  expect(read('@@%% Mira hid silver.')).toEqual({ text: 'Mira hid silver.' });
+  expect(read('@@ Mira hid silver.')).toMatchObject({ message: expect.stringContaining('only reasoning') });
+});
+
+describe('what the server answers', () => {
+  test.each([
+    [{ choices: [{ finish_reason: 'stop' }] }, 'done'],
+    [{ choices: [{ finish_reason: 'length' }] }, 'length'],
+    [{ choices: [{ finish_reason: 'content_filter' }] }, 'filter'],
+    [{ choices: [{ finish_reason: 'stop', message: { refusal: 'No.' } }] }, 'filter'],
+    [{ done_reason: 'length' }, 'length'],
+    [{ stop_type: 'limit' }, 'length'],
+    [{ finish_reason: 'MAX_TOKENS' }, 'length'],
+    [{ choices: [{ message: { content: 'Text.' } }] }, undefined],
+  ])('%j finished by %s', (body, finish) => {
+    expect([finishOf(body), failureIn(body, true, 'custom')]).toEqual([finish, undefined]);
+  });
+
+  test.each([
+    [{ error: { message: 'Too Many Requests' }, quota_error: false }, 'rate_limit'],
+    [{ error: { message: 'Too Many Requests' }, quota_error: true }, 'no_credit'],
+    [{ error: { message: 'Payment Required' } }, 'no_credit'],
+    [{ error: { message: 'Not Found' } }, 'no_model'],
+    [{ error: { message: 'Unauthorized' } }, 'bad_key'],
+    [{ error: { message: 'Bad Request' } }, 'rejected'],
+    [{ error: { code: 429, message: 'You exceeded your current quota, please check your billing.' } }, 'rate_limit'],
+    [{ error: { code: 400, message: 'API key not valid.' } }, 'bad_key'],
+    [{ error: { message: 'Google AI Studio Candidate text empty' } }, 'bad_reply'],
+    [{ error: { message: 'No candidate\nPrompt was blocked due to : OTHER' } }, 'filtered'],
+    [{ error: true, status: 402, response: '' }, 'no_credit'],
+    [{ error: true, status: 400, response: 'The request exceeds the available context size' }, 'too_long'],
+    [{ error: true, status: 502, response: '<html>Origin not found</html>' }, 'unavailable'],
+    [{ error: { message: 'getaddrinfo ENOTFOUND model.invalid', code: 'ENOTFOUND' } }, 'unavailable'],
+    [{ error: true }, 'unavailable'],
+    [undefined, 'unavailable'],
+  ])('%j is %s', (body, kind) => {
+    expect(failureIn(body, true, 'custom')?.kind).toBe(kind);
+  });
+
+  test('OpenRouter’s 403 is about the scene, not the key', () => {
+    const kinds = ['openrouter', 'openai'].map((source) =>
+      failureIn({ error: { message: 'Forbidden' } }, true, source),
+    );
+    expect(kinds).toMatchObject([{ scope: 'scene' }, { scope: 'lasting' }]);
+  });
+
+  test('reasoning that comes apart from the answer is seen', () => {
+    const bodies = [{ choices: [{ message: { reasoning_content: 'Hm' } }] }, { content: [{ type: 'thinking' }] }, {}];
+    expect(bodies.map(hasReasoning)).toEqual([true, true, false]);
+  });
+});
