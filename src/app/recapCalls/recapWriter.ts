@@ -36,8 +36,11 @@ interface Task extends Call {
 const DEFAULT_LENGTH = { share: 1 / 3, least: 64, most: 600 };
 /** The part of the reply's room that the recap may take. The rest is for its title, its facts and running over. */
 const SHARE_OF_REPLY = 0.8;
-/** The most to ask for, as a part of the input. Recaps are dense already, so a merge may keep more of them. */
-const SHARE_OF_INPUT: Record<Level, number> = { chapter: 1 / 2, section: 2 / 3, long_term: 2 / 3 };
+/**
+ * The most words to ask for, for each token of input; the input itself has about 0.7. Recaps are dense already, and the
+ * long-term summary must not dwindle each time that it takes in a little more.
+ */
+const WORDS_PER_INPUT_TOKEN: Record<Level, number> = { chapter: 0.28, section: 0.42, long_term: 0.58 };
 /** The part of a prompt that the recap before may take. */
 const PREVIOUS_SHARE = 1 / 10;
 /** English has about 0.75, but names and dates have fewer and models run over. */
@@ -127,7 +130,7 @@ export class RecapWriter {
 
   private prompt({ level, previous, tokens }: Task, passages: readonly Passage[], shown = passages): string {
     const input = sum(passages.map(({ text }) => estimateTokens(text)));
-    const words = Math.ceil(Math.min(tokens, input * SHARE_OF_INPUT[level]) * WORDS_PER_TOKEN);
+    const words = Math.ceil(Math.min(tokens * WORDS_PER_TOKEN, input * WORDS_PER_INPUT_TOKEN[level]));
     const content =
       level === 'chapter'
         ? { messages: withMoments(shown), dated: passages.some(({ inForce }) => inForce?.time) }

@@ -42,8 +42,8 @@ export function hasReasoning(body: unknown): boolean {
 export function failureIn(body: unknown, ok: boolean, source: unknown): ModelError | undefined {
   const top = recordOf(body);
   const choice = choiceOf(body);
-  const reported = top.error ?? choice.error ?? choice.finish_reason === 'error';
-  if (ok && body !== undefined && !reported) return undefined;
+  const reported = top.error ?? choice.error;
+  if (ok && body !== undefined && !reported && choice.finish_reason !== 'error') return undefined;
   const error = recordOf(reported);
   const texts = [error.message, top.response, top.message, reported];
   const detail = top.quota_error === true ? 'insufficient_quota' : texts.find((text) => typeof text === 'string');

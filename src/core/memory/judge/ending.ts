@@ -13,7 +13,8 @@ const DANGLING =
 /** These scripts have no full stop. */
 const UNPUNCTUATED = /[\p{Script=Thai}\p{Script=Lao}]$/u;
 /** Someone who leaves the full stop off a lone sentence writes a short one. */
-const LONGEST_OPEN = 110;
+const MOST_WORDS_LEFT_OPEN = 18;
+const WORD = /\p{Script=Han}{1,2}|[^\s\p{Script=Han}]+/gu;
 const PAIRS = ['“”', '「」', '『』', '()', '（）'];
 
 const occurrences = (text: string, mark: string): number => text.split(mark).length - 1;
@@ -38,5 +39,6 @@ export function endingOf(text: string): Ending {
   if (/^\*\*[^*]+\*\*[^.!?]*$/.test(last)) return 'open';
   // A writer who ended the sentences before would have ended this one. A title such as "Dr." ends none.
   const endedOthers = /(?:\p{Ll}{3}[.!?]["”]?\s|[。！？])/u.test(text);
-  return endedOthers || (previous === undefined && last.length > LONGEST_OPEN) ? 'broken' : 'open';
+  const isLong = previous === undefined && (last.match(WORD)?.length ?? 0) > MOST_WORDS_LEFT_OPEN;
+  return endedOthers || isLong ? 'broken' : 'open';
 }
