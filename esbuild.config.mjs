@@ -1,8 +1,27 @@
 import { build } from 'esbuild';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
+// The languages of src/core/recall/languages.ts. Each is a file of its own, so that a chat loads only what it uses.
+const STEMMERS = {
+  en: 'english',
+  de: 'german',
+  fr: 'french',
+  es: 'spanish',
+  pt: 'portuguese',
+  it: 'italian',
+  nl: 'dutch',
+  ru: 'russian',
+  uk: 'ukrainian',
+};
+const stemmers = Object.entries(STEMMERS).map(([code, name]) => [`stemmers/${code}`, `@orama/stemmers/${name}`]);
+
 await build({
-  entryPoints: { index: 'src/index.ts', worker: 'src/worker/main.ts' },
+  entryPoints: {
+    index: 'src/index.ts',
+    worker: 'src/worker/main.ts',
+    recall: 'src/worker/recall.ts',
+    ...Object.fromEntries(stemmers),
+  },
   outdir: 'dist',
   bundle: true,
   format: 'esm',

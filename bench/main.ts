@@ -1,14 +1,18 @@
 import { availableParallelism, cpus, totalmem, type } from 'node:os';
+import { resolve } from 'node:path';
 import { benchCost } from './cost';
 import { benchFields } from './fields';
 import { withLab } from './lab';
 import { benchPatterns } from './patterns';
+import { benchRecall } from './recall';
+import { benchRecallScale } from './recallScale';
 import { benchScale } from './scale';
 import { benchStatus } from './status';
 
 const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   cost: () => withLab(benchCost),
   scale: () => withLab(benchScale),
+  'recall-scale': () => withLab(benchRecallScale),
   patterns: benchPatterns,
   fields: benchFields,
   status: () => withLab(benchStatus),
@@ -16,14 +20,17 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
 
 /** Prints the named benchmarks, or all, as Markdown. Progress goes to standard error. */
 export async function main(args: string[]): Promise<void> {
-  const names = args.length > 0 ? args : Object.keys(BENCHMARKS);
+  // Recall is measured on conversations that are not part of the project, so it runs only when given their folder.
+  const folder = args[0] === 'recall' && args.length === 2 ? args[1] : undefined;
+  const names = folder ? [] : args.length > 0 ? args : Object.keys(BENCHMARKS);
   if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
-    console.error(`Usage: npm run bench [${Object.keys(BENCHMARKS).join('|')}]`);
+    console.error(`Usage: npm run bench [${Object.keys(BENCHMARKS).join('|')}], or npm run bench recall <folder>`);
     process.exit(2);
   }
   const memory = Math.round(totalmem() / 2 ** 30);
   console.log(
     `Hardware: ${cpus()[0]?.model}, ${availableParallelism()} cores, ${memory} GiB, ${type()}, Node ${process.version}.`,
   );
+  if (folder) await benchRecall(resolve(process.env.INIT_CWD ?? '', folder));
   for (const name of names) await BENCHMARKS[name]?.();
 }

@@ -1,4 +1,5 @@
 import * as strip from './app/handlers/strip';
+import { prepareRecall } from './app/recall';
 import { sceneOf } from './app/recapCalls/scene';
 import { PlanFeed } from './app/request/planFeed';
 import { Winnow } from './app/winnow';
@@ -47,7 +48,9 @@ void app.attempt(async () => {
   watchChatRequests();
   listenToHost(app);
   addCommands(app);
-  decorateChat(app, new PlanFeed(app));
+  const feed = new PlanFeed(app);
+  decorateChat(app, feed);
+  feed.subscribe((plan, chat) => void app.attempt(() => prepareRecall(app, chat, plan)));
   mountIndicator(app);
   await mountPanel(app);
 });

@@ -27,7 +27,7 @@ export const isHiddenPin = (message: ChatMessage): boolean =>
   Boolean(message.is_system) && !isToolCall(message) && hasMark(message, 'pin');
 
 /** A date without a time means the user's own midnight. */
-function toTime(date: string | number): number {
+export function toTime(date: string | number): number {
   if (typeof date === 'number') return date;
   return Date.parse(/^[\d-]+$/.test(date) ? `${date}T00:00` : date) || 0;
 }

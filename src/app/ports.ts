@@ -6,6 +6,7 @@ import type { Place } from '../core/contentStripping/scopes';
 import type { Cast } from '../core/memory/cast';
 import type { Names, OutgoingScript } from '../core/memory/outgoingText';
 import type { ModelReply } from '../core/memory/replies';
+import type { RecallHost } from './recall/ports';
 import type { RequestHost } from './request/ports';
 import type { BrowserStorage, SavedListener, SaveOptions } from './saving/ports';
 
@@ -35,7 +36,7 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-export interface Host extends RequestHost {
+export interface Host extends RequestHost, RecallHost {
   /** The object that holds the extension's settings under `auto_recap`. */
   settingsRoot(): { auto_recap?: unknown };
   saveSettings(): void;

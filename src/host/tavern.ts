@@ -5,6 +5,7 @@ import { context } from './context';
 import { confirm, notify, waitOrSkip } from './dialogs';
 import { complete, modelContext } from './model';
 import { redraw } from './page';
+import { startRecall } from './recallEngine';
 import { requestHost } from './request';
 import { cast, outgoingScripts, readFile } from './story';
 import { pacer, sleep } from './timing';
@@ -15,6 +16,7 @@ export const tavern: Host = {
   browser: browserStorage,
 
   ...requestHost,
+  startRecall,
   streamingMessage() {
     const { streamingProcessor: stream, chat } = context();
     return stream && !stream.isFinished ? chat[stream.messageId] : undefined;

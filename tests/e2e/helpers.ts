@@ -1,4 +1,5 @@
 import type { Locator } from '@playwright/test';
+import { RECALL_FRAME } from '../../src/core/recall/quote';
 import { expect, proseOf, type Message, type ModelRequest, type Tavern } from '../support';
 
 export const pattern = (source: string, fields: object = {}) => ({
@@ -20,9 +21,17 @@ export const withSeason = (stripping: object = {}, options: object = {}) => ({
 
 export const range = (from: number, to: number): number[] => Array.from({ length: to - from + 1 }, (_, i) => from + i);
 
-/** The messages whose prose is in the request. */
-export const sent = (request: ModelRequest, messages: Message[]): number[] =>
-  messages.flatMap((message, index) => (request.text.includes(proseOf(message)) ? [index] : []));
+/** The recalled passages in the request, with their frame. */
+export function recalled({ text }: ModelRequest): string {
+  const start = text.indexOf(RECALL_FRAME.start);
+  return start < 0 ? '' : text.slice(start, text.indexOf(RECALL_FRAME.end, start) + RECALL_FRAME.end.length);
+}
+
+/** The messages whose prose is in the request, other than as a recalled passage. */
+export const sent = (request: ModelRequest, messages: Message[]): number[] => {
+  const text = request.text.replace(recalled(request), '');
+  return messages.flatMap((message, index) => (text.includes(proseOf(message)) ? [index] : []));
+};
 
 export const texts = (messages: Message[]) => messages.map(({ mes, swipes }) => ({ mes, swipes }));
 

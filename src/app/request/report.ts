@@ -2,6 +2,7 @@ import { isInHistory } from '../../core/context/entry';
 import type { Plan } from '../../core/context/plan';
 import { buildReport, type Report } from '../../core/context/report';
 import { planDraft, previewDraft } from '../planner';
+import { addRecall } from '../recall';
 import type { Session, Winnow } from '../winnow';
 import { injectPlan } from './inject';
 import { messageCost } from './messageCost';
@@ -24,6 +25,7 @@ async function planWithLore(app: Winnow, session: Session): Promise<Plan> {
 }
 
 export async function reportNextRequest(app: Winnow): Promise<Report> {
-  const plan = await planWithLore(app, app.requireSession());
+  const session = app.requireSession();
+  const plan = await addRecall(app, session.chat, await planWithLore(app, session));
   return buildReport(plan, messageCost(app));
 }

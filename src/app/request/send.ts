@@ -5,6 +5,7 @@ import { t } from '../../core/i18n';
 import { holdSend } from '../hold';
 import { recapsBeforeSend } from '../memory/beforeSend';
 import { planDraft, type Draft } from '../planner';
+import { addRecall } from '../recall';
 import type { Session, Winnow } from '../winnow';
 import { injectPlan } from './inject';
 
@@ -67,6 +68,7 @@ export async function prepareSend(app: Winnow, session: Session, draft: () => Dr
   if (mayWait && plan.fill > 1 && (await recapsBeforeSend(app, session, plan))) {
     plan = await planInTime(app, session, draft(), hurry);
   }
+  if (!quiet && !hurry.signal.aborted) plan = await addRecall(app, session.chat, plan);
   return commit(app, session, { plan, kind: first.kind, draft, quiet, hurry, lore: 0 });
 }
 
@@ -78,6 +80,9 @@ export async function loreChosen(app: Winnow, lore: readonly string[]): Promise<
   sending.lore = await app.count(lore.join('\n'));
   const excess = session.gauge.expectLore(sending.lore);
   if (excess <= Math.max(0, sending.plan.free)) return undefined;
-  const plan = await planInTime(app, session, sending.draft(), sending.hurry);
+  let plan = await planInTime(app, session, sending.draft(), sending.hurry);
+  // A search that found nothing, or came too late, is not waited for a second time.
+  const cameEmpty = sending.plan.recallBudget > 0 && !sending.plan.injections.some(({ key }) => key === 'recall');
+  if (!sending.quiet && !cameEmpty) plan = await addRecall(app, session.chat, plan);
   return commit(app, session, { ...sending, plan });
 }

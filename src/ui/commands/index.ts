@@ -6,6 +6,7 @@ import { define } from './define';
 import { detectCommands } from './detect';
 import { memoryCommands } from './memory';
 import { patternCommands } from './patterns';
+import { recallCommands } from './recall';
 import { stripCommands } from './strip';
 
 export function addCommands(app: Winnow): void {
@@ -17,6 +18,7 @@ export function addCommands(app: Winnow): void {
     contextCommands,
     statusCommands,
     factCommands,
+    recallCommands,
   ])
     commands(app).forEach(define);
 }

@@ -17,6 +17,7 @@ import type { OutgoingScript } from '../../../src/core/memory/outgoingText';
 import type { ModelReply } from '../../../src/core/memory/replies';
 import { estimateTokens } from '../../../src/core/tokens';
 import { hasStory, recapOf } from '../../support/recaps';
+import { inProcessEngine } from './recallEngine';
 import { FakeBrowser, FakeServer } from './fakeServer';
 
 export interface ChatFile {
@@ -122,6 +123,7 @@ export class FakeTavern {
     waitOrSkip: async (_, work) => void (await work),
     now: () => 1e12,
     sleep: async () => undefined,
+    startRecall: inProcessEngine,
     pacer: () => async () => undefined,
   };
 

@@ -1,0 +1,83 @@
+import { textOf, type ChatMessage } from '../../core/chat/message';
+import { NO_MATCH } from '../../core/contentStripping/match';
+import { removeSpans } from '../../core/contentStripping/spans';
+import type { Scope } from '../../core/recall/scope';
+import type { Source } from '../../core/recall/corpus';
+import { realDate, type Moment } from '../../core/status/storyTime';
+import type { OpenChat } from '../ports';
+import { messageReader } from '../recapCalls/scene';
+import { sourceOf } from '../scanner';
+import { momentsOf } from '../status';
+import type { Winnow } from '../winnow';
+
+export type RecallApp = Pick<Winnow, 'host' | 'store' | 'scanner' | 'count' | 'rules' | 'on' | 'chat'>;
+
+/** A message or a chapter that is to be in the index. */
+export interface Item {
+  /** What it is known by from one request to the next: the message itself, or the chapter's id. */
+  key: ChatMessage | string;
+  index: number;
+  /** As they are saved. When one of these changes, the item is indexed anew. */
+  text: string;
+  speaker: string;
+  attached: string;
+}
+
+function attachedTo({ extra }: ChatMessage): string {
+  if (!extra?.files && !extra?.file && !extra?.media?.length && !extra?.append_title) return '';
+  // Only what tells one attachment from another: a picture or a file may be stored in the message whole.
+  const telling = ['name', 'size', 'title', 'append_title'];
+  return JSON.stringify([extra.files, extra.file, extra.media, extra], telling);
+}
+
+export const messageItem = ({ message, index }: Scope['lost'][number]): Item => ({
+  key: message,
+  index,
+  text: textOf(message),
+  speaker: message.name,
+  attached: attachedTo(message),
+});
+
+export const chapterItem = ({ recap, from }: Scope['chapters'][number]): Item => ({
+  key: recap.id,
+  index: from,
+  text: recap.text,
+  speaker: '',
+  attached: '',
+});
+
+/** With no story time, "last July" can only mean the real one. The day is left out: any number would match it. */
+function settingOf(moment: Moment | undefined, sentAt: number): string {
+  const time = moment?.time ?? realDate(sentAt)?.split(' ').slice(-2).join(' ');
+  return `${time ?? ''} ${moment?.place ?? ''}`;
+}
+
+/**
+ * The items as they may be quoted: what the chat model would have read, without any block. They must be in story
+ * order. Rejects with `PatternsSuspended` if blocks cannot be told from story.
+ */
+export async function readItems(app: RecallApp, chat: OpenChat, items: readonly Item[]): Promise<Source[]> {
+  const { host } = app;
+  const read = messageReader(host);
+  const pace = host.pacer();
+  const texts: string[] = [];
+  for (const { key, text } of items) {
+    texts.push(typeof key === 'string' ? text : await read({ ...key, mes: text }));
+    await pace();
+  }
+  const { scans } = await app.scanner.scanStrictly(
+    app.store.patterns(chat),
+    items.map(({ key, text }, i) => (typeof key === 'string' ? text : sourceOf(key, texts[i]))),
+  );
+  const from = items[0]?.index ?? 0;
+  const moments = await momentsOf(app, chat, { from, to: items.at(-1)?.index ?? 0 });
+  const sources: Source[] = [];
+  for (const [i, { key, index, speaker }] of items.entries()) {
+    const { drops, spans } = scans[i] ?? NO_MATCH;
+    const text = drops.length > 0 ? '' : removeSpans(texts[i] ?? '', spans);
+    const setting = settingOf(moments[index - from], typeof key === 'string' ? 0 : host.sentAt(key));
+    sources.push({ text, speaker, setting });
+    await pace();
+  }
+  return sources;
+}

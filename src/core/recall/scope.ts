@@ -1,0 +1,61 @@
+// Which parts of a chat recall may quote, given the plan of a request.
+import { hasMark } from '../chat/notes';
+import { isSent, type Entry } from '../context/entry';
+import { isInOnlyRange } from '../context/orders';
+import type { Plan } from '../context/plan';
+import type { Reason } from '../context/reasons';
+import { quickExclusion, type MemoryRules } from '../memory/messageFilter';
+import { chaptersUnder, type Placed } from '../memory/validity';
+import type { Chapter } from '../stored/recaps';
+
+export interface Scope {
+  /** The index of the message being answered. Nothing from there on counts, so a swipe sees what the first try did. */
+  now: number;
+  /** The messages that are out of the request for lack of room, in order. */
+  lost: Entry[];
+  /** The messages that the request holds. */
+  held: Entry[];
+  /** The chapters that a merged recap stands for. */
+  chapters: Placed<Chapter>[];
+}
+
+const FOR_LACK_OF_ROOM: ReadonlySet<Reason> = new Set<Reason>([
+  'recap',
+  'uncorrected',
+  'context_full',
+  'chat_budget',
+  'keep_last',
+  'block_only',
+]);
+
+const isAnswered = ({ fixed, message }: Entry): boolean => fixed && Boolean(message.is_user);
+
+/** @param isTooOld Whether a message was sent before `drop_before`. */
+export function scopeOf(plan: Plan, rules: MemoryRules, isTooOld: (entry: Entry) => boolean): Scope {
+  const { entries, answering, typedTokens } = plan;
+  const now = typedTokens > 0 || answering === '' ? entries.length : entries.findLastIndex(isAnswered);
+  const hasOnlyRange = entries.some(isInOnlyRange);
+  // A recap or a carried block replaces the reason that an order gave, so the orders are read from the message.
+  const isBarred = (entry: Entry): boolean =>
+    Boolean(entry.message.is_system) ||
+    hasMark(entry.message, 'skip') ||
+    (hasOnlyRange && !isInOnlyRange(entry)) ||
+    quickExclusion(entry.message, rules) !== undefined ||
+    isTooOld(entry);
+
+  const scope: Scope = { now, lost: [], held: [], chapters: [] };
+  const barred = new Set<number>();
+  for (const entry of entries.slice(0, Math.max(0, now))) {
+    const isLost = FOR_LACK_OF_ROOM.has(entry.reason);
+    if (!isLost && isSent(entry)) scope.held.push(entry);
+    else if (isBarred(entry)) barred.add(entry.index);
+    else if (isLost && entry.offered !== '') scope.lost.push(entry);
+  }
+  const tellsOfBarred = ({ from, to, recap }: Placed<Chapter>): boolean =>
+    entries.slice(from, to + 1).some(({ index }) => barred.has(index) && recap.unread[index - from] === undefined);
+  scope.chapters = plan.recaps
+    .flatMap((placed) => (placed.recap.level === 'chapter' ? [] : chaptersUnder(placed)))
+    .filter((chapter) => chapter.valid && chapter.to < now && !tellsOfBarred(chapter))
+    .filter(({ recap }) => !plan.memory.includes(recap.text));
+  return scope;
+}

@@ -1,0 +1,120 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Passage } from '../../src/core/recall/quote';
+import { blocksIn, expect, statusBlock, story, test, type Message, type Tavern } from '../support';
+import { compact, configure, editMessage, expectToast, recalled, withSeason } from './helpers';
+
+const QUESTION = 'Where did Borin hide the amber locket?';
+const hiddenIn = (place: string) => `Borin hid the amber locket in the ${place}.`;
+const placesIn = (text: string) => Array.from(text.matchAll(/amber locket in the (\w+)/g), (match) => match[1]);
+
+const preview = (tavern: Tavern, text = QUESTION) =>
+  tavern.command<{ passages: Passage[]; tokens: number }>(`/recall quiet=true ${text}`);
+
+function plant(messages: Message[], index: number, text: string): void {
+  const message = messages[index];
+  message.mes = message.is_user ? text : `${text}\n\n${statusBlock(index)}`;
+  if (message.swipes) message.swipes[message.swipe_id!] = message.mes;
+}
+
+test('recall quotes the past and only what may be quoted, through edits, deletions and a branch @main', async ({
+  tavern,
+}) => {
+  const messages = story(61, { swipes: 2 });
+  const places = {
+    4: 'chimney',
+    8: 'hayloft',
+    12: 'cistern',
+    16: 'belfry',
+    20: 'dovecote',
+    24: 'crypt',
+    44: 'orchard',
+  };
+  for (const [index, place] of Object.entries(places)) plant(messages, Number(index), hiddenIn(place));
+  plant(messages, 4, `${hiddenIn('chimney')} {{setvar::ran::yes}} <secret>${hiddenIn('vault')}</secret>`);
+  messages[4].swipes![0] = hiddenIn('privy');
+  const regex = [
+    {
+      id: 'secret',
+      scriptName: 'Secret',
+      findRegex: '/<secret>.*<\\/secret>/g',
+      replaceString: '',
+      placement: [2],
+      promptOnly: true,
+      trimStrings: [],
+    },
+  ];
+  await tavern.open({ messages, winnow: withSeason(), settings: { extension_settings: { regex } } });
+  await compact(tavern);
+  expect(placesIn(JSON.stringify(await preview(tavern)))).toEqual(Object.values(places));
+
+  await tavern.command('/hide 8');
+  await tavern.command('/context-skip quiet=true 12');
+  await tavern.command('/recap-exclude quiet=true 16');
+  const ordinary = await tavern.send('I nod. How are you?');
+  expect(recalled(ordinary)).toBe('');
+
+  const { passages, tokens } = await preview(tavern);
+  const asked = await tavern.send(QUESTION);
+  const quoted = recalled(asked);
+  expect(placesIn(quoted)).toEqual(['chimney', 'dovecote', 'crypt', 'orchard']);
+  expect(passages.filter(({ text }) => !quoted.replaceAll('\u200b', '').includes(text))).toEqual([]);
+  expect(tokens).toBeLessThanOrEqual(600);
+  expect(quoted).toMatch(/Day 5, Year 847 CE\)\nElara: Borin hid/);
+  expect(blocksIn(asked.text)).toHaveLength(1);
+  expect(await tavern.command('/getvar ran')).toBe('');
+  // The passages stand just above the question, and all before the previous reply is as it was.
+  const at = asked.messages.findIndex(({ content }) => content === quoted);
+  expect(asked.messages[at + 1].content).toBe(QUESTION);
+  expect(asked.messages.slice(0, at - 3)).toEqual(ordinary.messages.slice(0, at - 3));
+  expect(recalled(await tavern.swipe())).toBe(quoted);
+
+  // With this setting no message returns to the history when its recap goes out of date.
+  await configure(tavern, { 'context_budget.keep_last_messages': 4, 'context_budget.max_prompt_tokens': 0 });
+  await tavern.page.evaluate(() => (window.probe.context().chatMetadata.auto_recap.injection.enabled = false));
+  await editMessage(tavern, 20, hiddenIn('icehouse'));
+  await tavern.command('/cut 24');
+  expect(placesIn(recalled(await tavern.send(QUESTION)))).toEqual(['chimney', 'icehouse', 'orchard']);
+
+  await tavern.command('/branch-create 30');
+  await expect.poll(async () => (await tavern.chatFile()).messages.length).toBe(31);
+  await expect.poll(async () => (await preview(tavern).catch(() => undefined))?.tokens).toBeGreaterThan(0);
+  expect(placesIn((await tavern.send(QUESTION)).text)).toEqual(['chimney', 'icehouse']);
+  expect(tavern.pageErrors).toEqual([]);
+});
+
+test('a worker that hangs or fails costs recall and not the send, and only the stemmer in use is loaded', async ({
+  tavern,
+  page,
+}) => {
+  const messages = story(41);
+  plant(messages, 4, hiddenIn('chimney'));
+  const fetched: string[] = [];
+  page.context().on('request', (request) => fetched.push(...(request.url().match(/recall\.js|stemmers\/.*/) ?? [])));
+  await tavern.open({
+    messages,
+    winnow: withSeason(),
+    chats: [
+      { name: 'second', messages },
+      { name: 'third', messages },
+    ],
+  });
+  await tavern.send(QUESTION);
+  expect(fetched).toEqual([]);
+
+  await configure(tavern, { 'context_budget.keep_last_messages': 4 });
+  expect((await preview(tavern)).passages).toContainEqual({ index: 4, text: hiddenIn('chimney') });
+  expect(fetched).toEqual(['recall.js', 'stemmers/en.js']);
+  await expect(tavern.command('/recall')).rejects.toThrow(/text|message/);
+
+  const script = join(tavern.server.userDir, 'extensions/winnow/dist/recall.js');
+  writeFileSync(script, '// It never answers.');
+  await tavern.switchChat('second');
+  expect(recalled(await tavern.send(QUESTION))).toBe('');
+
+  writeFileSync(script, 'this is not a script');
+  await tavern.switchChat('third');
+  const request = await tavern.send(QUESTION);
+  expect([recalled(request), blocksIn(request.text)]).toEqual(['', [statusBlock(40)]]);
+  await expectToast(tavern, /Recall is off until this chat is opened again/);
+});
