@@ -5,6 +5,8 @@ import { readFields, type Field } from '../status/fields';
 export interface Printed {
   text: string;
   spans: readonly Span[];
+  /** Given by a caller that has read them already. */
+  fields?: Field[];
 }
 
 /**
@@ -46,7 +48,7 @@ function readBlock(printed: Printed): Block {
   const parts = printed.spans.map(({ from, to }) => printed.text.slice(from, to).trim());
   const whole = parts.join('\n');
   const text = whole.length > LONGEST_JUDGED ? '' : whole;
-  const fields = readFields(text);
+  const fields = printed.fields ?? readFields(text);
   return { text, fields, names: fields.map(({ name }) => letters(name) || name), after: textAfter(printed) };
 }
 
