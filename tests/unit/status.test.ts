@@ -101,6 +101,11 @@ describe('story time', () => {
     expect((await moments(tavern, 0, 64)).slice(61, 64)).toEqual(await moments(tavern, 61, 63));
   });
 
+  test('a dateline gives more than its one field', async () => {
+    const tavern = open([reply('<s1>[Day 5 | 8:16 AM | North Gate]</s1>\n\nThe wheel turns.')]);
+    expect(await moments(tavern, 0, 0)).toEqual([{ time: 'Day 5, 8:16 AM', place: 'North Gate' }]);
+  });
+
   test('real dates take the place of the time alone', async () => {
     const tavern = open([
       says('Time: noon\nPlace: Mill', { send_date: new Date(2024, 2, 5, 9).getTime() }),

@@ -10,8 +10,8 @@ const LONGEST_KEY = 60;
 /** Where an object with a quoted key, or a list of objects, begins. */
 const JSON_START = /\{\s*["'][^"'\n]{1,60}["']\s*:|\[\s*\{\s*["']/g;
 
-/** The position after the bracket that closes the one at `from`, or the end of the text. */
-function endOfJson(text: string, from: number): number {
+/** The position after the bracket that closes the one at `from`, if one does. */
+function endOfJson(text: string, from: number): number | undefined {
   let depth = 0;
   let inString = false;
   for (let i = from; i < text.length; i++) {
@@ -22,7 +22,7 @@ function endOfJson(text: string, from: number): number {
     else if (!inString && '{['.includes(character)) depth++;
     else if (!inString && '}]'.includes(character) && --depth === 0) return i + 1;
   }
-  return text.length;
+  return undefined;
 }
 
 function parse(json: string): unknown {
@@ -79,7 +79,9 @@ export function splitJson(text: string): (string | Field[])[] {
   const start = new RegExp(JSON_START);
   let done = 0;
   for (let match = start.exec(text); match; match = start.exec(text)) {
-    const end = endOfJson(text, match.index);
+    const closed = endOfJson(text, match.index);
+    if (closed === undefined && text.length - match.index > LONGEST_REPAIRED) break;
+    const end = closed ?? text.length;
     const value = parse(text.slice(match.index, end));
     start.lastIndex = end;
     if (value === undefined) continue;

@@ -64,7 +64,7 @@ export function cleanValue(text: string): string {
 /** A label without its dress. One that is only an emoji stays that emoji. Empty when the text is no label. */
 export function cleanLabel(text: string): string {
   if (text.length > 2 * LONGEST_LABEL) return '';
-  const plain = text.replace(/\*|__|`/g, '').trim();
+  const plain = text.replace(/\*|__|`|\{\{|\}\}/g, '').trim();
   const words = trimBy(unbracket(plain.replace(EMOJI, ' ').trim()), /[^\p{L}\p{N}\p{M})）%]/u).replace(/\s+/g, ' ');
   if (!/\p{L}/u.test(words)) return words === '' ? (plain.match(EMOJI)?.[0] ?? '') : '';
   const isSentence = /[!?,"“”。！？，]|\w{4}\. /.test(words) || words.split(' ').length > MOST_LABEL_WORDS;
@@ -87,9 +87,11 @@ const MARKED_LABELS = [
   /^(\p{L}{1,20}(?: \p{L}{1,20})?) (?:[—–→»]|-?>) (\S.*)/u,
 ];
 /** A word or two before a number, which may be drawn as a bar too: `HP [███░░] 60/100`. */
-const COUNTER = /^(\p{L}{1,20}(?: \p{L}{1,20})?) ((?:[^\p{L}\d]{3,40} )?[-+]?\d[\d.,/% ]*)$/u;
+const COUNTER = /^(\p{L}{1,20}(?: \p{L}{1,20})?) {1,2}((?:[^\p{L}\d]{3,40} )?[-+]?\d[\d.,/% ]*)$/u;
 /** After these emoji, "Room 4" and "June 3" are values, not counters. */
 const TIME_OR_PLACE_EMOJI = /^[📍🗺📌🧭📅📆🗓]/u;
+
+export const opensWithEmoji = (text: string): boolean => LEADING_EMOJI.test(text.trimStart());
 
 /** The same emoji at both ends decorates a title: `⚔️ STATUS ⚔️`. */
 export function isDecoratedTitle(text: string): boolean {

@@ -1,5 +1,5 @@
 import { cleanLabel, cleanValue, DEEPEST, NAMING_KEY, pathOf, splitLabelled, splitUnlabelled } from './labels';
-import { isDecoratedTitle, trimBy, unbracket, type FoundField } from './labels';
+import { isDecoratedTitle, opensWithEmoji, trimBy, unbracket, type FoundField } from './labels';
 import { isTableLine, readTable } from './tableFields';
 
 /** Box-drawing characters and white space, which frame a line. */
@@ -8,10 +8,17 @@ const BULLET = /^(?:[-+*] |[•·▪▸►◆◇○●✦✧※・]|\d\d?[.)] )\
 const FENCE = /^(?:```|~~~)\w*$/;
 
 /** What always parts two fields on a line: a bar, or the gap between two bracketed groups. */
-const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『][^\]】』]{0,40}[:：=]))/;
+const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『][^\]】』]{0,40}[:：=])|(?<=\))(?=\())/;
 /** What parts two fields only when a label follows, since values hold these too. */
-const WEAK_SEPARATOR =
-  /([;；,，] ?| [·•/—–-] | {2,}|[\t\u3000]| (?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|\w{1,40}=|\p{Extended_Pictographic}))/u;
+const WEAK_SEPARATORS = [
+  /[;；,，] ?| [·•/—–-] | {2,}|[\t\u3000]/u,
+  // A single space, before a label that cannot be mistaken: bold, `key=`, or an emoji.
+  / (?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|\w{1,40}=|\p{Extended_Pictographic})/u,
+  // A single space after a number, as in `HP: 3 MP: 4`, or in a script whose labels hold no spaces.
+  / (?<=: ?\S{0,12}[\d%] )(?=\p{Lu}\p{L}{0,20}:)/u,
+  / (?=[\p{Script=Han}\p{Script=Katakana}]{1,6}[:：])(?<=[:：].{1,60})/u,
+];
+const WEAK_SEPARATOR = new RegExp(`(${WEAK_SEPARATORS.map(({ source }) => source).join('|')})`, 'u');
 
 /** Cuts a text at its weak separators, but for those inside quotation marks or parentheses. */
 function piecesOf(text: string): { gap: string; piece: string }[] {
@@ -36,8 +43,9 @@ function piecesOf(text: string): { gap: string; piece: string }[] {
 /** In "I know, he said: run" the words before the colon carry a sentence on. A label there has a capital, or one word. */
 const carriesOn = (gap: string, label: string): boolean => gap.startsWith(',') && /^\p{Ll}.* /u.test(label);
 
-/** Adds the fields of a part of a line, which has no strong separator in it. */
-function readPart(part: string, separator: string, fields: FoundField[]): void {
+/** The fields of a part of a line, which has no strong separator in it. */
+function readPart(part: string): FoundField[] {
+  const fields: FoundField[] = [];
   const pieces = piecesOf(part);
   const isEmojiRow = !splitLabelled(part) && pieces.length > 1;
   let last: FoundField | undefined;
@@ -45,7 +53,7 @@ function readPart(part: string, separator: string, fields: FoundField[]): void {
   let awaitsValue = false;
   let opening = '';
   for (const { gap, piece } of pieces) {
-    const isEmojiLed = isEmojiRow && /^\s*\p{Extended_Pictographic}/u.test(piece);
+    const isEmojiLed = isEmojiRow && opensWithEmoji(piece);
     const field = splitLabelled(piece) ?? (isEmojiLed ? splitUnlabelled(piece.trim()) : undefined);
     const opens: boolean = field !== undefined && !awaitsValue && !carriesOn(gap, field.name);
     // A label may itself hold a weak separator, as in "**Mood** 🙂: glad".
@@ -55,11 +63,8 @@ function readPart(part: string, separator: string, fields: FoundField[]): void {
     else opening += gap + piece;
     awaitsValue = opens && cleanValue(field?.value ?? '') === '';
   }
-  if (last) return;
-  const field = splitLabelled(part) ?? splitUnlabelled(part);
-  const previous = fields.at(-1);
-  if (field) fields.push(field);
-  else if (previous && part !== '') previous.value += ` ${separator} ${part}`;
+  const whole = last ? undefined : (splitLabelled(part) ?? splitUnlabelled(part));
+  return whole ? [whole] : fields;
 }
 
 /** Cards that keep variables set them with `_.set('path', old, new)`, or with a macro. */
@@ -74,7 +79,15 @@ function readLine(line: string): FoundField[] {
   if (name && value) return [{ name, value }];
   const fields: FoundField[] = [];
   const parts = unbracket(line).split(STRONG_SEPARATOR);
-  for (let i = 0; i < parts.length; i += 2) readPart(unbracket(parts[i]?.trim() ?? ''), parts[i - 1] ?? '', fields);
+  /** In `Mood: tired | soaked`, the part with no label belongs to the labelled one before it. */
+  let open: FoundField | undefined;
+  for (let i = 0; i < parts.length; i += 2) {
+    const part = unbracket(parts[i]?.trim() ?? '');
+    const found = readPart(part);
+    for (const field of found) fields.push(field);
+    if (found.length > 0) open = splitLabelled(part) && found.at(-1);
+    else if (open && part !== '') open.value += ` ${parts[i - 1] ?? ''} ${part}`;
+  }
   const [first, ...rest] = fields;
   const inner = first && rest.length > 0 && splitLabelled(first.value);
   return inner ? [inner, ...rest].map((field) => ({ ...field, section: first.name })) : fields;

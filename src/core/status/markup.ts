@@ -1,4 +1,4 @@
-import { cleanLabel, DEEPEST, NAMING_KEY, splitLabelled } from './labels';
+import { cleanLabel, DEEPEST, NAMING_KEY, opensWithEmoji, splitLabelled } from './labels';
 
 /** A tag with what it holds so far, each child already written as plain lines. */
 interface OpenTag {
@@ -14,7 +14,7 @@ const setOf = (names: string): ReadonlySet<string> => new Set(names.split(' '));
 const UNSEEN = setOf('style script head svg');
 const EMPTY = setOf('br hr img meta link input');
 const BOLD = setOf('b strong');
-const INLINE = setOf('b strong i em u s span font small big code mark a label sub sup td th dt dd');
+const INLINE = setOf('b strong i em u s span font small big code mark a label sub sup progress meter td th dt dd');
 const HEADINGS = setOf('h1 h2 h3 h4 h5 h6 summary legend caption');
 const BOXES = setOf(
   'html body div p section article aside header footer main center details fieldset blockquote pre ul ol li dl table thead tbody tfoot tr',
@@ -25,7 +25,8 @@ const decode = (text: string): string =>
   text.replace(/&(#?\w{2,4});/g, (entity, name: string) => ENTITIES.get(name) ?? entity);
 
 const isOneLine = (text: string): boolean => !text.trim().includes('\n');
-const hasLabel = (text: string): boolean => splitLabelled(text.trim()) !== undefined;
+/** "Day 3: morning" has none: it is a value. */
+const hasLabel = (text: string): boolean => /\D$/.test(splitLabelled(text.trim())?.name ?? '');
 const joined = ({ children }: OpenTag): string => children.map(({ text }) => text).join('');
 
 /** A box of just two elements, of which the first is a label, is a field: `<span>HP</span><span>88</span>`. */
@@ -33,6 +34,7 @@ function asPair({ children }: OpenTag): string | undefined {
   const [first, second, third] = children.filter(({ text }) => text.trim() !== '');
   if (!first?.tag || !second?.tag || third || !isOneLine(first.text) || !isOneLine(second.text)) return undefined;
   if (HEADINGS.has(first.tag) || hasLabel(first.text) || hasLabel(second.text)) return undefined;
+  if (opensWithEmoji(first.text) && opensWithEmoji(second.text)) return undefined;
   const isRow = (text: string): boolean => /\*\*\s*[^\s*]/.test(text.trim().slice(2));
   const label = isRow(first.text) ? '' : cleanLabel(first.text);
   return label === '' || /\d/.test(label) ? undefined : `${label}: ${second.text.trim()}`;
@@ -50,6 +52,8 @@ function writeHtml(open: OpenTag, tag: string): string {
   if (tag === 'tr') return writeTableRow(open);
   if (tag === 'dt') return `\n${cleanLabel(text)}: `;
   if (BOLD.has(tag)) return `**${text.trim()}** `;
+  // Spans that stand side by side as badges have nothing between them.
+  if (tag === 'span' && (hasLabel(text) || opensWithEmoji(text))) return `\n${asPair(open) ?? text}`;
   if (INLINE.has(tag)) return asPair(open) ?? text;
   if (HEADINGS.has(tag)) return hasLabel(text) ? `\n${text.trim()}\n` : `\n# ${text.trim()}\n`;
   return `\n${tag === 'li' ? '- ' : ''}${asPair(open) ?? text.trim()}\n`;

@@ -37,7 +37,11 @@ const blockText = ({ text, spans }: Pick<Block, 'text' | 'spans'>): string =>
 export function readingOf(blocks: Block[]): Reading {
   if (blocks.length === 0) return NO_BLOCKS;
   const labelled = momentOf(blocks.flatMap(({ fields }) => fields));
-  return { blocks, moment: labelled ?? blocks.map((block) => momentOfDateline(blockText(block))).find(Boolean) };
+  // `[Day 5 | noon | The mill]` has a field, Day, but says more as a dateline.
+  const dateline = labelled?.place
+    ? undefined
+    : blocks.map((block) => momentOfDateline(blockText(block))).find(Boolean);
+  return { blocks, moment: dateline ?? labelled };
 }
 
 /**
