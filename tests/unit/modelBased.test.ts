@@ -5,13 +5,15 @@ import { afterReply, replyReceived } from '../../src/app/handlers/lifecycle';
 import { setMark } from '../../src/app/handlers/marks';
 import { stripContentFromMessages } from '../../src/app/handlers/strip';
 import { undoStrips } from '../../src/app/handlers/undo';
+import { messageSwiped } from '../../src/app/patterns/rewrites';
 import { previewPlan } from '../../src/app/planner';
 import type { ChatMessage } from '../../src/core/chat/message';
+import { hasMark } from '../../src/core/chat/notes';
 import { originalText } from '../../src/core/contentStripping/cuts';
 import { isSent } from '../../src/core/context/entry';
 import type { Plan } from '../../src/core/context/plan';
-import { describeReason } from '../../src/core/context/reasons';
 import { BLOCK, blocksSent, deferred, FakeTavern, line, reply, user } from './support/fakeHost';
+import { quiet } from './support/fakeServer';
 
 const FAULTS = [
   '',
@@ -40,16 +42,23 @@ class World {
   /** By chat, what each message would say had Winnow never touched it. */
   truth = new Map<string, string[]>([['main', []]]);
   sources = new Map<string, number[]>();
+  /** The numbers of the texts that have ever been excluded, or hidden. */
+  excluded = new Set<number>();
+  hidden = new Set<number>();
   serial = 0;
   fault: string | Error | undefined;
   levels = new Set<string>();
+  /** Winnow takes an error in the model for a failed call, so what the model sees is checked afterwards. */
+  blocksRecapped: string[] = [];
+  /** How often a late save replaced a newer copy, and how often a save met another device's messages. */
+  hazards = { late: 0, refused: 0 };
 
   constructor() {
     this.tavern.model = ({ prompt }) => {
       if (this.fault instanceof Error) throw this.fault;
       if (this.fault !== undefined) return this.fault;
       if (prompt.includes('sceneBreakAt')) return `{"sceneBreakAt": ${/from (\d+) to/.exec(prompt)![1]}}`;
-      expect(prompt).not.toMatch(BLOCK);
+      this.blocksRecapped.push(...(prompt.match(BLOCK) ?? []));
       const name = `R${this.sources.size};`;
       this.sources.set(name, this.recapped(prompt));
       return prompt.includes('<scene>') ? `${name} and so it went` : name;
@@ -79,12 +88,22 @@ class World {
     if (message.swipes) message.swipes[message.swipe_id!] = text;
   }
 
+  /** No message that reached a file is ever lost from it. */
+  checkFiles(): void {
+    for (const [id, texts] of this.truth) expect(this.tavern.read(id).messages.map(originalText)).toEqual(texts);
+  }
+
   check(plan: Plan, real: boolean): void {
+    expect(this.blocksRecapped).toEqual([]);
     const { messages } = this.tavern;
     expect(messages.map(originalText)).toEqual(this.texts);
 
     const numberOf = (text: string) => Number(/<(\d+)>/.exec(text)![1]);
     const present = this.texts.map(numberOf);
+    messages.forEach((message, index) => {
+      if (hasMark(message, 'exclude')) this.excluded.add(present[index]);
+      if (message.is_system) this.hidden.add(present[index]);
+    });
     const remembered = this.recapped(plan.memory);
     expect(remembered.filter((n) => !present.includes(n))).toEqual([]);
     expect(new Set(remembered).size).toBe(remembered.length);
@@ -97,15 +116,19 @@ class World {
       if (entry.reason === 'block_only')
         return !plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
       if (isSent(entry)) return !entry.text.includes(line(n));
-      const swiped = real && entry.index === messages.length - 1;
-      return (
-        describeReason(entry.reason) === '' ||
-        !(entry.message.is_system || entry.reason.startsWith('unread:') || swiped)
-      );
+      // A message that is left out says why, and that must be so.
+      if (entry.reason === 'hidden') return !entry.message.is_system;
+      if (entry.reason === 'absent') return !real || entry.index !== messages.length - 1;
+      const isSpanned = plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
+      if (entry.reason === 'unread:excluded') return !isSpanned || remembered.includes(n) || !this.excluded.has(n);
+      if (entry.reason === 'unread:system') return !isSpanned || remembered.includes(n) || !this.hidden.has(n);
+      return true;
     });
     expect(gaps).toEqual([]);
 
-    const offered = plan.entries.filter(({ message, reason }) => !message.is_system && reason !== 'absent');
+    const offered = plan.entries.filter(
+      ({ message, reason }) => (!message.is_system || hasMark(message, 'pin')) && reason !== 'absent',
+    );
     expect(blocksSent(plan)).toEqual(offered.flatMap(({ index }) => this.texts[index].match(BLOCK) ?? []).slice(-1));
   }
 }
@@ -123,9 +146,13 @@ const send: Step = async (world, pick) => {
   world.check(await world.tavern.send(), true);
   const text = world.write(pick % 5 !== 0);
   world.add(reply(text, { swipes: [text], swipe_id: 0, swipe_info: [{ extra: {} }] }));
-  await world.tavern.chat.save();
+  await world.tavern.hostSave();
   await afterReply(world.tavern.app);
 };
+
+/** One of the user's commands that make Winnow save. */
+const saveSomething: Step = (world, pick) =>
+  world.tavern.app.attempt(() => STEPS[['pin', 'strip', 'compact', 'exclude'][pick % 4]](world, pick));
 
 const STEPS: Record<string, Step> = {
   send,
@@ -135,10 +162,12 @@ const STEPS: Record<string, Step> = {
   async swipe(world) {
     const last = world.tavern.messages.at(-1);
     if (!last?.swipes || last.is_system) return;
+    last.swipe_id = last.swipes.length;
+    messageSwiped(last);
     world.check(await world.tavern.send('swipe'), true);
-    last.swipe_id = last.swipe_info!.push({ extra: structuredClone(last.extra) }) - 1;
+    last.swipe_info!.push({ extra: structuredClone(last.extra) });
     world.setText(world.texts.length - 1, world.write(true));
-    replyReceived(last);
+    replyReceived(last, 'swipe');
   },
   edit: onMessage((world, index) => {
     const { mes } = world.tavern.messages[index];
@@ -171,9 +200,52 @@ const STEPS: Record<string, Step> = {
     expect(tavern.read().messages.map(({ mes }) => mes)).toEqual(texts);
   },
   compact: ({ tavern }) => tavern.app.attempt(() => compactNow(tavern.app)),
-  reload: ({ tavern }) => tavern.reload(),
+  reload({ tavern }) {
+    // A page takes its requests with it.
+    tavern.server.slowSaves = [];
+    tavern.reload();
+  },
   switchChat: ({ tavern, truth }, pick) => tavern.open([...truth.keys()][pick % truth.size]),
   fault: (world, pick) => (world.fault = pick % 2 === 0 ? FAULTS[pick % FAULTS.length] : undefined),
+  /** A save of Winnow's stays on its way while the user goes on, until `landSave` picks it. */
+  async slowSave(world, pick) {
+    const { tavern } = world;
+    tavern.server.isSlow = true;
+    const saving = saveSomething(world, pick);
+    await quiet();
+    tavern.server.isSlow = false;
+    world.add(user(world.write(false)));
+    await tavern.hostSave();
+    await saving;
+  },
+  async landSave(world, pick) {
+    const { slowSaves } = world.tavern.server;
+    const save = slowSaves[pick % slowSaves.length];
+    if (!save) return;
+    if (pick % 7 === 0) save.fail();
+    else save.land();
+    if (world.tavern.read(save.id).messages.length < world.truth.get(save.id)!.length) world.hazards.late++;
+    await quiet();
+    world.checkFiles();
+  },
+  /** Another device sends, this tab works on with its older copy, and then it reloads the chat. */
+  async secondWriter(world, pick) {
+    const { tavern } = world;
+    // A save that is on its way while another device writes is the one race that cannot be closed.
+    while (tavern.server.slowSaves.length > 0) await STEPS.landSave(world, pick);
+    const phone = tavern.secondTab();
+    phone.messages.push(user(world.write(false)));
+    await phone.hostSave();
+    tavern.notices = [];
+    await afterReply(tavern.app);
+    await tavern.settled();
+    await saveSomething(world, pick);
+    await tavern.settled();
+    if (tavern.notices.join().includes('another device')) world.hazards.refused++;
+    world.texts.push(phone.messages.at(-1)!.mes);
+    world.checkFiles();
+    tavern.open(tavern.chat.id);
+  },
   async interruptCompaction(world, pick) {
     const { tavern } = world;
     const { model } = tavern;
@@ -195,17 +267,23 @@ const STEPS: Record<string, Step> = {
 test('through thousands of random steps there is no gap, no false recap and no lost text', async () => {
   const step = fc.tuple(fc.constantFrom(...Object.keys(STEPS), 'send', 'sendMany', 'sendMany'), fc.nat(1000));
   const levels = new Set<string>();
+  const hazards = { late: 0, refused: 0 };
   const property = fc.asyncProperty(fc.array(step, { minLength: 100, maxLength: 100 }), async (steps) => {
     const world = new World();
     for (const [name, pick] of steps) {
       await STEPS[name](world, pick);
+      await world.tavern.app.store.restored(world.tavern.chat);
       await world.tavern.settled();
-      await world.tavern.chat.save();
+      await world.tavern.hostSave();
       world.check(await previewPlan(world.tavern.app, world.tavern.chat), false);
     }
-    for (const [id, texts] of world.truth) expect(world.tavern.read(id).messages.map(originalText)).toEqual(texts);
+    while (world.tavern.server.slowSaves.length > 0) await STEPS.landSave(world, 1);
+    world.checkFiles();
+    hazards.late += world.hazards.late;
+    hazards.refused += world.hazards.refused;
     for (const level of world.levels) levels.add(level);
   });
   await fc.assert(property, { seed: 20, numRuns: 60, endOnFailure: true });
   expect([...levels].sort()).toEqual(['chapter', 'long_term', 'section']);
+  expect(Math.min(hazards.late, hazards.refused)).toBeGreaterThan(20);
 });

@@ -68,3 +68,6 @@ export class FakeBrowser {
     };
   }
 }
+
+/** Resolves when everything that waits for no timer and no test has run. */
+export const quiet = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));

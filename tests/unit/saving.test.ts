@@ -1,0 +1,307 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { keepMark, setMark } from '../../src/app/handlers/marks';
+import { stripContentFromMessages } from '../../src/app/handlers/strip';
+import { holdSend } from '../../src/app/hold';
+import { compactNow } from '../../src/app/memory/compact';
+import { Cancelled } from '../../src/app/ports';
+import { claimCompaction, isCompactionUnfinished } from '../../src/app/saving/compactionClaim';
+import { hasMark } from '../../src/core/chat/notes';
+import { hashText } from '../../src/core/hash';
+import { copyOf, digestOf } from '../../src/core/saving/chatCopy';
+import { describeChange, repeatChange } from '../../src/core/saving/stateChanges';
+import type { ChatState } from '../../src/core/stored/chatState';
+import type { Chapter } from '../../src/core/stored/recaps';
+import { chatOf, deferred, FakeTavern, user } from './support/fakeHost';
+import { quiet } from './support/fakeServer';
+
+const NEWER = 'changed in another tab or on another device';
+
+async function opened(length = 20, options: object = {}): Promise<FakeTavern> {
+  const tavern = new FakeTavern(chatOf(length), options, { apply_to_messages: true });
+  await quiet();
+  return tavern;
+}
+
+async function reloaded(tavern: FakeTavern, id?: string): Promise<ChatState> {
+  tavern.reload(id);
+  await quiet();
+  return stateOf(tavern);
+}
+
+async function otherDevice(tavern: FakeTavern): Promise<FakeTavern> {
+  const phone = tavern.secondTab();
+  await quiet();
+  return phone;
+}
+
+async function sendFrom(tavern: FakeTavern, text = 'Newer.'): Promise<void> {
+  tavern.messages.push(user(text));
+  await tavern.hostSave();
+}
+
+const stateOf = ({ app, chat }: FakeTavern) => app.store.state(chat);
+const pin = (tavern: FakeTavern, index = 0) => setMark(tavern.app, 'pin', { from: index, to: index }, true);
+const textsOf = ({ messages }: { messages: { mes: string }[] }) => messages.map(({ mes }) => mes);
+const chapter = (id: string, text = id): Chapter =>
+  ({ id, text, level: 'chapter', tokens: 1, hash: '', from: 0, to: 1, first: '', unread: {}, live: false }) as Chapter;
+const keepChapters = ({ app, chat }: FakeTavern, ...chapters: Chapter[]) => app.store.keepState(chat, { chapters });
+const recapTexts = ({ chapters }: ChatState) => chapters.map(({ text }) => text);
+
+describe('a file that another tab has changed', () => {
+  const CHANGES: Record<string, (phone: FakeTavern) => unknown> = {
+    'a new message': ({ messages }) => messages.push(user('Newer.')),
+    'an edit': ({ messages }) => (messages[3].mes = 'Edited.'),
+    'a deletion': ({ messages }) => messages.pop(),
+    'a hidden message': ({ messages }) => (messages[3].is_system = true),
+    'a note': ({ chat }) => Object.assign(chat.metadata(), { note_prompt: 'A note.' }),
+  };
+
+  test.each(Object.keys(CHANGES))('by %s is not written, and the edits are taken back', async (name) => {
+    const tavern = await opened();
+    const phone = await otherDevice(tavern);
+    CHANGES[name](phone);
+    await phone.hostSave();
+    await expect(stripContentFromMessages(tavern.app)).rejects.toThrow(NEWER);
+    await expect(pin(tavern)).rejects.toThrow(NEWER);
+    expect(tavern.server.uploads).toEqual([]);
+    expect(tavern.messages).toEqual(chatOf(20));
+    await reloaded(tavern);
+    expect(await pin(tavern)).toBe(1);
+  });
+
+  test.each(Object.keys(CHANGES))('is not mistaken for %s of this tab, saved or not', async (name) => {
+    const tavern = await opened();
+    CHANGES[name](tavern);
+    await pin(tavern, 0);
+    CHANGES['a new message'](tavern);
+    await tavern.hostSave();
+    tavern.messages.splice(5, 10);
+    await pin(tavern, 1);
+    expect(tavern.read().messages).toEqual(tavern.messages);
+  });
+
+  test('only by the defaults that every tab fills in is written', async () => {
+    const tavern = await opened();
+    const phone = await otherDevice(tavern);
+    for (const { messages } of [tavern, phone]) messages[19].swipe_id = 0;
+    await phone.hostSave();
+    expect(await pin(tavern)).toBe(1);
+  });
+
+  test('or deleted is not written again', async () => {
+    const tavern = await opened();
+    tavern.server.copies.delete('main');
+    await expect(pin(tavern)).rejects.toThrow(NEWER);
+  });
+
+  test('gets what the user wrote after a reload', async () => {
+    const tavern = await opened();
+    const phone = await otherDevice(tavern);
+    await phone.app.store.saveState(phone.chat, { facts: [{ id: 'a', text: 'From the phone.' }] });
+    const saving = tavern.app.store.saveState(tavern.chat, { facts: [{ id: 'b', text: 'From the desk.' }] });
+    await expect(saving).rejects.toThrow(NEWER);
+    expect((await reloaded(tavern)).facts.map(({ id }) => id).sort()).toEqual(['a', 'b']);
+  });
+});
+
+describe('a slow save', () => {
+  async function withSlowStrip() {
+    const tavern = await opened();
+    tavern.server.isSlow = true;
+    const stripping = stripContentFromMessages(tavern.app);
+    await quiet();
+    tavern.server.isSlow = false;
+    return { tavern, stripping, save: tavern.server.slowSaves[0] };
+  }
+
+  test('holds no send, and the turn that it lands on is written again after a chat switch', async () => {
+    const { tavern, stripping, save } = await withSlowStrip();
+    await tavern.send();
+    await sendFrom(tavern);
+    expect(await stripping).toMatchObject({ modified: 10 });
+    const newest = tavern.read();
+    tavern.write('other', { messages: chatOf(3), metadata: {} });
+    tavern.open('other');
+    save.land();
+    await quiet();
+    expect([tavern.read('main'), tavern.read('other').messages]).toEqual([newest, chatOf(3)]);
+  });
+
+  test('is not repaired over what another device has written since', async () => {
+    const { tavern, save } = await withSlowStrip();
+    await sendFrom(tavern);
+    const phone = await otherDevice(tavern);
+    phone.messages.push(user('From the phone.'));
+    save.land();
+    await phone.hostSave();
+    await quiet();
+    expect(textsOf(tavern.read()).slice(20)).toEqual(['Newer.', 'From the phone.']);
+  });
+
+  test('that cannot be repaired is reported', async () => {
+    const { tavern, save } = await withSlowStrip();
+    await sendFrom(tavern);
+    tavern.savesFail = true;
+    save.land();
+    await quiet();
+    expect(tavern.notices.join()).toContain('chat backups');
+  });
+
+  test('is released by Cancel, and taken back from the file if it lands after all', async () => {
+    const { tavern, stripping, save } = await withSlowStrip();
+    tavern.app.queue.cancelAll();
+    await expect(stripping).rejects.toThrow(Cancelled);
+    expect([tavern.app.queue.list(), tavern.messages]).toEqual([[], chatOf(20)]);
+    save.land();
+    await quiet();
+    expect(tavern.read().messages).toEqual(chatOf(20));
+  });
+});
+
+describe('the journal', () => {
+  test('brings results back at a reload, uploads nothing, and goes once the file holds them', async () => {
+    const tavern = await opened();
+    await keepChapters(tavern, chapter('a'));
+    await keepChapters(tavern, chapter('a', 'again'), chapter('b'));
+    await keepMark(tavern.app, tavern.chat, tavern.messages[4], 'scene_break');
+    for (let reload = 0; reload < 2; reload++) {
+      expect(recapTexts(await reloaded(tavern))).toEqual(['again', 'b']);
+      expect(hasMark(tavern.messages[4], 'scene_break')).toBe(true);
+    }
+    await tavern.hostSave();
+    expect([tavern.server.uploads, tavern.browser.values.size]).toEqual([[], 0]);
+    expect(recapTexts(await reloaded(tavern))).toEqual(['again', 'b']);
+  });
+
+  test('does not bring back a recap that reached the file and was deleted elsewhere', async () => {
+    const tavern = await opened();
+    await keepChapters(tavern, chapter('a'));
+    // The tab dies between its save and the answer.
+    tavern.write('main', { messages: tavern.messages, metadata: tavern.chat.metadata() });
+    const phone = await otherDevice(tavern);
+    await phone.app.store.saveState(phone.chat, { chapters: [] });
+    expect(recapTexts(await reloaded(tavern))).toEqual([]);
+    expect(tavern.browser.values.size).toBe(0);
+  });
+
+  test.each([
+    ['an edit of another recap', [chapter('a', 'edited')], [chapter('a'), chapter('b')], ['edited', 'b']],
+    ['an edit of the same recap', [chapter('a', 'edited')], [chapter('a', 'redone')], ['edited']],
+    ['a deletion', [], [chapter('a', 'redone')], []],
+    ['a rival recap', [chapter('a'), chapter('c')], [chapter('a'), chapter('b')], ['a', 'c']],
+  ])('gives way to %s made on another device', async (name, there, here, result) => {
+    const tavern = await opened();
+    await tavern.app.store.saveState(tavern.chat, { chapters: [chapter('a')] });
+    const phone = await otherDevice(tavern);
+    await phone.app.store.saveState(phone.chat, { chapters: there });
+    await keepChapters(tavern, ...here);
+    expect(recapTexts(await reloaded(tavern))).toEqual(result);
+    expect(tavern.notices.join().includes('were dropped')).toBe(name !== 'an edit of another recap');
+  });
+
+  test('marks no message but the one that it was written for, and stays out of a branch', async () => {
+    const tavern = await opened();
+    await keepChapters(tavern, chapter('a'));
+    await keepMark(tavern.app, tavern.chat, tavern.messages[4], 'scene_break');
+    tavern.write('branch', { messages: chatOf(20), metadata: { main_chat: 'main' } });
+    expect(recapTexts(await reloaded(tavern, 'branch'))).toEqual([]);
+    tavern.write('main', { messages: chatOf(20).slice(1), metadata: {} });
+    await reloaded(tavern, 'main');
+    expect(tavern.messages.filter((message) => hasMark(message, 'scene_break'))).toEqual([]);
+  });
+
+  test('of a chat that is never opened again expires', async () => {
+    const tavern = await opened();
+    await keepChapters(tavern, chapter('a'));
+    tavern.write('other', { messages: chatOf(3), metadata: {} });
+    await reloaded(tavern, 'other');
+    expect(tavern.browser.values.size).toBe(1);
+    tavern.host.now = () => 2e12;
+    await reloaded(tavern);
+    expect(tavern.browser.values.size).toBe(0);
+  });
+
+  test('that cannot be written is reported once, and the results go out with the next save', async () => {
+    const tavern = await opened();
+    tavern.host.browser.set = () => Promise.reject(new Error('quota'));
+    await keepChapters(tavern, chapter('a'));
+    await keepChapters(tavern, chapter('a'), chapter('b'));
+    expect(tavern.notices).toEqual([expect.stringContaining('quota')]);
+    await tavern.hostSave();
+    expect(recapTexts(await reloaded(tavern))).toEqual(['a', 'b']);
+  });
+});
+
+test('a compaction belongs to one tab of the browser that began it', async () => {
+  const tavern = await opened();
+  const second = tavern.secondTab(tavern.browser);
+  const phone = await otherDevice(tavern);
+  const isUnfinished = ({ app, chat }: FakeTavern) => isCompactionUnfinished(app, chat);
+  const claim = await claimCompaction(tavern.app, tavern.chat);
+  await keepChapters(tavern, chapter('a'));
+  expect([await isUnfinished(second), await claimCompaction(second.app, second.chat)]).toEqual([false, undefined]);
+
+  tavern.write('other', { messages: chatOf(3), metadata: {} });
+  tavern.open('other');
+  claim!.release();
+  expect([await isUnfinished(second), await isUnfinished(phone)]).toEqual([true, false]);
+  const resumed = await claimCompaction(second.app, second.chat);
+  expect(recapTexts(stateOf(second))).toEqual(['a']);
+  resumed!.release();
+  expect(await isUnfinished(second)).toBe(false);
+});
+
+test.each([200, 2000])('a catch-up of %i messages uploads and journals a few times the file', async (length) => {
+  const tavern = await opened(length);
+  const size = tavern.server.copies.get('main')!.length;
+  await compactNow(tavern.app);
+  expect(tavern.requests.length).toBeGreaterThan(length / 100);
+  expect(tavern.read().metadata.auto_recap).toEqual(stateOf(tavern));
+  expect(tavern.server.uploads).toHaveLength(2);
+  expect(tavern.server.uploads[0] + tavern.server.uploads[1]).toBeLessThan(size * 3);
+  expect(tavern.browser.written).toBeLessThan(size);
+});
+
+test('an automatic strip makes no save of its own when the host has carried it', async () => {
+  const tavern = await opened();
+  tavern.host.sleep = (ms) => (ms < 1000 ? tavern.hostSave() : Promise.resolve());
+  await stripContentFromMessages(tavern.app, { automatic: true });
+  expect([tavern.server.uploads, tavern.read().messages]).toEqual([[], tavern.messages]);
+  expect(tavern.messages).not.toEqual(chatOf(20));
+});
+
+test('a held send goes on when the work ends, fails or is skipped, and learns which', async () => {
+  const { app, host } = await opened();
+  expect(await holdSend(app, 'Why.', Promise.resolve())).toBe(true);
+  expect(await holdSend(app, 'Why.', Promise.reject(new Error('failed')))).toBe(true);
+  host.waitOrSkip = async () => undefined;
+  expect(await holdSend(app, 'Why.', deferred().promise)).toBe(false);
+});
+
+test('a copy is split into its messages whatever their text holds', async () => {
+  const pace = async () => undefined;
+  const text = fc.string({ unit: fc.constantFrom('"', '\\', '{', '}', '[', ']', ',', 'a', '\n', '🙂') });
+  const message = fc.record({ mes: text, extra: fc.dictionary(text, fc.oneof(text, fc.jsonValue())) });
+  const property = fc.asyncProperty(fc.dictionary(text, text), fc.array(message), async (metadata, messages) => {
+    const hashes = messages.map((each) => hashText(JSON.stringify(each)));
+    const digest = await digestOf(await copyOf(metadata, messages, pace), pace);
+    expect([digest.messages, [...digest.metadata.keys()]]).toEqual([hashes, Object.keys(metadata)]);
+    expect((await digestOf(JSON.stringify(messages), pace)).messages).toEqual(hashes);
+  });
+  await fc.assert(property, { seed: 9 });
+});
+
+test('repeating a step on the state that it began from gives the state that it ended in', () => {
+  const items = fc.array(fc.record({ id: fc.constantFrom(...'abcdefghijkl'), text: fc.constantFrom('x', 'y') }));
+  const sorted = items.map((list) =>
+    [...new Map(list.map((item) => [item.id, item])).values()].sort((a, b) => a.id.localeCompare(b.id)),
+  );
+  const state = fc.record({ chapters: sorted, facts: items, scanned: fc.nat(2) });
+  const property = fc.property(state, state, (before, after) => {
+    const change = describeChange(before, after);
+    const repeated = change && repeatChange(before, JSON.parse(JSON.stringify(change)));
+    expect({ ...before, ...repeated }).toEqual(after);
+  });
+  fc.assert(property, { seed: 9, numRuns: 500 });
+});
