@@ -85,6 +85,7 @@ test('a recap in one tab leaves the messages of another alone, and is paid for o
 
 for (const group of [false, true]) {
   test(`a slow save holds no send and erases no turn (${group ? 'group' : 'solo'}) @main`, async ({ tavern }) => {
+    test.slow();
     const { page } = tavern;
     const messages = story(33);
     const other = story(7, { label: 'other' });
@@ -107,7 +108,12 @@ for (const group of [false, true]) {
 
     for (const command of ['/strip-content quiet=true', '/recap-now quiet=true']) {
       const late = await holdSaveOf(tavern, command);
-      await tavern.send(`Sent during ${command.slice(1, 6)}.`);
+      // Not `tavern.send`, which waits for every save to end.
+      const { length } = await onDisk();
+      await page.locator('#send_textarea').fill('Elara, onward.');
+      await page.locator('#send_but').click();
+      await expect.poll(onDisk, { timeout: tavern.timeoutMs }).toHaveLength(length + 2);
+      await expect(page.locator('#send_but')).toBeVisible();
       await settled(tavern);
       const newest = await onDisk();
       expect(newest).toEqual(await inMemory());

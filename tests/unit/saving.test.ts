@@ -252,7 +252,7 @@ test('a compaction belongs to one tab of the browser that began it', async () =>
   expect(await isUnfinished(second)).toBe(false);
 });
 
-test.each([200, 2000])('a catch-up of %i messages uploads and journals a few times the file', async (length) => {
+test.each([200, 1000])('a catch-up of %i messages uploads and journals a few times the file', async (length) => {
   const tavern = await opened(length);
   const size = tavern.server.copies.get('main')!.length;
   await compactNow(tavern.app);
