@@ -7,6 +7,7 @@ import type { Cast } from '../core/memory/cast';
 import type { Names, OutgoingScript } from '../core/memory/outgoingText';
 import type { ModelReply } from '../core/memory/replies';
 import type { RecallHost } from './recall/ports';
+import type { CostHost } from './cost/ports';
 import type { RequestHost } from './request/ports';
 import type { BrowserStorage, SavedListener, SaveOptions } from './saving/ports';
 
@@ -36,7 +37,7 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-export interface Host extends RequestHost, RecallHost {
+export interface Host extends RequestHost, CostHost, RecallHost {
   /** The object that holds the extension's settings under `auto_recap`. */
   settingsRoot(): { auto_recap?: unknown };
   saveSettings(): void;

@@ -1,9 +1,10 @@
-import type { Reuse, SentRequest } from '../core/context/reuse';
+import type { Plan } from '../core/context/plan';
 import { describeError } from '../core/errors';
 import { t } from '../core/i18n';
 import type { MemoryRules } from '../core/memory/messageFilter';
 import { checkMemory, type Memory } from '../core/memory/validity';
 import type { CountTokens } from '../core/tokens';
+import { CostState } from './cost/costState';
 import { OperationQueue, Reported } from './operationQueue';
 import { Cancelled, type Host, type Matcher, type OpenChat } from './ports';
 import { RestGauge } from './request/restGauge';
@@ -16,9 +17,9 @@ import { tokenCounter } from './tokenCounter';
 export interface Session {
   chat: OpenChat;
   sending?: Sending;
-  lastSent?: SentRequest;
-  /** Of the recent requests, oldest first. */
-  reuse: Reuse[];
+  /** The plan for which World Info is making a dry run. */
+  trying?: Plan;
+  cost: CostState;
   gauge: RestGauge;
   /** The user knows that the host leaves Winnow's injections out. */
   toldOfMissing?: boolean;
@@ -65,7 +66,7 @@ export class Winnow {
   switchTo(chat: OpenChat | undefined): void {
     this.queue.cancelAll();
     this.scanner.leaveChat();
-    this.current = chat && { chat, reuse: [], gauge: new RestGauge(), warned: new Set() };
+    this.current = chat && { chat, cost: new CostState(), gauge: new RestGauge(), warned: new Set() };
     if (chat) void this.attempt(() => this.store.open(chat));
     this.emit('data');
   }

@@ -56,6 +56,7 @@ export interface Context {
     scenario?: string;
     note_prompt?: string;
     note_interval?: number;
+    note_depth?: number;
     variables?: unknown;
   };
   characters: Card[];
@@ -71,13 +72,18 @@ export interface Context {
     note?: { chara?: { name: string; prompt: string; useChara: boolean }[] };
     connectionManager?: { profiles?: ConnectionProfile[] };
   };
-  extensionPrompts: Record<string, { value?: string; position?: number } | undefined>;
+  extensionPrompts: Record<string, { value?: string; position?: number; depth?: number } | undefined>;
   mainApi: string;
   onlineStatus: string;
   maxContext: number;
   streamingProcessor?: { isFinished: boolean; messageId: number } | null;
   chatCompletionSettings: { openai_max_context: number; names_behavior: number; inline_image_quality: string } & Record<
-    'new_chat_prompt' | 'new_group_chat_prompt' | 'group_nudge_prompt',
+    | 'chat_completion_source'
+    | 'custom_url'
+    | 'custom_prompt_post_processing'
+    | 'new_chat_prompt'
+    | 'new_group_chat_prompt'
+    | 'group_nudge_prompt',
     string
   >;
   textCompletionSettings: { type: string };

@@ -13,7 +13,10 @@ declare module '*/scripts/openai.js' {
     messages: { flatten(): { identifier?: string }[] } | null;
     tokenUsage: number;
     activeCharacter: unknown;
-    getPromptsForCharacter(character: unknown, onlyEnabled: true): { identifier: string; content?: string }[];
+    getPromptsForCharacter(
+      character: unknown,
+      onlyEnabled: true,
+    ): { identifier: string; content?: string; injection_position?: number; injection_depth?: number }[];
     tokenHandler: { getCounts(): Record<string, number> };
   } | null;
 }

@@ -2,6 +2,7 @@ import type { Host } from '../app/ports';
 import { browserStorage } from './browserStorage';
 import { askCatchUp } from './catchUp';
 import { context } from './context';
+import { costHost } from './cost';
 import { confirm, notify, waitOrSkip } from './dialogs';
 import { complete, modelContext } from './model';
 import { redraw } from './page';
@@ -16,6 +17,7 @@ export const tavern: Host = {
   browser: browserStorage,
 
   ...requestHost,
+  ...costHost,
   startRecall,
   streamingMessage() {
     const { streamingProcessor: stream, chat } = context();

@@ -3,55 +3,17 @@ import { describe, expect, test } from 'vitest';
 import { addFact } from '../../src/app/facts';
 import { setMark } from '../../src/app/handlers/marks';
 import { compactNow } from '../../src/app/memory/compact';
-import { requestBuilt } from '../../src/app/request/check';
 import { reportNextRequest } from '../../src/app/request/report';
 import { loreChosen } from '../../src/app/request/send';
 import { countDropped } from '../../src/core/context/arrival';
-import { isInHistory, isSent, type Entry } from '../../src/core/context/entry';
-import { tokensOf, type Injected } from '../../src/core/context/injections';
+import { isSent, type Entry } from '../../src/core/context/entry';
 import type { Plan } from '../../src/core/context/plan';
 import { estimateTokens, sum } from '../../src/core/tokens';
 import { blocksSent, chatOf, FakeTavern, line, range, reply, sentIndexes, user } from './support/fakeHost';
+import { build, playTurn, tokens } from './support/requests';
 
-const tokens = (count: number): string => 'word'.repeat(count);
 const pin = (tavern: FakeTavern, from: number, to = from) => setMark(tavern.app, 'pin', { from, to }, true);
 const unrecalled = { recall: { enabled: false } };
-
-interface Host {
-  /** Text that the host adds, of which its settings say nothing. */
-  unseen?: string;
-  /** Tokens that it keeps back without sending them. */
-  keptBack?: number;
-  losesInjections?: boolean;
-}
-
-/** Builds the request as SillyTavern would: its own text and the injections first, then the newest messages that fit. */
-async function build(tavern: FakeTavern, { unseen = '', keptBack = 0, losesInjections }: Host = {}) {
-  const plan = await tavern.send();
-  const injected = losesInjections ? [] : plan.injections;
-  const around = estimateTokens(tavern.card + unseen) + tokensOf(injected);
-  const history = plan.entries.filter(isInHistory);
-  const size = (entries: Entry[]) => around + sum(entries.map(({ text }) => estimateTokens(text)));
-  let dropped = 0;
-  while (dropped < history.length && size(history.slice(dropped)) + keptBack > tavern.context) dropped++;
-  const arrived = history.slice(dropped);
-  const added: Injected[] = [];
-  requestBuilt(tavern.app, () => ({
-    text: [tavern.card, unseen, ...[...injected, ...arrived].map(({ text }) => text)].join('\n'),
-    dropped,
-    parts: tavern.host.restParts(),
-    add: (missing) => added.push(...missing),
-    tokensAround: async () => around,
-  }));
-  return { plan, dropped, added, size: size(arrived) };
-}
-
-async function playTurn(tavern: FakeTavern, host?: Host) {
-  const built = await build(tavern, host);
-  const n = tavern.messages.length;
-  tavern.messages.push(reply(`${line(n)}\n\n[HP: ${n}]`), user(line(n + 1)));
-  return built;
-}
 
 const firstSent = (plan: Plan): number => sentIndexes(plan)[0];
 
@@ -226,29 +188,6 @@ describe('the built request', () => {
     tavern.card = tokens(400);
     const { messages, tokens: counted } = await reportNextRequest(tavern.app);
     expect([messages[0].estimate, counted.other]).toEqual([undefined, 500]);
-  });
-
-  test('a changed prefix is traced to its cause', async () => {
-    const tavern = new FakeTavern(chatOf(40));
-    const cause = async (host?: Host) => {
-      await playTurn(tavern, host);
-      return tavern.app.session?.reuse.at(-1)?.cause;
-    };
-    await cause();
-    expect(await cause()).toBeUndefined();
-    expect(tavern.app.session?.reuse.at(-1)?.share).toBeGreaterThan(0.9);
-    tavern.messages[3].mes = 'Edited.';
-    expect(await cause()).toBe('Message 3 changed.');
-    tavern.messages[5].is_system = true;
-    expect(await cause()).toBe('Message 5 was left out.');
-    tavern.messages[5].is_system = false;
-    expect(await cause()).toBe('Message 5 came back into the prompt.');
-    tavern.card = 'A new card.';
-    expect(await cause()).toContain('outside the chat');
-    expect(await cause({ keptBack: 3500 })).toContain('SillyTavern dropped');
-    expect(await cause({ keptBack: 3500 })).toContain('trimmed');
-    await compactNow(tavern.app);
-    expect(await cause()).toBe('The memory changed.');
   });
 
   test('dropped messages are found despite macros, repeats and a message that was rewritten', () => {

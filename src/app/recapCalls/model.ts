@@ -7,6 +7,7 @@ import { providerError } from '../../core/memory/providerErrors';
 import { BadReply, wholeText, type ModelReply } from '../../core/memory/replies';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens } from '../../core/tokens';
+import { billCall } from '../cost/turns';
 import type { Winnow } from '../winnow';
 
 /** The waits before each further try, by the kind of failure. A kind that is not here cannot pass by itself. */
@@ -43,7 +44,7 @@ export class Model {
 
   /** @param replyTokens The room that the answer needs, when the user has set no reply limit. */
   constructor(
-    private readonly app: Pick<Winnow, 'host' | 'count'>,
+    private readonly app: Pick<Winnow, 'host' | 'count' | 'store' | 'chat' | 'session'>,
     private readonly options: Options,
     replyTokens = REPLY_LIMIT.first,
   ) {
@@ -108,6 +109,7 @@ export class Model {
       const request = { prompt, maxTokens, profile, signal: AbortSignal.any([signal, timeout]) };
       const reply = await this.app.host.complete(request);
       signal.throwIfAborted();
+      billCall(this.app, await this.measure(prompt));
       return reply;
     } catch (error) {
       signal.throwIfAborted();

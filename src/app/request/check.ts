@@ -2,14 +2,13 @@ import { hasArrived } from '../../core/context/arrival';
 import { costOfAll, isInHistory } from '../../core/context/entry';
 import { tokensOf, type Injected } from '../../core/context/injections';
 import type { Plan } from '../../core/context/plan';
-import { compareRequests, describeSent } from '../../core/context/reuse';
+import { examplesIn } from '../../core/context/room';
 import { t } from '../../core/i18n';
 import type { Session, Winnow } from '../winnow';
 import { messageCost } from './messageCost';
 import type { BuiltRequest } from './ports';
 import type { Sending } from './send';
 
-const REQUESTS_CHARTED = 30;
 /** One or two old messages that seem missing from a request less full than this were rewritten, not dropped. */
 const NEARLY_FULL = 0.8;
 const SURELY_DROPPED = 3;
@@ -30,47 +29,59 @@ function tellDifferences({ host }: Winnow, session: Session, missing: readonly I
   }
 }
 
+/** A turn's request that has been checked and is about to leave. */
+export interface Checked extends Pick<Sending, 'plan' | 'lore'> {
+  built: BuiltRequest;
+  /** Its measured size, and the part of that which is the host's own. */
+  tokens: Promise<{ total: number; rest: number }>;
+}
+
 async function measure(
   app: Winnow,
   { gauge }: Session,
   sending: Sending,
   built: BuiltRequest,
   arrived: readonly Injected[],
-): Promise<void> {
-  const { plan, lore } = sending;
+): Checked['tokens'] {
+  const { plan, kind, loreTokens } = sending;
   const tokenizer = app.host.tokenizer();
   const cost = messageCost(app);
+  const history = plan.entries.filter(isInHistory);
   const around = await built.tokensAround(app.count, cost);
-  await gauge.learn(built.parts, tokenizer, around - tokensOf(arrived), lore, app.count);
-  if (built.dropped === 0) return;
-  const withNewestDropped = plan.entries.filter(isInHistory).slice(built.dropped - 1);
-  const tokens = around + built.parts.padding + (await costOfAll(withNewestDropped, cost));
-  const sure = built.dropped >= SURELY_DROPPED && withNewestDropped.length > 1;
-  if (sure || tokens > plan.contextSize * NEARLY_FULL) gauge.fellShort(plan.contextSize, plan.contextSize - tokens + 1);
+  const rest = around - tokensOf(arrived);
+  const used = around + (await costOfAll(history.slice(built.dropped), cost));
+  // A continue has prompts of its own, which the next request will not have.
+  if (kind !== 'continue') await gauge.learn(built.parts, tokenizer, rest, loreTokens, app.count);
+  const newestDropped = history[built.dropped - 1];
+  if (newestDropped && kind !== 'continue') {
+    const wanted = used + built.parts.padding + (await cost(newestDropped));
+    const sure = built.dropped >= SURELY_DROPPED && built.dropped < history.length;
+    if (sure || wanted > plan.contextSize * NEARLY_FULL)
+      gauge.fellShort(plan.contextSize, plan.contextSize - wanted + 1);
+  }
+  const examples = examplesIn(plan.contextSize - used, plan.rest);
+  return { total: used + examples, rest: rest + examples };
 }
 
-/** Checks the built request against its plan, before it leaves. What it shows of the host's part serves the next. */
-export function requestBuilt(app: Winnow, inspect: (plan: Plan) => BuiltRequest): void {
+/**
+ * Checks the built request against its plan, before it leaves. What it shows of the host's part serves the next.
+ * Returns nothing for a request that is not a turn of the story.
+ */
+export function requestBuilt(app: Winnow, inspect: (plan: Plan) => BuiltRequest): Checked | undefined {
   const { session } = app;
   const sending = session?.sending;
-  if (!sending) return;
+  if (!sending) return undefined;
   session.sending = undefined;
-  const { plan } = sending;
+  const { plan, lore } = sending;
   const built = inspect(plan);
   const arrived = plan.injections.filter(({ text }) => hasArrived(text, built.text));
   const missing = plan.injections.filter((injected) => !arrived.includes(injected));
   if (missing.length > 0) built.add(missing);
-  if (sending.quiet) return;
+  if (sending.quiet) return undefined;
 
   tellDifferences(app, session, missing, built.dropped);
-  const sent = describeSent(plan, built.text, built.dropped);
-  if (session.lastSent) {
-    session.reuse = [...session.reuse, compareRequests(session.lastSent, sent)].slice(-REQUESTS_CHARTED);
-  }
-  session.lastSent = sent;
-  // A continue has prompts of its own, which the next request will not have.
-  if (sending.kind !== 'continue') {
-    session.gauge.measuring = app.attempt(() => measure(app, session, sending, built, arrived));
-  }
+  const tokens = measure(app, session, sending, built, arrived);
+  session.gauge.measuring = app.attempt(() => tokens);
   app.emit('data');
+  return { plan, lore, built, tokens };
 }

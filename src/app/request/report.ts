@@ -18,7 +18,10 @@ async function planWithLore(app: Winnow, session: Session): Promise<Plan> {
   const history = plan.entries.filter(isInHistory);
   const others = plan.entries.filter((entry) => !isInHistory(entry) && entry.offered !== '');
   const scanned = [...others, ...history].map(({ message, text }) => ({ name: message.name, mes: text }));
-  const lore = await app.host.likelyLore(draft.coming ? [...scanned, draft.coming] : scanned);
+  session.trying = plan;
+  const lore = await app.host
+    .likelyLore(draft.coming ? [...scanned, draft.coming] : scanned)
+    .finally(() => (session.trying = undefined));
   if (!lore) return plan;
   if (gauge.expectLore(await app.count(lore.join('\n'))) > 0) app.emit('data');
   return planDraft(app, chat, draft);

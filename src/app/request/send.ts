@@ -2,6 +2,7 @@
 import type { Plan } from '../../core/context/plan';
 import { describeWarning } from '../../core/context/warnings';
 import { t } from '../../core/i18n';
+import type { ChosenLore } from '../cost/costState';
 import { holdSend } from '../hold';
 import { recapsBeforeSend } from '../memory/beforeSend';
 import { planDraft, type Draft } from '../planner';
@@ -18,8 +19,8 @@ export interface Sending {
   quiet: boolean;
   /** Aborts when the user skips a wait. */
   hurry: AbortController;
-  /** The tokens of the lore that the host chose for it. */
-  lore: number;
+  lore: ChosenLore;
+  loreTokens: number;
 }
 
 async function planInTime(app: Winnow, { chat }: Session, draft: Draft, hurry: AbortController): Promise<Plan> {
@@ -69,7 +70,15 @@ export async function prepareSend(app: Winnow, session: Session, draft: () => Dr
     plan = await planInTime(app, session, draft(), hurry);
   }
   if (!quiet && !hurry.signal.aborted) plan = await addRecall(app, session.chat, plan);
-  return commit(app, session, { plan, kind: first.kind, draft, quiet, hurry, lore: 0 });
+  return commit(app, session, {
+    plan,
+    kind: first.kind,
+    draft,
+    quiet,
+    hurry,
+    lore: { called: [], sent: [] },
+    loreTokens: 0,
+  });
 }
 
 /** The host has chosen its lore, and has not read the messages yet. Returns a new plan if the first no longer fits. */
@@ -77,8 +86,8 @@ export async function loreChosen(app: Winnow, lore: readonly string[]): Promise<
   const { session } = app;
   const sending = session?.sending;
   if (!sending || sending.hurry.signal.aborted) return undefined;
-  sending.lore = await app.count(lore.join('\n'));
-  const excess = session.gauge.expectLore(sending.lore);
+  sending.loreTokens = await app.count(lore.join('\n'));
+  const excess = session.gauge.expectLore(sending.loreTokens);
   if (excess <= Math.max(0, sending.plan.free)) return undefined;
   let plan = await planInTime(app, session, sending.draft(), sending.hurry);
   // A search that found nothing, or came too late, is not waited for a second time.

@@ -31,6 +31,8 @@ const repairChatState = group({
   trim: group({ budget: whole(0), index: whole(0), first: text() }),
   /** Where the history was last cut to fit the context, and a hash of what else the request's head then held. */
   cut: group({ index: whole(0), first: text(), basis: text() }),
+  /** The lore that is held steady, and a hash of the head that it is held for. */
+  lore: group({ head: text(), held: listOf(v.object({ key: v.string(), index: v.number() })) }),
   disabled_characters: listOf(v.string()),
   profile: text(),
   /** A copy of the chat's own list, for the copies of this chat to start from. The list itself is in the settings. */

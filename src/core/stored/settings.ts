@@ -1,6 +1,7 @@
 import { v4 as uuid } from 'uuid';
 import * as v from 'valibot';
 import { APPLIES_TO, MODES, type Pattern } from '../contentStripping/pattern';
+import { RULES } from '../cost/tariff';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole } from './repair';
 import type { Opened, Repair, Repaired } from './repair';
 
@@ -56,6 +57,12 @@ const OPTIONS = {
   model_timeout_seconds: whole(120, 1, 3600),
   prompts: group({ chapter: text(), section: text(), long_term: text(), scene_break: text() }),
   recall: group({ enabled: toggle(true), max_tokens: whole(600) }),
+  cache: group({
+    breakpoints: toggle(true),
+    steady_lore: toggle(false),
+    rule: field(v.picklist(['auto', ...RULES]), 'auto'),
+    claude_depth: whole(0, -1, 100),
+  }),
   context_budget: group({
     trim_percent: whole(20, 0, 90),
     max_chat_tokens: whole(0),
@@ -80,6 +87,8 @@ const repairSettings = group({
   profiles: mapOf(repairOptions),
   character_profiles: mapOf(text()),
   renamed_profiles: mapOf(text()),
+  /** The connections on which a request with cache marks has failed. */
+  marks_refused: listOf(v.string()),
   /** Advice that has been given once and is not repeated. */
   told: listOf(v.string()),
 });

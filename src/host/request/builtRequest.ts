@@ -4,18 +4,13 @@ import { countDropped } from '../../core/context/arrival';
 import { costOfAll, type Entry } from '../../core/context/entry';
 import { isInHead, type Injected } from '../../core/context/injections';
 import { context } from '../context';
+import { readWire, type WireMessage } from '../cost/wire';
 import { restPartsOfBuilt } from './restParts';
 import { asTextItem } from './tokens';
 
-interface PromptMessage {
-  role: string;
-  content?: string | { text?: string }[];
-  tool_calls?: unknown;
-}
-
 /** What the host is about to send: a string for text back ends, messages for Chat Completion. */
 export interface GenerateData {
-  prompt?: string | PromptMessage[];
+  prompt?: string | WireMessage[];
   input?: string;
 }
 
@@ -31,13 +26,11 @@ type History = readonly (Entry | undefined)[];
 const arrivedOf = (history: History, dropped: number): Entry[] =>
   history.slice(dropped).filter((entry) => entry !== undefined);
 
-function flatten({ role, content = '', tool_calls }: PromptMessage): string {
-  const text = typeof content === 'string' ? content : content.map((part) => part.text ?? '[media]').join('\n');
-  return `${role}\n${text}${tool_calls ? JSON.stringify(tool_calls) : ''}\n`;
-}
-
-function inspectMessages(prompt: PromptMessage[], history: History): BuiltRequest {
-  const text = prompt.map(flatten).join('');
+function inspectMessages(prompt: WireMessage[], history: History): BuiltRequest {
+  const text = prompt
+    .map(readWire)
+    .map((message) => `${message.role}\n${message.text}\n`)
+    .join('');
   const manager = openai.promptManager;
   // The prompt manager numbers the history from 1 and lists only what fitted, so a first one means that all did.
   const complete = manager?.messages?.flatten().some(({ identifier }) => identifier?.endsWith('chatHistory-1'));
@@ -49,7 +42,7 @@ function inspectMessages(prompt: PromptMessage[], history: History): BuiltReques
     dropped,
     parts: restPartsOfBuilt(),
     add(missing) {
-      const asMessage = ({ text: content, place }: Injected): PromptMessage => ({ role: place.role, content });
+      const asMessage = ({ text: content, place }: Injected): WireMessage => ({ role: place.role, content });
       prompt.splice(-1, 0, ...missing.filter((each) => !isInHead(each)).map(asMessage));
       prompt.splice(prompt[0]?.role === 'system' ? 1 : 0, 0, ...missing.filter(isInHead).map(asMessage));
     },

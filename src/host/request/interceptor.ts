@@ -1,8 +1,11 @@
-// Where a send passes through Winnow: the interceptor, the choice of lore, and the built request.
+// Where a send passes through Winnow: the interceptor, the choice of lore, the built request, and its reply.
+import { loreScanned } from '../../app/cost/lore';
+import { requestEnded } from '../../app/cost/marks';
+import { turnLeaves } from '../../app/cost/turns';
 import { chatChanged } from '../../app/handlers/lifecycle';
 import { isHiddenPin, type Draft } from '../../app/planner';
 import { Cancelled } from '../../app/ports';
-import { requestBuilt } from '../../app/request/check';
+import { requestBuilt, type Checked } from '../../app/request/check';
 import { loreChosen, prepareSend } from '../../app/request/send';
 import { sourceOf } from '../../app/scanner';
 import type { Session, Winnow } from '../../app/winnow';
@@ -11,8 +14,10 @@ import type { Plan, RequestKind } from '../../core/context/plan';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { onEvent } from '../context';
+import { readWire, withMarks, type WireMessage } from '../cost/wire';
 import { openChat } from '../openChat';
 import { inspectRequest, type GenerateData, type TextParts } from './builtRequest';
+import { reviseScan, type ScanRound } from './lore';
 import { Offer, type Copy } from './offer';
 
 type Interceptor = (copies: Copy[], contextSize: number, abort: (now: boolean) => void, type?: string) => Promise<void>;
@@ -41,6 +46,7 @@ async function plan(app: Winnow, session: Session, copies: Copy[], contextSize: 
 export function interceptSends(app: Winnow): Interceptor {
   let offer: Offer | undefined;
   let textParts: TextParts | undefined;
+  let checked: Checked | undefined;
 
   onEvent('GENERATION_AFTER_COMMANDS', (_type: string, _options: object, dryRun: boolean) => {
     const typed = app.host.typedMessage();
@@ -49,6 +55,9 @@ export function interceptSends(app: Winnow): Interceptor {
     void app.count(typed.mes, typed);
     void app.attempt(() => app.scanner.scan(app.store.patterns(app.chat), [sourceOf(typed)]));
   });
+  onEvent('WORLDINFO_SCAN_DONE', (round: ScanRound) =>
+    app.attempt(() => reviseScan(round, (scan) => loreScanned(app, scan))),
+  );
   onEvent('WORLD_INFO_ACTIVATED', (entries: { content?: string }[]) =>
     app.attempt(async () => {
       const replanned = await loreChosen(
@@ -63,9 +72,24 @@ export function interceptSends(app: Winnow): Interceptor {
     if (dryRun) return;
     const inspect = (sent: Plan): ReturnType<typeof inspectRequest> =>
       inspectRequest(data, textParts, offer?.history(sent) ?? []);
-    void app.attempt(() => requestBuilt(app, inspect));
+    void app.attempt(() => {
+      const turn = requestBuilt(app, inspect);
+      if (Array.isArray(data.prompt)) checked = turn;
+      else if (turn) turnLeaves(app, turn, [{ role: 'user', text: turn.built.text }]);
+    });
     offer = textParts = undefined;
   });
+  onEvent('CHAT_COMPLETION_SETTINGS_READY', (body: { messages: WireMessage[] }) => {
+    const turn = checked;
+    checked = undefined;
+    return app.attempt(() => {
+      const marks = turn && turnLeaves(app, turn, body.messages.map(readWire));
+      if (marks) body.messages = withMarks(body.messages, marks);
+    });
+  });
+  for (const event of ['MESSAGE_RECEIVED', 'TOOL_CALLS_PERFORMED', 'GENERATION_STOPPED']) {
+    onEvent(event, () => app.attempt(() => requestEnded(app, event !== 'GENERATION_STOPPED')));
+  }
   onEvent('GENERATION_ENDED', () => {
     if (app.session) app.session.sending = undefined;
   });

@@ -1,7 +1,9 @@
 import * as script from '/script.js';
 import * as worldInfo from '/scripts/world-info.js';
 import type { ChatMessage } from '../../core/chat/message';
+import { loreKey, type LoreEntry, type LoreScan } from '../../core/cost/steadyLore';
 import { context } from '../context';
+import { NOTE_KEY } from './restParts';
 
 /** Asks World Info itself, in a dry run, and takes back what such a run still changes. */
 export async function likelyLore(
@@ -11,14 +13,14 @@ export async function likelyLore(
   const { chatMetadata, extensionSettings, extensionPrompts } = context();
   // It runs the entries' macros, and writes entries into the author's note.
   const before = structuredClone([chatMetadata.variables, extensionSettings.variables]);
-  const note = extensionPrompts['2_floating_prompt'];
+  const note = extensionPrompts[NOTE_KEY];
   const scanned = messages.map(({ name, mes }) => (worldInfo.world_info_include_names ? `${name}: ${mes}` : mes));
   const found = await worldInfo.getWorldInfoPrompt(scanned.reverse(), script.getMaxContextSize(), true);
   if (script.isGenerating()) return undefined;
   if (JSON.stringify([chatMetadata.variables, extensionSettings.variables]) !== JSON.stringify(before)) {
     [chatMetadata.variables, extensionSettings.variables] = before;
   }
-  if (note) extensionPrompts['2_floating_prompt'] = note;
+  if (note) extensionPrompts[NOTE_KEY] = note;
   return [
     found.worldInfoBefore,
     found.worldInfoAfter,
@@ -28,4 +30,31 @@ export async function likelyLore(
     ...found.worldInfoExamples.map(({ content }) => content),
     ...Object.values(found.outletEntries).flat(),
   ].filter(Boolean);
+}
+
+/** What World Info tells its listeners after each round of a scan. It goes on with the map as they leave it. */
+export interface ScanRound {
+  state: { next: number };
+  activated: { entries: Map<string, LoreEntry> };
+  sortedEntries: LoreEntry[];
+  budget: { current: number };
+}
+
+const NO_FURTHER_ROUND = 0;
+
+/** After the last round, lets `revise` replace the entries that are sent. */
+export async function reviseScan(
+  round: ScanRound,
+  revise: (scan: LoreScan) => Promise<LoreEntry[] | undefined>,
+): Promise<void> {
+  if (round.state.next !== NO_FURTHER_ROUND) return;
+  const { entries } = round.activated;
+  const revised = await revise({
+    all: round.sortedEntries,
+    active: [...entries.values()],
+    budget: round.budget.current,
+  });
+  if (!revised) return;
+  entries.clear();
+  for (const entry of revised) entries.set(loreKey(entry), entry);
 }

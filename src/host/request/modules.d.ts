@@ -32,6 +32,7 @@ declare module '*/scripts/utils.js' {
 }
 
 declare module '*/scripts/world-info.js' {
+  export const world_info_depth: number;
   export const world_info_include_names: boolean;
   export function getWorldInfoPrompt(
     newestFirst: string[],

@@ -7,7 +7,7 @@ import { context, type Card } from '../context';
 import { isOwnInjection } from './injections';
 import { isChatCompletion } from './tokens';
 
-const NOTE_KEY = '2_floating_prompt';
+export const NOTE_KEY = '2_floating_prompt';
 /** Injections that the host writes anew for each request, from things that are read here or counted as lore. */
 const REWRITTEN =
   /^(?:2_floating_prompt|DEPTH_PROMPT|customDepthWI|customWIOutlet|PERSONA_DESCRIPTION|QUIET_PROMPT|__STORY_STRING__)/;

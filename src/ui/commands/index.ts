@@ -1,4 +1,5 @@
 import type { Winnow } from '../../app/winnow';
+import { costCommands } from '../cost/commands';
 import { factCommands } from '../facts/commands';
 import { statusCommands } from '../status/commands';
 import { contextCommands } from './context';
@@ -16,6 +17,7 @@ export function addCommands(app: Winnow): void {
     detectCommands,
     memoryCommands,
     contextCommands,
+    costCommands,
     statusCommands,
     factCommands,
     recallCommands,

@@ -3,13 +3,11 @@ import type { Winnow } from '../../app/winnow';
 import { formatRange, type Range } from '../../core/chat/range';
 import { isSent, type State } from '../../core/context/entry';
 import type { MessageReport, Report } from '../../core/context/report';
-import type { Reuse } from '../../core/context/reuse';
 import { t } from '../../core/i18n';
+import { costView } from '../cost/view';
 import { h, hint, warning, type Child } from '../dom';
 import { paged } from '../excerpt';
 import { load, openDialog } from './dialog';
-
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 function tokenBar({ tokens }: Report): Child[] {
   const labels = {
@@ -38,33 +36,6 @@ function tokenBar({ tokens }: Report): Child[] {
       { class: 'winnow-legend' },
       ...kinds.map((kind) => h('li', {}, swatch(kind), `${labels[kind]} ${tokens[kind]}`)),
     ),
-  ];
-}
-
-function reuseChart(history: readonly Reuse[]): Child[] {
-  const last = history.at(-1);
-  if (!last) return [hint(t`Send two messages to see how much of each request a provider can serve from its cache.`)];
-  const column = ({ share, cause }: Reuse): HTMLElement =>
-    h('span', {
-      style: `height: ${Math.max(3, share * 100)}%`,
-      title: `${percent(share)} ${cause ?? ''}`,
-      'data-changed': cause !== undefined,
-    });
-  const changed = history.findLast(({ cause }) => cause);
-  const ago = changed ? history.length - 1 - history.lastIndexOf(changed) : 0;
-  return [
-    h('p', {}, t`${percent(last.share)} of the last request had already been sent by the one before.`),
-    h(
-      'div',
-      { class: 'winnow-chart', role: 'img', 'aria-label': history.map(({ share }) => percent(share)).join(', ') },
-      ...history.map(column),
-    ),
-    changed?.cause &&
-      hint(
-        ago === 0
-          ? t`The prefix changed in the last request: ${changed.cause}`
-          : t`The prefix last changed ${ago + 1} requests ago: ${changed.cause}`,
-      ),
   ];
 }
 
@@ -106,12 +77,13 @@ export function showInspector(app: Winnow): void {
   openDialog(app, { title: t`The next request`, class: 'winnow-inspector' }, body);
   void load(body, t`Counting tokens…`, async () => {
     const report = await reportNextRequest(app);
+    await session.cost.pricing;
     return [
       ...report.warnings.map((text) => warning(text)),
       ...tokenBar(report),
-      !session.lastSent && hint(t`The card and prompts are an estimate until a request has been sent.`),
-      h('h4', {}, t`Reused from the request before`),
-      ...reuseChart(session.reuse),
+      !session.cost.lastSent && hint(t`The card and prompts are an estimate until a request has been sent.`),
+      h('h4', {}, t`Cost`),
+      costView(app, session),
       h('h4', {}, t`Messages and their tokens`),
       messageList(report),
     ];

@@ -72,6 +72,9 @@ export class FakeTavern {
   injections: readonly Injected[] = [];
   card = '';
   typed = '';
+  connection = { source: 'custom', model: 'local', url: '', postProcessing: false };
+  noteDepth?: number;
+  offers: { text: string; accept: () => void }[] = [];
   context = 4000;
   agrees = true;
   cast: Cast = { user: 'You', persona: '', characters: [{ name: 'Mira', description: '' }] };
@@ -100,6 +103,12 @@ export class FakeTavern {
     offeredTexts: async (messages) => messages.map(textOf),
     restParts: () => ({ texts: [this.card], framing: 0, padding: 0, examples: [] }),
     likelyLore: async () => [],
+    connection: () => this.connection,
+    injectedInChat: () => (this.noteDepth === undefined ? [] : [{ depth: this.noteDepth, source: 'note' }]),
+    loreScanDepth: () => 2,
+    setNoteDepth: (depth) => void (this.noteDepth = depth),
+    endPostProcessing: () => void (this.connection.postProcessing = false),
+    offer: (text, _, accept) => void this.offers.push({ text, accept }),
     sendsToolCalls: () => true,
     sentAt: (message) => Number(message.send_date),
     streamingMessage: () => undefined,

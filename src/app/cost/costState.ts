@@ -1,0 +1,27 @@
+import type { Cause, SentRequest } from '../../core/cost/causes';
+import { Ledger } from '../../core/cost/ledger';
+import type { HeldLore, LoreEntry } from '../../core/cost/steadyLore';
+
+/** The lore of the request that is being built. */
+export interface ChosenLore {
+  /** What World Info chose. */
+  called: readonly LoreEntry[];
+  /** What is sent, and where. */
+  sent: readonly LoreEntry[];
+  /** Undefined while steady lore is off. */
+  held?: HeldLore[];
+}
+
+/** What is known of the open chat's costs. */
+export class CostState {
+  readonly ledger = new Ledger();
+  /** The pricing of the last request, which happens after it has left. */
+  pricing: Promise<unknown> = Promise.resolve();
+  /** The lore entries, and their tokens, that only the memory switched on in the last request. */
+  keptOnByMemory = { entries: 0, tokens: 0 };
+  lastSent?: SentRequest & { time: number };
+  /** For each request but the first: what changed its prefix, and how long after the one before it came. */
+  changes: { cause: Cause | undefined; pause: number }[] = [];
+  /** A request that has had no reply yet: one with marks, or one that tries whether the marks were the trouble. */
+  unanswered?: { marked: boolean; connection: string };
+}

@@ -1,0 +1,178 @@
+// What makes this chat dearer than it need be, and what to do about it.
+import { keepLatest } from '../../core/contentStripping/pattern';
+import type { CauseKind } from '../../core/cost/causes';
+import { claudeDepthFor } from '../../core/cost/unsteady';
+import { t } from '../../core/i18n';
+import type { Session, Winnow } from '../winnow';
+import { billingOf, type Billing } from './terms';
+
+export interface Cure {
+  id: 'marks' | 'lore' | 'scan' | 'note' | 'depth' | 'macro' | 'keep_latest' | 'claude';
+  text: string;
+  /** Lines to copy into a file. */
+  code?: string;
+  action?: { label: string; run: () => unknown };
+}
+
+/** A cause counts as standing when it broke the cache in this many of the last few requests. */
+const STANDING = { times: 2, requests: 5 };
+/** Just above the newest message, a text that moves costs no more than the reply that loses its block. */
+const HARMLESS_DEPTH = 1;
+/** These are worth a notice; the others wait in the inspector. */
+const OFFERED: readonly Cure['id'][] = ['marks', 'lore', 'scan'];
+
+interface Case {
+  app: Winnow;
+  session: Session;
+  billing: Billing;
+  isStanding: (kind: CauseKind) => boolean;
+}
+
+function cureMarks({ app, session, billing }: Case): Cure | undefined {
+  const { store, host } = app;
+  const stripping = session.cost.lastSent?.unsteady.some(({ source }) => source === 'block' || source === 'tail');
+  if (billing.rule !== 'breakpoint' || !stripping) return undefined;
+  const why = t`This model reads its cache only up to a mark. Without one, stripping and recall make each request several times dearer.`;
+  const cure = (text: string, label: string, run: () => unknown): Cure => ({
+    id: 'marks',
+    text: `${why} ${text}`,
+    action: { label, run },
+  });
+  if (billing.obstacle === 'post_processing') {
+    return cure(t`Prompt post-processing removes Winnow's marks.`, t`Switch post-processing off`, () =>
+      host.endPostProcessing(),
+    );
+  }
+  if (!billing.field) {
+    const stop = (): void =>
+      store.changeSettings((settings) => {
+        settings.content_stripping.apply_to_prompt = false;
+        store.options(session.chat).recall.enabled = false;
+      });
+    return cure(
+      t`Winnow sets marks only for OpenAI, Azure and OpenRouter, so connect through one of those if you can.`,
+      t`Send old blocks, and recall nothing`,
+      stop,
+    );
+  }
+  const { cache } = store.options(session.chat);
+  if (!billing.refused && cache.breakpoints) return undefined;
+  const resume = (): void =>
+    store.changeSettings((settings) => {
+      settings.marks_refused = settings.marks_refused.filter((key) => key !== billing.connection);
+      cache.breakpoints = true;
+    });
+  return cure(
+    billing.refused ? t`A marked request failed on this connection, so marks are off.` : t`Marks are switched off.`,
+    t`Set marks again`,
+    resume,
+  );
+}
+
+function cureLore({ app: { store }, session, isStanding }: Case): Cure | undefined {
+  const { cache } = store.options(session.chat);
+  if (!isStanding('lore')) return undefined;
+  if (cache.steady_lore) {
+    return {
+      id: 'lore',
+      text: t`Lore still changes the top of the prompt: its entries use timing, chance or groups, or World Info's budget is too small to hold them.`,
+    };
+  }
+  return {
+    id: 'lore',
+    text: t`Keyword lore keeps changing the top of the prompt, so the whole chat is billed anew. Steady lore leaves each entry where it first came in, until the next compaction or trim.`,
+    action: { label: t`Keep lore steady`, run: () => store.changeSettings(() => (cache.steady_lore = true)) },
+  };
+}
+
+function cureScan({ app: { store }, session: { chat, cost } }: Case): Cure | undefined {
+  const { injection } = store.state(chat);
+  const { entries, tokens } = cost.keptOnByMemory;
+  if (entries === 0 || !injection.scan) return undefined;
+  return {
+    id: 'scan',
+    text: t`World Info scans the memory, which keeps lore switched on in every request (entries: ${entries}, about ${tokens} tokens).`,
+    action: {
+      label: t`Stop scanning the memory`,
+      run: () => store.saveState(chat, { injection: { ...injection, scan: false } }),
+    },
+  };
+}
+
+function cureDepths({ app, session }: Case): Cure[] {
+  const places = [
+    ...app.host.injectedInChat(),
+    ...(session.cost.lastSent?.unsteady ?? []).filter(({ source }) => source === 'lore' || source === 'memory'),
+  ];
+  const deep = places.filter(({ depth }) => depth > HARMLESS_DEPTH).sort((a, b) => b.depth - a.depth);
+  const note = deep.find(({ source }) => source === 'note');
+  const other = deep.find(({ source }) => source !== 'note');
+  const cures: (Cure | undefined)[] = [
+    note && {
+      id: 'note',
+      text: t`The author's note at depth ${note.depth} moves with every turn, so all that follows it is billed anew.`,
+      action: { label: t`Move the note to depth ${HARMLESS_DEPTH}`, run: () => app.host.setNoteDepth(HARMLESS_DEPTH) },
+    },
+    other && {
+      id: 'depth',
+      text: t`A text at depth ${other.depth} (lore, the memory, a character's note or a prompt) moves with every turn, so all that follows it is billed anew. Depth 1, or a place above the chat, costs less.`,
+    },
+  ];
+  return cures.filter((cure) => cure !== undefined);
+}
+
+function cureMacro({ session, isStanding }: Case): Cure | undefined {
+  const macro = session.cost.lastSent?.macro;
+  if (!macro || !isStanding('macro')) return undefined;
+  return {
+    id: 'macro',
+    text: t`The macro ${macro} changes the top of the prompt. Remove it, or move its text to an author's note at depth 1.`,
+  };
+}
+
+function cureKeepLatest({ app, session, isStanding }: Case): Cure | undefined {
+  const pattern = app.store.patterns(session.chat).find((each) => keepLatest(each) > 1);
+  if (!pattern || !isStanding('keep_latest')) return undefined;
+  return {
+    id: 'keep_latest',
+    text: t`The pattern "${pattern.name}" keeps ${keepLatest(pattern)} copies, so each turn changes an older reply. Keeping 1 costs least.`,
+  };
+}
+
+function cureClaude({ app, session, billing }: Case): Cure | undefined {
+  if (billing.rule !== 'claude' || (billing.field && !billing.refused)) return undefined;
+  const depth = claudeDepthFor(session.cost.lastSent?.unsteady ?? []);
+  const adopt = (): unknown =>
+    app.store.changeSettings(() => (app.store.options(session.chat).cache.claude_depth = depth));
+  return {
+    id: 'claude',
+    text: t`Claude caches nothing unless SillyTavern's config.yaml says so, and Winnow cannot read that file. These prices assume a depth of ${billing.claudeDepth}. For this chat, set these lines and restart SillyTavern:`,
+    code: `claude:\n  cachingAtDepth: ${depth}`,
+    action: depth === billing.claudeDepth ? undefined : { label: t`I have set this`, run: adopt },
+  };
+}
+
+/** The most telling first. Without a cache, only what makes the request longer matters. */
+export function curesFor(app: Winnow, session: Session): Cure[] {
+  const recent = session.cost.changes.slice(-STANDING.requests);
+  const isStanding = (kind: CauseKind): boolean =>
+    recent.filter(({ cause }) => cause?.kind === kind).length >= STANDING.times;
+  const found = { app, session, billing: billingOf(app), isStanding };
+  const cures =
+    found.billing.rule === 'none'
+      ? [cureScan]
+      : [cureMarks, cureLore, cureMacro, cureScan, cureDepths, cureKeepLatest, cureClaude];
+  return cures.flatMap((cure) => cure(found) ?? []);
+}
+
+/** Offers one cure that the user has not heard of, once for each character or connection. */
+export function offerCure(app: Winnow, session: Session): void {
+  const { connection, obstacle } = billingOf(app);
+  for (const { id, text, action } of curesFor(app, session)) {
+    // Marks that the user switched off, or that were refused, need no second notice.
+    if (!action || !OFFERED.includes(id) || (id === 'marks' && !obstacle)) continue;
+    if (!app.store.isFirstTime(`${id}:${id === 'marks' ? connection : session.chat.owner}`)) continue;
+    app.host.offer(text, action.label, () => void app.attempt(action.run));
+    return;
+  }
+}

@@ -1,0 +1,64 @@
+// Cache marks, and the way back when a provider refuses them.
+import type { Plan } from '../../core/context/plan';
+import { LIFETIME, type Block } from '../../core/cost/cache';
+import type { MarkField } from '../../core/cost/tariff';
+import { placeMarks, type Unsteady } from '../../core/cost/unsteady';
+import { t } from '../../core/i18n';
+import type { Session, Winnow } from '../winnow';
+import type { CostState } from './costState';
+import { billingOf } from './terms';
+
+/** A Claude mark costs a quarter more and saves nine tenths, so it pays while one request in four reads it. */
+const CHANCES_FOR_A_READ = 3;
+
+export interface Marks {
+  field: MarkField;
+  /** Positions among the request's messages. */
+  positions: number[];
+}
+
+function isClaudeMarkWasted({ changes }: CostState): boolean {
+  const recent = changes.slice(-CHANCES_FOR_A_READ);
+  const missed = ({ cause, pause }: (typeof changes)[number]): boolean =>
+    pause > LIFETIME.claude ||
+    (cause !== undefined && cause.kind !== 'depth' && cause.kind !== 'keep_latest' && !cause.depth);
+  return recent.length === CHANCES_FOR_A_READ && recent.every(missed);
+}
+
+export function chooseMarks(
+  app: Winnow,
+  { chat, cost }: Session,
+  plan: Plan,
+  unsteady: readonly Unsteady[],
+  messages: readonly Pick<Block, 'role' | 'text'>[],
+): Marks | undefined {
+  const { field, refused, connection } = billingOf(app);
+  const suspect = cost.unanswered?.marked === true && cost.unanswered.connection === connection;
+  cost.unanswered = suspect ? { marked: false, connection } : undefined;
+  if (!field || refused || suspect || !app.store.options(chat).cache.breakpoints) return undefined;
+  // OpenAI's own breakpoint, after the newest user message, serves as long as nothing before it changes.
+  if (field === 'prompt_cache_breakpoint' ? unsteady.every(({ depth }) => depth === 0) : isClaudeMarkWasted(cost)) {
+    return undefined;
+  }
+  // Claude allows four marks, and SillyTavern's server may add three.
+  const positions = placeMarks(unsteady, plan, messages).slice(0, field === 'cache_control' ? 1 : undefined);
+  if (positions.length === 0) return undefined;
+  cost.unanswered = { marked: true, connection };
+  return { field, positions };
+}
+
+/** The last request has had a reply, or the user stopped it, which says nothing of its marks. */
+export function requestEnded(
+  { session, store, host }: Pick<Winnow, 'session' | 'store' | 'host'>,
+  replied: boolean,
+): void {
+  const request = session?.cost.unanswered;
+  if (!request) return;
+  session.cost.unanswered = undefined;
+  if (request.marked || !replied) return;
+  store.changeSettings((settings) => settings.marks_refused.push(request.connection));
+  host.notify(
+    'warning',
+    t`A request with cache marks failed and the next one without them worked, so Winnow has switched marks off for this connection. You can switch them on again under "Next request".`,
+  );
+}

@@ -1,0 +1,108 @@
+// Keyword lore comes and goes at the top of the prompt, and each change there forfeits the whole cache. Steady lore
+// leaves an entry where it first appeared until the request's head changes anyway.
+import { isInHistory } from '../context/entry';
+import type { Plan } from '../context/plan';
+
+/** The fields of a World Info entry that decide its place. */
+export interface LoreEntry {
+  world: string;
+  uid: number;
+  content: string;
+  key?: string[];
+  position: number;
+  depth?: number;
+  role?: number | null;
+  constant?: boolean;
+  disable?: boolean;
+  sticky?: number | null;
+  cooldown?: number | null;
+  delay?: number | null;
+  probability?: number;
+  useProbability?: boolean;
+  group?: string;
+  triggers?: string[];
+  characterFilter?: { names?: string[]; tags?: string[] };
+  automationId?: string;
+}
+
+/** World Info's numbers for where an entry goes. */
+export const LORE_PLACE = { beforeCard: 0, afterCard: 1, atDepth: 4 };
+const SYSTEM_ROLE = 0;
+
+/** An entry that stays on, above the message at `index`, or where its author put it if that is -1. */
+export interface HeldLore {
+  key: string;
+  index: number;
+}
+
+export const loreKey = ({ world, uid }: LoreEntry): string => `${world}.${uid}`;
+
+export const isOnTop = ({ position }: LoreEntry): boolean =>
+  position === LORE_PLACE.beforeCard || position === LORE_PLACE.afterCard;
+
+/** False where the author chose when the entry appears, or for whom, or at what depth. */
+export function canHold(entry: LoreEntry): boolean {
+  const timed = [entry.sticky, entry.cooldown, entry.delay].some(Boolean);
+  const byChance = (entry.useProbability === true && (entry.probability ?? 100) < 100) || Boolean(entry.group);
+  const { triggers, characterFilter } = entry;
+  const limited = [triggers, characterFilter?.names, characterFilter?.tags].some((list) => list?.length);
+  return isOnTop(entry) && !entry.constant && !entry.disable && !timed && !byChance && !limited;
+}
+
+export interface LoreScan {
+  /** Every entry of the books in use, in World Info's order. */
+  all: readonly LoreEntry[];
+  /** Those that this request calls for. */
+  active: readonly LoreEntry[];
+  /** World Info's budget, in tokens. */
+  budget: number;
+}
+
+/** With no earlier holds the top is new anyway, so the entries that are on now stay there. */
+const holdAfresh = ({ active }: LoreScan): HeldLore[] =>
+  active.filter(canHold).map((entry) => ({ key: loreKey(entry), index: -1 }));
+
+/** The entries to hold for this request. `earlier` is undefined when the head has changed since the last. */
+export async function holdLore(
+  scan: LoreScan,
+  earlier: readonly HeldLore[] | undefined,
+  plan: Plan,
+  count: (text: string) => Promise<number>,
+): Promise<HeldLore[]> {
+  if (!earlier) return holdAfresh(scan);
+  const newest = plan.entries.findLast(isInHistory)?.index ?? 0;
+  const holdable = new Map(scan.all.filter(canHold).map((entry) => [loreKey(entry), entry]));
+  const kept = earlier.filter(({ key, index }) => holdable.has(key) && index <= newest);
+  const isHeld = new Set(kept.map(({ key }) => key));
+  const added = scan.active.map(loreKey).filter((key) => holdable.has(key) && !isHeld.has(key));
+  const called = new Set(scan.active.map(loreKey));
+  const idle = kept.flatMap(({ key }) => (called.has(key) ? [] : (holdable.get(key) ?? [])));
+  let tokens = 0;
+  if (idle.length > 0) for (const { content } of [...scan.active, ...idle]) tokens += await count(content);
+  return tokens > scan.budget ? holdAfresh(scan) : [...kept, ...added.map((key) => ({ key, index: newest }))];
+}
+
+/** The entries to send, in World Info's order. A held one is a copy, so that no lorebook changes. */
+export function placeLore({ all, active }: LoreScan, held: readonly HeldLore[], plan: Plan): LoreEntry[] {
+  const history = plan.entries.filter(isInHistory);
+  const anchors = new Map(held.map(({ key, index }) => [key, index]));
+  const called = new Map(active.map((entry) => [loreKey(entry), entry]));
+  const known = new Set(all.map(loreKey));
+  return [...all, ...active.filter((entry) => !known.has(loreKey(entry)))].flatMap((listed) => {
+    const anchor = anchors.get(loreKey(listed));
+    const on = called.get(loreKey(listed));
+    if (anchor === undefined) return on ?? [];
+    // Quick Reply runs an entry's automation whenever the entry is sent.
+    const entry = on ?? { ...listed, automationId: '' };
+    const depth = history.filter(({ index }) => index >= anchor).length;
+    return anchor < 0 ? entry : { ...entry, position: LORE_PLACE.atDepth, depth, role: SYSTEM_ROLE };
+  });
+}
+
+/** The keyword entries that the memory names and the scanned messages do not. */
+export function keptOnByMemory(active: readonly LoreEntry[], memory: string, scanned: string): LoreEntry[] {
+  const names = (text: string, { key = [] }: LoreEntry): boolean =>
+    key.some((word) => word !== '' && text.includes(word.toLowerCase()));
+  const [inMemory, inChat] = [memory.toLowerCase(), scanned.toLowerCase()];
+  return active.filter((entry) => !entry.constant && names(inMemory, entry) && !names(inChat, entry));
+}

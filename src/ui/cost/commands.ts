@@ -1,0 +1,27 @@
+import { costTotals } from '../../app/cost/totals';
+import type { Winnow } from '../../app/winnow';
+import { RULES } from '../../core/cost/tariff';
+import { t } from '../../core/i18n';
+import type { Command } from '../commands/define';
+import { describeTotals } from './view';
+
+export function costCommands(app: Winnow): Command[] {
+  return [
+    {
+      name: 'context-cost',
+      help: t`Returns the estimated input tokens since the chat was opened, with and without Winnow.`,
+      named: {
+        rule: {
+          description: t`Price them by this caching rule instead of the connection's`,
+          type: 'string',
+          choices: RULES,
+        },
+      },
+      async run({ choice, tell }) {
+        const totals = await costTotals(app, choice('rule', RULES));
+        tell(describeTotals(totals));
+        return totals;
+      },
+    },
+  ];
+}

@@ -1,0 +1,331 @@
+import { describe, expect, test } from 'vitest';
+import { curesFor } from '../../src/app/cost/cures';
+import { requestEnded } from '../../src/app/cost/marks';
+import { costTotals } from '../../src/app/cost/totals';
+import { compactNow } from '../../src/app/memory/compact';
+import { Cache, type Block } from '../../src/core/cost/cache';
+import type { LoreEntry } from '../../src/core/cost/steadyLore';
+import { tariffOf } from '../../src/core/cost/tariff';
+import { claudeDepthFor } from '../../src/core/cost/unsteady';
+import { chatOf, FakeTavern, line, PATTERN, range, reply, user } from './support/fakeHost';
+import { playTurn, tokens, type HostWays } from './support/requests';
+
+const unrecalled = { recall: { enabled: false } };
+
+function connected(source: string, model: string, options: object = {}, stripping: object = {}) {
+  const tavern = new FakeTavern(chatOf(40), { ...unrecalled, ...options }, stripping);
+  Object.assign(tavern.connection, { source, model });
+  tavern.context = 16_000;
+  tavern.card = tokens(2000);
+  return tavern;
+}
+
+const cures = (tavern: FakeTavern) => curesFor(tavern.app, tavern.app.requireSession());
+const cure = (tavern: FakeTavern, id: string) => cures(tavern).find((each) => each.id === id);
+const lastCause = (tavern: FakeTavern) => tavern.app.requireSession().cost.changes.at(-1)?.cause?.text;
+
+async function play(tavern: FakeTavern, turns: number, ways: HostWays = {}, say: (turn: number) => string = () => '') {
+  const played = [];
+  for (let turn = 0; turn < turns; turn++) played.push(await playTurn(tavern, ways, say(turn)));
+  return played;
+}
+
+/** The chat indexes of the marked messages. */
+const marked = ({ marks, messages }: Awaited<ReturnType<typeof playTurn>>) =>
+  marks?.positions.map((position) => Number(/<(\d+)>/.exec(messages[position].text)?.[1]));
+
+test.each([
+  ['openai', 'gpt-5.6-terra', '', 'breakpoint', 'prompt_cache_breakpoint'],
+  ['openai', 'gpt-6-astra', '', 'breakpoint', 'prompt_cache_breakpoint'],
+  ['openrouter', 'openai/gpt-5.6', '', 'breakpoint', 'prompt_cache_breakpoint'],
+  ['custom', 'gpt-5.6', 'https://api.openai.com/v1', 'breakpoint', 'prompt_cache_breakpoint'],
+  ['custom', 'gpt-5.6', 'https://api.openai.com.example/v1', 'breakpoint', undefined],
+  ['openai', 'gpt-5.5-2026-04-23', '', 'prefix', undefined],
+  ['openai', 'gpt-4-turbo', '', 'none', undefined],
+  ['azure_openai', 'gpt-35-turbo', '', 'none', undefined],
+  ['openrouter', 'anthropic/claude-opus-4', '', 'claude', 'cache_control'],
+  ['claude', 'claude-opus-4', '', 'claude', undefined],
+  ['openrouter', 'deepseek/deepseek-chat', '', 'prefix', undefined],
+  ['openrouter', 'openai/gpt-oss-120b', '', 'none', undefined],
+  ['text', '', '', 'prefix', undefined],
+])('%s with %s at "%s" follows the rule %s, with the mark %s', (source, model, url, rule, field) => {
+  const tariff = tariffOf({ source, model, url, postProcessing: false });
+  expect([tariff.rule, tariff.field]).toEqual([rule, field]);
+  expect(tariffOf({ source, model, url, postProcessing: true }).field).toBeUndefined();
+});
+
+describe('prices', () => {
+  const terms = { read: 0.1, claudeDepth: 0 };
+  const request = (...texts: string[]): Block[] =>
+    texts.map((text) => ({
+      role: { s: 'system', u: 'user', a: 'assistant' }[text[0]]!,
+      text: text.replace('!', ''),
+      tokens: 2000,
+      marked: text.endsWith('!'),
+    }));
+  const second = (
+    rule: ConstructorParameters<typeof Cache>[0],
+    first: Block[],
+    next: Block[],
+    minutes = 1,
+    claudeDepth = 0,
+  ) => {
+    const cache = new Cache(rule);
+    cache.price(first, { ...terms, claudeDepth }, 0);
+    return Math.round(cache.price(next, { ...terms, claudeDepth }, minutes * 60_000));
+  };
+  const before = request('s', 'u1', 'a1 block', 'u2');
+  const after = request('s', 'u1', 'a1', 'u2', 'a2 block', 'u3');
+
+  test('a reply that loses its block costs what each rule says', () => {
+    expect(second('none', before, after)).toBe(12_000);
+    expect(second('prefix', before, after)).toBe(600 + 6000);
+    expect(second('claude', before, after)).toBe(400 + 8000 * 1.25);
+    expect(second('breakpoint', before, after)).toBe(12_000 * 1.25);
+    expect(second('breakpoint', request('s', 'u1!', 'a1 block', 'u2'), after)).toBe(400 + 8000 * 1.25);
+  });
+
+  test('entries expire, a depth of -1 caches nothing, and a short request is never cached', () => {
+    expect(second('claude', before, after, 6)).toBe(12_000 * 1.25);
+    expect(second('claude', before, after, 1, -1)).toBe(12_000);
+    const short = [{ role: 'user', text: 'u', tokens: 900 }];
+    expect([second('prefix', short, short), second('breakpoint', short, short)]).toEqual([900, 900]);
+  });
+
+  test('the depth that Claude needs clears the blocks that are kept and a note', () => {
+    const depths = [
+      [],
+      [
+        { depth: 2, source: 'block' },
+        { depth: 1, source: 'tail' },
+      ],
+      [{ depth: 6, source: 'block' }],
+      [{ depth: 4, source: 'note' }],
+    ] as const;
+    expect(depths.map(claudeDepthFor)).toEqual([0, 0, 4, 4]);
+  });
+
+  test('the totals count turns and recap calls, and compare with the host alone', async () => {
+    const tavern = connected('custom', 'local');
+    await play(tavern, 3);
+    expect(await costTotals(tavern.app)).toMatchObject({ rule: 'prefix', turns: 3, recaps: 0 });
+    await compactNow(tavern.app);
+    const [cached, plain] = [await costTotals(tavern.app), await costTotals(tavern.app, 'none')];
+    expect(cached.recaps).toBe(Math.ceil(tavern.requests[0].prompt.length / 4));
+    expect(plain.without).toBeGreaterThan(plain.billed - plain.recaps);
+    expect(cached.without).toBeLessThan(plain.without / 2);
+  });
+});
+
+describe('marks', () => {
+  test('one stands on the last user message that the next request agrees on, and keeps the cost level', async () => {
+    const tavern = connected('openai', 'gpt-5.6');
+    expect((await play(tavern, 30)).slice(0, 2).map(marked)).toEqual([[37], [39]]);
+    const { billed, without } = await costTotals(tavern.app);
+    expect(billed / without).toBeLessThan(1.1);
+  });
+
+  test('it stands before a note and before every block that is kept; an old block gets a second', async () => {
+    const noted = connected('openai', 'gpt-5.6');
+    noted.noteDepth = 4;
+    expect(marked(await playTurn(noted))).toEqual([35]);
+    expect(
+      marked(await playTurn(connected('openai', 'gpt-5.6', {}, { global_patterns: [{ ...PATTERN, keep_latest: 3 }] }))),
+    ).toEqual([33]);
+    const old = { global_patterns: [PATTERN, { ...PATTERN, id: 'old', pattern: 'Line <10>' }] };
+    expect(marked(await playTurn(connected('openai', 'gpt-5.6', {}, old)))).toEqual([37, 9]);
+    expect(marked(await playTurn(connected('openrouter', 'anthropic/claude-opus-4', {}, old)))).toEqual([37]);
+  });
+
+  test('it moves back when something unknown keeps rewriting recent messages', async () => {
+    const tavern = connected('openai', 'gpt-5.6');
+    let last;
+    for (let turn = 0; turn < 4; turn++) {
+      tavern.messages.at(-8)!.mes += ' Rewritten.';
+      last = await playTurn(tavern);
+    }
+    expect(marked(last!)).toEqual([tavern.messages.length - 2 - 7]);
+  });
+
+  test('none is set when nothing needs it, when switched off, or where it is not documented', async () => {
+    const taverns = [
+      connected('openai', 'gpt-5.6', {}, { apply_to_prompt: false }),
+      connected('openai', 'gpt-5.6', { cache: { breakpoints: false } }),
+      connected('openai', 'gpt-5.5'),
+      connected('claude', 'claude-opus-4'),
+      connected('custom', 'gpt-5.6', { cache: { rule: 'breakpoint' } }),
+    ];
+    for (const tavern of taverns) expect((await playTurn(tavern)).marks).toBeUndefined();
+  });
+
+  test('a Claude mark that is never read stops being paid for', async () => {
+    const tavern = connected('openrouter', 'anthropic/claude-opus-4');
+    const set = [];
+    for (const card of [1, 2, 3, 4, 5, 5])
+      set.push((await playTurn(tavern, { unseen: `Roll ${card}` })).marks !== undefined);
+    expect(set).toEqual([true, true, true, false, false, true]);
+  });
+
+  test('after a marked request fails and an unmarked one works, marks are off for that connection', async () => {
+    const tavern = connected('openai', 'gpt-5.6');
+    const isMarked = async (ways?: HostWays) => (await playTurn(tavern, ways)).marks !== undefined;
+    // An outage fails both kinds, and a request that the user stops says nothing.
+    expect([await isMarked({ fails: true }), await isMarked({ fails: true }), await isMarked({ fails: true })]).toEqual(
+      [true, false, true],
+    );
+    requestEnded(tavern.app, false);
+    expect([await isMarked({ fails: true }), await isMarked(), await isMarked()]).toEqual([true, false, false]);
+    expect(tavern.notices).toEqual([expect.stringContaining('switched marks off')]);
+    tavern.connection.model = 'gpt-6';
+    expect(await isMarked()).toBe(true);
+    tavern.connection.model = 'gpt-5.6';
+    await isMarked();
+    cure(tavern, 'marks')?.action?.run();
+    expect(await isMarked()).toBe(true);
+  });
+
+  test('where marks cannot be set, the cure is offered once and works', async () => {
+    const processed = connected('openai', 'gpt-5.6');
+    processed.connection.postProcessing = true;
+    await play(processed, 2);
+    expect(processed.offers).toMatchObject([{ text: expect.stringContaining('post-processing') }]);
+    processed.offers[0].accept();
+    expect((await playTurn(processed)).marks).toBeDefined();
+
+    const unknown = connected('custom', 'gpt-5.6');
+    await play(unknown, 2);
+    unknown.offers[0].accept();
+    await play(unknown, 3);
+    const { billed, without } = unknown.app.requireSession().cost.ledger.bills().at(-1)!;
+    expect(billed / without).toBeCloseTo(1, 1);
+  });
+});
+
+describe('lore', () => {
+  const entry = (uid: number, fields: Partial<LoreEntry> = {}): LoreEntry => ({
+    world: 'w',
+    uid,
+    key: [`key${uid};`],
+    content: `Lore ${uid}; ${tokens(48)}`,
+    position: 0,
+    ...fields,
+  });
+  const lorebook = range(0, 7).map((uid) => entry(uid));
+  const mention = (turn: number) => ` key${(turn * 3) % 8};`;
+  const loreIn = ({ messages }: { messages: { text: string }[] }) =>
+    messages.flatMap(({ text }, at) => (text.startsWith('Lore') ? [`${text.slice(0, 6)} at ${at}`] : []));
+
+  test('is named as the cause and offered the cure, after which each entry stays where it came in', async () => {
+    const tavern = connected('custom', 'local');
+    const before = structuredClone(lorebook);
+    await play(tavern, 4, { lorebook }, mention);
+    expect(lastCause(tavern)).toContain('lore');
+    expect(tavern.offers).toHaveLength(1);
+    tavern.offers[0].accept();
+    const played = await play(tavern, 12, { lorebook }, (turn) => mention(turn + 4));
+    for (const [turn, request] of played.entries()) {
+      expect(loreIn(request).join()).toContain(`Lore ${mention(turn + 3).slice(4, 5)}`);
+      expect(loreIn(played.at(-1)!)).toEqual(expect.arrayContaining(loreIn(request)));
+    }
+    expect(
+      tavern.app
+        .requireSession()
+        .cost.changes.slice(-11)
+        .filter(({ cause }) => cause),
+    ).toEqual([]);
+    expect(lorebook).toEqual(before);
+
+    await tavern.chat.save();
+    tavern.reload();
+    expect(loreIn(await playTurn(tavern, { lorebook }, mention(0)))).toEqual(loreIn(played.at(-1)!));
+    await compactNow(tavern.app);
+    expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual(['Lore 0 at 0']);
+  });
+
+  test('keeps to the budget, and lets go of an entry that is switched off', async () => {
+    const tavern = connected('custom', 'local', { cache: { steady_lore: true } });
+    const counts = (await play(tavern, 10, { lorebook, loreBudget: 160 }, mention)).map(
+      (request) => loreIn(request).length,
+    );
+    expect(counts).toEqual([0, 1, 2, 3, 1, 2, 3, 1, 2, 3]);
+    expect(
+      loreIn(await playTurn(tavern, { lorebook: lorebook.map((each) => ({ ...each, key: [], disable: true })) })),
+    ).toEqual([]);
+  });
+
+  test.each([
+    { sticky: 2 },
+    { cooldown: 1 },
+    { delay: 1 },
+    { useProbability: true, probability: 50 },
+    { group: 'weather' },
+    { position: 4, depth: 3 },
+    { characterFilter: { names: ['Mira'] } },
+  ])('leaves alone an entry with %o', async (fields) => {
+    const tavern = connected('custom', 'local', { cache: { steady_lore: true } });
+    const played = await play(tavern, 3, { lorebook: [entry(0, fields)] }, (turn) => (turn === 0 ? ' key0;' : ''));
+    expect(played.map((request) => loreIn(request).length)).toEqual([0, 1, 0]);
+  });
+
+  test('that only the memory names is told of once, with its cost and a way to stop it', async () => {
+    const tavern = connected('custom', 'local');
+    tavern.model = () => 'At the mill they spoke of key1; and of key2; too.';
+    await compactNow(tavern.app);
+    expect((await play(tavern, 2, { lorebook })).map((request) => loreIn(request).length)).toEqual([2, 2]);
+    expect(tavern.offers).toMatchObject([{ text: expect.stringContaining('entries: 2, about 101 tokens') }]);
+    tavern.offers[0].accept();
+    expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual([]);
+  });
+});
+
+describe('a broken cache', () => {
+  test('is traced to its cause', async () => {
+    const tavern = new FakeTavern(chatOf(40), unrecalled);
+    const cause = (ways?: HostWays) => playTurn(tavern, ways).then(() => lastCause(tavern));
+    await cause();
+    expect(await cause()).toBeUndefined();
+    tavern.messages[3].mes = 'Edited.';
+    expect(await cause()).toBe('Message 3 changed.');
+    tavern.messages[5].is_system = true;
+    expect(await cause()).toBe('Message 5 was left out.');
+    tavern.messages[5].is_system = false;
+    expect(await cause()).toBe('Message 5 came back into the prompt.');
+    tavern.card = 'A new card.';
+    expect(await cause()).toContain('outside the chat');
+    expect(await cause({ keptBack: 3500 })).toContain('SillyTavern dropped');
+    expect(await cause({ keptBack: 3500 })).toContain('trimmed');
+    await compactNow(tavern.app);
+    expect(await cause()).toBe('The memory changed.');
+  });
+
+  test('by a note is priced as the miss that it is on Claude, with both cures', async () => {
+    const tavern = connected('claude', 'claude-opus-4');
+    tavern.noteDepth = 4;
+    const share = async () => {
+      const { size } = (await play(tavern, 4))[3];
+      return tavern.app.requireSession().cost.ledger.bills().at(-1)!.billed / size;
+    };
+    expect(await share()).toBeCloseTo(1.25, 1);
+    expect(lastCause(tavern)).toContain("author's note, at depth 4");
+    expect(cure(tavern, 'claude')?.code).toBe('claude:\n  cachingAtDepth: 4');
+    cure(tavern, 'claude')?.action?.run();
+    expect(await share()).toBeLessThan(0.2);
+    cure(tavern, 'note')?.action?.run();
+    await share();
+    expect(cures(tavern)).toMatchObject([{ id: 'claude', code: 'claude:\n  cachingAtDepth: 0' }]);
+  });
+
+  test('by a macro or by keeping several blocks is given a cure in words', async () => {
+    const rolling = connected('custom', 'local');
+    rolling.card = 'Today is {{random:fair,foul}}.';
+    for (const turn of range(0, 2)) await playTurn(rolling, { unseen: `Turn ${turn}` });
+    expect(cure(rolling, 'macro')?.text).toContain('{{random:fair,foul}}');
+
+    const keeping = connected('custom', 'local', {}, { global_patterns: [{ ...PATTERN, keep_latest: 3 }] });
+    await play(keeping, 3);
+    expect(cure(keeping, 'keep_latest')?.text).toContain('keeps 3 copies');
+    keeping.messages.push(reply(line(90)), user(line(91)));
+    keeping.connection.source = 'mistralai';
+    expect(cures(keeping)).toEqual([]);
+  });
+});
