@@ -68,6 +68,14 @@ describe('an imported script removes what it removed in SillyTavern', () => {
     expect(await sentByWinnow(entriesOf(id), messages)).toEqual(expected);
   });
 
+  test('a catch-all spares a reply that lacks the usual status block', async () => {
+    const messages = chatWith((i) =>
+      i % 2 === 0 && i < 10 ? `Turn ${i}.\n\nTime: ${i}\nPlace: mill\nMood: wary` : `Turn ${i}.`,
+    );
+    const id = 'depth-both-roles';
+    expect(await sentByWinnow(entriesOf(id), messages)).toEqual(sentByHost(fileOf(id), messages));
+  });
+
   test('for each role and each minimum depth', async () => {
     const messages = chatWith((i) => `Turn ${i}. *She nods.*`);
     for (const placement of [[1], [2], [1, 2]]) {

@@ -11,7 +11,10 @@ const depth = v.pipe(
 
 /** A script of SillyTavern's Regex extension. */
 export const RegexScriptSchema = v.object({
-  scriptName: v.nullish(v.string(), ''),
+  scriptName: v.pipe(
+    v.nullish(v.string(), ''),
+    v.transform((name) => name.slice(0, LIMITS.nameLength)),
+  ),
   findRegex: v.string(),
   replaceString: v.nullish(v.string(), ''),
   placement: v.nullish(v.array(v.number())),
@@ -31,6 +34,8 @@ export const PLACEMENTS: Record<Role, number> = { user: 1, replies: 2 };
 const OLD_DISPLAY = 0;
 /** Authors write 999 or 9999 for "no limit": hardly a prompt holds that many messages. */
 const ENDLESS_DEPTH = 500;
+/** Two scripts for the same text name it this early in their regexes. */
+const PAIR_SAMPLE = 200;
 
 /** What a script becomes: patterns with things that the user should know, or the reason why it cannot. */
 export type Conversion = { drafts: PatternDraft[]; notes: string[] } | { reason: string; offer?: PatternDraft };
@@ -143,6 +148,8 @@ export function arePair(recent: RegexScript, old: RegexScript): boolean {
   const [, end] = depthsOf(recent);
   if (recent === old || start === 0 || Math.abs(start - end) > 1 || isScreenOnly(recent) || isScreenOnly(old))
     return false;
-  const words = wordsOf(readFindRegex(old.findRegex).pattern.slice(0, LIMITS.patternLength));
-  return words.some((word) => recent.findRegex.includes(word));
+  const wordsIn = ({ findRegex }: RegexScript): string[] =>
+    wordsOf(readFindRegex(findRegex.slice(0, PAIR_SAMPLE)).pattern);
+  const words = wordsIn(old);
+  return wordsIn(recent).some((word) => words.includes(word));
 }

@@ -16,6 +16,8 @@ export const MAX_IMPORT_ENTRIES = 2000;
 const LONGEST_REASON = 360;
 /** Other tools keep their scripts up to four objects deep. */
 const DEEPEST_CONTAINER = 6;
+/** Authors list the two halves of a pair near each other. */
+const PAIR_DISTANCE = 10;
 
 /** Something to tell the user about one entry. */
 export interface Remark {
@@ -138,9 +140,10 @@ function strongestTwins(reads: readonly Read[]): Set<PatternDraft> {
 
 /** Tells of each script for recent messages, which is never imported, that its other half was. */
 function explainPairs(reads: readonly Read[]): void {
-  const halves = reads.filter(({ script, conversion }) => script?.minDepth && 'drafts' in conversion);
-  for (const { name, script, conversion } of reads) {
-    const old = script?.maxDepth !== undefined && halves.find((other) => other.script && arePair(script, other.script));
+  for (const [index, { name, script, conversion }] of reads.entries()) {
+    const old = reads
+      .slice(Math.max(0, index - PAIR_DISTANCE), index + PAIR_DISTANCE + 1)
+      .find((other) => script && other.script && 'drafts' in other.conversion && arePair(script, other.script));
     if (!old || !('reason' in conversion) || !('notes' in old.conversion)) continue;
     conversion.reason += ` ${t`It belongs together with "${old.name}", so leave it on in SillyTavern.`}`;
     old.conversion.notes.push(t`It is half of a pair. The other half, "${name}", must stay on in SillyTavern.`);
