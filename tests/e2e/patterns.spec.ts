@@ -208,7 +208,11 @@ test('lists follow a sanitised rename, a deletion, a duplicate and a conversion 
     chat_patterns: { old: [pattern('old')], spare: [pattern('spare')] },
     chat_pattern_owners: { old: 'Elara.png', spare: 'Elara.png' },
   });
-  const chats = [{ name: 'old' }, { name: 'spare' }, { name: 'spare', owner: 'Bram' }];
+  const chats = [
+    { name: 'old', metadata: { auto_recap: { chat_id: 'old' } } },
+    { name: 'spare' },
+    { name: 'spare', owner: 'Bram' },
+  ];
   await tavern.open({ messages: story(5), winnow, chats });
   const call = (name: string, ...values: unknown[]) =>
     page.evaluate(
