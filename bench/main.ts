@@ -6,6 +6,7 @@ import { withLab } from './lab';
 import { benchPatterns } from './patterns';
 import { benchRecall } from './recall';
 import { benchRecallScale } from './recallScale';
+import { benchSaving } from './saving';
 import { benchScale } from './scale';
 import { benchStatus } from './status';
 
@@ -14,6 +15,7 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   scale: () => withLab(benchScale),
   'recall-scale': () => withLab(benchRecallScale),
   patterns: benchPatterns,
+  saving: benchSaving,
   fields: benchFields,
   status: () => withLab(benchStatus),
 };

@@ -2,7 +2,7 @@ import * as script from '/script.js';
 import { GuardedFile } from '../app/saving/guardedFile';
 import type { FileOnServer } from '../app/saving/ports';
 import { t } from '../core/i18n';
-import { notify } from './dialogs';
+import { notify, waitOrSkip } from './dialogs';
 import { pacer, sleep } from './timing';
 
 /** How the server's requests name a file: a group's chat by `id`, a character's by the other two. */
@@ -58,6 +58,7 @@ function fileAt(address: Address): GuardedFile {
     new GuardedFile(onServer({ id, ch_name, file_name, avatar_url }), {
       sleep,
       pacer,
+      waitOrSkip,
       notify: (level, text) => void notify(level, text),
     });
   files.set(key, file);

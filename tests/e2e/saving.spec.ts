@@ -98,6 +98,7 @@ for (const group of [false, true]) {
     await expect(tavern.command('/context-pin quiet=true 3')).rejects.toThrow('the server answered 500');
 
     const cancelled = await holdSaveOf(tavern, '/strip-content quiet=true');
+    await expect(page.locator('.toast', { hasText: 'Saving the chat.' }).locator('.winnow-skip-wait')).toBeVisible();
     const drawer = await tavern.openDrawer();
     await drawer.locator('#winnow_queue').getByRole('button', { name: 'Cancel' }).click();
     await settled(tavern);

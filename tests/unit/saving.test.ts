@@ -148,6 +148,16 @@ describe('a slow save', () => {
     expect(tavern.notices.join()).toContain('chat backups');
   });
 
+  test('can be skipped, and then reports a failure by itself', async () => {
+    const tavern = await opened();
+    tavern.server.isSlow = true;
+    tavern.host.waitOrSkip = quiet;
+    expect(await pin(tavern)).toBe(1);
+    tavern.server.slowSaves[0].fail();
+    await quiet();
+    expect(tavern.notices).toEqual([expect.stringContaining('the server answered 500')]);
+  });
+
   test('is released by Cancel, and taken back from the file if it lands after all', async () => {
     const { tavern, stripping, save } = await withSlowStrip();
     tavern.app.queue.cancelAll();
@@ -188,6 +198,7 @@ describe('the journal', () => {
   test.each([
     ['an edit of another recap', [chapter('a', 'edited')], [chapter('a'), chapter('b')], ['edited', 'b']],
     ['an edit of the same recap', [chapter('a', 'edited')], [chapter('a', 'redone')], ['edited']],
+    ['the same change', [chapter('a', 'redone')], [chapter('a', 'redone')], ['redone']],
     ['a deletion', [], [chapter('a', 'redone')], []],
     ['a rival recap', [chapter('a'), chapter('c')], [chapter('a'), chapter('b')], ['a', 'c']],
   ])('gives way to %s made on another device', async (name, there, here, result) => {
@@ -197,7 +208,9 @@ describe('the journal', () => {
     await phone.app.store.saveState(phone.chat, { chapters: there });
     await keepChapters(tavern, ...here);
     expect(recapTexts(await reloaded(tavern))).toEqual(result);
-    expect(tavern.notices.join().includes('were dropped')).toBe(name !== 'an edit of another recap');
+    expect(tavern.notices.join().includes('were dropped')).toBe(
+      !['an edit of another recap', 'the same change'].includes(name),
+    );
   });
 
   test('marks no message but the one that it was written for, and stays out of a branch', async () => {

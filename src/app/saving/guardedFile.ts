@@ -1,6 +1,7 @@
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { copyOf, digestOf, holdsNothingNew, metadataOf, type Digest } from '../../core/saving/chatCopy';
+import { holdSend } from '../hold';
 import { Cancelled, type Host, type OpenChat } from '../ports';
 import { assertOpen } from '../store';
 import type { FileOnServer, SavedListener, SaveOptions } from './ports';
@@ -79,7 +80,7 @@ export class GuardedFile {
 
   constructor(
     private readonly server: FileOnServer,
-    private readonly host: Pick<Host, 'sleep' | 'pacer' | 'notify'>,
+    private readonly host: Pick<Host, 'sleep' | 'pacer' | 'notify' | 'waitOrSkip'>,
   ) {}
 
   /** Whether nothing is left to do for this file once its chat has closed. */
@@ -105,12 +106,19 @@ export class GuardedFile {
     this.hostWrites = landed;
   }
 
-  /** Resolves once the chat as it is now is in the file. It starts no write after the chat has closed. */
-  save(chat: Chat, { signal = NEVER, unasked = false }: SaveOptions = {}): Promise<void> {
+  /**
+   * Resolves once the chat as it is now is in the file, or the user has skipped the wait for that. It starts no write
+   * after the chat has closed.
+   */
+  async save(chat: Chat, { signal = NEVER, unasked = false }: SaveOptions = {}): Promise<void> {
     const earlier = this.saves;
     const saved = unlessAborted(earlier, signal).then(() => this.saveNow(chat, signal, unasked));
     this.saves = Promise.allSettled([earlier, saved]).then(() => undefined);
-    return saved;
+    // SillyTavern sends nothing while a typed command runs, so a command that waits for its save holds the next send.
+    if (unasked || (await holdSend({ host: this.host }, t`Saving the chat.`, saved))) return saved;
+    saved.catch((error: unknown) => {
+      if (!(error instanceof Cancelled)) this.host.notify('error', describeError(error));
+    });
   }
 
   private async saveNow(chat: Chat, signal: AbortSignal, unasked: boolean): Promise<void> {

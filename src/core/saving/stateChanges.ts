@@ -90,7 +90,9 @@ export function repeatChange(state: State, { fields, items, recaps }: StateChang
   for (const { key, id, was, item, index } of items) {
     const list = (lists[key] ??= [...itemsIn(state, key)]);
     const at = list.findIndex((other) => other.id === id);
-    if ((at < 0 ? undefined : hashOf(list[at])) !== was) return undefined;
+    const now = at < 0 ? undefined : hashOf(list[at]);
+    // Two tabs may have worked out the same change.
+    if (now !== was && now !== (item && hashOf(item))) return undefined;
     list.splice(at < 0 ? index : at, at < 0 ? 0 : 1, ...(item ? [item] : []));
   }
   const untouched = fields.filter(({ key, was }) => hashOf(state[key]) === was);
