@@ -87,6 +87,7 @@ test('facts reach the model as text in a full context, and a branch drops those 
 
   await (await tavern.openDrawer()).locator('#winnow_view_memory').click();
   const view = page.locator('.winnow-facts');
+  await view.getByRole('button', { name: 'New fact' }).click();
   await view.locator('textarea').fill(MACROS);
   await view.getByRole('button', { name: 'Add the fact' }).click();
   await expect(view.locator('.winnow-fact').last()).toHaveText(MACROS);

@@ -9,8 +9,8 @@ export interface EditorSpec {
   accept: string;
   /** When this rejects, the editor shows why and keeps the text. */
   save(text: string): Promise<unknown>;
-  /** Called after a save, or on Cancel, which an editor without it does not have. */
-  close?(): void;
+  /** Called after a save, and on Cancel. */
+  close(): void;
 }
 
 /** Past this share of the limit, the editor starts to count. */
@@ -24,7 +24,7 @@ export function factEditor(spec: EditorSpec): HTMLElement {
       class: 'text_pole',
       rows: spec.text === '' ? 2 : 4,
       'aria-label': t`Fact`,
-      placeholder: t`Mira owes the ferryman six coins.`,
+      placeholder: t`For example: Mira owes the ferryman six coins.`,
       autofocus: spec.text !== '',
     },
     spec.text,
@@ -36,13 +36,9 @@ export function factEditor(spec: EditorSpec): HTMLElement {
     fill(note, length > LONGEST_FACT * COUNTED_SHARE && show(t`${length} of at most ${LONGEST_FACT} characters`));
   };
   const save = async (): Promise<void> => {
-    const { value } = box;
     try {
-      await spec.save(value);
-      // A slow save must not wipe the next fact, which the user may have begun.
-      if (box.value === value) box.value = '';
-      count();
-      spec.close?.();
+      await spec.save(box.value);
+      spec.close();
     } catch (error) {
       fill(note, warning(describeError(error)));
     }
@@ -65,7 +61,7 @@ export function factEditor(spec: EditorSpec): HTMLElement {
     note,
     row(
       button(spec.accept, save, { class: 'winnow-fact-save' }),
-      spec.close && button(t`Cancel`, () => spec.close?.()),
+      button(t`Cancel`, () => spec.close()),
     ),
   );
 }

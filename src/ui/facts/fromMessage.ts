@@ -28,8 +28,8 @@ async function showNewFact(app: Winnow, index: number, selection: string | undef
       accept: t`Add the fact`,
       async save(text) {
         notify('success', t`Facts in this chat: ${(await addFact(app, text, index)).length}.`);
-        dialog.close();
       },
+      close: () => dialog.close(),
     }),
   );
 }

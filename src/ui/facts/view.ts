@@ -3,11 +3,26 @@ import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import type { Fact } from '../../core/stored/chatState';
 import { confirm } from '../../host/dialogs';
-import { fill, h, hint, iconButton } from '../dom';
+import { button, fill, h, hint, iconButton, row } from '../dom';
 import { keepCurrent } from '../live';
 import { factEditor } from './editor';
 
-/** The open chat's facts, with a box for a new one. It keeps itself current, so build it once for each dialog. */
+/** A button that turns into the box for a new fact, and back. */
+function newFact(app: Winnow): HTMLElement {
+  const open = (): void => {
+    const close = (): void => {
+      fill(area, row(opener));
+      opener.focus();
+    };
+    fill(area, factEditor({ text: '', accept: t`Add the fact`, save: (text) => addFact(app, text), close }));
+    area.querySelector('textarea')?.focus();
+  };
+  const opener = button(t`New fact`, open);
+  const area = h('div', {}, row(opener));
+  return area;
+}
+
+/** The open chat's facts, and a way to add one. It keeps itself current, so build it once for each dialog. */
 export function factsView(app: Winnow): HTMLElement {
   const list = h('ul', { class: 'winnow-list' });
   const heading = h('summary');
@@ -56,7 +71,7 @@ export function factsView(app: Winnow): HTMLElement {
     heading,
     hint(t`A fact is one line that is always sent, word for word.`),
     list,
-    factEditor({ text: '', accept: t`Add the fact`, save: (text) => addFact(app, text) }),
+    newFact(app),
   );
   keepCurrent(app, view, draw);
   draw();
