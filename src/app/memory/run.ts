@@ -1,6 +1,6 @@
 import type { Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
-import { compactionEnd, SURE_ROOM, type Stretch } from '../../core/memory/compaction';
+import { SURE_ROOM, type Stretch } from '../../core/memory/compaction';
 import { failureOf } from '../../core/memory/failures';
 import { remerge, type Merge, type Sizes } from '../../core/memory/merging';
 import { ModelError } from '../../core/memory/modelError';
@@ -103,9 +103,9 @@ export class Run {
     for (let done = 0; done < total * 2; done++) {
       const [scene] = pick(this.work());
       if (!scene) return;
-      const horizon = compactionEnd(chat.messages, Math.max(0, chat.messages.length - scene.from - HORIZON));
-      const near = scene.to - scene.from < HORIZON ? scene : { from: scene.from, to: horizon - 1 };
-      const [next] = await planChapters(app, chat, [near], room);
+      const [first, second] = await planChapters(app, chat, [{ ...scene, to: Math.min(scene.to, scene.from + HORIZON) }], room);
+      // Where most messages are hidden, one chapter can reach past the horizon.
+      const [next] = second ? [first] : await planChapters(app, chat, [scene], room);
       if (!next) return;
       this.running.update({ done, total: Math.max(total, done + 1) });
       await this.attempt('chapter', next, () => writeChapters(app, writing, [next]));

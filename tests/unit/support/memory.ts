@@ -1,0 +1,46 @@
+import { compactNow } from '../../../src/app/memory/compact';
+import { isSent } from '../../../src/core/context/entry';
+import type { Plan } from '../../../src/core/context/plan';
+import { memoryStatus } from '../../../src/core/memory/export';
+import { allRecaps, type Placed } from '../../../src/core/memory/validity';
+import { chatOf, deferred, FakeTavern } from './fakeHost';
+
+export const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.memory(tavern.chat));
+export const recapsOf = (tavern: FakeTavern): Placed[] => allRecaps(tavern.app.memory(tavern.chat));
+export const rangesOf = (tavern: FakeTavern) => statusOf(tavern).chapters.map(({ from, to }) => [from, to]);
+
+/** The largest recap of a level that starts the story. */
+export const firstOf = (tavern: FakeTavern, level: string): Placed =>
+  recapsOf(tavern).findLast(({ recap, from }) => recap.level === level && from === 0)!;
+
+/** The messages that are neither sent nor told by a recap. */
+export const forgotten = (plan: Plan): number[] =>
+  plan.entries.filter((entry) => !isSent(entry) && entry.state !== 'summarised').map(({ index }) => index);
+
+/** Makes the model write as many words as it is asked for. */
+export function writeInFull(tavern: FakeTavern): FakeTavern {
+  tavern.model = ({ prompt }) => {
+    const words = Number(/at most (\d+) words/.exec(prompt)![1]);
+    return `Recap ${tavern.requests.length}.${' The mill story happens.'.repeat(Math.floor(words / 4.5))}`;
+  };
+  return tavern;
+}
+
+export async function compacted(length: number, options: object = {}): Promise<FakeTavern> {
+  const tavern = writeInFull(new FakeTavern(chatOf(length), options));
+  await compactNow(tavern.app);
+  return tavern;
+}
+
+/** Holds the next model call. `called` settles when it is made, and `release` lets it answer. */
+export function holdNextCall(tavern: FakeTavern): { called: Promise<void>; release: () => void } {
+  const { model } = tavern;
+  const [called, answered] = [deferred<void>(), deferred<void>()];
+  tavern.model = async (request) => {
+    tavern.model = model;
+    called.resolve();
+    await answered.promise;
+    return model(request);
+  };
+  return { called: called.promise, release: answered.resolve };
+}
