@@ -38,7 +38,7 @@ export const isStripped = (message: ChatMessage): boolean =>
 const PRINT_LENGTH = 5;
 const PRINTS = 36 ** PRINT_LENGTH;
 /** A decimal point, a clock's colon and a minus sign change what a number says. */
-const PART_OF_A_NUMBER = /(?<=\d)[.:](?=\d)|(?<=\s)-(?=\d)/g;
+const PART_OF_A_NUMBER = /[.:-](?=\d)(?<=\d[.:]|\s-)/g;
 const PUNCTUATION_AND_SPACE = /[\p{P}\s~`]+/gu;
 
 /**
@@ -52,6 +52,34 @@ export function printOf(message: ChatMessage): number {
     facts.print = parseInt(hashText(withRole(message, words.toUpperCase())), 36) % PRINTS;
   }
   return facts.print;
+}
+
+interface Printed {
+  messages: ChatMessage[];
+  texts: string[];
+  notes: unknown[];
+  prints: number[];
+}
+
+/** By a chat's first message. Comparing these lists is many times faster than looking each message up. */
+const printed = new WeakMap<ChatMessage, Printed>();
+
+/** The prints of a chat's messages, made ready from `from` up to `end`. The list is valid until the next call. */
+export function printsOf(chat: readonly ChatMessage[], from = 0, end = chat.length): readonly number[] {
+  const [first] = chat;
+  if (!first) return [];
+  const last = printed.get(first) ?? { messages: [], texts: [], notes: [], prints: [] };
+  printed.set(first, last);
+  const { messages, texts, notes, prints } = last;
+  if (messages.length > chat.length) for (const list of [messages, texts, notes, prints]) list.length = chat.length;
+  for (let i = from, message = chat[i]; message && i < end; message = chat[++i]) {
+    if (messages[i] === message && texts[i] === message.mes && notes[i] === message.extra?.winnow) continue;
+    messages[i] = message;
+    texts[i] = message.mes;
+    notes[i] = message.extra?.winnow;
+    prints[i] = printOf(message);
+  }
+  return prints;
 }
 
 export const joinPrints = (prints: readonly number[]): string =>

@@ -20,9 +20,9 @@ const NOTE = '[Note from the user]';
 /** The story time that a recap spans, such as "Day 3 to Day 5". Empty when the chat tells none. */
 export function spanOf(placed: Placed): string {
   const chapters = chaptersUnder(placed);
-  const since = chapters.find(({ recap }) => recap.since)?.recap.since;
-  const until = chapters.findLast(({ recap }) => recap.until)?.recap.until;
-  return [...new Set([since, until])].filter(Boolean).join(' to ');
+  const since = chapters.find(({ recap }) => recap.since)?.recap.since ?? '';
+  const until = chapters.findLast(({ recap }) => recap.until)?.recap.until ?? since;
+  return since === until ? since : `${since} to ${until}`;
 }
 
 /** What a recap takes in the request, with its label. */

@@ -1,4 +1,4 @@
-import { fingerprint, joinPrints, printOf, splitPrints } from '../chat/fingerprint';
+import { fingerprint, joinPrints, printOf, printsOf, splitPrints } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Range } from '../chat/range';
@@ -23,12 +23,12 @@ export const hashRange = (chat: readonly ChatMessage[], { from, to }: Range): st
 
 /** What ties a chapter to these messages as they are now. */
 export function tieTo(chat: readonly ChatMessage[], range: Range): Pick<Chapter, 'prints' | 'after' | 'ended'> {
-  const printsOf = (from: number, end: number): string => joinPrints(chat.slice(from, end).map(printOf));
+  const joined = (from: number, end: number): string => joinPrints(chat.slice(from, end).map(printOf));
   const end = range.to + 1;
   const last = chat[range.to];
   return {
-    prints: printsOf(range.from, end),
-    after: printsOf(end, end + SURE_RUN),
+    prints: joined(range.from, end),
+    after: joined(end, end + SURE_RUN),
     ended: (last && hasMark(last, 'scene_break')) || undefined,
   };
 }
@@ -43,7 +43,7 @@ function storedPrints(chapter: Chapter): number[] | undefined {
 }
 
 /** The places that one check may try for format 1 chapters that have moved, in all and for each. They bound its cost. */
-const SEARCHES = { inAll: 1500, each: 150 };
+const SEARCHES = { inAll: 600, each: 150 };
 
 /** Returns a function that finds chapters of format 1, in order, by the hash of their exact text. */
 function hashFinder(chat: readonly ChatMessage[]): (chapter: Chapter) => number | undefined {
@@ -97,14 +97,8 @@ function seek(chapters: readonly Chapter[], chat: readonly ChatMessage[], now: r
   });
 }
 
-/** For each chapter, the index now of each of its messages. */
-function locate(sought: readonly Sought[], now: readonly number[]): number[][] {
-  let free = 0;
-  const undisturbed = sought.every(
-    ({ start, prints }) => start !== undefined && start >= free && (free = start + prints.length),
-  );
-  if (undisturbed) return sought.map(({ start = 0, prints }) => prints.map((_, i) => start + i));
-
+/** For each of these chapters, the index in `now` of each of its messages. `now` starts at the chat index `base`. */
+function alignChapters(sought: readonly Sought[], now: readonly number[], base: number): number[][] {
   // The chat as the chapters remember it. What lay between them is unknown, but for the messages just after each.
   const before: number[] = [];
   const settled: (number | undefined)[] = [];
@@ -114,38 +108,67 @@ function locate(sought: readonly Sought[], now: readonly number[]): number[][] {
   };
   const offsets = sought.map(({ chapter, prints, start }, i) => {
     const previous = sought[i - 1]?.chapter;
-    addGap(previous, chapter.from - (previous?.to ?? -1) - 1);
+    addGap(previous, previous ? chapter.from - previous.to - 1 : base > 0 ? 0 : chapter.from);
     const offset = before.length;
     prints.forEach((print, k) => {
       before.push(print);
-      if (start !== undefined) settled[offset + k] = start + k;
+      if (start !== undefined && start >= base && start + k - base < now.length) settled[offset + k] = start + k - base;
     });
     return offset;
   });
   addGap(sought.at(-1)?.chapter, SURE_RUN);
-  const indexes = align(before, now, settled);
+  const indexes = align(before, now, settled).map((index) => (index === GONE ? GONE : index + base));
   return sought.map(({ prints }, i) => indexes.slice(offsets[i], (offsets[i] ?? 0) + prints.length));
+}
+
+function placementAt(indexes: readonly number[], prints: readonly number[], now: readonly number[], free: number): Placement {
+  const from = indexes.find((index) => index !== GONE) ?? free;
+  const to = indexes.findLast((index) => index !== GONE) ?? free - 1;
+  const changed: number[] = [];
+  let next = from;
+  indexes.forEach((index, k) => {
+    if (index === GONE) return;
+    while (next < index) changed.push(next++);
+    if (prints[k] !== now[next++] && prints[k] !== UNKNOWN) changed.push(index);
+  });
+  const lost = indexes.includes(GONE);
+  return { from, to, intact: !lost && changed.length === 0 && prints[0] !== UNKNOWN, changed, lost, indexes };
+}
+
+const undisturbed = new WeakMap<Chapter, Placement>();
+
+/** The placement of a chapter whose messages all stand at `start`. At most sends that is every chapter. */
+function standing({ chapter, prints, start: from = 0 }: Sought): Placement {
+  const known = undisturbed.get(chapter);
+  if (known?.from === from && known.indexes.length === prints.length) return known;
+  const indexes = prints.map((_, i) => from + i);
+  const placement = { from, to: from + prints.length - 1, intact: true, changed: [], lost: false, indexes };
+  undisturbed.set(chapter, placement);
+  return placement;
 }
 
 /** Finds each chapter's messages. Deleting or inserting a message touches its own chapter and only moves the later ones. */
 export function placeChapters(chapters: readonly Chapter[], chat: readonly ChatMessage[]): Placement[] {
   if (chapters.length === 0) return [];
-  const now = chat.map(printOf);
+  const now = printsOf(chat);
   const sought = seek(chapters, chat, now);
-  let free = 0;
-  return locate(sought, now).map((indexes, i) => {
-    const prints = sought[i]?.prints ?? [];
-    const from = indexes.find((index) => index !== GONE) ?? free;
-    const to = indexes.findLast((index) => index !== GONE) ?? free - 1;
-    const changed: number[] = [];
-    let next = from;
-    indexes.forEach((index, k) => {
-      if (index === GONE) return;
-      while (next < index) changed.push(next++);
-      if (prints[k] !== now[next++] && prints[k] !== UNKNOWN) changed.push(index);
-    });
-    free = to + 1;
-    const lost = indexes.includes(GONE);
-    return { from, to, intact: !lost && changed.length === 0 && prints[0] !== UNKNOWN, changed, lost, indexes };
+  const endOf = (one: Sought | undefined): number => (one?.start === undefined ? 0 : one.start + one.prints.length);
+  const isDisturbed = ({ start }: Sought, i: number): boolean => start === undefined || start < endOf(sought[i - 1]);
+  const first = sought.findIndex(isDisturbed);
+  if (first < 0) return sought.map(standing);
+
+  // Only what lies between the undisturbed chapters at either end is aligned, with one of those on each side as a bound.
+  const from = Math.max(0, first - 1);
+  const base = first > 0 ? (sought[from]?.start ?? 0) : 0;
+  const bound = sought.findLastIndex(isDisturbed) + 1;
+  const isBounded = (sought[bound]?.start ?? -1) >= endOf(sought[first - 1]);
+  const end = isBounded ? bound + 1 : sought.length;
+  const middle = sought.slice(from, end);
+  let free = base;
+  const aligned = alignChapters(middle, now.slice(base, isBounded ? endOf(sought[bound]) : undefined), base).map((indexes, i) => {
+    const placement = placementAt(indexes, middle[i]?.prints ?? [], now, free);
+    free = placement.to + 1;
+    return placement;
   });
+  return [...sought.slice(0, from).map(standing), ...aligned, ...sought.slice(end).map(standing)];
 }

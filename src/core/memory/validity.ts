@@ -1,4 +1,4 @@
-import { fingerprint, printOf } from '../chat/fingerprint';
+import { fingerprint, printsOf } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
 import type { Range } from '../chat/range';
 import { hashText } from '../hash';
@@ -58,7 +58,7 @@ function placeMerged(recap: Merged, sources: Placed[], chat: readonly ChatMessag
   const matches = matchesSources(recap, sources);
   const sound = matches && sources.every((source, i) => source.valid && (i === 0 || follows(sources[i - 1], source)));
   const valid = sound || (recap.vouched !== undefined && recap.vouched === hashRange(chat, range));
-  return { recap, ...range, valid, behind: !valid && !matches, number: 0, sources };
+  return { recap, from, to: range.to, valid, behind: !valid && !matches, number: 0, sources, parent: undefined };
 }
 
 /** Gives each source one parent. Format 1 kept an edited recap beside the one that replaced it: the valid one wins. */
@@ -80,9 +80,10 @@ export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[]): Memor
   const chapters = recaps.chapters.flatMap((recap, i): PlacedChapter[] => {
     const placement = placements[i];
     if (!placement) return [];
-    const valid = placement.intact && !recap.stale && !recap.truncated;
+    const { from, to, intact, changed, lost, indexes } = placement;
+    const valid = intact && !recap.stale && !recap.truncated;
     if (hasMessages(placement) || recap.edited) number++;
-    return [{ ...placement, recap, valid, behind: !valid, number, sources: [] }];
+    return [{ recap, from, to, valid, behind: !valid, number, sources: [], parent: undefined, intact, changed, lost, indexes }];
   });
   const byId = new Map<string, Placed>(chapters.map((chapter) => [chapter.recap.id, chapter]));
   const merged = recaps.merged.map((recap) => {
@@ -111,10 +112,8 @@ export async function prepareCheck(
   if (chapters.length === 0) return;
   const needsExact = chapters.some(({ prints }) => prints === undefined);
   for (let from = 0; from < chat.length; from += MESSAGES_PER_SLICE) {
-    for (const message of chat.slice(from, from + MESSAGES_PER_SLICE)) {
-      printOf(message);
-      if (needsExact) fingerprint(message);
-    }
+    printsOf(chat, from, from + MESSAGES_PER_SLICE);
+    if (needsExact) chat.slice(from, from + MESSAGES_PER_SLICE).forEach(fingerprint);
     await pace();
   }
 }
