@@ -7,6 +7,7 @@ import { benchPatterns } from './patterns';
 import { benchRecall } from './recall';
 import { benchRecallScale } from './recallScale';
 import { benchSaving } from './saving';
+import { benchRecaps } from './recaps';
 import { benchScale } from './scale';
 import { benchStatus } from './status';
 
@@ -15,6 +16,7 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   scale: () => withLab(benchScale),
   'recall-scale': () => withLab(benchRecallScale),
   patterns: benchPatterns,
+  recaps: benchRecaps,
   saving: benchSaving,
   fields: benchFields,
   status: () => withLab(benchStatus),

@@ -25,7 +25,15 @@ function recapsOf(chat: ChatMessage[], format: 1 | 2): Recaps {
     const range = { from: i * CHAPTER_MESSAGES, to: (i + 1) * CHAPTER_MESSAGES - 1 };
     const exact = chat.slice(range.from, range.to + 1).map(fingerprint);
     const tie = format === 2 ? tieTo(chat, range) : { first: exact[0] };
-    return { ...written(`c${i}`), level: 'chapter', ...range, ...tie, hash: hashText(exact.join()), unread: {}, live: true };
+    return {
+      ...written(`c${i}`),
+      level: 'chapter',
+      ...range,
+      ...tie,
+      hash: hashText(exact.join()),
+      unread: {},
+      live: true,
+    };
   });
   const merged: Merged[] = [];
   for (let layer: Recap[] = chapters; layer.length > 1;) {
@@ -41,7 +49,8 @@ function recapsOf(chat: ChatMessage[], format: 1 | 2): Recaps {
   return { chapters, merged };
 }
 
-const replaceWord = (chat: ChatMessage[]): void => chat.forEach((message) => (message.mes = message.mes.replace('mill', 'inn')));
+const replaceWord = (chat: ChatMessage[]): void =>
+  chat.forEach((message) => (message.mes = message.mes.replace('mill', 'inn')));
 
 const CASES: [name: string, format: 1 | 2, change: (chat: ChatMessage[]) => unknown][] = [
   ['Nothing changed', 2, () => undefined],
@@ -84,7 +93,9 @@ async function typical(size: number, format: 1 | 2, change: (chat: ChatMessage[]
 /** Prints Markdown rows for checking recaps against a chat in which every user turn is "Continue.". It needs no browser. */
 export async function benchRecaps(): Promise<void> {
   console.log('\n## Checking recaps\n');
-  console.log('| 10,000 messages | Opening, in slices | Longest hold | At each send | Opening, against 1,000 messages |');
+  console.log(
+    '| 10,000 messages | Opening, in slices | Longest hold | At each send | Opening, against 1,000 messages |',
+  );
   console.log('| --- | --- | --- | --- | --- |');
   for (const [name, format, change] of CASES) {
     const small = await typical(1000, format, change);

@@ -40,6 +40,7 @@ export interface Recap {
   to: number;
   text: string;
   valid: boolean;
+  when?: string;
 }
 
 export interface Status {

@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { blocksIn, expect, MODEL_NAME, proseOf, story, test, userMessage } from '../support';
+import { recapOf } from '../support/recaps';
 import {
   answer,
   closeDrawer,
   compact,
   configure,
   editMessage,
+  expectToast,
   range,
+  report,
   sent,
   status,
   texts,
@@ -25,6 +28,7 @@ for (const api of ['chat', 'text'] as const) {
     const { cutoff, chapters } = await compact(tavern);
     expect(cutoff).toBe(29);
     expect(chapters).toMatchObject([{ from: 0, to: 28, valid: true }]);
+    expect(chapters[0].when).toMatch(/Day 1,.* to .*Day 29,/);
     const [recap] = tavern.model.of('recap');
     expect(recap.api).toBe(api);
     expect(blocksIn(recap.text)).toEqual([]);
@@ -33,7 +37,7 @@ for (const api of ['chat', 'text'] as const) {
     await tavern.reload();
     const request = await tavern.send('Onward.');
     expect(request.text).toContain(
-      `${HEADER}\n\n[Recent Summaries]\n[Chapter 1] ${recap.reply}\n\n[End Compressed History]`,
+      `${HEADER}\n\n[Recent Summaries]\n[Chapter 1] (${chapters[0].when}) ${recap.reply}\n\n[End Compressed History]`,
     );
     expect(request.text.indexOf(HEADER)).toBeLessThan(request.text.indexOf(proseOf(messages[29])));
     expect(sent(request, messages)).toEqual(range(29, 40));
@@ -155,6 +159,10 @@ test('the viewer edits, keeps, redoes, exports and deletes a recap', async ({ ta
   await view();
   await recap.locator('.winnow-recap-edit').click();
   await topDialog(tavern).locator('.winnow textarea').fill('My own words.');
+  await page.keyboard.press('Escape');
+  await expect(topDialog(tavern)).toContainText('Discard what you wrote?');
+  await answer(tavern, 'cancel');
+  await expect(topDialog(tavern).locator('.winnow textarea')).toHaveValue('My own words.');
   await answer(tavern);
   await expect(recap).toContainText('Edited by you');
   await recap.locator('.winnow-recap-jump').click();
@@ -162,12 +170,12 @@ test('the viewer edits, keeps, redoes, exports and deletes a recap', async ({ ta
   if (await page.locator('#winnow_settings').isVisible()) await closeDrawer(tavern);
 
   await editMessage(tavern, 1, 'Changed.');
-  expect((await compact(tavern)).chapters).toEqual([{ from: 0, to: 20, text: 'My own words.', valid: false }]);
+  expect((await compact(tavern)).chapters).toMatchObject([{ from: 0, to: 20, text: 'My own words.', valid: false }]);
   await view();
   await recap.locator('.winnow-recap-accept').click();
   await expect(recap).toContainText('In the prompt');
-  expect(await tavern.command('/recap-export format=markdown')).toContain(
-    '## Chapter 1\n\n*Messages 0-20*\n\nMy own words.',
+  expect(await tavern.command('/recap-export format=markdown')).toMatch(
+    /## Chapter 1\n\n\*Messages 0-20 · .*\*\n\nMy own words\./,
   );
   const download = page.waitForEvent('download');
   await page.getByRole('button', { name: 'Export JSON' }).click();
@@ -175,7 +183,7 @@ test('the viewer edits, keeps, redoes, exports and deletes a recap', async ({ ta
     await tavern.command('/recap-export'),
   );
 
-  tavern.model.on('recap', 'Told again.');
+  tavern.model.on('recap', ({ text }) => recapOf(text, 'Told again.'));
   await recap.locator('.winnow-recap-redo').click();
   await answer(tavern);
   await expect(recap).toContainText('Told again.');
@@ -202,6 +210,7 @@ test('injection follows the chat’s settings, and prompts can be edited and res
   await compact(tavern);
   expect(tavern.model.of('recap')[0].text).toContain(`archivist. <${proseOf(messages[0])}> <${proseOf(messages[2])}>`);
   await topDialog(tavern).locator('#winnow_reset_prompt').click();
+  await answer(tavern);
   await expect(template).toHaveValue(/Record the scene below/);
   await answer(tavern);
 
@@ -225,7 +234,7 @@ test('macros and markup in messages and recaps stay text @main', async ({ tavern
   const messages = story(131).with(1, userMessage(hostile));
   await tavern.open({ messages, winnow: withSeason() });
   await tavern.command('/flushvar a | /flushvar b');
-  tavern.model.on('recap', `They said ${hostile}`);
+  tavern.model.on('recap', ({ text }) => recapOf(text, `They said ${hostile}`));
   await compact(tavern);
   expect(tavern.model.of('recap')[0].text).toContain(hostile);
   expect((await tavern.send('Onward.')).text.replaceAll('\u200b', '')).toContain(`They said ${hostile}`);
@@ -260,4 +269,45 @@ test('recaps go through a connection profile while a reply is in progress @main'
     text: expect.stringContaining('<|im_start|>'),
   });
   expect((await tavern.send('Again.')).body).toMatchObject({ model: MODEL_NAME, max_tokens: request.maxTokens });
+});
+
+test('a typo in a long compacted chat forgets nothing, and the line above the message box repairs it', async ({
+  tavern,
+}) => {
+  const { page } = tavern;
+  const messages = story(401, { length: 700, userLength: 160 });
+  await tavern.open({ messages, context: 4096, winnow: withSeason() });
+  tavern.model.on('recap', ({ text }) =>
+    text.includes(proseOf(messages[380])) ? "I'm sorry, but I can't help with that." : undefined,
+  );
+  const { failed, longTerm } = await compact(tavern);
+  expect(failed).toMatchObject([{ error: expect.stringMatching(/^Messages 3\d\d-3\d\d could not be recapped/) }]);
+  expect(longTerm).toMatchObject({ from: 0, valid: true });
+
+  await tavern.reload();
+  const line = page.locator('#winnow_indicator');
+  await expect(line).toContainText('could not be recapped');
+  await line.getByRole('button', { name: 'Write it myself' }).click();
+  await topDialog(tavern).locator('.winnow textarea').fill('Bram swore to bring the horse.');
+  await answer(tavern);
+  await expect(line).toBeHidden();
+  await compact(tavern);
+
+  await tavern.command('/chat-jump 3');
+  await editMessage(tavern, 3, 'The key was lost in the well.');
+  await expect(line).toContainText('out of date');
+  await expectToast(tavern, /A message under a recap has changed/);
+  const request = await tavern.send('Onward.');
+  for (const text of ['(out of date in part)', 'The key was lost in the well.', 'Bram swore to bring the horse.'])
+    expect(request.text).toContain(text);
+  const older = (await report(tavern)).messages.slice(0, 389);
+  expect(older.filter(({ state }) => state === 'omitted')).toEqual([]);
+
+  const calls = tavern.model.of('recap').length;
+  await line.getByRole('button', { name: 'Repair' }).click();
+  await expect.poll(async () => (await status(tavern)).longTerm?.valid).toBe(true);
+  await expect(line).toBeHidden();
+  expect(tavern.model.of('recap').length - calls).toBe(3);
+  expect((await tavern.send('Again.')).text).not.toContain('out of date');
+  expect(tavern.pageErrors).toEqual([]);
 });

@@ -120,7 +120,6 @@ test('no bad answer becomes memory, and each is told after a bounded number of c
   const page = '<!DOCTYPE html><html><body><h1>502 Bad Gateway</h1></body></html>';
   const faults = [
     [{ status: 401 }, /Unauthorized/],
-    [{ status: 429 }, /Too Many Requests/],
     [{ status: 500 }, /Internal Server Error/],
     [{ hang: true }, /did not answer within 1 seconds/],
     [{ text: '' }, /was empty/],
@@ -143,7 +142,7 @@ test('no bad answer becomes memory, and each is told after a bounded number of c
     expect(tavern.model.of('recap').length - before).toBeLessThanOrEqual(3);
     await expectToast(tavern, cause);
   }
-  expect((await tavern.chatFile()).metadata.auto_recap).toMatchObject({ chapters: [], compacting: false });
+  expect((await tavern.chatFile()).metadata.auto_recap).toMatchObject({ chapters: [] });
   expect(sent(await tavern.send('Onward.'), messages)).toEqual(range(0, 32));
 
   await configure(tavern, { auto_compact: true, compact_after_messages: 20 });

@@ -8,7 +8,16 @@ import { exportMemory } from '../../src/core/memory/export';
 import { withChanges } from '../../src/core/memory/recapEdits';
 import { estimateTokens } from '../../src/core/tokens';
 import { chatOf, FakeTavern, line, PATTERN, range, reply, sentIndexes, user } from './support/fakeHost';
-import { compacted, firstOf, forgotten, holdNextCall, rangesOf, recapsOf, statusOf, writeInFull } from './support/memory';
+import {
+  compacted,
+  firstOf,
+  forgotten,
+  holdNextCall,
+  rangesOf,
+  recapsOf,
+  statusOf,
+  writeInFull,
+} from './support/memory';
 
 const isAllValid = (tavern: FakeTavern) => recapsOf(tavern).every(({ valid }) => valid);
 const typo = (tavern: FakeTavern, index: number) => (tavern.messages[index].mes += ' The key was lost.');
@@ -30,27 +39,32 @@ describe('a change to the past', () => {
     expect([(await tavern.send()).memory, tavern.notices]).toEqual([before, []]);
   });
 
-  test.each([1200, 4000])('forgets nothing of %i messages, and each takes three calls to repair', async (length) => {
-    const tavern = await compacted(length);
-    for (const index of [3, length / 2 - 1, 201]) {
-      typo(tavern, index);
-      const plan = await tavern.send();
-      expect(forgotten(plan)).toEqual([]);
-      expect(plan.recaps.map(({ from }) => from)).toEqual(plan.recaps.map(({ from }) => from).sort((a, b) => a - b));
-      expect(plan.memory).toContain('(out of date in part)');
-      expect(corrections(tavern)).toContain(tavern.messages[index].mes);
-      expect(await callsOf(tavern, () => repairMemory(tavern.app))).toBe(3);
-      expect([isAllValid(tavern), forgotten(await tavern.send()), corrections(tavern)]).toEqual([true, [], '']);
-    }
-    const wasCorrected = tavern.requests.some(({ prompt }) => prompt.includes('A correction, not a later event'));
-    expect(wasCorrected).toBe(length === 4000);
-  }, 120_000);
+  test.each([1200, 4000])(
+    'forgets nothing of %i messages, and each takes three calls to repair',
+    async (length) => {
+      const tavern = await compacted(length);
+      for (const index of [3, length / 2 - 1, 201]) {
+        typo(tavern, index);
+        const plan = await tavern.send();
+        expect(forgotten(plan)).toEqual([]);
+        expect(plan.recaps.map(({ from }) => from)).toEqual(plan.recaps.map(({ from }) => from).sort((a, b) => a - b));
+        expect(plan.memory).toContain('(out of date in part)');
+        expect(corrections(tavern)).toContain(tavern.messages[index].mes);
+        expect(await callsOf(tavern, () => repairMemory(tavern.app))).toBe(3);
+        expect([isAllValid(tavern), forgotten(await tavern.send()), corrections(tavern)]).toEqual([true, [], '']);
+      }
+      const wasCorrected = tavern.requests.some(({ prompt }) => prompt.includes('A correction, not a later event'));
+      expect(wasCorrected).toBe(length === 4000);
+    },
+    120_000,
+  );
 
   test('is still sent as a correction when a repair stops half way', async () => {
     const tavern = await compacted(1200);
     const { model } = tavern;
     typo(tavern, 3);
-    tavern.model = (request) => (request.prompt.includes('<records>') ? Promise.reject(new Error('Unauthorized')) : model(request));
+    tavern.model = (request) =>
+      request.prompt.includes('<records>') ? Promise.reject(new Error('Unauthorized')) : model(request);
     await expect(repairMemory(tavern.app)).rejects.toThrow();
     expect([statusOf(tavern).chapters[0].valid, forgotten(await tavern.send())]).toEqual([true, []]);
     expect(corrections(tavern)).toContain('The key was lost.');
@@ -140,24 +154,28 @@ describe('what the user wrote', () => {
     return editRecap(tavern.app, recap.id, `${recap.text} ${WORDS}`).then(() => recap.id);
   };
 
-  test.each(['chapter', 'section', 'long_term'])('in a %s is sent through a typo and later merges', async (level) => {
-    const tavern = await compacted(1200);
-    const id = await append(tavern, level);
-    const expectSent = async () => {
-      const plan = await tavern.send();
-      expect([plan.memory.split(WORDS).length - 1, forgotten(plan)]).toEqual([1, []]);
-    };
-    await expectSent();
-    typo(tavern, 3);
-    await expectSent();
-    tavern.messages.push(...chatOf(1800).slice(1200));
-    await compactNow(tavern.app);
-    await expectSent();
-    expect(estimateTokens(tavern.injected)).toBeLessThanOrEqual(1000);
-    await releaseRecap(tavern.app, id);
-    await repairMemory(tavern.app);
-    expect([(await tavern.send()).memory.includes(WORDS), isAllValid(tavern)]).toEqual([false, true]);
-  }, 60_000);
+  test.each(['chapter', 'section', 'long_term'])(
+    'in a %s is sent through a typo and later merges',
+    async (level) => {
+      const tavern = await compacted(1200);
+      const id = await append(tavern, level);
+      const expectSent = async () => {
+        const plan = await tavern.send();
+        expect([plan.memory.split(WORDS).length - 1, forgotten(plan)]).toEqual([1, []]);
+      };
+      await expectSent();
+      typo(tavern, 3);
+      await expectSent();
+      tavern.messages.push(...chatOf(1800).slice(1200));
+      await compactNow(tavern.app);
+      await expectSent();
+      expect(estimateTokens(tavern.injected)).toBeLessThanOrEqual(1000);
+      await releaseRecap(tavern.app, id);
+      await repairMemory(tavern.app);
+      expect([(await tavern.send()).memory.includes(WORDS), isAllValid(tavern)]).toEqual([false, true]);
+    },
+    60_000,
+  );
 
   test.each([
     ['Redo', (tavern: FakeTavern, id: string) => redoRecap(tavern.app, id)],
@@ -244,14 +262,19 @@ describe('a chapter', () => {
     const tavern = new FakeTavern(chatOf(420).map((message, i) => ({ ...message, is_system: i < 380 })));
     await compactNow(tavern.app);
     expect(tavern.questions).toEqual([expect.stringContaining('380 of the 407 messages are hidden')]);
-    expect(exportMemory(tavern.app.memory(tavern.chat), 'markdown')).toContain('Messages 0-406 (27 read, 380 left out)');
+    expect(exportMemory(tavern.app.memory(tavern.chat), 'markdown')).toContain(
+      'Messages 0-406 (27 read, 380 left out)',
+    );
   });
 
   test('sends a suggested fact only once it is kept', async () => {
     const tavern = await compacted(30);
     const { id } = firstOf(tavern, 'chapter').recap;
     const { store } = tavern.app;
-    store.changeState(tavern.chat, withChanges(store.state(tavern.chat), [id], { suggestions: ['Odo lied.', 'It rained.'] }));
+    store.changeState(
+      tavern.chat,
+      withChanges(store.state(tavern.chat), [id], { suggestions: ['Odo lied.', 'It rained.'] }),
+    );
     const injected = async () => (await tavern.send()).injections.map(({ text }) => text).join();
     expect(await injected()).not.toContain('Odo lied.');
     await answerSuggestion(tavern.app, id, 'Odo lied.', true);

@@ -108,7 +108,10 @@ describe('automatic work', () => {
     const tried: boolean[] = [];
     for (let i = 0; i < 8; i++) tried.push((await play(tavern)) > 0);
     expect(tried).toEqual([true, true, false, true, false, false, false, true]);
-    expect([phaseOf(tavern), mattersOf(tavern.app)]).toMatchObject(['resting', [{ advice: expect.stringContaining('16') }]]);
+    expect([phaseOf(tavern), mattersOf(tavern.app)]).toMatchObject([
+      'resting',
+      [{ advice: expect.stringContaining('16') }],
+    ]);
     mend();
     await resumeRecaps(tavern.app);
     expect([phaseOf(tavern), mattersOf(tavern.app)]).toEqual(['idle', []]);
@@ -120,7 +123,10 @@ describe('automatic work', () => {
     expect(await play(tavern)).toBe(1);
     await reload(tavern);
     for (let i = 0; i < 12; i++) expect(await play(tavern)).toBe(0);
-    expect([phaseOf(tavern), mattersOf(tavern.app)]).toMatchObject(['stopped', [{ text: expect.stringMatching(/credit/) }]]);
+    expect([phaseOf(tavern), mattersOf(tavern.app)]).toMatchObject([
+      'stopped',
+      [{ text: expect.stringMatching(/credit/) }],
+    ]);
   });
 
   test('Cancel also ends a Compact Now that was waiting for the run, and automatic work then rests', async () => {

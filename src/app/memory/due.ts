@@ -18,10 +18,14 @@ const countIn = (ranges: readonly Range[]): number => sum(ranges.map(({ from, to
 function isCompactionDue(app: Winnow, chat: OpenChat, work: Work, plan: Plan): boolean {
   const options = app.store.options(chat);
   if (work.merge({ budget: plan.memoryBudget, room: Infinity }, false)) return true;
-  const gain = countIn([...work.scenes(), ...waitingChapters(work.memory, work.end)]);
+  const open = [...work.scenes(), ...waitingChapters(work.memory, work.end)];
+  const gain = countIn(open);
   if (gain < FEWEST_MESSAGES) return false;
   const uncovered = gain + chat.messages.length - work.end;
   if (options.compact_after_messages > 0 && uncovered >= options.compact_after_messages) return true;
+  const isTrimmed = ({ from, to }: Range): boolean =>
+    plan.entries.slice(from, to + 1).some(({ reason }) => reason === 'chat_budget');
+  if (gain >= SHORTEST_SCENE && open.some(isTrimmed)) return true;
   // No compaction frees what a failed scene takes, so the context may then be full however often one runs.
   if (gain < SHORTEST_SCENE && work.failures.some(({ level }) => level === 'chapter')) return false;
   return plan.fill > (gain >= SHORTEST_SCENE ? options.compact_at_context_percent / 100 || 1 : 1);

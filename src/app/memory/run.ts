@@ -103,7 +103,12 @@ export class Run {
     for (let done = 0; done < total * 2; done++) {
       const [scene] = pick(this.work());
       if (!scene) return;
-      const [first, second] = await planChapters(app, chat, [{ ...scene, to: Math.min(scene.to, scene.from + HORIZON) }], room);
+      const [first, second] = await planChapters(
+        app,
+        chat,
+        [{ ...scene, to: Math.min(scene.to, scene.from + HORIZON) }],
+        room,
+      );
       // Where most messages are hidden, one chapter can reach past the horizon.
       const [next] = second ? [first] : await planChapters(app, chat, [scene], room);
       if (!next) return;

@@ -9,7 +9,7 @@ import { refreshInjection } from '../request/inject';
 import { PatternsSuspended } from '../scanner';
 import type { Session, Winnow } from '../winnow';
 import { announce } from './estimate';
-import type { Task } from './tasks';
+import { Elsewhere, type Task } from './tasks';
 
 /**
  * What automatic recaps are doing.
@@ -115,7 +115,9 @@ export class Scheduler {
     const end = async (): Promise<void> => {
       const { outcome } = await queued;
       const trouble = await outcome.catch(async (error: unknown) => {
-        if (error instanceof Cancelled && this.isAutomatic()) await this.pauseFor('cancelled');
+        if (error instanceof Elsewhere) {
+          if (start.byUser) this.app.host.notify('info', error.message);
+        } else if (error instanceof Cancelled && this.isAutomatic()) await this.pauseFor('cancelled');
         throw error;
       });
       if (trouble === undefined) return;

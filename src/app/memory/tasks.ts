@@ -4,7 +4,7 @@ import { waitingChapters } from '../../core/memory/compaction';
 import { isFailureOf } from '../../core/memory/failures';
 import type { Failure } from '../../core/stored/recaps';
 import type { Running } from '../operationQueue';
-import type { OpenChat } from '../ports';
+import { Cancelled, type OpenChat } from '../ports';
 import { claimCompaction } from '../saving/compactionClaim';
 import type { Winnow } from '../winnow';
 import { dateChapters } from './dates';
@@ -22,6 +22,9 @@ export interface Task {
   /** Resolves to what failed and was passed over. */
   perform(running: Running): Promise<Failure[]>;
 }
+
+/** Another tab is doing the work. That is no failure, and no reason to pause. */
+export class Elsewhere extends Cancelled {}
 
 export async function startRun(app: Winnow, chat: OpenChat, running: Running, end: () => number): Promise<Run> {
   const { writer, sizes } = await writerFor(app, chat);
@@ -50,7 +53,7 @@ export function compaction(app: Winnow, chat: OpenChat, retry: readonly Failure[
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(app, chat, running, end);
     const claim = await claimCompaction(app, chat);
-    if (!claim) throw new Error(t`Another tab is compacting this chat.`);
+    if (!claim) throw new Elsewhere(t`Another tab is compacting this chat.`);
     try {
       await mend(run, (work) => work.scenes());
       if (retry.length > 0) {
@@ -62,8 +65,8 @@ export function compaction(app: Winnow, chat: OpenChat, retry: readonly Failure[
       await dateChapters(app, chat);
     } finally {
       // However it ends, the cut-off passes what was finished in one step, so that the prompt's prefix changes once.
-      if (chat.isOpen())
-        await keepRecaps(app, chat, new Work(app, chat, end()).withCutoffMoved()).finally(() => claim.release());
+      const moving = chat.isOpen() ? keepRecaps(app, chat, new Work(app, chat, end()).withCutoffMoved()) : undefined;
+      await Promise.resolve(moving).finally(() => claim.release());
     }
     return run.failed;
   };

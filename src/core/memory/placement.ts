@@ -42,15 +42,15 @@ function storedPrints(chapter: Chapter): number[] | undefined {
   return parsed.get(chapter)?.prints;
 }
 
-/** The places that one check may try for format 1 chapters that have moved, in all and for each. They bound its cost. */
-const SEARCHES = { inAll: 600, each: 150 };
+/** The places that one check may try for format 1 chapters that have moved, in all and for each, which bounds its cost. */
+const SEARCHES = { inAll: 800, nearby: 10, onward: 30 };
 
 /** Returns a function that finds chapters of format 1, in order, by the hash of their exact text. */
 function hashFinder(chat: readonly ChatMessage[]): (chapter: Chapter) => number | undefined {
   let exact: string[] | undefined;
   let starts: Map<string, number[]> | undefined;
   let searches = SEARCHES.inAll;
-  let shift = 0;
+  let [shift, free] = [0, 0];
   const startsOf = (all: readonly string[]): Map<string, number[]> => {
     const found = new Map<string, number[]>();
     all.forEach((print, i) => found.get(print)?.push(i) ?? found.set(print, [i]));
@@ -64,13 +64,16 @@ function hashFinder(chat: readonly ChatMessage[]): (chapter: Chapter) => number 
     let found = [from, expected].find(standsAt);
     if (found === undefined && searches > 0) {
       const candidates = (starts ??= startsOf(all)).get(first) ?? [];
-      // Deletions are far more common than insertions, so the search runs backwards from just past the old place.
-      const end = candidates.findLastIndex((start) => start <= expected + to - from + 1) + 1;
-      const tried = candidates.slice(Math.max(0, end - SEARCHES.each), Math.max(end, 1));
+      // After a short deletion it is near its old place, and after a long one soon after the last chapter that was found.
+      const near = (index: number, before: number, after: number): number[] => {
+        const at = candidates.findLastIndex((start) => start < index) + 1;
+        return candidates.slice(Math.max(0, at - before), at + after);
+      };
+      const tried = [...near(expected, SEARCHES.nearby, 2), ...near(free, 0, SEARCHES.onward)];
       searches -= tried.length;
-      found = tried.findLast(standsAt);
+      found = tried.find(standsAt);
     }
-    if (found !== undefined) shift = found - from;
+    if (found !== undefined) [shift, free] = [found - from, found + to - from + 1];
     return found;
   };
 }
@@ -121,7 +124,12 @@ function alignChapters(sought: readonly Sought[], now: readonly number[], base: 
   return sought.map(({ prints }, i) => indexes.slice(offsets[i], (offsets[i] ?? 0) + prints.length));
 }
 
-function placementAt(indexes: readonly number[], prints: readonly number[], now: readonly number[], free: number): Placement {
+function placementAt(
+  indexes: readonly number[],
+  prints: readonly number[],
+  now: readonly number[],
+  free: number,
+): Placement {
   const from = indexes.find((index) => index !== GONE) ?? free;
   const to = indexes.findLast((index) => index !== GONE) ?? free - 1;
   const changed: number[] = [];
@@ -165,10 +173,12 @@ export function placeChapters(chapters: readonly Chapter[], chat: readonly ChatM
   const end = isBounded ? bound + 1 : sought.length;
   const middle = sought.slice(from, end);
   let free = base;
-  const aligned = alignChapters(middle, now.slice(base, isBounded ? endOf(sought[bound]) : undefined), base).map((indexes, i) => {
-    const placement = placementAt(indexes, middle[i]?.prints ?? [], now, free);
-    free = placement.to + 1;
-    return placement;
-  });
+  const aligned = alignChapters(middle, now.slice(base, isBounded ? endOf(sought[bound]) : undefined), base).map(
+    (indexes, i) => {
+      const placement = placementAt(indexes, middle[i]?.prints ?? [], now, free);
+      free = placement.to + 1;
+      return placement;
+    },
+  );
   return [...sought.slice(0, from).map(standing), ...aligned, ...sought.slice(end).map(standing)];
 }

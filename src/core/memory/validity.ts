@@ -83,7 +83,22 @@ export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[]): Memor
     const { from, to, intact, changed, lost, indexes } = placement;
     const valid = intact && !recap.stale && !recap.truncated;
     if (hasMessages(placement) || recap.edited) number++;
-    return [{ recap, from, to, valid, behind: !valid, number, sources: [], parent: undefined, intact, changed, lost, indexes }];
+    return [
+      {
+        recap,
+        from,
+        to,
+        valid,
+        behind: !valid,
+        number,
+        sources: [],
+        parent: undefined,
+        intact,
+        changed,
+        lost,
+        indexes,
+      },
+    ];
   });
   const byId = new Map<string, Placed>(chapters.map((chapter) => [chapter.recap.id, chapter]));
   const merged = recaps.merged.map((recap) => {
