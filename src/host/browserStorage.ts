@@ -65,7 +65,9 @@ function lock(name: string): (() => void) | undefined {
 export const browserStorage: BrowserStorage = {
   keys: () => ask((database) => database.keys()),
   get: async (key) => (await ask((database) => database.getItem(key))) ?? undefined,
-  set: async (key, value) => void (await ask((database) => database.setItem(key, value))),
+  async set(key, value) {
+    await ask((database) => database.setItem(key, value));
+  },
   remove: (key) => ask((database) => database.removeItem(key)),
   lock,
 };

@@ -22,7 +22,7 @@ let lastLoad: { key: string; copy: Promise<string> } | undefined;
 const ownRequests = new WeakSet<RequestInit>();
 
 const keyOf = ({ id, avatar_url, file_name }: Address): string =>
-  JSON.stringify(id === undefined ? [avatar_url, file_name] : [String(id as unknown)]);
+  JSON.stringify(id === undefined ? [avatar_url, file_name] : [id]);
 
 function onServer(address: Address): FileOnServer {
   const post = async (action: string, body: string, signal: AbortSignal): Promise<string> => {
@@ -45,7 +45,9 @@ function onServer(address: Address): FileOnServer {
   const named = JSON.stringify(address);
   return {
     read: (signal) => post('get', named, signal),
-    write: async (copy, signal) => void (await post('save', `${named.slice(0, -1)},"chat":${copy}}`, signal)),
+    async write(copy, signal) {
+      await post('save', `${named.slice(0, -1)},"chat":${copy}}`, signal);
+    },
     hostIsSaving: () => script.isChatSaving,
   };
 }
@@ -86,15 +88,16 @@ function noteSave(body: string, landed: Promise<boolean>): void {
   fileAt(address).hostWrote(body.slice(from, to), landed);
 }
 
+/** With request compression switched on, a long chat leaves gzipped. */
+const unzip = (body: RequestInit['body']): Promise<string> =>
+  new Response(new Response(body).body?.pipeThrough(new DecompressionStream('gzip'))).text();
+
 async function watchSave({ body }: RequestInit, response: Promise<Response>): Promise<void> {
   const landed = response.then(
     ({ ok }) => ok,
     () => false,
   );
-  if (typeof body === 'string') return noteSave(body, landed);
-  // With request compression switched on, a long chat leaves gzipped.
-  const unzipped = new Response(body).body?.pipeThrough(new DecompressionStream('gzip'));
-  noteSave(await new Response(unzipped).text(), landed);
+  noteSave(typeof body === 'string' ? body : await unzip(body), landed);
 }
 
 async function watchLoad(key: string, send: () => Promise<Response>): Promise<Response> {
