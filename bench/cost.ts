@@ -1,100 +1,145 @@
+import { authorsNote, writeLore } from '../tests/support/lore';
 import type { ModelRequest } from '../tests/support/modelWire';
 import { mark } from '../tests/support/prose';
+import { connectedTo } from '../tests/support/providers';
+import { recapOf } from '../tests/support/recaps';
 import { deepMerge } from '../tests/support/settings';
 import type { Tavern } from '../tests/support/tavern';
 import type { Lab } from './lab';
-import { isChatTurn, serialise, tally, type Totals } from './ledger';
+import { tallyLosses, type Losses } from './ledger';
 import { figure, printTable } from './markdown';
-import { OTHER_SETUPS, WINNOW_SETUP, wordsAskedFor, type Setup } from './setups';
+import { priceRequests, RULES, serialise, type Rule } from './pricing';
+import { isChatTurn, SCENARIOS, wordsAskedFor, type Scenario, type Setup } from './setups';
 import type { Tokenizer } from './tokenizer';
-import { blockAt, CONTEXT_TOKENS, filler, history, REPLY_ROOM, textAt } from './workload';
+import { filler, history, LORE, NOTE, REPLY_ROOM, textAt } from './workload';
 
-const HISTORY = 150;
 const TURNS = 60;
 const SUMMARY_SHARE = 0.15;
+const CHARACTERS_PER_TOKEN = 4.6;
+/** Its requests carry Winnow's marks, which the other rules ignore. */
+const CONNECTION = connectedTo('openai', 'gpt-5.6');
 
-interface Result extends Totals {
-  name: string;
-  compactions: number;
+interface Estimate {
+  billed: number;
+  without: number;
 }
 
-/** 15% of the input, cut to the length asked for: the prompt's word limit for Summarize, else `max_tokens`. */
+interface Result extends Losses {
+  name: string;
+  /** A turn, summary calls included. */
+  billed: Record<Rule, number>;
+  calls: number;
+  /** Winnow's own, a turn. */
+  estimates?: Record<Rule, Estimate>;
+}
+
+const byRule = <T>(value: (rule: Rule) => T): Record<Rule, T> =>
+  Object.fromEntries(RULES.map((rule) => [rule, value(rule)])) as Record<Rule, T>;
+
+/** 15% of the input, cut to the word limit that the prompt asks for. */
 function summaryOf(request: ModelRequest, tag: string, encode: Tokenizer): string {
   const share = serialise(request.messages, encode).length * SUMMARY_SHARE;
-  const wordLimit = wordsAskedFor(request);
-  const size = wordLimit ? share : Math.min(share, request.maxTokens ?? Infinity);
-  const words = filler(tag, size, (text) => encode(text).length)
-    .split(' ')
-    .slice(0, wordLimit);
-  while (!wordLimit && encode(words.join(' ')).length > (request.maxTokens ?? Infinity)) words.pop();
-  return words.join(' ');
+  if (request.kind === 'recap') return recapOf(request.text, tag, share * CHARACTERS_PER_TOKEN);
+  const words = filler(tag, share, (text) => encode(text).length).split(' ');
+  return words.slice(0, wordsAskedFor(request)).join(' ');
 }
 
-async function play(tavern: Tavern, setup: Setup, encode: Tokenizer): Promise<Result> {
+async function readEstimates(tavern: Tavern): Promise<Record<Rule, Estimate>> {
+  const totals = new Map<Rule, Estimate>();
+  for (const rule of RULES) totals.set(rule, await tavern.command<Estimate>(`/context-cost quiet=true rule=${rule}`));
+  return byRule((rule) => totals.get(rule) ?? { billed: NaN, without: NaN });
+}
+
+async function play(tavern: Tavern, scenario: Scenario, setup: Setup, encode: Tokenizer): Promise<Result> {
   const { model } = tavern;
-  let next = HISTORY;
+  const { withLore = false, context } = scenario;
+  let next = scenario.history;
   const answer = (request: ModelRequest): string =>
     isChatTurn(request)
-      ? textAt(next + 1, encode)
+      ? textAt(next + 1, encode, withLore)
       : summaryOf(request, mark(model.requests.indexOf(request), 0, 'summary'), encode);
   model.on('chat', answer);
   model.on('recap', answer);
 
-  const settings = deepMerge(REPLY_ROOM, setup.options.settings ?? {});
-  await tavern.open({ ...setup.options, settings, messages: history(HISTORY, encode), context: CONTEXT_TOKENS });
+  await tavern.open({
+    ...setup.options,
+    context,
+    stream: false,
+    messages: history(scenario.history, encode, withLore),
+    settings: deepMerge(REPLY_ROOM, CONNECTION, { power_user: { chat_truncation: 10 } }, setup.options.settings ?? {}),
+    metadata: { ...(withLore && { world_info: 'lore', ...authorsNote(NOTE) }), ...setup.options.metadata },
+    prepare: (userDir) => writeLore(userDir, LORE),
+  });
   await setup.catchUp?.(tavern);
   await setup.settle?.(tavern);
-
   const first = model.requests.length;
-  const cutoffs = new Set([await setup.cutoff?.(tavern)]);
-  for (; next < HISTORY + 2 * TURNS; next += 2) {
-    await tavern.send(textAt(next, encode));
+  const before = setup.options.extension === false ? undefined : await readEstimates(tavern);
+  for (; next < scenario.history + 2 * TURNS; next += 2) {
+    await tavern.send(textAt(next, encode, withLore));
     await setup.settle?.(tavern);
-    cutoffs.add(await setup.cutoff?.(tavern));
   }
-  return { name: setup.name, compactions: cutoffs.size - 1, ...tally(model.requests, first, HISTORY, encode) };
+
+  const counted = model.requests.slice(first);
+  const prices = priceRequests(counted, encode);
+  const after = before && (await readEstimates(tavern));
+  return {
+    name: setup.name,
+    billed: byRule((rule) => prices[rule].reduce((a, b) => a + b) / TURNS),
+    calls: counted.length - TURNS,
+    ...tallyLosses(model.requests, scenario.history, withLore),
+    estimates:
+      after &&
+      byRule((rule) => ({
+        billed: (after[rule].billed - before[rule].billed) / TURNS,
+        without: after[rule].without / TURNS,
+      })),
+  };
 }
 
-/** What the same scripted chat costs, and what it loses, in each set-up. */
-export async function benchCost({ software, encode, trial }: Lab): Promise<void> {
-  const measure = (setup: Setup): Promise<Result> => trial(setup.name, (tavern) => play(tavern, setup, encode));
-  const others: Result[] = [];
-  for (const setup of OTHER_SETUPS) others.push(await measure(setup));
-  const winnow = await measure(WINNOW_SETUP);
+/** The ratio that is furthest from 1. */
+const worst = (ratios: number[]): string =>
+  figure(ratios.sort((a, b) => Math.abs(b - 1) - Math.abs(a - 1))[0] ?? NaN, 2);
 
-  console.log(`
-## Cost
-
-${software}, a scripted model, a ${figure(CONTEXT_TOKENS)}-token context. ${HISTORY} messages, then ${TURNS} turns; a block has ${encode(blockAt(HISTORY)).length} tokens.
-Billed input counts the tokens that a request shares, as a prefix, with the previous chat request at 0.1 and all others at 1.
-It includes summary and detection calls, and the first turn in full. The last column is the worst single request.`);
+function printScenario({ title, history, context }: Scenario, results: Result[]): void {
+  const alone = results[0]?.billed ?? byRule(() => NaN);
+  console.log(`\n### ${title}\n\n${history} messages before the turns, in a context of ${figure(context)}.`);
   printTable(
     [
       'Set-up',
-      'Billed input a turn',
-      'Raw input a turn',
-      'Summary and detection calls',
-      'Stale blocks sent',
-      'Requests without the current block',
-      'Messages neither sent nor summarised',
+      ...RULES.map((rule) => `\`${rule}\``),
+      'Summary calls',
+      'Stale blocks',
+      'No current block',
+      'Forgotten',
+      'Lore missing',
+      'Estimate',
+      'Of "without"',
     ],
-    [...others, winnow].map((result) => [
-      result.name,
-      ...[
-        result.billed / TURNS,
-        result.raw / TURNS,
-        result.otherCalls,
-        result.staleBlocks,
-        result.withoutCurrentBlock,
-        result.forgotten,
-      ].map((value) => figure(value)),
+    results.map(({ name, billed, calls, estimates, ...lost }) => [
+      name,
+      ...RULES.map((rule) => `${figure(billed[rule])} (${figure(billed[rule] / alone[rule], 2)})`),
+      ...[calls, lost.staleBlocks, lost.withoutCurrentBlock, lost.forgotten, lost.missingLore].map((count) =>
+        figure(count),
+      ),
+      estimates ? worst(RULES.map((rule) => estimates[rule].billed / billed[rule])) : '',
+      estimates ? worst(RULES.map((rule) => estimates[rule].without / alone[rule])) : '',
     ]),
   );
-  const cheapest = Math.min(...others.map((result) => result.billed));
-  console.log(
-    `The cheapest other set-up bills ${figure(cheapest / winnow.billed, 1)} times as much as Winnow (target: at least 8).`,
-  );
-  console.log(
-    `Winnow requests that changed earlier than the previous reply: ${winnow.earlyChanges}. Compactions: ${winnow.compactions}.`,
-  );
+}
+
+/** What the same scripted chats cost, and what they lose, in each set-up. `WINNOW_SCENARIO` chooses one chat. */
+export async function benchCost({ software, encode, trial }: Lab): Promise<void> {
+  console.log(`
+## Cost
+
+${software}, a scripted model, ${TURNS} turns. Input billed a turn under each rule, summary calls and the first turn
+included, and in brackets as a share of SillyTavern alone. The last two columns are Winnow's own estimates over these
+prices, under the rule where they are furthest off.`);
+  for (const [id, scenario] of Object.entries(SCENARIOS)) {
+    if (id !== (process.env.WINNOW_SCENARIO ?? id)) continue;
+    const results: Result[] = [];
+    for (const setup of scenario.setups)
+      results.push(await trial(`${id}: ${setup.name}`, (tavern) => play(tavern, scenario, setup, encode)));
+    printScenario(scenario, results);
+  }
 }

@@ -1,86 +1,49 @@
-import type { ModelRequest, RequestMessage } from '../tests/support/modelWire';
+// What a series of requests tells the model, and what it leaves out.
+import type { ModelRequest } from '../tests/support/modelWire';
 import { mark, marksIn } from '../tests/support/prose';
 import { blocksIn } from '../tests/support/story';
-import { wordsAskedFor } from './setups';
-import type { Tokenizer } from './tokenizer';
-import { blockAt } from './workload';
+import { isChatTurn } from './setups';
+import { blockAt, LORE, loreCalledFor } from './workload';
 
-export interface Totals {
-  billed: number;
-  raw: number;
-  /** Summary and detection calls. */
-  otherCalls: number;
+export interface Losses {
   staleBlocks: number;
   withoutCurrentBlock: number;
-  /** In the request that had the most. */
+  /** Messages neither sent nor summarised, in the request that had the most. */
   forgotten: number;
-  /** Chat requests that differ from the one before earlier than that one's last reply. */
-  earlyChanges: number;
+  /** Lore entries that the last two messages called for and the request lacked. */
+  missingLore: number;
 }
 
-const CACHED_PRICE = 0.1;
-const [MESSAGE_START, MESSAGE_END] = [-1, -2];
-
-export const isChatTurn = (request: ModelRequest): boolean =>
-  request.kind === 'chat' && wordsAskedFor(request) === undefined;
-
-/** The one token sequence that a provider makes of the messages, and caches by prefix. */
-export const serialise = (messages: RequestMessage[], encode: Tokenizer): number[] =>
-  messages.flatMap(({ role, content }) => [MESSAGE_START, ...encode(`${role}\n${content}`), MESSAGE_END]);
-
-function sharedPrefix(a: number[], b: number[]): number {
-  const difference = a.findIndex((token, index) => token !== b[index]);
-  return difference === -1 ? a.length : difference;
-}
+const RECALL = /\[Recalled from earlier[^]*?\[End of recall\]/;
 
 /** The marks in a text, and those of everything that its summaries were made from, through any number of merges. */
 function marksKnownTo(text: string, summaryInputs: Map<string, string>): Set<string> {
-  const known = new Set(marksIn(text));
+  const known = new Set(marksIn(text.replace(RECALL, '')));
   for (const each of known) for (const source of marksIn(summaryInputs.get(each) ?? '')) known.add(source);
   return known;
 }
 
-/** Adds up `requests` from index `first` on. Earlier ones are the catch-up: they cost nothing, but their summaries count. */
-export function tally(requests: ModelRequest[], first: number, historyLength: number, encode: Tokenizer): Totals {
+/** What a summary was made from. The chapter before, which Winnow shows for context, is not part of that. */
+const inputOf = ({ text }: ModelRequest): string => /<(scene|records)>[^]*<\/\1>/.exec(text)?.[0] ?? text;
+
+/** `requests` are all of them, the catch-up's summaries included. The first turn's message has the index `first`. */
+export function tallyLosses(requests: ModelRequest[], first: number, withLore: boolean): Losses {
   const summaries = requests.filter((request) => !isChatTurn(request));
-  const summaryInputs = new Map(summaries.map(({ reply, text }) => [marksIn(reply ?? '')[0] ?? '', text]));
-  const totals = {
-    billed: 0,
-    raw: 0,
-    otherCalls: 0,
-    staleBlocks: 0,
-    withoutCurrentBlock: 0,
-    forgotten: 0,
-    earlyChanges: 0,
-  };
-  let previous = { tokens: [] as number[], lastReplyAt: 0 };
-  let userIndex = historyLength;
-
-  for (const request of requests.slice(first)) {
-    const tokens = serialise(request.messages, encode);
-    const shared = sharedPrefix(tokens, previous.tokens);
-    totals.raw += tokens.length;
-    totals.billed += shared * CACHED_PRICE + tokens.length - shared;
-    if (!isChatTurn(request)) {
-      totals.otherCalls++;
-      continue;
-    }
-
-    const blocks = blocksIn(request.text);
-    const current = blockAt(userIndex - 1);
-    totals.staleBlocks += blocks.filter((block) => block !== current).length;
-    if (!blocks.includes(current)) totals.withoutCurrentBlock++;
-
-    const known = marksKnownTo(request.text, summaryInputs);
-    const forgotten = Array.from({ length: userIndex + 1 }, (_, index) => mark(index)).filter(
-      (each) => !known.has(each),
-    );
-    totals.forgotten = Math.max(totals.forgotten, forgotten.length);
-
-    if (shared < previous.lastReplyAt) totals.earlyChanges++;
-    const lastReply = request.messages.findLastIndex((message) => message.role === 'assistant');
-    previous = { tokens, lastReplyAt: serialise(request.messages.slice(0, lastReply), encode).length };
-    userIndex += 2;
+  const summaryInputs = new Map(summaries.map((request) => [marksIn(request.reply ?? '')[0] ?? '', inputOf(request)]));
+  const losses = { staleBlocks: 0, withoutCurrentBlock: 0, forgotten: 0, missingLore: 0 };
+  for (const [turn, { text }] of requests.filter(isChatTurn).entries()) {
+    const index = first + 2 * turn;
+    const blocks = blocksIn(text);
+    const current = blockAt(index - 1);
+    losses.staleBlocks += blocks.filter((block) => block !== current).length;
+    if (!blocks.includes(current)) losses.withoutCurrentBlock++;
+    const known = marksKnownTo(text, summaryInputs);
+    const forgotten = Array.from({ length: index + 1 }, (_, each) => mark(each)).filter((each) => !known.has(each));
+    losses.forgotten = Math.max(losses.forgotten, forgotten.length);
+    const called = withLore ? [...loreCalledFor(index - 1), ...loreCalledFor(index)] : [];
+    losses.missingLore += LORE.filter(
+      ({ key, content }) => called.includes(key[0] ?? '') && !text.includes(content),
+    ).length;
   }
-  return totals;
+  return losses;
 }

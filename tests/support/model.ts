@@ -36,6 +36,9 @@ type Scripted = Answer | string | undefined;
 /** `call` counts the requests that this handler has seen, from 0. Undefined gives the default answer. */
 export type Handler = (request: ModelRequest, call: number) => Scripted | Promise<Scripted>;
 
+const PROVIDER_MODELS = ['gpt-5.6', 'gpt-5.5', 'openai/gpt-5.6', 'anthropic/claude-sonnet-4.5'];
+/** OpenAI's address for chat, and Claude's. */
+const CHAT_ADDRESSES = ['/v1/chat/completions', '/v1/messages'];
 const RECAP_SHARE = 0.15;
 
 export function gate(): Gate {
@@ -55,6 +58,13 @@ function defaultText(request: ModelRequest, serial: number): string {
 export class ScriptedModel {
   /** Every request since the last reset, oldest first. */
   requests: ModelRequest[] = [];
+  /** What `/v1/models` lists. SillyTavern replaces a chosen model that is not there. */
+  private models = [MODEL_NAME, ...PROVIDER_MODELS].map((id) => ({
+    id,
+    name: id,
+    context_length: 200_000,
+    pricing: {},
+  }));
   private handlers = new Map<RequestKind, (request: ModelRequest) => ReturnType<Handler>>();
   private unanswered = new Set<ServerResponse>();
   private server!: LoopbackServer;
@@ -108,8 +118,8 @@ export class ScriptedModel {
   }
 
   private async route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (incoming.url === '/v1/models') return writeJson(response, 200, { data: [{ id: MODEL_NAME }] });
-    const api = incoming.url === '/v1/chat/completions' ? 'chat' : incoming.url === '/v1/completions' && 'text';
+    if (incoming.url === '/v1/models') return writeJson(response, 200, { data: this.models });
+    const api = CHAT_ADDRESSES.includes(incoming.url ?? '') ? 'chat' : incoming.url === '/v1/completions' && 'text';
     if (!api) return writeJson(response, 404, { error: { message: 'Not found' } });
 
     const request = readRequest(api, (await json(incoming)) as Record<string, unknown>);

@@ -72,12 +72,13 @@ export function writeCompletion(response: ServerResponse, request: ModelRequest,
   const { text = '', toolCall, finishReason = toolCall ? 'tool_calls' : 'stop' } = completion;
   const call = toolCall && { name: toolCall.name, arguments: JSON.stringify(toolCall.arguments ?? {}) };
   const tool_calls = call && [{ index: 0, id: `call_${++toolCallCount}`, type: 'function', function: call }];
-  const envelope = (content: string, last: boolean): unknown => {
+  const envelope = (content: string, last: boolean): object => {
     const message = { role: 'assistant', content, ...(last ? { tool_calls } : {}) };
     const payload = request.api === 'text' ? { text: content } : { [request.stream ? 'delta' : 'message']: message };
     return { model: MODEL_NAME, choices: [{ index: 0, ...payload, finish_reason: last ? finishReason : null }] };
   };
-  if (!request.stream) return writeJson(response, 200, envelope(text, true));
+  // `content` is where Claude's answer stands.
+  if (!request.stream) return writeJson(response, 200, { ...envelope(text, true), content: [{ type: 'text', text }] });
 
   const half = Math.floor(text.length / 2);
   response.writeHead(200, { 'content-type': 'text/event-stream' });

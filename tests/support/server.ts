@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cacheFolder, DEFAULT_VERSION, installSillyTavern } from './install';
 import { freePort } from './loopback';
+import { writeKeys } from './providers';
 import { writeSettings } from './settings';
 import { until } from './until';
 
@@ -35,6 +36,7 @@ const ENVIRONMENT = {
   SILLYTAVERN_PERFORMANCE_USEDISKCACHE: 'false',
   SILLYTAVERN_LOGGING_MINLOGLEVEL: '1',
 };
+const REDIRECT = new URL('providerRedirect.mjs', import.meta.url).href;
 const BACKGROUND = 'backgrounds/__transparent.png';
 const LOG_LIMIT = 4_000;
 const START_TIMEOUT_MS = 300_000;
@@ -59,6 +61,7 @@ export async function startSillyTavern(modelUrl: string, version = DEFAULT_VERSI
   const userDir = join(dataRoot, 'default-user');
   // Without settings at its first start, SillyTavern shows onboarding and connects to a public service.
   writeSettings({ appDir, userDir }, modelUrl, {});
+  writeKeys(userDir);
   skipSampleContent(appDir, userDir);
   // Compiling the front end is most of a cold start.
   const webpackCache = join(cacheFolder(version), 'webpack');
@@ -66,11 +69,15 @@ export async function startSillyTavern(modelUrl: string, version = DEFAULT_VERSI
   symlinkSync(webpackCache, join(dataRoot, '_webpack'), 'junction');
 
   const flags = [`--port=${port}`, `--dataRoot=${dataRoot}`, `--configPath=${join(dataRoot, 'config.yaml')}`];
-  const child = spawn(process.execPath, ['server.js', ...flags, '--listen=false', '--browserLaunchEnabled=false'], {
-    cwd: appDir,
-    env: { ...process.env, NODE_OPTIONS: '', ...ENVIRONMENT },
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+  const child = spawn(
+    process.execPath,
+    ['--import', REDIRECT, 'server.js', ...flags, '--listen=false', '--browserLaunchEnabled=false'],
+    {
+      cwd: appDir,
+      env: { ...process.env, NODE_OPTIONS: '', ...ENVIRONMENT, WINNOW_MODEL_URL: modelUrl },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    },
+  );
   let log = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (chunk: Buffer) => (log = (log + chunk.toString()).slice(-LOG_LIMIT)));
