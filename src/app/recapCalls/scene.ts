@@ -28,8 +28,8 @@ export function sceneOf(
     rules: app.rules(chat),
     count: app.count,
     read: messageReader(app.host),
-    scan: async (texts, read) => {
-      const sources = read.map((message, i) => sourceOf(message, texts[i]));
+    scan: async (read) => {
+      const sources = read.map(({ message, text }) => sourceOf(message, text));
       return (await app.scanner.scanStrictly(patterns, sources)).scans;
     },
     spare: spare ?? (stripping.apply_to_summarization ? stripping.summarization_depth : Infinity),

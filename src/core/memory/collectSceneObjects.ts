@@ -1,4 +1,4 @@
-import { textOf, type ChatMessage } from '../chat/message';
+import type { ChatMessage } from '../chat/message';
 import { NO_MATCH, type Scan } from '../contentStripping/match';
 import { removeSpans } from '../contentStripping/spans';
 import type { CountTokens } from '../tokens';
@@ -16,8 +16,8 @@ export interface SceneReader {
   rules: MemoryRules;
   count: CountTokens;
   /** The message as the chat model would read it. */
-  read?: (message: ChatMessage) => Promise<string>;
-  scan: (texts: string[], messages: ChatMessage[]) => Promise<Scan[]>;
+  read: (message: ChatMessage) => Promise<string>;
+  scan: (read: { message: ChatMessage; text: string }[]) => Promise<Scan[]>;
   /** How many of the scene's last messages stay unstripped; Infinity strips none. */
   spare: number;
 }
@@ -44,15 +44,9 @@ export async function readScene(
       (await exclusion(message, reader.rules, reader.count)) ??
       (fitsRecapTypes(message, reader.rules.options) ? undefined : 'type');
     if (reason) scene.unread[offset] = reason;
-    else included.push({ index: start + offset, message, text: (await reader.read?.(message)) ?? textOf(message) });
+    else included.push({ index: start + offset, message, text: await reader.read(message) });
   }
-  const scans =
-    reader.spare === Infinity
-      ? []
-      : await reader.scan(
-          included.map(({ text }) => text),
-          included.map(({ message }) => message),
-        );
+  const scans = reader.spare === Infinity ? [] : await reader.scan(included);
   for (const [i, { index, message, text: whole }] of included.entries()) {
     const scan = to - index >= reader.spare ? (scans[i] ?? NO_MATCH) : NO_MATCH;
     const text = scan.drops.length > 0 ? '' : removeSpans(whole, scan.spans);
