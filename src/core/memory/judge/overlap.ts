@@ -170,7 +170,9 @@ export function isAbout(overlap: Overlap): 'yes' | 'perhaps' | 'no' {
   if (names === 0) {
     const isLuck = !ofOthers && shared <= 1 + (past ? 0 : chanceOf(overlap) * LUCKY_TERMS);
     if (!isLuck && beyondChance(overlap) >= SHARE.withoutNames) return 'yes';
-    return ofOthers && shared > 0 && terms <= BRIEF_TERMS ? 'perhaps' : 'no';
+    // In a script with no capitals only the speakers' names are known, and a narrator's card has none of the story's.
+    const isAmple = shared >= BRIEF_TERMS && share >= SHARE.mostlyNew;
+    return isAmple || (ofOthers && shared > 0 && terms <= BRIEF_TERMS) ? 'perhaps' : 'no';
   }
   if (share >= SHARE.withNames) return 'yes';
   return terms <= BRIEF_TERMS * Math.min(names, 2) || translated ? 'perhaps' : 'no';

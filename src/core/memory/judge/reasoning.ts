@@ -69,8 +69,11 @@ export function withCommonMarks(reply: string, marks: ReasoningMarks): string {
   return `<think>${text.slice(prefix.length).replace(suffix, '</think>')}`;
 }
 
+/** A model that is stuck writes spaces or marks by the thousand, over which every later check would be slow. */
+const RUN = /([^\p{L}\p{N}]{40})[^\p{L}\p{N}]{40,}(?=[^\p{L}\p{N}]{40})/gu;
+
 /** The reply without reasoning: closed, never closed, or opened by the prompt and only closed here. */
 export function withoutReasoning(reply: string): string {
-  const uncontained = CONTAINED.reduce((text, form) => text.replace(form, ''), reply);
+  const uncontained = CONTAINED.reduce((text, form) => text.replace(form, ''), reply.replace(RUN, '$1'));
   return withoutHeaded(withoutMarked(uncontained).replace(FRAME, '')).trim();
 }
