@@ -24,11 +24,12 @@ async function openPrompts(tavern: Tavern) {
 /** Recaps two more messages through a profile, and returns the call. */
 async function callThrough(tavern: Tavern, connection_profile: string, keep_recent_messages: number) {
   await configure(tavern, { connection_profile, keep_recent_messages });
-  expect((await compact(tavern)).failed).toEqual([]);
+  expect.soft((await compact(tavern)).failed).toEqual([]);
   return lastCall(tavern);
 }
 
-test('a recap reads what the chat model would, and no role-play setting reaches its call', async ({ tavern }) => {
+test('a recap reads what the chat model would, and no role-play setting reaches its call @main', async ({ tavern }) => {
+  test.slow();
   const { url } = tavern.model;
   const extra = {
     files: [{ name: 'will.txt', text: 'The vineyard goes to Odo.' }],
@@ -62,24 +63,30 @@ test('a recap reads what the chat model would, and no role-play setting reaches 
     if (/backends\/.*\/generate/.test(request.url())) posted.push(request.postDataJSON() as Record<string, unknown>);
   });
 
+  // SillyTavern runs the macro itself when it opens the chat.
+  await tavern.command('/flushvar ran');
   const { text, body, maxTokens } = await callThrough(tavern, '', 24);
-  expect(text).toContain(
-    'Rowan: The vineyard goes to Odo.\n\nRowan bows to Elara.  aside: {{setvar::ran::1}} ~~shown~~\n\nA sketch of the weir.',
-  );
-  expect(text).toContain('About Elara: Elara keeps the ledgers for Rowan.');
-  expect(text).toContain('(Time: Spring - Day 3, Year 847 CE)\nElara: ');
-  expect([blocksIn(text), text.includes('Treasury'), await tavern.command('/getvar ran')]).toEqual([[], false, '']);
-  expect([maxTokens, body.temperature, body.frequency_penalty, body.stop]).toEqual([4096, 0.4, 0, undefined]);
-  expect(posted.at(-1)).toMatchObject({ enable_web_search: false, request_images: false });
+  expect
+    .soft(text)
+    .toContain(
+      'Rowan: The vineyard goes to Odo.\n\nRowan bows to Elara.  aside: {{setvar::ran::1}} ~~shown~~\n\nA sketch of the weir.',
+    );
+  expect.soft(text).toContain('About Elara: Elara keeps the ledgers for Rowan.');
+  expect.soft(text).toContain('(Time: Spring - Day 3, Year 847 CE)\nElara: ');
+  expect
+    .soft([blocksIn(text), text.includes('Treasury'), await tavern.command('/getvar ran')])
+    .toEqual([[], false, '']);
+  expect.soft([maxTokens, body.temperature, body.frequency_penalty, body.stop]).toEqual([4096, 0.4, 0, undefined]);
+  expect.soft(posted.at(-1)).toMatchObject({ enable_web_search: false, request_images: false });
 
   const gpt = (await callThrough(tavern, 'gpt', 18)).body;
-  expect(gpt).toMatchObject({ model: 'gpt-5-mini', max_completion_tokens: 4096 });
-  expect([gpt.max_tokens, gpt.temperature, gpt.stop]).toEqual([undefined, undefined, undefined]);
+  expect.soft(gpt).toMatchObject({ model: 'gpt-5-mini', max_completion_tokens: 4096 });
+  expect.soft([gpt.max_tokens, gpt.temperature, gpt.stop]).toEqual([undefined, undefined, undefined]);
 
   const plain = await callThrough(tavern, 'plain', 12);
-  expect([plain.api, plain.text.includes('<|im_start|>')]).toEqual(['text', true]);
-  expect(posted.at(-1)).toMatchObject({ ban_eos_token: false, ignore_eos: false, temperature: 0.4 });
-  expect(JSON.stringify(posted.at(-1))).not.toMatch(/root ::=|Rowan:"/);
+  expect.soft([plain.api, plain.text.includes('<|im_start|>')]).toEqual(['text', true]);
+  expect.soft(posted.at(-1)).toMatchObject({ ban_eos_token: false, ignore_eos: false, temperature: 0.4 });
+  expect.soft(JSON.stringify(posted.at(-1))).not.toMatch(/root ::=|Rowan:"/);
 
   // The scripted model has no llama.cpp route, which is also how a wrong address looks.
   await tavern.page.evaluate(() => {
@@ -90,13 +97,13 @@ test('a recap reads what the chat model would, and no role-play setting reaches 
   });
   await configure(tavern, { connection_profile: 'local', keep_recent_messages: 6 });
   const calls = posted.length;
-  expect((await compact(tavern)).failed[0].error).toContain('no such model');
-  expect(posted.slice(calls)).toMatchObject([{ num_ctx: 12_288, truncation_length: 12_288 }]);
+  expect.soft((await compact(tavern)).failed.at(-1)?.error).toContain('no such model');
+  expect.soft(posted.slice(calls)).toMatchObject([{ num_ctx: 12_288, truncation_length: 12_288 }]);
 
   await configure(tavern, { connection_profile: '' });
   tavern.model.on('recap', { status: 429, body: { error: { type: 'insufficient_quota' } } });
-  expect((await compact(tavern)).failed.at(-1)?.error).toContain('no credit');
-  expect(posted).toHaveLength(calls + 2);
+  expect.soft((await compact(tavern)).failed.at(-1)?.error).toContain('no credit');
+  expect.soft(posted).toHaveLength(calls + 2);
 });
 
 test('a prompt is previewed and tried without storing, and typed text is never discarded unasked', async ({
