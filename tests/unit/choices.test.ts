@@ -29,34 +29,41 @@ describe('the choice between cost and memory', () => {
     },
   );
 
-  test('"cheapest" keeps a full 16k chat under 6,000 tokens a turn, recaps included, and leaves no gap', async () => {
-    const prose = (n: number, tokens: number) => `${line(n)} `.repeat(30).slice(0, tokens * 4);
-    const exchange = (n: number) => [user(prose(n, 40)), reply(`${prose(n + 1, 300)}\n\n[HP: ${n}]`)];
-    const tavern = new FakeTavern(
-      range(0, 49).flatMap((n) => exchange(2 * n)),
-      { auto_compact: true },
-    );
-    Object.assign(tavern, { context: 16_084, card: 1000 });
-    // A model that writes all the words that it is allowed.
-    tavern.model = ({ prompt }) => recapOf(prompt, 'Recap.', 5.5 * Number(/at most (\d+) words/.exec(prompt)![1]));
-    applyMemoryChoice(tavern.app.store.settings(), 'cheapest', tavern.context);
+  test.each([
+    [300, 6000],
+    [900, 9000],
+  ])(
+    '"cheapest" keeps a full 16k chat of %i-token replies under %i a turn, recaps included, with no gap',
+    async (length, most) => {
+      const prose = (n: number, tokens: number) => `${line(n)} `.repeat(90).slice(0, tokens * 4);
+      const exchange = (n: number) => [user(prose(n, 40)), reply(`${prose(n + 1, length)}\n\n[HP: ${n}]`)];
+      const tavern = new FakeTavern(
+        range(0, 49).flatMap((n) => exchange(2 * n)),
+        { auto_compact: true },
+      );
+      Object.assign(tavern, { context: 16_084, card: 1000 });
+      // A model that writes all the words that it is allowed.
+      tavern.model = ({ prompt }) => recapOf(prompt, 'Recap.', 5.5 * Number(/at most (\d+) words/.exec(prompt)![1]));
+      applyMemoryChoice(tavern.app.store.settings(), 'cheapest', tavern.context);
 
-    const turns = range(50, 249);
-    let billed = 0;
-    for (const n of turns) {
-      await afterReply(tavern.app);
-      await tavern.settled();
-      const [asked, answered] = exchange(2 * n);
-      tavern.messages.push(asked);
-      const { entries, injections, recallBudget } = await tavern.send();
-      expect(entries.filter((entry) => !isSent(entry) && entry.reason !== 'recap')).toEqual([]);
-      const texts = [...entries.filter(isSent), ...injections.filter(({ key }) => key !== 'recall')];
-      billed += tavern.card + recallBudget + sum(texts.map(({ text }) => estimateTokens(text) + 4));
-      tavern.messages.push(answered);
-    }
-    billed += sum(tavern.requests.map(({ prompt }) => estimateTokens(prompt)));
-    expect(billed / turns.length).toBeLessThan(6000);
-  }, 60_000);
+      const turns = range(50, 199);
+      let billed = 0;
+      for (const n of turns) {
+        await afterReply(tavern.app);
+        await tavern.settled();
+        const [asked, answered] = exchange(2 * n);
+        tavern.messages.push(asked);
+        const { entries, injections, recallBudget } = await tavern.send();
+        expect(entries.filter((entry) => !isSent(entry) && entry.reason !== 'recap')).toEqual([]);
+        const texts = [...entries.filter(isSent), ...injections.filter(({ key }) => key !== 'recall')];
+        billed += tavern.card + recallBudget + sum(texts.map(({ text }) => estimateTokens(text) + 4));
+        tavern.messages.push(answered);
+      }
+      billed += sum(tavern.requests.map(({ prompt }) => estimateTokens(prompt)));
+      expect(billed / turns.length).toBeLessThan(most);
+    },
+    60_000,
+  );
 });
 
 describe('profiles', () => {

@@ -59,8 +59,9 @@ function sizesFor(choice: MemoryChoice, context: number): Sizes {
     keep,
     // Fewer than 12 messages to a chapter would spend more on the recap's prompt than the recap saves.
     compactAfter: keep + within(messages(used, 0.14), 12),
-    // Twice what the messages above should take, so that it bites only without compaction or with very long replies.
-    chatTokens: tokens(used, 0.4),
+    // Long replies reach this first. It lies below the chat's budget, so that they are recapped before they are cut.
+    compactAtPercent: within(Math.round((45 * used) / Math.max(1, context)), 1),
+    chatTokens: tokens(used, 0.5),
     memoryTokens: within(tokens(used, 0.06), 400),
     recallTokens: within(tokens(used, 0.02), 200, 400),
   };
