@@ -58,7 +58,12 @@ export async function correct(
   let tried = 0;
   for (const index of changed.toSorted((a, b) => b - a)) {
     const [entry, original] = [entries[index], before[index]];
-    if (entry?.state !== 'summarised' || !original || !isSent(original)) continue;
+    if (entry?.state !== 'summarised' || !original) continue;
+    if (!isSent(original)) {
+      // Its recap never read this text, so it is left out for its own reason.
+      Object.assign(entry, original);
+      continue;
+    }
     const tokens = ++tried <= MOST_CORRECTIONS ? await cost(original) : Infinity;
     entry.reason = tokens <= left ? 'correction' : 'uncorrected';
     if (tokens > left) continue;
