@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { blocksIn, expect, gate, proseOf, statusBlock, story, test, type Message, type Tavern } from '../support';
+import { recapOf } from '../support/recaps';
 import {
   compact,
   expectToast,
@@ -236,7 +237,7 @@ test('Regex, Summarize and World Info work beside Winnow', async ({ tavern }) =>
     metadata: { world_info: 'lore' },
     winnow: withSeason({ apply_to_messages: true, messages_depth: 0 }),
   });
-  tavern.model.on('recap', 'They met a dragon.');
+  tavern.model.on('recap', ({ text }) => recapOf(text, 'They met a dragon.'));
   await tavern.command('/strip-content quiet=true');
   await compact(tavern);
   const request = await tavern.send('Onward.');

@@ -63,7 +63,7 @@ test('a recap reads what the chat model would, and no role-play setting reaches 
     if (/backends\/.*\/generate/.test(request.url())) posted.push(request.postDataJSON() as Record<string, unknown>);
   });
 
-  // SillyTavern runs the macro itself when it opens the chat.
+  // The host's own Regex engine has run the macro by now, for the chat's request.
   await tavern.command('/flushvar ran');
   const { text, body, maxTokens } = await callThrough(tavern, '', 24);
   expect
