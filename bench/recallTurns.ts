@@ -48,4 +48,9 @@ export const ORDINARY_TURNS = [
   'We could take the long way round, if you are not in a hurry.',
   '*I laugh and throw a pillow at you.* Oh, be quiet!',
   'Tell me what you see.',
+  'How was your day?',
+  '"What now?" she asked, brushing the dust from her skirt and looking around the empty hall.',
+  'He shrugged off his wet jacket and hung it on the peg. "Is there anything left to eat?" he asked, rubbing his hands.',
+  'Tom leaned against the railing and watched the boats drift past. For a while he said nothing at all. "It is peaceful here," he admitted at last, and the corner of his mouth twitched. "Do you come often?"',
+  'She hesitated, then tucked a strand of hair behind her ear and sank onto the cushions. Her heart was pounding, but she forced herself to sound cheerful. "So, where should we begin?"',
 ];

@@ -11,6 +11,9 @@ const placesIn = (text: string) => Array.from(text.matchAll(/amber locket in the
 const preview = (tavern: Tavern, text = QUESTION) =>
   tavern.command<{ passages: Passage[]; tokens: number }>(`/recall quiet=true ${text}`);
 
+/** The preview waits for the index, which on a slow machine a send would not. */
+const ask = (tavern: Tavern) => preview(tavern).then(() => tavern.send(QUESTION));
+
 function plant(messages: Message[], index: number, text: string): void {
   const message = messages[index];
   message.mes = message.is_user ? text : `${text}\n\n${statusBlock(index)}`;
@@ -45,12 +48,16 @@ test('recall quotes the past and only what may be quoted, through edits, deletio
     },
   ];
   await tavern.open({ messages, winnow: withSeason(), settings: { extension_settings: { regex } } });
-  await compact(tavern);
+  await configure(tavern, { 'context_budget.keep_last_messages': 4 });
   expect(placesIn(JSON.stringify(await preview(tavern)))).toEqual(Object.values(places));
 
   await tavern.command('/hide 8');
   await tavern.command('/context-skip quiet=true 12');
   await tavern.command('/recap-exclude quiet=true 16');
+  expect(placesIn(JSON.stringify(await preview(tavern)))).toEqual(['chimney', 'dovecote', 'crypt', 'orchard']);
+
+  await configure(tavern, { 'context_budget.keep_last_messages': 0 });
+  await compact(tavern);
   const ordinary = await tavern.send('I nod. How are you?');
   expect(recalled(ordinary)).toBe('');
 
@@ -69,17 +76,17 @@ test('recall quotes the past and only what may be quoted, through edits, deletio
   expect(asked.messages.slice(0, at - 3)).toEqual(ordinary.messages.slice(0, at - 3));
   expect(recalled(await tavern.swipe())).toBe(quoted);
 
-  // With this setting no message returns to the history when its recap goes out of date.
-  await configure(tavern, { 'context_budget.keep_last_messages': 4, 'context_budget.max_prompt_tokens': 0 });
+  // Recaps are switched off, since an edit under one would bring its messages back or be sent as a correction.
+  await configure(tavern, { 'context_budget.keep_last_messages': 4 });
   await tavern.page.evaluate(() => (window.probe.context().chatMetadata.auto_recap.injection.enabled = false));
   await editMessage(tavern, 20, hiddenIn('icehouse'));
   await tavern.command('/cut 24');
-  expect(placesIn(recalled(await tavern.send(QUESTION)))).toEqual(['chimney', 'icehouse', 'orchard']);
+  expect(placesIn(recalled(await ask(tavern)))).toEqual(['chimney', 'icehouse', 'orchard']);
 
   await tavern.command('/branch-create 30');
   await expect.poll(async () => (await tavern.chatFile()).messages.length).toBe(31);
   await expect.poll(async () => (await preview(tavern).catch(() => undefined))?.tokens).toBeGreaterThan(0);
-  expect(placesIn((await tavern.send(QUESTION)).text)).toEqual(['chimney', 'icehouse']);
+  expect(placesIn((await ask(tavern)).text)).toEqual(['chimney', 'icehouse']);
   expect(tavern.pageErrors).toEqual([]);
 });
 

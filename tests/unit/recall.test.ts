@@ -98,10 +98,18 @@ describe('what is quoted', () => {
     ['a bare name', '*I shrug.* Borin owes me money.'],
     ['a thing', 'I hold the amber locket up to the light.'],
     ['a question without its mark', 'where did he put the locket'],
+    ['a misspelt question', 'Where did he put the lokcet?'],
+    ['a spoken question', 'He frowned. "Where did you last see the locket?" he asked.'],
+    ['two things in a long turn', 'I climb each stair, past the portraits and the dusty banners, seeking a locket.'],
     ['a request', 'Remind me about the locket.'],
   ])('%s reaches back', async (_, text) => {
     const tavern = new Tavern(chatWith({ 11: `So Borin hid the amber locket under the third stair.` }));
     expect((await tavern.ask(text)).text).toContain('third stair');
+  });
+
+  test('a question in everyday words is not taken for one about the exchange before it', async () => {
+    const tavern = new Tavern(chatWith({ 11: 'You leave your coat at the inn.' }), { recall: { max_tokens: 80 } });
+    expect((await tavern.ask('Where did I leave my coat?')).text).toContain('at the inn');
   });
 
   test('a question that names nothing is read with the exchange before it', async () => {
@@ -109,13 +117,17 @@ describe('what is quoted', () => {
     expect((await tavern.ask('Where was it?')).text).toContain(SECRET);
   });
 
-  test.each(['*I nod and open the window.* How are you?', 'Go on.', prose('new', 200), ' '])(
-    'an ordinary turn gets nothing: %s',
-    async (text) => {
-      const tavern = new Tavern(chatWith({ 11: SECRET, 13: 'She nods, and opens a window.' }));
-      expect(await tavern.ask(text)).toEqual({ text: '', tokens: 0, passages: [] });
-    },
-  );
+  test.each([
+    '*I nod and open the window.* How are you?',
+    'Go on.',
+    'How was your day?',
+    '"What now?" she asked.',
+    prose('new', 200),
+    ' ',
+  ])('an ordinary turn gets nothing: %s', async (text) => {
+    const tavern = new Tavern(chatWith({ 11: SECRET, 13: 'She nods, and opens a window.' }));
+    expect(await tavern.ask(text)).toEqual({ text: '', tokens: 0, passages: [] });
+  });
 
   test('a chapter under a merged recap is found, unless it tells of a message that is now barred', async () => {
     const options = { context_budget: { max_prompt_tokens: 150 }, keep_recent_messages: 4 };

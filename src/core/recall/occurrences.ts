@@ -13,9 +13,9 @@ export interface Shelf {
 /** Where a term, or two terms side by side, stand on the shelf. Places rise, and repeat when the term does. */
 export interface Occurrences {
   places: number[];
-  /** Places of words that hold the term or that it holds, as "mentorship" does "mentor". */
+  /** Places of words that hold the term or that it holds, as "mentorship" does "mentor", or that it misspells. */
   kin: number[];
-  /** Places whose setting has the term. */
+  /** Places whose setting has the term, once each. */
   settings: number[];
 }
 
@@ -34,6 +34,20 @@ const SHORTEST_ROOT = 4;
 const isRoot = (term: string): boolean => term.length >= SHORTEST_ROOT || /\p{sc=Han}/u.test(term);
 const NONE = -1;
 
+/** In a shorter word, one letter's difference makes another word. */
+const SHORTEST_MISSPELT = 5;
+
+/** Whether one letter changed, added, dropped or swapped with the next makes one term of the other. */
+function isOneSlipApart(a: string, b: string): boolean {
+  if (Math.abs(a.length - b.length) > 1) return false;
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  const sameFrom = (inA: number, inB: number): boolean => a.slice(at + inA) === b.slice(at + inB);
+  return (
+    sameFrom(1, 1) || sameFrom(1, 0) || sameFrom(0, 1) || (a[at] === b[at + 1] && a[at + 1] === b[at] && sameFrom(2, 2))
+  );
+}
+
 /** For each term of the corpus, the position in `wanted` of a term that it is akin to. */
 function kinOf(corpus: Corpus, wanted: readonly string[]): Int16Array {
   const kin = new Int16Array(corpus.vocabulary.size).fill(NONE);
@@ -44,8 +58,14 @@ function kinOf(corpus: Corpus, wanted: readonly string[]): Int16Array {
   });
   const holds = (long: string, short: string): boolean =>
     long.length > short.length && (long.startsWith(short) || long.endsWith(short)) && isRoot(short);
+  const mayBeMisspelt = wanted.map(
+    (term) => term.length >= SHORTEST_MISSPELT && !/\d/.test(term) && !corpus.vocabulary.has(term),
+  );
   corpus.vocabulary.forEach((number, term) => {
-    const isKin = (slot: number): boolean => holds(term, wanted[slot] ?? '') || holds(wanted[slot] ?? '', term);
+    const isKin = (slot: number): boolean => {
+      const other = wanted[slot] ?? '';
+      return holds(term, other) || holds(other, term) || (mayBeMisspelt[slot] === true && isOneSlipApart(term, other));
+    };
     kin[number] =
       byEdge.get(term.charCodeAt(0))?.find(isKin) ?? byEdge.get(-term.charCodeAt(term.length - 1))?.find(isKin) ?? NONE;
   });
@@ -76,58 +96,92 @@ export function termsIn(corpus: Corpus, sources: ArrayLike<number>): (term: stri
   return (term) => has[corpus.vocabulary.get(term) ?? NONE] === 1;
 }
 
-/** Reads the searched sources once, and notes where each term of the phrases stands, and each two that are neighbours. */
-export function findOccurrences(
-  corpus: Corpus,
-  phrases: readonly (readonly string[])[],
-  searched: ArrayLike<number>,
-): { shelf: Shelf; found: Map<string, Occurrences> } {
-  const found = new Map<string, Occurrences>();
+/** Where the scan notes what it meets. A slot is a position in these lists. */
+interface Watch {
+  /** By term number: its slot, or `NONE`. */
+  slots: Int16Array;
+  places: number[][];
+  settings: (number[] | undefined)[];
+  /** By the slots of the first term and the second. */
+  pairs: (number[] | undefined)[][];
+}
+
+/** The wanted terms take the first slots, and their kin as many again. */
+function watchFor(corpus: Corpus, phrases: readonly (readonly string[])[], found: Map<string, Occurrences>): Watch {
   const track = (key: string): Occurrences => {
     const occurrences = found.get(key) ?? { places: [], kin: [], settings: [] };
     found.set(key, occurrences);
     return occurrences;
   };
   const wanted = [...new Set(phrases.flat())];
-  const slots = new Int16Array(corpus.vocabulary.size).fill(NONE);
-  const singles = wanted.map((term, slot) => {
-    const number = corpus.vocabulary.get(term) ?? NONE;
-    if (number !== NONE) slots[number] = slot;
-    return track(term);
+  const slots = kinOf(corpus, wanted).map((slot) => (slot === NONE ? NONE : slot + wanted.length));
+  wanted.forEach((term, slot) => {
+    const number = corpus.vocabulary.get(term);
+    if (number !== undefined) slots[number] = slot;
   });
-  const pairs = new Map<number, Occurrences>();
+  const pairs: Watch['pairs'] = wanted.map(() => []);
   for (const phrase of phrases) {
     phrase.slice(1).forEach((second, i) => {
       const first = phrase[i] ?? '';
-      pairs.set(wanted.indexOf(first) * wanted.length + wanted.indexOf(second), track(pairOf(first, second)));
+      (pairs[wanted.indexOf(first)] ?? [])[wanted.indexOf(second)] = track(pairOf(first, second)).places;
     });
   }
+  const singles = wanted.map(track);
+  const places = [...singles.map(({ places }) => places), ...singles.map(({ kin }) => kin)];
+  return { slots, places, settings: singles.map(({ settings }) => settings), pairs };
+}
 
-  const kin = kinOf(corpus, wanted);
-  const shelf = shelve(corpus, searched);
+/** The one loop that runs for every term of the chat. */
+function scanTexts(corpus: Corpus, shelf: Shelf, { slots, places, pairs }: Watch): void {
   const seen = new Uint8Array(corpus.vocabulary.size);
   const { termsEnd } = corpus.passages;
-  const { settingEnd } = corpus.sources;
   const terms = corpus.terms.values;
-  shelf.passage.forEach((passage, place) => {
+  for (let place = 0; place < shelf.passage.length; place++) {
+    const passage = shelf.passage[place] ?? 0;
     let previous = NONE;
     let newTerms = 0;
     for (let at = termsEnd.at(passage - 1), end = termsEnd.at(passage); at < end; at++) {
       const term = terms[at] ?? 0;
       const slot = slots[term] ?? NONE;
-      if (seen[term] === 0) newTerms += seen[term] = 1;
+      if (seen[term] === 0) {
+        seen[term] = 1;
+        newTerms++;
+      }
       if (slot !== NONE) {
-        singles[slot]?.places.push(place);
-        if (previous !== NONE) pairs.get(previous * wanted.length + slot)?.places.push(place);
-      } else if (kin[term] !== NONE) singles[kin[term] ?? 0]?.kin.push(place);
+        places[slot]?.push(place);
+        if (previous !== NONE) pairs[previous]?.[slot]?.push(place);
+      }
       previous = slot;
     }
     shelf.newTerms[place] = newTerms;
+  }
+}
+
+function scanSettings(corpus: Corpus, shelf: Shelf, searched: ArrayLike<number>, { slots, settings }: Watch): void {
+  const { settingEnd, passagesEnd } = corpus.sources;
+  for (let place = 0; place < shelf.source.length;) {
     const source = searched[shelf.source[place] ?? 0] ?? 0;
-    for (let at = settingEnd.at(source - 1), end = settingEnd.at(source); at < end; at++) {
+    const next = place + passagesEnd.at(source) - passagesEnd.at(source - 1);
+    for (let at = settingEnd.at(source - 1); at < settingEnd.at(source); at++) {
       const slot = slots[corpus.settingTerms.at(at)] ?? NONE;
-      if (slot !== NONE) singles[slot]?.settings.push(place);
+      const noted = slot === NONE ? undefined : settings[slot];
+      if (!noted || noted.at(-1) === next - 1) continue;
+      for (let each = place; each < next; each++) noted.push(each);
     }
-  });
+    place = next;
+  }
+}
+
+/** Reads the searched sources, and notes where each term of the phrases stands, and each two that are neighbours. */
+export function findOccurrences(
+  corpus: Corpus,
+  phrases: readonly (readonly string[])[],
+  searched: ArrayLike<number>,
+): { shelf: Shelf; found: Map<string, Occurrences> } {
+  const found = new Map<string, Occurrences>();
+  const watch = watchFor(corpus, phrases, found);
+  const shelf = shelve(corpus, searched);
+  scanTexts(corpus, shelf, watch);
+  scanSettings(corpus, shelf, searched, watch);
   return { shelf, found };
 }

@@ -6,6 +6,12 @@ export interface WeightedTerm {
   occurrences: Occurrences;
 }
 
+/** `worth` is what one occurrence adds to a score: the term's weight times its rarity. */
+interface ValuedTerm {
+  worth: number;
+  occurrences: Occurrences;
+}
+
 /** BM25's k1, and low: a passage with several of the terms beats one that repeats a single term. */
 const SATURATION = 0.4;
 /** BM25's b. */
@@ -20,10 +26,8 @@ const NEAR = { onward: 0.35, back: 0.25, fade: 0.5 };
 const SCENE = { lent: 0.05, fade: 0.9 };
 /** Credit below this is dropped, which also keeps the arithmetic out of the slow range of the tiniest numbers. */
 const NEGLIGIBLE = 1e-3;
-/** Each term costs a pass over the shelf, and those past the strongest few change no order. */
-const MOST_TERMS = 16;
-/** A term worth less than this share of the strongest only breaks ties, and lends nothing. */
-const LEAST_LENDING = 0.15;
+/** Lending costs passes over the whole shelf, so only the strong terms lend. The others break ties. */
+const LENDING = { mostTerms: 10, shareOfStrongest: 0.15 };
 
 const rarity = (having: number, of: number): number => Math.log(1 + (of - having + 0.5) / (having + 0.5));
 
@@ -52,45 +56,53 @@ function lend(own: Float32Array, presence: Float32Array, step: 1 | -1): void {
   }
 }
 
+const saturate = (presence: number): number => (presence * (SATURATION + 1)) / (presence + SATURATION);
+
+function addWithNeighbours(scores: Float32Array, { occurrences, worth }: ValuedTerm, factors: Float32Array): void {
+  const own = new Float32Array(scores.length);
+  const count = (places: readonly number[], value: number): void => {
+    for (const place of places) {
+      const before = own[place] ?? 0;
+      own[place] = before + value * (factors[place] ?? 0) * (before > 0 ? REPEAT : 1);
+    }
+  };
+  count(occurrences.places, 1);
+  count(occurrences.kin, KIN);
+  const presence = own.slice();
+  lend(own, presence, 1);
+  lend(own, presence, -1);
+  for (let place = 0; place < scores.length; place++) {
+    const here = presence[place] ?? 0;
+    if (here > 0) scores[place] = (scores[place] ?? 0) + worth * saturate(here);
+  }
+}
+
+function addOnce(scores: Float32Array, places: readonly number[], worth: number): void {
+  let last = -1;
+  for (const place of places) {
+    if (place !== last) scores[place] = (scores[place] ?? 0) + worth;
+    last = place;
+  }
+}
+
 /** BM25 for each place on the shelf, with credit from the passages around it and from its setting. */
 export function scorePlaces(corpus: Corpus, shelf: Shelf, terms: readonly WeightedTerm[]): Float32Array {
   const size = shelf.passage.length;
   const factors = lengthFactors(corpus, shelf);
   const scores = new Float32Array(size);
-  const own = new Float32Array(size);
-  const presence = new Float32Array(size);
-
-  for (const { weight, occurrences } of terms) {
-    const places = occurrences.settings.filter((place, i, all) => place !== all[i - 1]);
-    const worth = weight * rarity(places.length, size);
-    for (const place of places) scores[place] = (scores[place] ?? 0) + worth;
-  }
-  const strongest = terms
-    .map(({ weight, occurrences }) => {
+  const valued = terms
+    .map(({ weight, occurrences }): ValuedTerm => {
       const having = countDistinct(occurrences.places) || countDistinct(occurrences.kin);
       return { occurrences, worth: having === 0 ? 0 : weight * rarity(having, size) };
     })
-    .filter(({ worth }) => worth > 0)
-    .sort((a, b) => b.worth - a.worth)
-    .slice(0, MOST_TERMS);
-  for (const { occurrences, worth } of strongest) {
-    own.fill(0);
-    const count = (place: number, value: number): void => {
-      const before = own[place] ?? 0;
-      own[place] = before + value * (factors[place] ?? 0) * (before > 0 ? REPEAT : 1);
-    };
-    for (const place of occurrences.places) count(place, 1);
-    for (const place of occurrences.kin) count(place, KIN);
-    presence.set(own);
-    if (worth >= LEAST_LENDING * (strongest[0]?.worth ?? 0)) {
-      lend(own, presence, 1);
-      lend(own, presence, -1);
-    }
-    for (let place = 0; place < size; place++) {
-      const here = presence[place] ?? 0;
-      if (here > 0) scores[place] = (scores[place] ?? 0) + (worth * here * (SATURATION + 1)) / (here + SATURATION);
-    }
-  }
+    .sort((a, b) => b.worth - a.worth);
+  const leastLending = LENDING.shareOfStrongest * (valued[0]?.worth ?? 0);
+  valued.forEach((term, rank) => {
+    if (rank < LENDING.mostTerms && term.worth > leastLending) addWithNeighbours(scores, term, factors);
+    else addOnce(scores, term.occurrences.places, term.worth);
+  });
+  for (const { weight, occurrences } of terms)
+    addOnce(scores, occurrences.settings, weight * rarity(occurrences.settings.length, size));
   return scores;
 }
 

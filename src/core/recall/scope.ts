@@ -5,8 +5,7 @@ import { isInOnlyRange } from '../context/orders';
 import type { Plan } from '../context/plan';
 import type { Reason } from '../context/reasons';
 import { quickExclusion, type MemoryRules } from '../memory/messageFilter';
-import { chaptersUnder, type Placed } from '../memory/validity';
-import type { Chapter } from '../stored/recaps';
+import { isChapter, unreadOf, type Placed, type PlacedChapter } from '../memory/validity';
 
 export interface Scope {
   /** The index of the message being answered. Nothing from there on counts, so a swipe sees what the first try did. */
@@ -16,7 +15,7 @@ export interface Scope {
   /** The messages that the request holds. */
   held: Entry[];
   /** The chapters that a merged recap stands for. */
-  chapters: Placed<Chapter>[];
+  chapters: PlacedChapter[];
 }
 
 const FOR_LACK_OF_ROOM: ReadonlySet<Reason> = new Set<Reason>([
@@ -29,6 +28,10 @@ const FOR_LACK_OF_ROOM: ReadonlySet<Reason> = new Set<Reason>([
 ]);
 
 const isAnswered = ({ fixed, message }: Entry): boolean => fixed && Boolean(message.is_user);
+
+/** The chapters under a merged recap. Under one that the user edited, they may hold what the user took out. */
+const mergedInto = ({ recap, sources }: Placed): PlacedChapter[] =>
+  recap.edited ? [] : sources.flatMap((source) => (isChapter(source) ? source : mergedInto(source)));
 
 /** @param isTooOld Whether a message was sent before `drop_before`. */
 export function scopeOf(plan: Plan, rules: MemoryRules, isTooOld: (entry: Entry) => boolean): Scope {
@@ -51,10 +54,12 @@ export function scopeOf(plan: Plan, rules: MemoryRules, isTooOld: (entry: Entry)
     else if (isBarred(entry)) barred.add(entry.index);
     else if (isLost && entry.offered !== '') scope.lost.push(entry);
   }
-  const tellsOfBarred = ({ from, to, recap }: Placed<Chapter>): boolean =>
-    entries.slice(from, to + 1).some(({ index }) => barred.has(index) && recap.unread[index - from] === undefined);
+  const tellsOfBarred = (chapter: PlacedChapter): boolean => {
+    const unread = unreadOf(chapter);
+    return entries.slice(chapter.from, chapter.to + 1).some(({ index }) => barred.has(index) && !unread.has(index));
+  };
   scope.chapters = plan.recaps
-    .flatMap((placed) => (placed.recap.level === 'chapter' ? [] : chaptersUnder(placed)))
+    .flatMap(mergedInto)
     .filter((chapter) => chapter.valid && chapter.to < now && !tellsOfBarred(chapter))
     .filter(({ recap }) => !plan.memory.includes(recap.text));
   return scope;

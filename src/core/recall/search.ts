@@ -35,8 +35,8 @@ const WORD_WEIGHTS: Record<Word['kind'], number> = { name: 1, plain: 1, everyday
 /** For two words that stand side by side in the turn and in the passage, on top of their own weights. */
 const PAIR_WEIGHT = 0.4;
 /** For the sentences around the one that reaches back. They may name what a bare question is about. */
-const ASIDE_WEIGHT = { usual: 0.08, leanedOn: 0.7 };
-const CONTEXT_WEIGHT = { usual: 0.07, leanedOn: 0.5 };
+const ASIDE_WEIGHT = { least: 0.08, most: 0.7 };
+const CONTEXT_WEIGHT = { least: 0.07, most: 0.5 };
 /** The end of the exchange before is what the turn replies to. */
 const CONTEXT = { characters: 1000, terms: 10 };
 /** A passage that scores less than this share of the best is padding. */
@@ -50,11 +50,11 @@ function contextOf(before: string, lexicon: Lexicon): string[] {
 }
 
 function weighTerms(turn: readonly Sentence[], context: readonly string[], reach: Reach): Map<string, number> {
-  const leaning = reach.leansOnContext ? 'leanedOn' : 'usual';
+  const leanedOn = ({ least, most }: typeof ASIDE_WEIGHT): number => least + (most - least) * reach.leaning;
   const weights = new Map<string, number>();
   const raise = (term: string, weight: number): unknown => weights.set(term, Math.max(weight, weights.get(term) ?? 0));
   turn.forEach(({ words }, position) => {
-    const focus = reach.focus[position] || ASIDE_WEIGHT[leaning];
+    const focus = reach.focus[position] || leanedOn(ASIDE_WEIGHT);
     words.forEach(({ term, kind }, i) => {
       raise(term, focus * WORD_WEIGHTS[kind]);
       const next = words[i + 1];
@@ -63,7 +63,7 @@ function weighTerms(turn: readonly Sentence[], context: readonly string[], reach
       raise(pairOf(term, next.term), focus * PAIR_WEIGHT * (hasSpeaker ? WORD_WEIGHTS.speaker : 1));
     });
   });
-  for (const term of context) raise(term, CONTEXT_WEIGHT[leaning]);
+  for (const term of context) raise(term, leanedOn(CONTEXT_WEIGHT));
   return weights;
 }
 

@@ -25,6 +25,8 @@ export interface Sentence {
   isPast: boolean;
   /** It has "you", "I" or "we", as small talk does. */
   isPersonal: boolean;
+  /** It has "it", "she" or the like, which stand for something said before. */
+  refersBack: boolean;
   /** The numbers of the speakers whom it is about. "Mira, what did I say?" is not about Mira. */
   subjects: number[];
 }
@@ -36,13 +38,13 @@ const anyOf = (words: string, unspaced: string): RegExp =>
   new RegExp(String.raw`(?<!\p{L})(?:${words.trim().split(/,\s+/).join('|')})(?!\p{L})|${unspaced}`, 'giu');
 
 const REMEMBERING = anyOf(
-  String.raw`(?<!(?:just|always|please|must|should) )remember\w*(?! to ), remind (?:me|us), recall, i forg[eo]t, i['’]ve forgotten, back when, back then, that time,
+  String.raw`(?<!(?:just|always|please|must|should) )remember\w*(?! to |[,:]), (?<=^\W*|(?:you|please|,) )remind (?:me|us), recall, i forg[eo]t, i['’]ve forgotten, back when, back then, that time,
   erinner\w+, weißt du noch, damals, souvien\w+, rappell\w+, recuerd\w+, acuerdas, lembr\w+, ricord\w+, herinner\w*,
   (?:на|вс)?помни\p{L}*, пам['’]ята\p{L}*, нагадай`,
   '记得|記得|想起|覚えて|思い出|기억',
 );
 const OPEN_WORD = anyOf(
-  `what, who, whom, whose, where, when, why, which, how, was(?= \\p{L}+ (?:du|ich|er|sie|wir)), wer, wen, wem, wo, woher,
+  `what, who, whom, whose, where, when, why, which, how(?! (?:was|were|is|are|has|have|about) ), was(?= \\p{L}+ (?:du|ich|er|sie|wir)), wer, wen, wem, wo, woher,
   wohin, wann, warum, wie, welche[mnrs]?, qui, quoi, où, quand, pourquoi, comment, quel(?:le)?s?, qué, quién, dónde,
   cuándo, cómo, cuál, quem, onde, quando, qual, chi, cosa, dove, perché, wat, waar, wanneer, waarom, hoe, что, кто, кому,
   где, куда, откуда, когда, почему, зачем, как, как(?:ой|ая|ое|ие|ую|ого), сколько, що, хто, де, коли, чому`,
@@ -65,8 +67,15 @@ const PERSONAL = anyOf(
   String.raw`i, me, we, us, you\w*, ich, wir, du, dir, dich, je, nous, tu, vous, tú, te, você, я, мы, ты, теб[яе], вы`,
   '[你您我私僕俺君]|あなた',
 );
-/** An action between asterisks is a sentence, with or without a full stop. One or two words are emphasis. */
-const ACTION = /(\*[^*\s]+(?: [^*\s]+){2,}\*)/;
+const REFERS_BACK = anyOf(
+  'it, its, that, this, he, him, his, she, her, they, them, their, there, es, er, ihn, ça, eso, это, он, она, они, его, её',
+  '[它他她那]|それ|あれ|彼',
+);
+/**
+ * These are sentences by themselves: an action between asterisks (one or two words are emphasis), and a spoken
+ * question, which the "she asked" around it does not put in the past.
+ */
+const SET_APART = /(\*[^*\s]+(?: [^*\s]+){2,}\*|["“«„「][^"“”«»„「」\n]*[?？]!?["”»“」])/;
 /** A name that opens or closes a sentence, set off by a comma. */
 const ADDRESS = /^\W*(?:\p{L}+,? )?\p{Lu}\p{L}+,|, \p{Lu}\p{L}+\W*$/gu;
 
@@ -77,9 +86,11 @@ function readSentence(text: string, { lexicon, names, vocabulary }: Corpus, spea
   const words = wordsOf(topic).flatMap((word, position): Word[] => {
     const term = lexicon.termOf(word);
     if (term === '') return [];
-    if (speakers.some((name) => name.includes(term))) return [{ term, kind: 'speaker' }];
     const isEveryday = lexicon.everyday.has(term);
     const isCapital = lexicon.capitalsMarkNames && /^\p{Lu}\p{Ll}/u.test(word);
+    // "Mel" is Melanie.
+    const isThis = (part: string): boolean => part === term || (isCapital && term.length > 2 && part.startsWith(term));
+    if (speakers.some((name) => name.some(isThis))) return [{ term, kind: 'speaker' }];
     const isName = isCapital && !isEveryday && (position > 0 || names.has(vocabulary.get(term) ?? NaN));
     return [{ term, kind: isName ? 'name' : isEveryday ? 'everyday' : 'plain' }];
   });
@@ -92,6 +103,7 @@ function readSentence(text: string, { lexicon, names, vocabulary }: Corpus, spea
     remembers: has(text, REMEMBERING),
     isPast: has(text, PAST) || wordsOf(text).some((word) => PAST_FORMS.has(word)),
     isPersonal: has(text, PERSONAL),
+    refersBack: has(text, REFERS_BACK),
     subjects: speakers.flatMap((name, number) => (name.some((term) => about.includes(term)) ? [number] : [])),
   };
 }
@@ -101,6 +113,6 @@ export function readTurn(whole: string, corpus: Corpus): Sentence[] {
   const text = whole.length > LONGEST_TURN ? `${whole.slice(0, half)}\n${whole.slice(-half)}` : whole;
   const speakers = Array.from(corpus.speakers.keys(), (name) => termsOf(name, corpus.lexicon));
   return text
-    .split(ACTION)
+    .split(SET_APART)
     .flatMap((part) => sentencesOf(part).map(({ from, to }) => readSentence(part.slice(from, to), corpus, speakers)));
 }
