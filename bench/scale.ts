@@ -2,13 +2,13 @@ import type { Json } from '../tests/support/settings';
 import type { Lab } from './lab';
 import { figure, printTable } from './markdown';
 import type { SendReading } from './meter';
-import { openChat, sendTurns, stripChat, tenPatterns, type SendTrial } from './scaleTrials';
+import { fullMemory, openChat, sendTurns, stripChat, tenPatterns, type SendTrial } from './scaleTrials';
 import { median } from './statistics';
 import { history } from './workload';
 
 const LONG = 10_000;
 const SHORT = 1_000;
-const OPENS = 5;
+const OPENS = 3;
 const LATER_SENDS = 5;
 
 const ms = (value: number): string => `${figure(value)} ms`;
@@ -35,13 +35,14 @@ function sendRows(label: string, withWinnow: SendReading[], without: SendReading
 export async function benchScale({ software, encode, trial }: Lab): Promise<void> {
   const messages = history(LONG, encode);
   const winnow = await trial('ten patterns', tenPatterns);
+  const metadata = await trial('recapping the chat', (tavern) => fullMemory(tavern, messages, winnow));
   const side = (settings?: Json): string => (settings ? 'with Winnow' : 'without Winnow');
 
   const open = (settings?: Json): Promise<number> =>
-    trial(`opening ${side(settings)}`, (tavern) => openChat(tavern, messages, settings));
+    trial(`opening ${side(settings)}`, (tavern) => openChat(tavern, messages, settings, metadata));
   const send = (settings?: Json): Promise<SendTrial> =>
     trial(`sending ${side(settings)}`, async (tavern) => {
-      await openChat(tavern, messages, settings);
+      await openChat(tavern, messages, settings, metadata);
       return sendTurns(tavern, LONG, 1 + LATER_SENDS, encode);
     });
 
@@ -62,7 +63,7 @@ export async function benchScale({ software, encode, trial }: Lab): Promise<void
   console.log(`
 ## Scale
 
-${software}, ${figure(LONG)} messages of the cost benchmark's kind, 10 patterns, no recaps.
+${software}, ${figure(LONG)} messages of the cost benchmark's kind, 10 patterns and a full memory.
 SillyTavern's own time runs from the click until the request leaves the page, less the time in Winnow's interceptor.
 Later sends are the median of ${LATER_SENDS}, and opening of ${OPENS}. Heaps include Workers and are read after garbage collection.`);
   printTable(

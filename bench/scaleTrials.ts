@@ -29,9 +29,17 @@ export async function tenPatterns(tavern: Tavern): Promise<Json> {
 }
 
 /** Milliseconds from choosing the character until the chat is drawn. Without settings, Winnow is not installed. */
-export async function openChat(tavern: Tavern, messages: Message[], winnow?: Json): Promise<number> {
+export async function openChat(tavern: Tavern, messages: Message[], winnow?: Json, metadata?: Json): Promise<number> {
   const extension = winnow ? undefined : false;
-  await tavern.open({ messages, winnow, extension, closed: true, context: CONTEXT_TOKENS, settings: REPLY_ROOM });
+  await tavern.open({
+    messages,
+    metadata,
+    winnow,
+    extension,
+    closed: true,
+    context: CONTEXT_TOKENS,
+    settings: REPLY_ROOM,
+  });
   await sleep(SETTLE_MS);
   return tavern.page.evaluate(async () => {
     const context = window.probe.context();
@@ -40,6 +48,14 @@ export async function openChat(tavern: Tavern, messages: Message[], winnow?: Jso
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     return performance.now() - start;
   });
+}
+
+/** The chat's metadata once Winnow has recapped all of it, through the scripted model. */
+export async function fullMemory(tavern: Tavern, messages: Message[], winnow: Json): Promise<Json> {
+  await openChat(tavern, messages, winnow);
+  const { cutoff } = await tavern.command<{ cutoff: number }>('/recap-now quiet=true');
+  if (cutoff < messages.length * 0.99) throw new Error(`The compaction stopped at message ${cutoff}.`);
+  return (await tavern.chatFile()).metadata;
 }
 
 export interface SendTrial {
