@@ -1,10 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compactNow } from '../../src/app/memory/compact';
 import { afterReply, replyReceived } from '../../src/app/handlers/lifecycle';
 import { setMark } from '../../src/app/handlers/marks';
 import { stripContentFromMessages } from '../../src/app/handlers/strip';
 import { undoStrips } from '../../src/app/handlers/undo';
+import { compactNow, redoRecap, repairMemory, resumeRecaps } from '../../src/app/memory/compact';
+import { acceptMemory, deleteRecap, editRecap, releaseRecap, writeRecap } from '../../src/app/memory/edit';
+import { pastChanged } from '../../src/app/memory/events';
+import { failuresOf } from '../../src/app/memory/records';
 import { messageSwiped } from '../../src/app/patterns/rewrites';
 import { previewPlan } from '../../src/app/planner';
 import type { ChatMessage } from '../../src/core/chat/message';
@@ -12,8 +15,10 @@ import { hasMark } from '../../src/core/chat/notes';
 import { originalText } from '../../src/core/contentStripping/cuts';
 import { isSent } from '../../src/core/context/entry';
 import type { Plan } from '../../src/core/context/plan';
-import { BLOCK, blocksSent, deferred, FakeTavern, line, reply, user } from './support/fakeHost';
+import type { Placed } from '../../src/core/memory/validity';
+import { BLOCK, blocksSent, FakeTavern, line, reply, user } from './support/fakeHost';
 import { quiet } from './support/fakeServer';
+import { holdNextCall, recapsOf } from './support/memory';
 
 const FAULTS = [
   '',
@@ -21,7 +26,10 @@ const FAULTS = [
   '<html>502</html>',
   "I'm sorry, but I can't help.",
   new Error('Internal Server Error'),
+  new Error('Payment Required'),
 ];
+
+const numberOf = (text: string) => Number(/<(\d+)>/.exec(text)![1]);
 
 /**
  * Every text that is written gets a new number, and the model knows nothing of Winnow's hashes: it keeps, for each
@@ -53,7 +61,21 @@ class World {
   /** How often a late save replaced a newer copy, and how often a save met another device's messages. */
   hazards = { late: 0, refused: 0 };
 
-  constructor() {
+  /** By chat, each sentence that the user wrote and has not given up, with its recap's id. */
+  words = new Map<string, Map<string, string>>([['main', new Map()]]);
+  /** The numbers about which the user has taken a recap on trust. */
+  pardoned = new Set<number>();
+  /** The numbers that the last request's recaps covered, and that no later one may forget. */
+  covered = new Set<number>();
+  seen = { corrections: 0, notes: 0 };
+
+  /** @param isTight The context holds only some twenty messages, so those under an out-of-date recap seldom fit. */
+  constructor(readonly isTight: boolean) {
+    if (isTight) {
+      this.tavern.context = 640;
+      this.tavern.host.modelContext = () => 4000;
+      this.tavern.app.store.settings().context_budget.max_prompt_tokens = 0;
+    }
     this.tavern.model = ({ prompt }) => {
       if (this.fault instanceof Error) throw this.fault;
       if (this.fault !== undefined) return this.fault;
@@ -62,12 +84,35 @@ class World {
       const name = `R${this.sources.size};`;
       // The chapter before is shown as background, and is not what the recap is of.
       this.sources.set(name, this.recapped(prompt.slice(prompt.search(/<(scene|records)>/))));
-      return prompt.includes('<scene>') ? `${name} and so it went` : name;
+      return prompt.includes('<scene>') ? `${name} and so it went.` : `${name} and so on.`;
     };
   }
 
   get texts(): string[] {
     return this.truth.get(this.tavern.chat.id)!;
+  }
+
+  get myWords(): Map<string, string> {
+    return this.words.get(this.tavern.chat.id)!;
+  }
+
+  pardon({ valid, recap, from, to }: Placed): void {
+    if (valid) return;
+    for (const n of [...this.recapped(recap.text), ...this.texts.slice(from, to + 1).map(numberOf)]) this.pardoned.add(n);
+  }
+
+  giveUp({ recap }: Placed): void {
+    for (const [sentence, id] of this.myWords) if (id === recap.id) this.myWords.delete(sentence);
+  }
+
+  /** The request covers no less of the story than the last, and holds all that the user wrote. */
+  checkKept(plan: Plan, present: number[]): void {
+    const lost = plan.entries.filter(({ index, reason }) => reason === 'context_full' && this.covered.has(present[index]));
+    expect(lost).toEqual([]);
+    this.covered = new Set(plan.entries.filter(({ state }) => state === 'summarised').map(({ index }) => present[index]));
+    expect([...this.myWords.keys()].filter((sentence) => !plan.memory.includes(sentence))).toEqual([]);
+    if (plan.entries.some(({ reason }) => reason === 'correction')) this.seen.corrections++;
+    if (plan.memory.includes('[Note from the user]')) this.seen.notes++;
   }
 
   recapped(text: string): number[] {
@@ -99,7 +144,6 @@ class World {
     const { messages } = this.tavern;
     expect(messages.map(originalText)).toEqual(this.texts);
 
-    const numberOf = (text: string) => Number(/<(\d+)>/.exec(text)![1]);
     const present = this.texts.map(numberOf);
     messages.forEach((message, index) => {
       if (hasMark(message, 'exclude')) this.excluded.add(present[index]);
@@ -107,22 +151,26 @@ class World {
     });
     const remembered = this.recapped(plan.memory);
     // A recap that is marked as out of date may stay, but one that passes for true must be true.
-    const vouched = plan.recaps.flatMap(({ valid, recap }) => (valid ? this.recapped(recap.text) : []));
+    const vouched = plan.recaps.flatMap(({ valid, recap }) => (valid ? this.recapped(recap.text) : [])).filter((n) => !this.pardoned.has(n));
     expect(vouched.filter((n) => !present.includes(n))).toEqual([]);
     expect(new Set(vouched).size).toBe(vouched.length);
     if (real) expect(this.tavern.injected).toBe(plan.memory);
     for (const { recap } of plan.recaps) this.levels.add(recap.level);
 
+    if (!real) this.checkKept(plan, present);
+
     const gaps = plan.entries.filter((entry) => {
       const n = present[entry.index];
-      if (entry.state === 'summarised') return !remembered.includes(n);
+      if (entry.reason === 'context_full' || entry.reason === 'uncorrected') return !this.isTight;
+      if (entry.state === 'summarised') return !remembered.includes(n) && !this.pardoned.has(n) && !entry.message.is_system;
       if (entry.reason === 'block_only')
-        return !plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
+        return !this.isTight && !plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
       if (isSent(entry)) return !entry.text.includes(line(n));
       // A message that is left out says why, and that must be so.
       if (entry.reason === 'hidden') return !entry.message.is_system;
       if (entry.reason === 'absent') return !real || entry.index !== messages.length - 1;
       const isSpanned = plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
+      if (entry.reason.startsWith('unread:') && this.pardoned.has(n)) return !isSpanned;
       if (entry.reason === 'unread:excluded') return !isSpanned || remembered.includes(n) || !this.excluded.has(n);
       if (entry.reason === 'unread:system') return !isSpanned || remembered.includes(n) || !this.hidden.has(n);
       return true;
@@ -143,6 +191,14 @@ const onMessage =
   (step: (world: World, index: number) => unknown): Step =>
   (world, pick) =>
     world.texts.length > 0 && step(world, pick % world.texts.length);
+
+/** Runs a step on a recap of any level, if there is one. */
+const onRecap =
+  (step: (world: World, placed: Placed) => unknown): Step =>
+  (world, pick) => {
+    const recaps = recapsOf(world.tavern);
+    return recaps.length > 0 && step(world, recaps[pick % recaps.length]);
+  };
 
 const send: Step = async (world, pick) => {
   world.add(user(world.write(false)));
@@ -182,6 +238,7 @@ const STEPS: Record<string, Step> = {
   }),
   delete: onMessage((world, index) => [world.tavern.messages, world.texts].forEach((list) => list.splice(index, 1))),
   move: onMessage((world, index) => {
+    for (const text of world.texts.slice(index, index + 2)) world.covered.delete(numberOf(text));
     for (const list of [world.tavern.messages, world.texts] as unknown[][])
       list.splice(index, 0, ...list.splice(index + 1, 1));
   }),
@@ -190,12 +247,15 @@ const STEPS: Record<string, Step> = {
   exclude: onMessage(({ tavern }, index) =>
     setMark(tavern.app, 'exclude', { from: index, to: index }, index % 3 !== 0),
   ),
-  branch: onMessage(({ tavern, truth, texts }, index) => {
+  branch: onMessage(({ tavern, truth, texts, words, myWords, covered }, index) => {
     const id = `branch ${truth.size}`;
     const { messages, metadata } = tavern.read();
     tavern.write(id, { messages: messages.slice(0, index + 1), metadata: { ...metadata, main_chat: tavern.chat.id } });
     truth.set(id, texts.slice(0, index + 1));
     tavern.open(id);
+    const kept = recapsOf(tavern).map(({ recap }) => recap.id);
+    words.set(id, new Map([...myWords].filter(([, recap]) => kept.includes(recap))));
+    covered.clear();
   }),
   strip: ({ tavern }, pick) => stripContentFromMessages(tavern.app, { depth: pick % 3, force: pick % 2 === 0 }),
   async undo({ tavern, texts }) {
@@ -208,8 +268,47 @@ const STEPS: Record<string, Step> = {
     tavern.server.slowSaves = [];
     tavern.reload();
   },
-  switchChat: ({ tavern, truth }, pick) => tavern.open([...truth.keys()][pick % truth.size]),
-  fault: (world, pick) => (world.fault = pick % 2 === 0 ? FAULTS[pick % FAULTS.length] : undefined),
+  switchChat({ tavern, truth, covered }, pick) {
+    covered.clear();
+    tavern.open([...truth.keys()][pick % truth.size]);
+  },
+  editRecap: onRecap(async (world, placed) => {
+    const sentence = `Mine ${++world.serial}.`;
+    world.pardon(placed);
+    await editRecap(world.tavern.app, placed.recap.id, `${placed.recap.text}\n${sentence}`);
+    world.myWords.set(sentence, placed.recap.id);
+  }),
+  release: onRecap((world, placed) => {
+    world.giveUp(placed);
+    return releaseRecap(world.tavern.app, placed.recap.id);
+  }),
+  deleteRecap: onRecap((world, placed) => {
+    world.giveUp(placed);
+    world.covered.clear();
+    return deleteRecap(world.tavern.app, placed.recap.id);
+  }),
+  redo: onRecap((world, placed) => {
+    world.giveUp(placed);
+    return world.tavern.app.attempt(() => redoRecap(world.tavern.app, placed.recap.id));
+  }),
+  async writeFailed(world) {
+    const { app, chat } = world.tavern;
+    const failure = failuresOf(app, chat).find(({ level }) => level === 'chapter');
+    if (!failure) return;
+    const sentence = `Mine ${++world.serial}.`;
+    for (const text of world.texts.slice(failure.from, failure.to + 1)) world.pardoned.add(numberOf(text));
+    await writeRecap(app, failure, sentence);
+    world.myWords.set(sentence, recapsOf(world.tavern).find(({ recap }) => recap.text === sentence)!.recap.id);
+  },
+  stillRight(world) {
+    for (const placed of recapsOf(world.tavern)) world.pardon(placed);
+    return acceptMemory(world.tavern.app);
+  },
+  review: ({ tavern }) => pastChanged(tavern.app),
+  repair: ({ tavern }) => tavern.app.attempt(() => repairMemory(tavern.app)),
+  resume: ({ tavern }) => tavern.app.attempt(() => resumeRecaps(tavern.app)),
+  cancel: ({ tavern }) => tavern.app.queue.cancelAll(),
+  fault: (world, pick) => (world.fault = pick % 2 === 0 ? FAULTS[(pick / 2) % FAULTS.length] : undefined),
   /** A save of Winnow's stays on its way while the user goes on, until `landSave` picks it. */
   async slowSave(world, pick) {
     const { tavern } = world;
@@ -249,30 +348,29 @@ const STEPS: Record<string, Step> = {
     world.checkFiles();
     tavern.open(tavern.chat.id);
   },
-  async interruptCompaction(world, pick) {
+  /** The user acts while a call of a compaction, a repair or a redo is under way. */
+  async interrupt(world, pick) {
     const { tavern } = world;
     const { model } = tavern;
-    const [called, answered] = [deferred<void>(), deferred<void>()];
-    tavern.model = async (request) => {
-      called.resolve();
-      await answered.promise;
-      return model(request);
-    };
-    const compacting = tavern.app.attempt(() => compactNow(tavern.app));
-    await Promise.race([called.promise, compacting]);
+    const call = holdNextCall(tavern, pick % 2);
+    const running = STEPS[['compact', 'repair', 'redo'][pick % 3]](world, pick);
+    await Promise.race([call.called, running]);
     tavern.model = model;
-    await STEPS[['edit', 'delete', 'switchChat', 'move'][pick % 4]](world, pick);
-    answered.resolve();
-    await compacting;
+    await STEPS[['edit', 'delete', 'switchChat', 'move', 'editRecap', 'cancel', 'fault'][pick % 7]](world, pick);
+    call.release();
+    await running;
   },
 };
 
-test('through thousands of random steps there is no gap, no false recap and no lost text', async () => {
-  const step = fc.tuple(fc.constantFrom(...Object.keys(STEPS), 'send', 'sendMany', 'sendMany'), fc.nat(1000));
+const OFTEN = ['send', 'sendMany', 'sendMany', 'sendMany', 'sendMany', 'edit', 'edit', 'interrupt', 'interrupt'];
+
+test('through thousands of random steps there is no gap, no false recap, no story forgotten and no lost text', async () => {
+  const step = fc.tuple(fc.constantFrom(...Object.keys(STEPS), ...OFTEN), fc.nat(1000));
   const levels = new Set<string>();
   const hazards = { late: 0, refused: 0 };
-  const property = fc.asyncProperty(fc.array(step, { minLength: 100, maxLength: 100 }), async (steps) => {
-    const world = new World();
+  const seen = { corrections: 0, notes: 0 };
+  const property = fc.asyncProperty(fc.array(step, { minLength: 100, maxLength: 100 }), fc.boolean(), async (steps, isTight) => {
+    const world = new World(isTight);
     for (const [name, pick] of steps) {
       await STEPS[name](world, pick);
       await world.tavern.app.store.restored(world.tavern.chat);
@@ -284,9 +382,11 @@ test('through thousands of random steps there is no gap, no false recap and no l
     world.checkFiles();
     hazards.late += world.hazards.late;
     hazards.refused += world.hazards.refused;
+    seen.corrections += world.seen.corrections;
+    seen.notes += world.seen.notes;
     for (const level of world.levels) levels.add(level);
   });
   await fc.assert(property, { seed: 20, numRuns: 60, endOnFailure: true });
   expect([...levels].sort()).toEqual(['chapter', 'long_term', 'section']);
-  expect(Math.min(hazards.late, hazards.refused)).toBeGreaterThan(10);
+  expect(Math.min(hazards.late, hazards.refused, seen.corrections, seen.notes)).toBeGreaterThan(10);
 });

@@ -6,11 +6,11 @@ import { ancestorsOf, hasMessages, isChapter, type Placed } from '../../core/mem
 import type { Failure } from '../../core/stored/recaps';
 import { setMark } from '../handlers/marks';
 import type { Running } from '../operationQueue';
-import { previewPlan } from '../planner';
 import type { Winnow } from '../winnow';
-import { findRecap, keepRecaps } from './records';
+import { checkedMemory, failuresOf, findRecap, keepRecaps } from './records';
+import { startRun } from './run';
 import { schedulerOf, type Start } from './scheduler';
-import { canCompact, compaction, repair, retryOf, startRun } from './tasks';
+import { canCompact, compaction, endedScenes, repair, retryOf } from './tasks';
 import { endOfCompaction, Work } from './work';
 import { writeChapters, writeMerged } from './write';
 
@@ -21,13 +21,13 @@ export async function compactNow(app: Winnow, start: Pick<Start, 'unasked'> = {}
   const scheduler = schedulerOf(app, session);
   const joined = scheduler.underWay;
   await joined;
-  const { memoryBudget } = await previewPlan(app, chat);
-  const work = new Work(app, chat);
-  if (work.failures.length === 0 && !canCompact(work, memoryBudget)) {
+  await checkedMemory(app, chat);
+  const failures = failuresOf(app, chat);
+  if (failures.length === 0 && !(await canCompact(app, chat))) {
     await scheduler.resume();
     return joined !== undefined;
   }
-  await scheduler.run(compaction(app, chat, work.failures), start);
+  await scheduler.run(compaction(app, chat, failures), start);
   return true;
 }
 
@@ -47,9 +47,10 @@ export async function resumeRecaps(app: Winnow): Promise<void> {
   const chat = app.requireChat();
   const scheduler = schedulerOf(app);
   const unasked = scheduler.pause?.reason !== 'declined';
-  const { memoryBudget } = await previewPlan(app, chat);
-  const task = scheduler.pause?.task === 'repair' ? repair : compaction;
-  if (canCompact(new Work(app, chat), memoryBudget)) await scheduler.run(task(app, chat), { unasked });
+  const interrupted = scheduler.pause?.task;
+  if (interrupted === 'scenes') await scheduler.run(endedScenes(app, chat), { unasked });
+  else if (interrupted === 'repair') await scheduler.run(repair(app, chat), { unasked });
+  else if (await canCompact(app, chat)) await scheduler.run(compaction(app, chat), { unasked });
   else await scheduler.resume();
 }
 

@@ -3,9 +3,9 @@ import { t } from '../../core/i18n';
 import { quickExclusion } from '../../core/memory/messageFilter';
 import { sum } from '../../core/tokens';
 import type { OpenChat } from '../ports';
+import { RecapWriter } from '../recapCalls/recapWriter';
 import { assertOpen } from '../store';
 import type { Winnow } from '../winnow';
-import { writerFor } from './run';
 import { planChapters } from './work';
 
 /** A catch-up of more calls than this asks first. */
@@ -21,7 +21,9 @@ export async function announce(
   byUser: boolean,
 ): Promise<boolean> {
   if (stretches.length === 0) return true;
-  const plans = await planChapters(app, chat, stretches, (await writerFor(app, chat)).writer.room);
+  // The usual budget will do for an estimate. The exact one needs a plan, which may count tokens for seconds.
+  const { room } = new RecapWriter(app, chat, app.host.contextSize() / 4);
+  const plans = await planChapters(app, chat, stretches, room);
   const calls = sum(plans.map((plan) => plan.calls));
   const rules = app.rules(chat);
   const reasons = plans.flatMap(({ from, to }) =>

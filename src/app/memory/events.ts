@@ -1,5 +1,4 @@
 import { withoutFuture } from '../../core/memory/recapEdits';
-import { afterSettledScenes } from '../../core/memory/sceneBreak';
 import { previewPlan } from '../planner';
 import { isCompactionUnfinished } from '../saving/compactionClaim';
 import type { Session, Winnow } from '../winnow';
@@ -10,13 +9,12 @@ import { checkedMemory } from './records';
 import { reviewMemory, settle, takeNews } from './review';
 import { schedulerOf } from './scheduler';
 import { compaction, endedScenes, type Task } from './tasks';
-import { Work } from './work';
 
 /** Chapters of format 1 gain their prints and story time while they are valid, so that a later edit can be told apart. */
 async function takeStock(app: Winnow, session: Session): Promise<void> {
   const { chat } = session;
-  const { chapters } = app.store.state(chat);
-  if (chapters.length === 0) return;
+  await app.store.restored(chat);
+  if (app.store.state(chat).chapters.length === 0) return;
   await checkedMemory(app, chat);
   const memory = app.memory(chat);
   takeNews(session, memory);
@@ -64,8 +62,8 @@ export async function recapsAfterReply(app: Winnow, session: Session): Promise<v
   if (chat.isOpen() && app.store.options(chat).auto_scene_break_on_new_message) {
     if (scheduler.phase !== 'stopped') await app.attempt(() => detectScene(app, chat));
     await scheduler.consider(() => {
-      const end = afterSettledScenes(chat.messages);
-      return new Work(app, chat, end).scenes().length > 0 ? endedScenes(app, chat, end) : undefined;
+      const task = endedScenes(app, chat);
+      return task.stretches().length > 0 ? task : undefined;
     });
     await scheduler.underWay?.catch(() => undefined);
   }

@@ -20,12 +20,6 @@ const HORIZON = 400;
 /** When this many recaps fail in a row, the trouble is the model and not the scenes. */
 const MOST_FAILURES_IN_A_ROW = 6;
 
-export async function writerFor(app: Winnow, chat: OpenChat): Promise<{ writer: RecapWriter; sizes: Sizes }> {
-  const budget = (await previewPlan(app, chat)).memoryBudget;
-  const writer = new RecapWriter(app, chat, budget);
-  return { writer, sizes: { budget, room: writer.room * SURE_ROOM } };
-}
-
 /**
  * The steps of one operation that writes recaps. Each looks at the chat anew before each call, since the user plays on
  * meanwhile, and each is bounded, so that a chat that keeps changing cannot make it spend without end.
@@ -138,4 +132,10 @@ export class Run {
   mergeToBudget(moving: boolean): Promise<void> {
     return this.merge((work) => work.merge(this.sizes, moving));
   }
+}
+
+export async function startRun(app: Winnow, chat: OpenChat, running: Running, end: () => number): Promise<Run> {
+  const budget = (await previewPlan(app, chat)).memoryBudget;
+  const writer = new RecapWriter(app, chat, budget);
+  return new Run(app, chat, running, writer, { budget, room: writer.room * SURE_ROOM }, end);
 }

@@ -65,7 +65,11 @@ export class Scheduler {
 
   /** The tasks that are under way. It rejects as the first of them does. Undefined when there are none. */
   get underWay(): Promise<unknown> | undefined {
-    return this.active.size > 0 ? Promise.all(this.active.values()) : undefined;
+    if (this.active.size === 0) return undefined;
+    const all = Promise.all(this.active.values());
+    // A caller may only want to know that there are some. Whoever started a task hears of its failure.
+    all.catch(() => undefined);
+    return all;
   }
 
   /** Starts the task that `choose` finds due, if the scheduler is idle. Resolves once it is queued, not when it ends. */
@@ -140,7 +144,7 @@ export class Scheduler {
     } finally {
       this.asking = false;
     }
-    if (!byUser) await this.pauseFor('declined');
+    if (!byUser) await this.pauseFor('declined', { task: task.key });
     throw new Cancelled(t`Cancelled.`);
   }
 

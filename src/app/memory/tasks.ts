@@ -2,14 +2,16 @@ import { overlaps, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
 import { waitingChapters } from '../../core/memory/compaction';
 import { isFailureOf } from '../../core/memory/failures';
+import { afterSettledScenes } from '../../core/memory/sceneBreak';
 import type { Failure } from '../../core/stored/recaps';
 import type { Running } from '../operationQueue';
+import { previewPlan } from '../planner';
 import { Cancelled, type OpenChat } from '../ports';
 import { claimCompaction } from '../saving/compactionClaim';
 import type { Winnow } from '../winnow';
 import { dateChapters } from './dates';
 import { failuresOf, keepRecaps } from './records';
-import { Run, writerFor } from './run';
+import { startRun, type Run } from './run';
 import { endOfCompaction, Work } from './work';
 
 /** One piece of work for the scheduler. */
@@ -26,13 +28,8 @@ export interface Task {
 /** Another tab is doing the work. That is no failure, and no reason to pause. */
 export class Elsewhere extends Cancelled {}
 
-export async function startRun(app: Winnow, chat: OpenChat, running: Running, end: () => number): Promise<Run> {
-  const { writer, sizes } = await writerFor(app, chat);
-  return new Run(app, chat, running, writer, sizes, end);
-}
-
 /** Lets work that was passed over be tried again. */
-export function forgetFailures(app: Winnow, chat: OpenChat, forgotten: readonly Failure[]): Promise<void> {
+function forgetFailures(app: Winnow, chat: OpenChat, forgotten: readonly Failure[]): Promise<void> {
   const stands = (failure: Failure): boolean => !forgotten.some((other) => isFailureOf(other, failure.level, failure));
   return app.store.keepState(chat, { failures: failuresOf(app, chat).filter(stands) });
 }
@@ -78,13 +75,10 @@ export function compaction(app: Winnow, chat: OpenChat, retry: readonly Failure[
 }
 
 /** Whether a compaction would have anything to do. */
-export function canCompact(work: Work, budget: number): boolean {
-  return (
-    work.scenes().length > 0 ||
-    work.needsRepair() ||
-    waitingChapters(work.memory, work.end).length > 0 ||
-    work.merge({ budget, room: Infinity }, false) !== undefined
-  );
+export async function canCompact(app: Winnow, chat: OpenChat): Promise<boolean> {
+  const work = new Work(app, chat);
+  if (work.scenes().length > 0 || work.needsRepair() || waitingChapters(work.memory, work.end).length > 0) return true;
+  return work.merge({ budget: (await previewPlan(app, chat)).memoryBudget, room: Infinity }, false) !== undefined;
 }
 
 /** Brings the recaps that are out of date up to date, and leaves the cut-off where it is. */
@@ -105,8 +99,9 @@ export function repair(app: Winnow, chat: OpenChat, retry: readonly Failure[] = 
   return { key: 'repair', title: t`Repairing the memory`, stretches, perform };
 }
 
-/** Recaps the scenes that have ended before `before`. Their chapters wait for the next compaction. */
-export function endedScenes(app: Winnow, chat: OpenChat, before: number): Task {
+/** Recaps the scenes that have ended. Their chapters wait for the next compaction. */
+export function endedScenes(app: Winnow, chat: OpenChat): Task {
+  const before = afterSettledScenes(chat.messages);
   const end = (): number => Math.min(before, chat.messages.length);
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(app, chat, running, end);

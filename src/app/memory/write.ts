@@ -7,7 +7,7 @@ import { spanOf } from '../../core/memory/injection';
 import { readingFor, type Merge } from '../../core/memory/merging';
 import { tieTo } from '../../core/memory/placement';
 import { chaptersIn, idsOf, withChanges, withChapters } from '../../core/memory/recapEdits';
-import { changesOf, sourcesHash, type Placed } from '../../core/memory/validity';
+import { changesOf, sourcesHash, unreadOf, type Placed, type PlacedChapter } from '../../core/memory/validity';
 import type { Chapter, Merged, Recap } from '../../core/stored/recaps';
 import type { OpenChat } from '../ports';
 import type { Passage, RecapContext, RecapWriter, Written } from '../recapCalls/recapWriter';
@@ -49,6 +49,12 @@ function shiftOf(messages: readonly object[], from: number, chat: OpenChat): num
   return index < 0 ? 0 : index - from;
 }
 
+/** The messages that a chapter has read as they are now. */
+function toldBy(chapter: PlacedChapter): number[] {
+  const [unread, changed] = [unreadOf(chapter), changesOf(chapter)];
+  return chapter.indexes.filter((index) => !unread.has(index) && !changed.includes(index));
+}
+
 /** Whether the user has edited or deleted a recap since it was `before`. What the model wrote for it is then dropped. */
 const wasTouched = (before: Recap, now: Placed | undefined): boolean =>
   now?.recap.text !== before.text || now.recap.edited !== before.edited;
@@ -63,7 +69,8 @@ export async function writeChapters(
   ranges: readonly Range[],
   replaces: Stretch['replaces'] = [],
 ): Promise<boolean> {
-  const changes = replaces.flatMap(changesOf);
+  // What the old chapters did not tell is news to a merged recap over them too, until that is written again.
+  const told = new Set(replaces.flatMap(toldBy));
   const start = ranges[0]?.from ?? 0;
   let previous = app.memory(chat).chapters.findLast(({ valid, to, recap }) => valid && to < start && recap.text !== '')
     ?.recap.text;
@@ -74,9 +81,8 @@ export async function writeChapters(
         ? writer.write('chapter', objects, signal, { previous, onWait })
         : Promise.resolve({ text: '' }),
     );
-    const amended = changes
-      .filter((index) => index >= range.from && index <= range.to)
-      .map((index) => index - range.from);
+    const offsets = Array.from({ length: range.to - range.from + 1 }, (_, offset) => offset);
+    const amended = offsets.filter((offset) => !(offset in draft.unread) && !told.has(range.from + offset));
     const live = replaces.some(({ recap }) => recap.live);
     drafts.push({ ...draft, live, amended: amended.length > 0 ? amended : undefined });
     previous = draft.text || previous;

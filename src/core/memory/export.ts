@@ -95,8 +95,9 @@ export function describeRange(placed: Placed): string {
 /** Keeps text from acting as HTML, a link, an image, a heading, a rule or a code fence. Emphasis may stay. */
 function asMarkdownText(text: string): string {
   return text
-    .replace(/[\\`[\]#]/g, '\\$&')
-    .replaceAll('&', '&amp;')
+    .replace(/[\\`[\]]/g, '\\$&')
+    .replace(/&(?=#?\w+;)/g, '&amp;')
+    .replace(/^([ \t>*+\-\d.)]*)#/gm, '$1\\#')
     .replaceAll('<', '&lt;')
     .replace(/^([ \t>]*)(=|-(?=[-\s]*$)|~(?=~~))/gm, '$1\\$2');
 }

@@ -6,8 +6,8 @@ import { GONE } from './align';
 import { placeChapters, tieTo } from './placement';
 import { ancestorsOf, hasMessages, type Memory, type Placed, type PlacedChapter } from './validity';
 
-/** Whether a recap and all that is built on it are up to date, so that its notes of pending changes can go. */
-const isTakenIn = (placed: Placed): boolean => placed.valid && ancestorsOf(placed).every(({ valid }) => valid);
+/** Whether a recap and all that is built on it have been written since it changed, so that its notes of pending changes can go. */
+const isTakenIn = (placed: Placed): boolean => [placed, ...ancestorsOf(placed)].every(({ behind }) => !behind);
 
 function storedChapter(placed: PlacedChapter, chat: readonly ChatMessage[]): Chapter {
   const { recap, from, indexes } = placed;

@@ -32,11 +32,12 @@ export async function compacted(length: number, options: object = {}): Promise<F
   return tavern;
 }
 
-/** Holds the next model call. `called` settles when it is made, and `release` lets it answer. */
-export function holdNextCall(tavern: FakeTavern): { called: Promise<void>; release: () => void } {
+/** Holds the next model call but `skip`. `called` settles when it is made, and `release` lets it answer. */
+export function holdNextCall(tavern: FakeTavern, skip = 0): { called: Promise<void>; release: () => void } {
   const { model } = tavern;
   const [called, answered] = [deferred<void>(), deferred<void>()];
   tavern.model = async (request) => {
+    if (skip-- > 0) return model(request);
     tavern.model = model;
     called.resolve();
     await answered.promise;
