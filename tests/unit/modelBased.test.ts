@@ -98,7 +98,8 @@ class World {
 
   pardon({ valid, recap, from, to }: Placed): void {
     if (valid) return;
-    for (const n of [...this.recapped(recap.text), ...this.texts.slice(from, to + 1).map(numberOf)]) this.pardoned.add(n);
+    for (const n of [...this.recapped(recap.text), ...this.texts.slice(from, to + 1).map(numberOf)])
+      this.pardoned.add(n);
   }
 
   giveUp({ recap }: Placed): void {
@@ -107,9 +108,13 @@ class World {
 
   /** The request covers no less of the story than the last, and holds all that the user wrote. */
   checkKept(plan: Plan, present: number[]): void {
-    const lost = plan.entries.filter(({ index, reason }) => reason === 'context_full' && this.covered.has(present[index]));
+    const lost = plan.entries.filter(
+      ({ index, reason }) => reason === 'context_full' && this.covered.has(present[index]),
+    );
     expect(lost).toEqual([]);
-    this.covered = new Set(plan.entries.filter(({ state }) => state === 'summarised').map(({ index }) => present[index]));
+    this.covered = new Set(
+      plan.entries.filter(({ state }) => state === 'summarised').map(({ index }) => present[index]),
+    );
     expect([...this.myWords.keys()].filter((sentence) => !plan.memory.includes(sentence))).toEqual([]);
     if (plan.entries.some(({ reason }) => reason === 'correction')) this.seen.corrections++;
     if (plan.memory.includes('[Note from the user]')) this.seen.notes++;
@@ -151,7 +156,9 @@ class World {
     });
     const remembered = this.recapped(plan.memory);
     // A recap that is marked as out of date may stay, but one that passes for true must be true.
-    const vouched = plan.recaps.flatMap(({ valid, recap }) => (valid ? this.recapped(recap.text) : [])).filter((n) => !this.pardoned.has(n));
+    const vouched = plan.recaps
+      .flatMap(({ valid, recap }) => (valid ? this.recapped(recap.text) : []))
+      .filter((n) => !this.pardoned.has(n));
     expect(vouched.filter((n) => !present.includes(n))).toEqual([]);
     expect(new Set(vouched).size).toBe(vouched.length);
     if (real) expect(this.tavern.injected).toBe(plan.memory);
@@ -162,7 +169,7 @@ class World {
     const gaps = plan.entries.filter((entry) => {
       const n = present[entry.index];
       if (entry.reason === 'context_full' || entry.reason === 'uncorrected') return !this.isTight;
-      if (entry.state === 'summarised') return !remembered.includes(n) && !this.pardoned.has(n) && !entry.message.is_system;
+      if (entry.state === 'summarised') return !remembered.includes(n) && !this.pardoned.has(n);
       if (entry.reason === 'block_only')
         return !this.isTight && !plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
       if (isSent(entry)) return !entry.text.includes(line(n));
@@ -369,23 +376,27 @@ test('through thousands of random steps there is no gap, no false recap, no stor
   const levels = new Set<string>();
   const hazards = { late: 0, refused: 0 };
   const seen = { corrections: 0, notes: 0 };
-  const property = fc.asyncProperty(fc.array(step, { minLength: 100, maxLength: 100 }), fc.boolean(), async (steps, isTight) => {
-    const world = new World(isTight);
-    for (const [name, pick] of steps) {
-      await STEPS[name](world, pick);
-      await world.tavern.app.store.restored(world.tavern.chat);
-      await world.tavern.settled();
-      await world.tavern.hostSave();
-      world.check(await previewPlan(world.tavern.app, world.tavern.chat), false);
-    }
-    while (world.tavern.server.slowSaves.length > 0) await STEPS.landSave(world, 1);
-    world.checkFiles();
-    hazards.late += world.hazards.late;
-    hazards.refused += world.hazards.refused;
-    seen.corrections += world.seen.corrections;
-    seen.notes += world.seen.notes;
-    for (const level of world.levels) levels.add(level);
-  });
+  const property = fc.asyncProperty(
+    fc.array(step, { minLength: 100, maxLength: 100 }),
+    fc.boolean(),
+    async (steps, isTight) => {
+      const world = new World(isTight);
+      for (const [name, pick] of steps) {
+        await STEPS[name](world, pick);
+        await world.tavern.app.store.restored(world.tavern.chat);
+        await world.tavern.settled();
+        await world.tavern.hostSave();
+        world.check(await previewPlan(world.tavern.app, world.tavern.chat), false);
+      }
+      while (world.tavern.server.slowSaves.length > 0) await STEPS.landSave(world, 1);
+      world.checkFiles();
+      hazards.late += world.hazards.late;
+      hazards.refused += world.hazards.refused;
+      seen.corrections += world.seen.corrections;
+      seen.notes += world.seen.notes;
+      for (const level of world.levels) levels.add(level);
+    },
+  );
   await fc.assert(property, { seed: 20, numRuns: 60, endOnFailure: true });
   expect([...levels].sort()).toEqual(['chapter', 'long_term', 'section']);
   expect(Math.min(hazards.late, hazards.refused, seen.corrections, seen.notes)).toBeGreaterThan(10);

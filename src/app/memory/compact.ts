@@ -88,6 +88,7 @@ export function redoRecap(app: Winnow, id: string): Promise<void> {
     const above = ancestorsOf(placed).map(({ recap }) => recap.id);
     await steps.repairMerged(({ recap }) => above.includes(recap.id));
     await steps.mergeToBudget(false);
+    await schedulerOf(app).resume();
     await app.store.saveState(chat, {}, running.signal);
     for (const failure of steps.failed) app.host.notify('error', describeFailure(failure));
   };

@@ -115,7 +115,7 @@ export interface Splitting {
   rules: MemoryRules;
   /** The tokens of messages that one request holds. */
   room: number;
-  momentAt(index: number): Moment | undefined;
+  momentAt: (index: number) => Moment | undefined;
 }
 
 /** How good a place for a new chapter this is: 2 if the exchange that opens here moves the story, 1 if time passes. */
