@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { setMark } from '../../src/app/handlers/marks';
 import { compactNow } from '../../src/app/memory/compact';
 import { previewPlan } from '../../src/app/planner';
-import { SlowRule } from '../../src/app/ports';
+import { Cancelled, SlowRule } from '../../src/app/ports';
 import { prepareRecall, recall } from '../../src/app/recall';
 import type { ChatMessage } from '../../src/core/chat/message';
 import type { Plan } from '../../src/core/context/plan';
@@ -289,6 +289,19 @@ describe('the index', () => {
     slow.resolve();
     tavern.timeUp = deferred();
     expect(recalledIn(await tavern.send())).toContain(SECRET);
+  });
+
+  test('a send whose chat closes while it waits is cancelled', async () => {
+    const tavern = new Tavern(chatWith({ 11: SECRET }));
+    tavern.host.startRecall = (languages) => ({ ...inProcessEngine(languages), add: async () => tavern.open('main') });
+    await expect(tavern.say()).rejects.toBeInstanceOf(Cancelled);
+    expect(tavern.notices).toEqual([]);
+  });
+
+  test('it takes messages with no name, text or date', async () => {
+    const messages = chatWith({ 11: SECRET });
+    for (const key of ['name', 'mes', 'send_date']) Reflect.deleteProperty(messages[key.length], key);
+    expect((await new Tavern(messages).ask()).text).toContain(SECRET);
   });
 
   test('its failure costs recall and not the send, and is told once', async () => {

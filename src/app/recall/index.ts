@@ -9,6 +9,7 @@ import { toTime } from '../planner';
 import { Cancelled, type OpenChat } from '../ports';
 import { PatternsSuspended } from '../scanner';
 import { momentsOf } from '../status';
+import { assertOpen } from '../store';
 import { ChatIndex } from './chatIndex';
 import type { RecallApp } from './items';
 
@@ -103,5 +104,6 @@ export async function addRecall(app: RecallApp, chat: OpenChat, plan: Plan): Pro
   const found = new AbortController();
   const late = app.host.sleep(LONGEST_WAIT_MS, found.signal).then(() => NOTHING_RECALLED);
   const { text, tokens } = await Promise.race([recall(app, chat, plan), late]).finally(() => found.abort());
+  assertOpen(chat);
   return withRecall(plan, text, () => Promise.resolve(tokens));
 }

@@ -34,7 +34,8 @@ export const messageItem = ({ message, index }: Scope['lost'][number]): Item => 
   key: message,
   index,
   text: textOf(message),
-  speaker: message.name,
+  // Imported chats hold messages without a name.
+  speaker: typeof message.name === 'string' ? message.name : '',
   attached: attachedTo(message),
 });
 
