@@ -92,6 +92,13 @@ describe.each([
   });
 });
 
+test.each([10, 14, 18])('message %i swapped with the next stays in its chapter, and is not lost', (index) => {
+  const chat = chatOf(40);
+  const chapters = chaptersOf(chat, 3);
+  chat.splice(index, 0, ...chat.splice(index + 1, 1));
+  expect(placeChapters(chapters, chat)[1]).toMatchObject({ from: 10, to: 19, intact: false, lost: false });
+});
+
 test('a chapter is intact exactly when its messages stand together unchanged', () => {
   const change = fc.tuple(fc.constantFrom('edit', 'delete', 'insert'), fc.nat(49));
   const property = fc.property(fc.array(change, { maxLength: 8 }), (changes) => {

@@ -178,8 +178,8 @@ class World {
       if (entry.reason === 'absent') return !real || entry.index !== messages.length - 1;
       const isSpanned = plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
       if (entry.reason.startsWith('unread:') && this.pardoned.has(n)) return !isSpanned;
-      if (entry.reason === 'unread:excluded') return !isSpanned || remembered.includes(n) || !this.excluded.has(n);
-      if (entry.reason === 'unread:system') return !isSpanned || remembered.includes(n) || !this.hidden.has(n);
+      if (entry.reason === 'unread:excluded') return !isSpanned || vouched.includes(n) || !this.excluded.has(n);
+      if (entry.reason === 'unread:system') return !isSpanned || vouched.includes(n) || !this.hidden.has(n);
       return true;
     });
     expect(gaps).toEqual([]);

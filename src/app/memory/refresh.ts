@@ -13,9 +13,14 @@ import { schedulerOf } from './scheduler';
 
 /** What today's rules change about a chapter, given the offsets that they would leave unread. */
 function underRules({ recap }: PlacedChapter, unread: Chapter['unread']): Pick<Chapter, 'stale' | 'amended'> {
-  if (Object.keys(unread).join() === Object.keys(recap.unread).join()) return { stale: undefined, amended: undefined };
-  const nowRead = Object.keys(recap.unread).filter((offset) => !(offset in unread));
-  return { stale: true, amended: nowRead.map(Number) };
+  const wasUnread = Object.keys(recap.unread);
+  const nowRead = wasUnread.filter((offset) => !(offset in unread)).map(Number);
+  // The others are there for a merged recap that has yet to take them in.
+  const amended = [...nowRead, ...(recap.amended ?? []).filter((offset) => !(offset in recap.unread))];
+  return {
+    stale: Object.keys(unread).join() !== wasUnread.join() || undefined,
+    amended: amended.length > 0 ? amended : undefined,
+  };
 }
 
 /**

@@ -124,14 +124,25 @@ function alignChapters(sought: readonly Sought[], now: readonly number[], base: 
   return sought.map(({ prints }, i) => indexes.slice(offsets[i], (offsets[i] ?? 0) + prints.length));
 }
 
+/** @param free The messages that no other chapter has. */
 function placementAt(
   indexes: readonly number[],
   prints: readonly number[],
   now: readonly number[],
-  free: number,
+  free: Range,
 ): Placement {
-  const from = indexes.find((index) => index !== GONE) ?? free;
-  const to = indexes.findLast((index) => index !== GONE) ?? free - 1;
+  let from = indexes.find((index) => index !== GONE) ?? free.from;
+  let to = indexes.findLast((index) => index !== GONE) ?? free.from - 1;
+  const missing = prints.filter((_, k) => indexes[k] === GONE);
+  // An alignment keeps the order, so it misses a message that has been moved to the chapter's very edge.
+  const hasMovedTo = (index: number): boolean => {
+    const print = now[index] ?? UNKNOWN;
+    return (
+      index >= free.from && index <= free.to && missing.includes(print) && now.indexOf(print) === now.lastIndexOf(print)
+    );
+  };
+  while (hasMovedTo(from - 1)) from--;
+  while (hasMovedTo(to + 1)) to++;
   const changed: number[] = [];
   let next = from;
   indexes.forEach((index, k) => {
@@ -139,7 +150,8 @@ function placementAt(
     while (next < index) changed.push(next++);
     if (prints[k] !== now[next++] && prints[k] !== UNKNOWN) changed.push(index);
   });
-  const lost = indexes.includes(GONE);
+  while (next <= to) changed.push(next++);
+  const lost = missing.some((print) => !changed.some((index) => now[index] === print));
   return { from, to, intact: !lost && changed.length === 0 && prints[0] !== UNKNOWN, changed, lost, indexes };
 }
 
@@ -172,13 +184,25 @@ export function placeChapters(chapters: readonly Chapter[], chat: readonly ChatM
   const isBounded = (sought[bound]?.start ?? -1) >= endOf(sought[first - 1]);
   const end = isBounded ? bound + 1 : sought.length;
   const middle = sought.slice(from, end);
+  const limit = isBounded ? endOf(sought[bound]) : now.length;
+  const located = alignChapters(middle, now.slice(base, limit), base);
+  let next = limit;
+  const nextStarts = located
+    .toReversed()
+    .map((indexes) => {
+      const after = next;
+      next = indexes.find((index) => index !== GONE) ?? next;
+      return after;
+    })
+    .reverse();
   let free = base;
-  const aligned = alignChapters(middle, now.slice(base, isBounded ? endOf(sought[bound]) : undefined), base).map(
-    (indexes, i) => {
-      const placement = placementAt(indexes, middle[i]?.prints ?? [], now, free);
-      free = placement.to + 1;
-      return placement;
-    },
-  );
+  const aligned = located.map((indexes, i) => {
+    const placement = placementAt(indexes, middle[i]?.prints ?? [], now, {
+      from: free,
+      to: (nextStarts[i] ?? limit) - 1,
+    });
+    free = placement.to + 1;
+    return placement;
+  });
   return [...sought.slice(0, from).map(standing), ...aligned, ...sought.slice(end).map(standing)];
 }
