@@ -44,6 +44,7 @@ void app.attempt(async () => {
   const tooOld = hostTooOld();
   if (tooOld) throw new Error(tooOld);
   setTranslator(context().translate);
+  app.store.mend(undefined);
   Object.assign(globalThis, { winnow_intercept: interceptSends(app) });
   watchChatRequests();
   listenToHost(app);

@@ -6,7 +6,7 @@ import { t } from '../core/i18n';
 import { describeChange } from '../core/saving/stateChanges';
 import { openChatState, type ChatState } from '../core/stored/chatState';
 import { profileInForce } from '../core/stored/profiles';
-import { own, type Opened } from '../core/stored/repair';
+import { isRecord, own, type Opened } from '../core/stored/repair';
 import { openSettings, type Options, type Settings } from '../core/stored/settings';
 import { Cancelled, type Host, type OpenChat } from './ports';
 import { Journal, withProgress, type Step } from './saving/journal';
@@ -22,7 +22,13 @@ const pathsOf = ({ damage }: Opened<unknown>): string =>
     .map(({ path }) => path || 'auto_recap')
     .join(', ');
 
-/** Reads and writes what Winnow stores. Scripts change it too, so it is checked on every read and never cached. */
+/** A script may hold the stored object, so it stays the same one. */
+const inPlaceOf = (stored: unknown, value: object): object => (isRecord(stored) ? Object.assign(stored, value) : value);
+
+/**
+ * Reads and writes what Winnow stores. Scripts change it too, so it is checked on every read and never cached.
+ * A read only reads: it gives defaults for what is missing or damaged, and `mend` and the writes store those.
+ */
 export class Store {
   readonly journal: Journal;
   private readonly restoring = new WeakMap<OpenChat, Promise<void>>();
@@ -45,21 +51,37 @@ export class Store {
     this.host.notify('warning', newer);
   }
 
-  private openSettings(): Opened<Settings> {
+  private mendSettings(): Opened<Settings> {
     const root = this.host.settingsRoot();
     const opened = openSettings(root.auto_recap);
-    if (!opened.newer) root.auto_recap = opened.value;
+    if (!opened.newer) root.auto_recap = inPlaceOf(root.auto_recap, opened.value);
     if (opened.damage.length > 0) this.host.saveSettings();
     this.report(opened, root, newerSettings());
-    return opened;
+    return opened.newer ? opened : openSettings(root.auto_recap);
+  }
+
+  /** A chat that Winnow has never written to is left as it is. */
+  private mendState(chat: OpenChat): Opened<ChatState> {
+    const opened = this.openState(chat);
+    const metadata = chat.metadata();
+    if (!opened.newer && metadata.auto_recap !== undefined)
+      metadata.auto_recap = inPlaceOf(metadata.auto_recap, opened.value);
+    this.report(opened, chat, newerChat());
+    return this.openState(chat);
+  }
+
+  /** Stores the migrations and repairs that reads have only worked out, and tells the user of any damage. */
+  mend(chat: OpenChat | undefined): void {
+    this.mendSettings();
+    if (chat?.isOpen()) this.mendState(chat);
   }
 
   settings(): Settings {
-    return this.openSettings().value;
+    return openSettings(this.host.settingsRoot().auto_recap).value;
   }
 
   changeSettings<T>(change: (settings: Settings) => T): T {
-    const { value, newer } = this.openSettings();
+    const { value, newer } = this.mendSettings();
     if (newer) throw new Error(newerSettings());
     const result = change(value);
     this.host.saveSettings();
@@ -67,9 +89,14 @@ export class Store {
     return result;
   }
 
+  /** Changes the settings in force for the chat: those of its profile, if it has one. */
+  changeOptions(chat: OpenChat | undefined, change: (options: Options) => unknown): void {
+    this.changeSettings(() => change(this.options(chat)));
+  }
+
   /** True the first time that it is asked about a topic, across reloads. */
   isFirstTime(topic: string): boolean {
-    const { value, newer } = this.openSettings();
+    const { value, newer } = this.mendSettings();
     if (newer || value.told.includes(topic)) return false;
     value.told.push(topic);
     this.host.saveSettings();
@@ -92,14 +119,9 @@ export class Store {
 
   private openState(chat: OpenChat): Opened<ChatState> {
     assertOpen(chat);
-    const metadata = chat.metadata();
-    const opened = openChatState(metadata.auto_recap);
-    if (opened.damage.length > 0) metadata.auto_recap = opened.value;
-    this.report(opened, chat, newerChat());
-    return opened;
+    return openChatState(chat.metadata().auto_recap);
   }
 
-  /** Reading leaves a chat that Winnow has never written to as it is. */
   state(chat: OpenChat): ChatState {
     const { value, newer } = this.openState(chat);
     // A later format may mean something else by its recaps, so none of them may hide a message.
@@ -111,7 +133,7 @@ export class Store {
   }
 
   private writableState(chat: OpenChat): ChatState {
-    const { value, newer } = this.openState(chat);
+    const { value, newer } = this.mendState(chat);
     if (newer) throw new Error(newerChat());
     return value;
   }

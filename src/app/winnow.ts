@@ -66,6 +66,7 @@ export class Winnow {
   switchTo(chat: OpenChat | undefined): void {
     this.queue.cancelAll();
     this.scanner.leaveChat();
+    this.store.mend(chat);
     this.current = chat && { chat, cost: new CostState(), gauge: new RestGauge(), warned: new Set() };
     if (chat) void this.attempt(() => this.store.open(chat));
     this.emit('data');

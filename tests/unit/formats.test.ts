@@ -95,6 +95,23 @@ describe('damaged and newer data', () => {
     expect(tavern.notices).toEqual([expect.stringContaining('keep_recent_messages')]);
   });
 
+  test('a read gives the defaults and changes nothing; the next send stores them and tells', async () => {
+    const tavern = new FakeTavern(chatOf(4));
+    Object.assign(tavern.root.auto_recap!, { context_budget: { max_chat_tokens: 'many' } });
+    const before = JSON.stringify(tavern.root);
+    expect(tavern.app.store.options(tavern.chat).context_budget).toMatchObject({
+      max_chat_tokens: 0,
+      trim_percent: 20,
+    });
+    expect([JSON.stringify(tavern.root), tavern.notices]).toEqual([before, []]);
+    await tavern.send();
+    expect(tavern.root.auto_recap).toMatchObject({
+      context_budget: { trim_percent: 20 },
+      damaged: [{ value: 'many' }],
+    });
+    expect(tavern.notices).toEqual([expect.stringContaining('max_chat_tokens')]);
+  });
+
   test('a damaged chapter is set aside, its messages return, and the others stay', async () => {
     const tavern = openFixture();
     Object.assign(tavern.app.store.state(tavern.chat).chapters.at(-1)!, { hash: null });

@@ -60,7 +60,7 @@ function cureMarks({ app, session, billing }: Case): Cure | undefined {
   const resume = (): void =>
     store.changeSettings((settings) => {
       settings.marks_refused = settings.marks_refused.filter((key) => key !== billing.connection);
-      cache.breakpoints = true;
+      store.options(session.chat).cache.breakpoints = true;
     });
   return cure(
     billing.refused ? t`A marked request failed on this connection, so marks are off.` : t`Marks are switched off.`,
@@ -81,7 +81,10 @@ function cureLore({ app: { store }, session, isStanding }: Case): Cure | undefin
   return {
     id: 'lore',
     text: t`Keyword lore keeps changing the top of the prompt, so the whole chat is billed anew. Steady lore leaves each entry where it first came in, until the next compaction or trim.`,
-    action: { label: t`Keep lore steady`, run: () => store.changeSettings(() => (cache.steady_lore = true)) },
+    action: {
+      label: t`Keep lore steady`,
+      run: () => store.changeOptions(session.chat, (options) => (options.cache.steady_lore = true)),
+    },
   };
 }
 
@@ -142,8 +145,7 @@ function cureKeepLatest({ app, session, isStanding }: Case): Cure | undefined {
 function cureClaude({ app, session, billing }: Case): Cure | undefined {
   if (billing.rule !== 'claude' || (billing.field && !billing.refused)) return undefined;
   const depth = claudeDepthFor(session.cost.lastSent?.unsteady ?? []);
-  const adopt = (): unknown =>
-    app.store.changeSettings(() => (app.store.options(session.chat).cache.claude_depth = depth));
+  const adopt = (): void => app.store.changeOptions(session.chat, ({ cache }) => (cache.claude_depth = depth));
   return {
     id: 'claude',
     text: t`Claude caches nothing unless SillyTavern's config.yaml says so, and Winnow cannot read that file. These prices assume a depth of ${billing.claudeDepth}. For this chat, set these lines and restart SillyTavern:`,

@@ -31,6 +31,7 @@ export class PlanFeed {
 
   private async publish(): Promise<void> {
     const { chat } = this.app;
+    this.app.store.mend(chat);
     if (!chat) return;
     const { changes } = this;
     const plan = await refreshInjection(this.app, chat);

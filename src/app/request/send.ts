@@ -63,6 +63,7 @@ function commit(app: Winnow, session: Session, sending: Sending): Plan {
 /** Plans a real request and injects its texts. `draft` is read after any wait, since a strip changes the texts. */
 export async function prepareSend(app: Winnow, session: Session, draft: () => Draft, quiet: boolean): Promise<Plan> {
   await holdSend(app, t`Reading the recaps that this browser kept.`, app.store.restored(session.chat));
+  app.store.mend(session.chat);
   const hurry = new AbortController();
   const first = draft();
   let plan = await planInTime(app, session, first, hurry);

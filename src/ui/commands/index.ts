@@ -3,7 +3,7 @@ import { costCommands } from '../cost/commands';
 import { factCommands } from '../facts/commands';
 import { statusCommands } from '../status/commands';
 import { contextCommands } from './context';
-import { define } from './define';
+import { define, type Command } from './define';
 import { detectCommands } from './detect';
 import { memoryCommands } from './memory';
 import { patternCommands } from './patterns';
@@ -22,5 +22,11 @@ export function addCommands(app: Winnow): void {
     factCommands,
     recallCommands,
   ])
-    commands(app).forEach(define);
+    for (const command of commands(app)) {
+      const run: Command['run'] = (call) => {
+        app.store.mend(app.chat);
+        return command.run(call);
+      };
+      define({ ...command, run });
+    }
 }
