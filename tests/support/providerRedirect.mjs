@@ -7,6 +7,6 @@ const PROVIDERS = ['api.openai.com', 'api.anthropic.com', 'openrouter.ai'];
 https.request = (address, options, callback) => {
   const { hostname, pathname } = new URL(address);
   if (!PROVIDERS.includes(hostname)) throw new Error(`The test server may not reach ${hostname}.`);
-  const url = process.env.WINNOW_MODEL_URL + pathname.replace(/^\/api/, '');
-  return http.request(url, { ...options, agent: undefined }, callback);
+  const path = pathname.replace(/^\/api/, '');
+  return http.request(process.env.WINNOW_MODEL_URL, { ...options, path, agent: undefined }, callback);
 };

@@ -222,6 +222,7 @@ describe('lore', () => {
     expect(lastCause(tavern)).toContain('lore');
     expect(tavern.offers).toHaveLength(1);
     tavern.offers[0].accept();
+    expect(cures(tavern)).toEqual([]);
     const played = await play(tavern, 12, { lorebook }, (turn) => mention(turn + 4));
     for (const [turn, request] of played.entries()) {
       expect(loreIn(request).join()).toContain(`Lore ${mention(turn + 3).slice(4, 5)}`);

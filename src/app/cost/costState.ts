@@ -19,9 +19,9 @@ export class CostState {
   pricing: Promise<unknown> = Promise.resolve();
   /** The lore entries, and their tokens, that only the memory switched on in the last request. */
   keptOnByMemory = { entries: 0, tokens: 0 };
-  lastSent?: SentRequest & { time: number };
-  /** For each request but the first: what changed its prefix, and how long after the one before it came. */
-  changes: { cause: Cause | undefined; pause: number }[] = [];
+  lastSent?: SentRequest & { time: number; steadyLore: boolean };
+  /** For each request but the first: what changed its prefix, and the one before it: how long ago, and how set. */
+  changes: { cause: Cause | undefined; pause: number; steadyLore: boolean }[] = [];
   /** A request that has had no reply yet: one with marks, or one that tries whether the marks were the trouble. */
   unanswered?: { marked: boolean; connection: string };
 }

@@ -156,7 +156,11 @@ function cureClaude({ app, session, billing }: Case): Cure | undefined {
 
 /** The most telling first. Without a cache, only what makes the request longer matters. */
 export function curesFor(app: Winnow, session: Session): Cure[] {
-  const recent = session.cost.changes.slice(-STANDING.requests);
+  const { steady_lore } = app.store.options(session.chat).cache;
+  // What lore did before it was made steady says nothing of what it does now.
+  const recent = session.cost.changes
+    .slice(-STANDING.requests)
+    .filter(({ cause, steadyLore }) => cause?.kind !== 'lore' || steadyLore === steady_lore);
   const isStanding = (kind: CauseKind): boolean =>
     recent.filter(({ cause }) => cause?.kind === kind).length >= STANDING.times;
   const found = { app, session, billing: billingOf(app), isStanding };

@@ -38,12 +38,14 @@ function compareWithLast(app: Winnow, { cost }: Session, { plan, built, lore }: 
     macro: changingMacroIn(built.parts.texts),
     unsteady,
     time: app.host.now(),
+    steadyLore: lore.held !== undefined,
   };
   const last = cost.lastSent;
   if (last)
-    cost.changes = [...cost.changes, { cause: findCause(last, sent), pause: sent.time - last.time }].slice(
-      -CHANGES_KEPT,
-    );
+    cost.changes = [
+      ...cost.changes,
+      { cause: findCause(last, sent), pause: sent.time - last.time, steadyLore: last.steadyLore },
+    ].slice(-CHANGES_KEPT);
   cost.lastSent = sent;
 }
 
