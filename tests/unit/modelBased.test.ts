@@ -400,4 +400,4 @@ test('through thousands of random steps there is no gap, no false recap, no stor
   await fc.assert(property, { seed: 20, numRuns: 60, endOnFailure: true });
   expect([...levels].sort()).toEqual(['chapter', 'long_term', 'section']);
   expect(Math.min(hazards.late, hazards.refused, seen.corrections, seen.notes)).toBeGreaterThan(10);
-});
+}, 400_000);

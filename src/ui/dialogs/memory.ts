@@ -4,7 +4,7 @@ import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { exportMemory, isShown, type ExportFormat } from '../../core/memory/export';
 import { idsOf } from '../../core/memory/recapEdits';
-import { allRecaps, byStoryOrder, cutoffOf, topRecaps } from '../../core/memory/validity';
+import { allRecaps, byStoryOrder, cutoffOf, largestRecaps } from '../../core/memory/validity';
 import { jumpToMessage } from '../../host/page';
 import { button, debounce, fill, h, hint, row } from '../dom';
 import { factsView } from '../facts/view';
@@ -49,7 +49,7 @@ export function showMemory(app: Winnow): void {
     fill(
       body,
       row(
-        hint(t`The first message that no recap covers is ${cutoffOf(topRecaps(memory))}.`),
+        hint(t`The first message that no recap covers is ${cutoffOf(largestRecaps(memory))}.`),
         h(
           'span',
           { class: 'winnow-actions' },
