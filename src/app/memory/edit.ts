@@ -111,7 +111,9 @@ export async function writeRecap(app: Winnow, range: Range, input: string): Prom
   const memory = app.memory(chat);
   const others = chaptersIn(memory, draft);
   // A chapter that was out of date may reach on into the recent messages, which a rewrite leaves alone too.
-  if (others.some(({ recap, valid, from, to }) => recap.edited === true || from < draft.from || (valid && to > draft.to)))
+  if (
+    others.some(({ recap, valid, from, to }) => recap.edited === true || from < draft.from || (valid && to > draft.to))
+  )
     throw new Error(t`Some of these messages have another recap by now.`);
   const chapter = { ...draft, edited: true, live: draft.to < endOfCompaction(app, chat) };
   const replaced = others.map(({ recap }) => recap.id);

@@ -25,7 +25,9 @@ export function standingFailures(
 ): Failure[] {
   const isMended = (failure: Failure): boolean =>
     failure.level === 'chapter'
-      ? chaptersIn(memory, failure).some(({ valid, recap, from }) => (valid && !failure.recut) || from < failure.from || recap.edited)
+      ? chaptersIn(memory, failure).some(
+          ({ valid, recap, from }) => (valid && !failure.recut) || from < failure.from || recap.edited,
+        )
       : memory.merged.some(({ valid, from, to }) => valid && from <= failure.from && failure.to <= to);
   return failures.filter((failure) => !isMended(failure) && failure.hash === hashRange(chat, failure));
 }
