@@ -69,7 +69,8 @@ test('recall quotes the past and only what may be quoted, through edits, deletio
   expect(tokens).toBeLessThanOrEqual(600);
   expect(quoted).toMatch(/Day 5, Year 847 CE\)\nElara: Borin hid/);
   expect(blocksIn(asked.text)).toHaveLength(1);
-  expect(await tavern.command('/getvar ran')).toBe('');
+  // A macro that ran would be gone. The variable proves nothing: SillyTavern's own trial prompts run the whole chat's.
+  expect(quoted.replaceAll('\u200b', '')).toContain('{{setvar::ran::yes}}');
   // The passages stand just above the question, and all before the previous reply is as it was.
   const at = asked.messages.findIndex(({ content }) => content === quoted);
   expect(asked.messages[at + 1].content).toBe(QUESTION);
