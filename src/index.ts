@@ -1,5 +1,4 @@
 import * as strip from './app/handlers/strip';
-import { prepareRecall } from './app/recall';
 import { sceneOf } from './app/recapCalls/scene';
 import { PlanFeed } from './app/request/planFeed';
 import { Winnow } from './app/winnow';
@@ -11,6 +10,7 @@ import { watchChatRequests } from './host/chatFiles';
 import { context } from './host/context';
 import { listenToHost } from './host/events';
 import { workerMatcher } from './host/matcher';
+import { keepRecallReady } from './host/recallEvents';
 import { interceptSends } from './host/request/interceptor';
 import { tavern } from './host/tavern';
 import { hostTooOld } from './host/version';
@@ -51,7 +51,7 @@ void app.attempt(async () => {
   addCommands(app);
   const feed = new PlanFeed(app);
   decorateChat(app, feed);
-  feed.subscribe((plan, chat) => void app.attempt(() => prepareRecall(app, chat, plan)));
+  keepRecallReady(app, feed);
   mountIndicator(app);
   await mountPanel(app);
 });

@@ -4,7 +4,7 @@ import { setMark } from '../../src/app/handlers/marks';
 import { compactNow } from '../../src/app/memory/compact';
 import { previewPlan } from '../../src/app/planner';
 import { Cancelled, SlowRule } from '../../src/app/ports';
-import { prepareRecall, recall } from '../../src/app/recall';
+import { anticipateRecall, prepareRecall, recall } from '../../src/app/recall';
 import type { ChatMessage } from '../../src/core/chat/message';
 import type { Plan } from '../../src/core/context/plan';
 import type { Source } from '../../src/core/recall/corpus';
@@ -32,6 +32,7 @@ function chatWith(planted: Record<number, string>, length = 60): ChatMessage[] {
 
 class Tavern extends FakeTavern {
   indexed: Source[] = [];
+  searches = 0;
   engines = { started: 0, stopped: 0 };
   timeUp = deferred<void>();
 
@@ -43,7 +44,7 @@ class Tavern extends FakeTavern {
       const engine = inProcessEngine(languages);
       this.engines.started++;
       return {
-        search: engine.search,
+        search: (query) => (this.searches++, engine.search(query)),
         add: (sources) => (this.indexed.push(...sources), engine.add(sources)),
         stop: () => void this.engines.stopped++,
       };
@@ -266,6 +267,17 @@ describe('the index', () => {
       expect((await tavern.ask()).text).toContain(SECRET);
     }
     expect(tavern.engines).toEqual({ started: 2, stopped: 1 });
+  });
+
+  test('a send uses the search that began as it was typed, unless the chat has changed since', async () => {
+    for (const isHidden of [false, true]) {
+      const tavern = new Tavern(chatWith({ 11: SECRET }));
+      await prepareRecall(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat));
+      await anticipateRecall(tavern.app, tavern.chat, QUESTION);
+      tavern.messages[11].is_system = isHidden;
+      expect((await tavern.say()).includes(SECRET)).toBe(!isHidden);
+      expect(tavern.searches).toBe(isHidden ? 2 : 1);
+    }
   });
 
   test('a swipe gets the same passages', async () => {

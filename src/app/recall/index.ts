@@ -5,6 +5,7 @@ import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { NOTHING_RECALLED, quote, type Recalled } from '../../core/recall/quote';
 import { scopeOf, type Scope } from '../../core/recall/scope';
+import { estimateTokens } from '../../core/tokens';
 import { toTime } from '../planner';
 import { Cancelled, type OpenChat } from '../ports';
 import { PatternsSuspended } from '../scanner';
@@ -20,6 +21,8 @@ interface Recalling {
   /** Undefined after a failure, until the chat is opened again. */
   index: ChatIndex | undefined;
   toldOfPause: boolean;
+  /** The last plan that was prepared for. */
+  expected?: Plan;
 }
 
 const open = new WeakMap<OpenChat, Recalling>();
@@ -80,7 +83,19 @@ async function withIndex<T>(
 
 /** Indexes what the next send will search, so that the send need not. */
 export function prepareRecall(app: RecallApp, chat: OpenChat, plan: Plan): Promise<unknown> {
-  return withIndex(app, chat, plan, (index, scope) => index.update(scope));
+  return withIndex(app, chat, plan, (index, scope) => {
+    recallingIn(app, chat).expected = plan;
+    return index.update(scope);
+  });
+}
+
+/**
+ * Searches for a message that is about to be sent, while the host is still saving it. If the send's plan is the
+ * expected one, it finds the search and its token counts done. Nothing that is found here is sent as it is.
+ */
+export async function anticipateRecall(app: RecallApp, chat: OpenChat, text: string): Promise<void> {
+  const expected = open.get(chat)?.expected;
+  if (expected) await recall(app, chat, { ...expected, answering: text, typedTokens: estimateTokens(text) });
 }
 
 /** What recall adds to the request of this plan. It waits for the index, however long that takes. */
@@ -92,7 +107,7 @@ export async function recall(app: RecallApp, chat: OpenChat, plan: Plan): Promis
     return times.get(index);
   };
   const recalled = await withIndex(app, chat, plan, async (index, scope) => {
-    const { candidates, share } = await index.search(scope, plan.answering);
+    const { candidates, share } = await index.search(scope, plan.answering.trim());
     return quote(candidates, { most: plan.recallBudget, share, count: app.count, now: scope.now, timeAt });
   });
   return recalled ?? NOTHING_RECALLED;
