@@ -66,7 +66,7 @@ test('auto_compact runs at its threshold, and between compactions only the last 
     expect(requests[turn].messages.slice(0, stable.length)).toEqual(stable);
   }
   await (await tavern.openDrawer()).locator('#winnow_inspect').click();
-  await expect(tavern.page.locator('.winnow-chart span')).toHaveCount(4);
+  await expect(tavern.page.locator('.winnow-chart span')).toHaveCount(5);
   await expect(tavern.page.locator('.winnow-inspector')).toContainText('3 requests ago: The memory changed.');
 });
 

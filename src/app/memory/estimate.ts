@@ -48,6 +48,6 @@ export async function announce(
   const profile = await app.host.askCatchUp(question, current);
   assertOpen(chat);
   if (profile !== undefined && profile !== current)
-    app.store.changeSettings(() => (app.store.options(chat).connection_profile = profile));
+    app.store.changeOptions(chat, (options) => (options.connection_profile = profile));
   return profile !== undefined;
 }
