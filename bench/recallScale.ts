@@ -82,13 +82,16 @@ export async function benchRecallScale({ software, encode, trial }: Lab, length 
     await page.evaluate(countIndexed);
     const off = await play(tavern, length, encode);
     const fileBytes = statSync((await tavern.chatFile()).path).size;
-    const heapBefore = await heapBytes(page);
     const indexing = await watchIndexing(tavern, length + 4 * SENDS);
-    const indexBytes = (await heapBytes(page)) - heapBefore;
     const indexedBefore = await page.evaluate(() => window.indexed);
     const on = await play(tavern, length + 4 * SENDS, encode);
     const perMessage = ((await page.evaluate(() => window.indexed)) - indexedBefore) / (4 * SENDS);
     if (!tavern.model.of('chat').at(-1)?.text.includes('[Recalled')) throw new Error('The question recalled nothing.');
+
+    const heapWithIndex = await heapBytes(page);
+    await page.locator('#winnow_recall_enabled').dispatchEvent('click');
+    await until('the index to go', () => page.workers().every((worker) => !worker.url().includes('recall')));
+    const indexBytes = heapWithIndex - (await heapBytes(page));
 
     const ms = (value: number): string => `${figure(value)} ms`;
     const sendRow = (label: string, kind: keyof Turns): string[] => {

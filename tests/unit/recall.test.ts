@@ -310,6 +310,13 @@ describe('the index', () => {
     expect(tavern.notices).toEqual([]);
   });
 
+  test('it does not touch the slow getter that the host leaves for `extra.file`', async () => {
+    const tavern = new Tavern(chatWith({ 11: SECRET }));
+    let reads = 0;
+    Object.defineProperty(tavern.messages[11].extra, 'file', { get: () => void reads++ });
+    expect([(await tavern.ask()).text.includes(SECRET), reads]).toEqual([true, 0]);
+  });
+
   test('it takes messages with no name, text or date', async () => {
     const messages = chatWith({ 11: SECRET });
     for (const key of ['name', 'mes', 'send_date']) Reflect.deleteProperty(messages[key.length], key);

@@ -1,4 +1,4 @@
-import { textOf, type ChatMessage } from '../../core/chat/message';
+import { textOf, type ChatMessage, type Extra } from '../../core/chat/message';
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { removeSpans } from '../../core/contentStripping/spans';
 import type { Scope } from '../../core/recall/scope';
@@ -23,8 +23,12 @@ export interface Item {
   attached: string;
 }
 
-function attachedTo({ extra }: ChatMessage): string {
-  if (!extra?.files && !extra?.file && !extra?.media?.length && !extra?.append_title) return '';
+/** On a drawn message SillyTavern makes `file` a getter that logs a stack trace, a millisecond each. A copy lacks it. */
+const plainExtra = ({ extra }: ChatMessage): Extra => ({ ...extra });
+
+function attachedTo(message: ChatMessage): string {
+  const extra = plainExtra(message);
+  if (!extra.files && !extra.file && !extra.media?.length && !extra.append_title) return '';
   // Only what tells one attachment from another: a picture or a file may be stored in the message whole.
   const telling = ['name', 'size', 'title', 'append_title'];
   return JSON.stringify([extra.files, extra.file, extra.media, extra], telling);
@@ -63,7 +67,7 @@ export async function readItems(app: RecallApp, chat: OpenChat, items: readonly 
   const pace = host.pacer();
   const texts: string[] = [];
   for (const { key, text } of items) {
-    texts.push(typeof key === 'string' ? text : await read({ ...key, mes: text }));
+    texts.push(typeof key === 'string' ? text : await read({ ...key, mes: text, extra: plainExtra(key) }));
     await pace();
   }
   const { scans } = await app.scanner.scanStrictly(
