@@ -3,7 +3,7 @@ import MiniSearch from 'minisearch';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { previewPlan } from '../src/app/planner';
+import { previewPlan } from '../src/app/request/planner';
 import { recall } from '../src/app/recall';
 import type { ChatMessage } from '../src/core/chat/message';
 import { describeError } from '../src/core/errors';

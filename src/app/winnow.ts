@@ -9,13 +9,15 @@ import { OperationQueue, Reported } from './operationQueue';
 import { Cancelled, type Host, type Matcher, type OpenChat } from './ports';
 import { RestGauge } from './request/restGauge';
 import type { Sending } from './request/send';
-import { Scanner } from './scanner';
+import { Scanner } from './matching/scanner';
 import { Store } from './store';
 import { tokenCounter } from './tokenCounter';
 
 /** What is known about the open chat and is not worth storing. */
 export interface Session {
   chat: OpenChat;
+  /** Aborts when another chat opens, or none. */
+  signal: AbortSignal;
   sending?: Sending;
   /** The plan for which World Info is making a dry run. */
   trying?: Plan;
@@ -29,13 +31,14 @@ export interface Session {
 /** `data` is anything that can change the next request. */
 export type Topic = 'data' | 'queue';
 
-/** The parts that every handler works with. */
+/** The parts that every feature works with. */
 export class Winnow {
   readonly store: Store;
   readonly scanner: Scanner;
   readonly queue: OperationQueue;
   readonly count: CountTokens;
   private current: Session | undefined;
+  private closing = new AbortController();
   private readonly listeners = { data: new Set<() => void>(), queue: new Set<() => void>() };
 
   constructor(
@@ -64,10 +67,13 @@ export class Winnow {
 
   /** Ends all work for the chat that was open. */
   switchTo(chat: OpenChat | undefined): void {
+    this.closing.abort();
+    this.closing = new AbortController();
     this.queue.cancelAll();
     this.scanner.leaveChat();
     this.store.mend(chat);
-    this.current = chat && { chat, cost: new CostState(), gauge: new RestGauge(), warned: new Set() };
+    const { signal } = this.closing;
+    this.current = chat && { chat, signal, cost: new CostState(), gauge: new RestGauge(), warned: new Set() };
     if (chat) void this.attempt(() => this.store.open(chat));
     this.emit('data');
   }

@@ -9,7 +9,7 @@ import {
 } from '../app/patterns/follow';
 import type { Winnow } from '../app/winnow';
 import type { Place } from '../core/contentStripping/scopes';
-import { context, onEvent } from './context';
+import { context, type Listeners } from './context';
 
 interface Renamed {
   avatarId?: string;
@@ -42,29 +42,22 @@ async function isFileGone({ owner, id }: Place): Promise<boolean> {
 }
 
 /** Keeps the lists of patterns with their chats and characters as the host renames, copies and deletes those. */
-export function followMoves(app: Winnow): void {
-  // The host waits for these, so a name cannot be used again before its list has moved.
-  const on = (name: string, listener: (...values: never[]) => unknown): void =>
-    onEvent(name, (...values) => app.attempt(() => listener(...values)));
-
-  on('CHAT_RENAMED', async ({ avatarId = '', groupId, oldFileName, newFileName }: Renamed) => {
+export const followMoves = (app: Winnow): Listeners => ({
+  async CHAT_RENAMED({ avatarId = '', groupId, oldFileName, newFileName }: Renamed) {
     // The event has the name as it was typed.
     const file = await getSanitizedFilename(newFileName);
     chatRenamed(app, groupId ? groupId : avatarId, chatName(oldFileName), chatName(file));
-  });
-  on('CHAT_DELETED', (id: string) => chatDeleted(app, id, (place) => isCharacter(place) && isFileGone(place)));
+  },
+  CHAT_DELETED: (id: string) => chatDeleted(app, id, (place) => isCharacter(place) && isFileGone(place)),
   // All groups keep their chats in one folder, so no two share a name.
-  on('GROUP_CHAT_DELETED', (id: string) => chatDeleted(app, id, (place) => !isCharacter(place)));
-  on('CHARACTER_RENAMED', (from: string, to: string) => characterRenamed(app, from, to));
-  on('CHARACTER_DUPLICATED', ({ oldAvatar, newAvatar }: Record<'oldAvatar' | 'newAvatar', string>) =>
+  GROUP_CHAT_DELETED: (id: string) => chatDeleted(app, id, (place) => !isCharacter(place)),
+  CHARACTER_RENAMED: (from: string, to: string) => characterRenamed(app, from, to),
+  CHARACTER_DUPLICATED: ({ oldAvatar, newAvatar }: Record<'oldAvatar' | 'newAvatar', string>) =>
     characterCopied(app, oldAvatar, newAvatar),
-  );
-  on('CHARACTER_DELETED', ({ character }: { character: { avatar: string } }) =>
-    characterDeleted(app, character.avatar),
-  );
-  on('CHAT_CHANGED', () => {
+  CHARACTER_DELETED: ({ character }: { character: { avatar: string } }) => characterDeleted(app, character.avatar),
+  CHAT_CHANGED() {
     const { groups, groupId } = context();
     const group = groups.find(({ id }) => id === groupId);
     if (group) groupOpened(app, group.id, group.members);
-  });
-}
+  },
+});

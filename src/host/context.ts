@@ -163,3 +163,6 @@ export function onEvent(name: string, listener: (...values: never[]) => unknown)
 
 /** The bundle is in `dist/`, inside a folder that the user may have named anything. */
 export const EXTENSION_URL = new URL('../', import.meta.url);
+
+/** Listeners by the name of the host's event. */
+export type Listeners = Record<string, (...values: never[]) => unknown>;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { afterReply } from '../../src/app/handlers/lifecycle';
+import { afterReply } from '../../src/app/lifecycle';
 import { isSent } from '../../src/core/context/entry';
 import { applyMemoryChoice, MEMORY_CHOICES, memoryChoiceOf } from '../../src/core/stored/memoryChoice';
 import { addProfile, bindingFor, boundProfile, deleteProfile, exportProfile } from '../../src/core/stored/profiles';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { contextCommands } from '../../src/ui/commands/context';
+import { contextCommands } from '../../src/ui/request/commands';
 import { define, type Command } from '../../src/ui/commands/define';
-import { patternCommands } from '../../src/ui/commands/patterns';
-import { stripCommands } from '../../src/ui/commands/strip';
+import { patternCommands } from '../../src/ui/patterns/commands';
+import { stripCommands } from '../../src/ui/stripping/commands';
 import { chatOf, FakeTavern } from './support/fakeHost';
 
 type Callback = (args: object, value: unknown) => Promise<string>;
@@ -16,8 +16,8 @@ vi.mock('../../src/host/context', () => {
   return { context: () => ({ ...host, SlashCommandParser: { addCommandObject } }) };
 });
 vi.mock('../../src/host/dialogs', () => ({ notify: () => undefined }));
-vi.mock('../../src/ui/dialogs/inspector', () => ({}));
-vi.mock('../../src/ui/dialogs/strip', () => ({}));
+vi.mock('../../src/ui/request/inspector', () => ({}));
+vi.mock('../../src/ui/stripping/preview', () => ({}));
 vi.stubGlobal('$', () => ({ text: (text: string) => ({ html: () => text }) }));
 
 const unescapeBraces = (text: string) => text.replace(/\\([{}])/g, '$1');

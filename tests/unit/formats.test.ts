@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compactNow } from '../../src/app/memory/compact';
-import { setMark } from '../../src/app/handlers/marks';
-import { addPatterns } from '../../src/app/handlers/patterns';
-import { stripContentFromMessages } from '../../src/app/handlers/strip';
-import { undoStrips } from '../../src/app/handlers/undo';
+import { setMark } from '../../src/app/chat/marks';
+import { addPatterns } from '../../src/app/patterns/lists';
+import { stripContentFromMessages } from '../../src/app/stripping/strip';
+import { undoStrips } from '../../src/app/stripping/undo';
 import { importEntries, readEntries } from '../../src/core/contentStripping/transfer';
 import { exportMemory } from '../../src/core/memory/export';
 import { openChatState } from '../../src/core/stored/chatState';

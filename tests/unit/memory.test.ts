@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { afterReply } from '../../src/app/handlers/lifecycle';
-import { setMark } from '../../src/app/handlers/marks';
+import { afterReply } from '../../src/app/lifecycle';
+import { setMark } from '../../src/app/chat/marks';
 import { compactNow, redoRecap } from '../../src/app/memory/compact';
 import { acceptRecap, deleteRecap, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';

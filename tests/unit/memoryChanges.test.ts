@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { setMark } from '../../src/app/handlers/marks';
+import { setMark } from '../../src/app/chat/marks';
 import { compactNow, redoRecap, repairMemory } from '../../src/app/memory/compact';
 import { acceptMemory, answerSuggestion, deleteRecap, editRecap, releaseRecap } from '../../src/app/memory/edit';
 import { pastChanged } from '../../src/app/memory/events';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { afterReply } from '../../src/app/handlers/lifecycle';
+import { afterReply } from '../../src/app/lifecycle';
 import { compactNow, leaveOut, redoRecap, resumeRecaps, retryFailure } from '../../src/app/memory/compact';
 import { writeRecap } from '../../src/app/memory/edit';
 import { failuresOf } from '../../src/app/memory/records';

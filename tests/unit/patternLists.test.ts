@@ -7,7 +7,7 @@ import {
   restorePattern,
   updatePattern,
   withEffect,
-} from '../../src/app/handlers/patterns';
+} from '../../src/app/patterns/lists';
 import {
   characterCopied,
   characterDeleted,

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { compactNow } from '../../src/app/memory/compact';
-import { setMark } from '../../src/app/handlers/marks';
-import { stripContentFromMessages } from '../../src/app/handlers/strip';
-import { previewPlan } from '../../src/app/planner';
+import { setMark } from '../../src/app/chat/marks';
+import { stripContentFromMessages } from '../../src/app/stripping/strip';
+import { previewPlan } from '../../src/app/request/planner';
 import { staleSpans } from '../../src/app/request/folds';
 import { reportNextRequest } from '../../src/app/request/report';
 import { isSent } from '../../src/core/context/entry';

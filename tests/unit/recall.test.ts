@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { setMark } from '../../src/app/handlers/marks';
+import { setMark } from '../../src/app/chat/marks';
 import { compactNow } from '../../src/app/memory/compact';
-import { previewPlan } from '../../src/app/planner';
+import { previewPlan } from '../../src/app/request/planner';
 import { Cancelled, SlowRule } from '../../src/app/ports';
 import { anticipateRecall, prepareRecall, recall } from '../../src/app/recall';
 import type { ChatMessage } from '../../src/core/chat/message';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { addPatterns, importPatterns } from '../../src/app/handlers/patterns';
+import { addPatterns, importPatterns } from '../../src/app/patterns/lists';
 import { takeOver, whyStillNeeded } from '../../src/app/patterns/takeOver';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { applyStrippingPatterns } from '../../src/core/contentStripping/match';

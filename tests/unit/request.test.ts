@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { addFact } from '../../src/app/facts';
-import { setMark } from '../../src/app/handlers/marks';
+import { setMark } from '../../src/app/chat/marks';
 import { compactNow } from '../../src/app/memory/compact';
 import { reportNextRequest } from '../../src/app/request/report';
 import { loreChosen } from '../../src/app/request/send';

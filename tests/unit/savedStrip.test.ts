@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { replyReceived } from '../../src/app/handlers/lifecycle';
-import { stripContentFromMessages } from '../../src/app/handlers/strip';
-import { undoStrips } from '../../src/app/handlers/undo';
-import { beforeContinue, messageSwiped } from '../../src/app/patterns/rewrites';
+import { replyReceived } from '../../src/app/stripping/rewrites';
+import { stripContentFromMessages } from '../../src/app/stripping/strip';
+import { undoStrips } from '../../src/app/stripping/undo';
+import { beforeContinue, messageSwiped } from '../../src/app/stripping/rewrites';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { markEdits, notesOf } from '../../src/core/chat/notes';
 import { applyEdits, slotsOf, slotText, slotTranslation } from '../../src/core/chat/slots';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { keepMark, setMark } from '../../src/app/handlers/marks';
-import { stripContentFromMessages } from '../../src/app/handlers/strip';
-import { holdSend } from '../../src/app/hold';
+import { keepMark, setMark } from '../../src/app/chat/marks';
+import { stripContentFromMessages } from '../../src/app/stripping/strip';
+import { holdSend } from '../../src/app/request/hold';
 import { compactNow } from '../../src/app/memory/compact';
 import { Cancelled } from '../../src/app/ports';
 import { claimCompaction, isCompactionUnfinished } from '../../src/app/saving/compactionClaim';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { addFact, editFact, listFacts, removeFact } from '../../src/app/facts';
-import { stripContentFromMessages } from '../../src/app/handlers/strip';
+import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { momentsOf, statusHistory } from '../../src/app/status';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { LONGEST_FACT, MOST_FACTS } from '../../src/core/memory/facts';

@@ -6,16 +6,10 @@ import {
   scopeForFindings,
   shouldOfferBlocks,
 } from '../../src/app/handlers/findBlocks';
-import {
-  addPatterns,
-  changePatterns,
-  importPatterns,
-  presetDraft,
-  removePattern,
-} from '../../src/app/handlers/patterns';
-import { previewStrip, stripContentFromMessages } from '../../src/app/handlers/strip';
-import { clearStripFlags, undoStrips } from '../../src/app/handlers/undo';
-import { tryRule } from '../../src/app/handlers/tryRule';
+import { addPatterns, changePatterns, importPatterns, presetDraft, removePattern } from '../../src/app/patterns/lists';
+import { previewStrip, stripContentFromMessages } from '../../src/app/stripping/strip';
+import { clearStripFlags, undoStrips } from '../../src/app/stripping/undo';
+import { tryRule } from '../../src/app/matching/tryRule';
 import { characterRenamed, chatRenamed } from '../../src/app/patterns/follow';
 import { Cancelled, SlowRule, WorkerUnavailable } from '../../src/app/ports';
 import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply } from './support/fakeHost';

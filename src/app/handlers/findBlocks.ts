@@ -5,8 +5,8 @@ import { SCOPES, type Scope } from '../../core/contentStripping/scopes';
 import type { OpenChat } from '../ports';
 import { countMany } from '../tokenCounter';
 import type { Winnow } from '../winnow';
-import { activeScope, addPatterns, listPatterns } from './patterns';
-import { tryRule, type Sample } from './tryRule';
+import { activeScope, addPatterns, listPatterns } from '../patterns/lists';
+import { tryRule, type Sample } from '../matching/tryRule';
 
 /** The newest replies show the card's present block, and this many are plenty to learn it from. */
 const MOST_REPLIES = 2000;

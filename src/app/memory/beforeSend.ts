@@ -1,6 +1,6 @@
 import type { Plan } from '../../core/context/plan';
 import { t } from '../../core/i18n';
-import { holdSend } from '../hold';
+import { holdSend } from '../request/hold';
 import type { Session, Winnow } from '../winnow';
 import { considerCompaction } from './due';
 import { compactsByItself } from './review';

@@ -4,7 +4,7 @@ import { remerge } from '../../core/memory/merging';
 import { chaptersIn, withoutVouchesAbove } from '../../core/memory/recapEdits';
 import { ancestorsOf, hasMessages, isChapter, type Placed } from '../../core/memory/validity';
 import type { Failure } from '../../core/stored/recaps';
-import { setMark } from '../handlers/marks';
+import { setMark } from '../chat/marks';
 import type { Running } from '../operationQueue';
 import type { Winnow } from '../winnow';
 import { checkedMemory, failuresOf, findRecap, keepRecaps } from './records';

@@ -1,7 +1,7 @@
 import { t } from '../../core/i18n';
 import type { SceneObject } from '../../core/memory/collectSceneObjects';
 import { detectionDue, endOfExchange, readSceneBreak, type Lookout } from '../../core/memory/sceneBreak';
-import { keepMark } from '../handlers/marks';
+import { keepMark } from '../chat/marks';
 import { Model } from '../recapCalls/model';
 import type { Running } from '../operationQueue';
 import type { OpenChat } from '../ports';

@@ -1,5 +1,5 @@
 import { withoutFuture } from '../../core/memory/recapEdits';
-import { previewPlan } from '../planner';
+import { previewPlan } from '../request/planner';
 import { isCompactionUnfinished } from '../saving/compactionClaim';
 import type { Session, Winnow } from '../winnow';
 import { dateChapters } from './dates';

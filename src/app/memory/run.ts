@@ -7,7 +7,7 @@ import { ModelError } from '../../core/memory/modelError';
 import { allRecaps, type Placed } from '../../core/memory/validity';
 import type { Failure, Level } from '../../core/stored/recaps';
 import type { Running } from '../operationQueue';
-import { previewPlan } from '../planner';
+import { previewPlan } from '../request/planner';
 import type { OpenChat } from '../ports';
 import { RecapWriter } from '../recapCalls/recapWriter';
 import type { Winnow } from '../winnow';

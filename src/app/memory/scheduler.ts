@@ -6,7 +6,7 @@ import type { Pause } from '../../core/stored/recaps';
 import { Reported, type Running } from '../operationQueue';
 import { Cancelled, type OpenChat } from '../ports';
 import { refreshInjection } from '../request/inject';
-import { PatternsSuspended } from '../scanner';
+import { PatternsSuspended } from '../matching/scanner';
 import type { Session, Winnow } from '../winnow';
 import { announce } from './estimate';
 import { Elsewhere, type Task } from './tasks';

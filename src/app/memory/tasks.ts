@@ -5,7 +5,7 @@ import { isFailureOf } from '../../core/memory/failures';
 import { afterSettledScenes } from '../../core/memory/sceneBreak';
 import type { Failure } from '../../core/stored/recaps';
 import type { Running } from '../operationQueue';
-import { previewPlan } from '../planner';
+import { previewPlan } from '../request/planner';
 import { Cancelled, type OpenChat } from '../ports';
 import { claimCompaction } from '../saving/compactionClaim';
 import type { Winnow } from '../winnow';

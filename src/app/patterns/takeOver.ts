@@ -3,7 +3,7 @@ import { outranks } from '../../core/contentStripping/inForce';
 import { scopeName, type Scope } from '../../core/contentStripping/scopes';
 import { coverReach, type Handover } from '../../core/contentStripping/takeOver';
 import { t } from '../../core/i18n';
-import { listPatterns } from '../handlers/patterns';
+import { listPatterns } from './lists';
 import type { Winnow } from '../winnow';
 
 type Taker = Pick<Winnow, 'store' | 'chat' | 'scanner' | 'attempt'>;

@@ -6,7 +6,7 @@ import type { Source } from '../../core/recall/corpus';
 import { realDate, type Moment } from '../../core/status/storyTime';
 import type { OpenChat } from '../ports';
 import { messageReader } from '../recapCalls/scene';
-import { sourceOf } from '../scanner';
+import { sourceOf } from '../matching/scanner';
 import { momentsOf } from '../status';
 import type { Winnow } from '../winnow';
 

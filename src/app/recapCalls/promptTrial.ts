@@ -4,7 +4,7 @@ import type { PromptName } from '../../core/memory/prompts';
 import { readSceneBreak } from '../../core/memory/sceneBreak';
 import type { Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
-import { previewPlan } from '../planner';
+import { previewPlan } from '../request/planner';
 import type { OpenChat } from '../ports';
 import type { Winnow } from '../winnow';
 import { Model } from './model';

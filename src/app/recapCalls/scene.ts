@@ -4,7 +4,7 @@ import { namesOf } from '../../core/memory/cast';
 import { readScene, type Scene } from '../../core/memory/collectSceneObjects';
 import { outgoingText } from '../../core/memory/outgoingText';
 import type { Host } from '../ports';
-import { sourceOf } from '../scanner';
+import { sourceOf } from '../matching/scanner';
 import type { Winnow } from '../winnow';
 
 /** Returns a function that gives a message's text as the chat model would read it, with its blocks still in it. */

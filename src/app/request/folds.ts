@@ -3,7 +3,7 @@ import { NO_MATCH } from '../../core/contentStripping/match';
 import type { Span } from '../../core/contentStripping/spans';
 import { staleHits } from '../../core/context/currentBlocks';
 import type { Plan } from '../../core/context/plan';
-import { sourceOf } from '../scanner';
+import { sourceOf } from '../matching/scanner';
 import type { Winnow } from '../winnow';
 
 /**

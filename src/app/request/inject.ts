@@ -1,6 +1,6 @@
 import type { Plan } from '../../core/context/plan';
 import { t } from '../../core/i18n';
-import { previewPlan } from '../planner';
+import { previewPlan } from './planner';
 import type { OpenChat } from '../ports';
 import type { Winnow } from '../winnow';
 

@@ -5,7 +5,7 @@ import { originalText, placeCuts, putBack } from '../../core/contentStripping/cu
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import type { Outgoing } from '../../core/context/entry';
-import { sourceOf, type Source } from '../scanner';
+import { sourceOf, type Source } from '../matching/scanner';
 import type { Winnow } from '../winnow';
 
 type Whole = Exclude<Source, string>;

@@ -1,7 +1,7 @@
 import { isInHistory } from '../../core/context/entry';
 import type { Plan } from '../../core/context/plan';
 import { buildReport, type Report } from '../../core/context/report';
-import { planDraft, previewDraft } from '../planner';
+import { planDraft, previewDraft } from './planner';
 import { addRecall } from '../recall';
 import type { Session, Winnow } from '../winnow';
 import { injectPlan } from './inject';

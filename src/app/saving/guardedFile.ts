@@ -1,7 +1,7 @@
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { copyOf, digestOf, holdsNothingNew, metadataOf, type Digest } from '../../core/saving/chatCopy';
-import { holdSend } from '../hold';
+import { holdSend } from '../request/hold';
 import { Cancelled, type Host, type OpenChat } from '../ports';
 import { assertOpen } from '../store';
 import type { FileOnServer, SavedListener, SaveOptions } from './ports';

@@ -6,7 +6,7 @@ import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import { hashText } from '../../core/hash';
 import { NO_BLOCKS, readMessage, type Reading } from '../../core/status/reading';
 import type { OpenChat } from '../ports';
-import { sourceOf, type Source } from '../scanner';
+import { sourceOf, type Source } from '../matching/scanner';
 import { assertOpen } from '../store';
 import type { Winnow } from '../winnow';
 import { finishedOnly } from './finished';

@@ -1,4 +1,4 @@
-import { setMark } from '../../app/handlers/marks';
+import { setMark } from '../../app/chat/marks';
 import type { Winnow } from '../../app/winnow';
 import { hasMark, type Mark } from '../../core/chat/notes';
 import { t } from '../../core/i18n';

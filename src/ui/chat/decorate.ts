@@ -1,19 +1,18 @@
 import { shouldOfferBlocks } from '../../app/handlers/findBlocks';
 import type { OpenChat } from '../../app/ports';
 import { staleSpans } from '../../app/request/folds';
-import type { PlanFeed } from '../../app/request/planFeed';
 import type { Session, Winnow } from '../../app/winnow';
 import type { Plan } from '../../core/context/plan';
 import { t } from '../../core/i18n';
 import { exclusion } from '../../core/memory/messageFilter';
 import { notify } from '../../host/dialogs';
-import { shownMessages, watchMessages } from '../../host/page';
-import { showFindBlocks } from '../dialogs/findBlocks';
-import { addMessageButtons } from './buttons';
-import { foldMessage } from './folding';
+import { shownMessages } from '../../host/page';
+import { showFindBlocks } from '../blocks/dialog';
+import { foldMessage } from '../stripping/folding';
 import { drawMarks } from './marks';
 
-async function decorate(app: Winnow, plan: Plan, chat: OpenChat, isCurrent: () => boolean): Promise<void> {
+/** Marks and folds the messages on screen as the plan of the next request has them. */
+export async function decorateChat(app: Winnow, plan: Plan, chat: OpenChat, isCurrent: () => boolean): Promise<void> {
   const rules = app.rules(chat);
   const shown = shownMessages();
   const folding = app.store.settings().content_stripping.apply_to_display;
@@ -31,7 +30,7 @@ async function decorate(app: Winnow, plan: Plan, chat: OpenChat, isCurrent: () =
   }
 }
 
-function offerBlocks(app: Winnow): () => Promise<void> {
+export function offerBlocks(app: Winnow): () => Promise<void> {
   let looked: { session: Session; length: number } | undefined;
   return async () => {
     const { session } = app;
@@ -42,12 +41,4 @@ function offerBlocks(app: Winnow): () => Promise<void> {
     const text = t`This chat repeats a status block. Click here to see what Winnow can save.`;
     notify('info', text, { timeOut: 8000, onclick: () => void app.attempt(() => showFindBlocks(app)) });
   };
-}
-
-/** Keeps the messages on screen marked and folded as the plan of the next request has them. */
-export function decorateChat(app: Winnow, feed: PlanFeed): void {
-  feed.subscribe((plan, chat, isCurrent) => decorate(app, plan, chat, isCurrent));
-  feed.subscribe(offerBlocks(app));
-  watchMessages(() => feed.refresh());
-  addMessageButtons(app);
 }

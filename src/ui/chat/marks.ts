@@ -6,8 +6,8 @@ import { describeExclusion, describeReason } from '../../core/context/reasons';
 import { t } from '../../core/i18n';
 import type { Exclusion } from '../../core/memory/messageFilter';
 import { messageIndexAt, type ShownMessage } from '../../host/page';
-import { showMessageOptions } from '../dialogs/message';
-import { showStripped } from '../dialogs/strip';
+import { showMessageOptions } from './messageDialog';
+import { showStripped } from '../stripping/preview';
 import { fill, h, icon, onPress } from '../dom';
 
 interface Mark {

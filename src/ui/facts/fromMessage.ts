@@ -1,5 +1,5 @@
 import { addFact } from '../../app/facts';
-import { sourceOf } from '../../app/scanner';
+import { sourceOf } from '../../app/matching/scanner';
 import { assertOpen } from '../../app/store';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
@@ -7,7 +7,7 @@ import { removeSpans } from '../../core/contentStripping/spans';
 import { t } from '../../core/i18n';
 import { toOneLine } from '../../core/memory/facts';
 import { notify } from '../../host/dialogs';
-import { openDialog } from '../dialogs/dialog';
+import { openDialog } from '../dialog';
 import { button, hint } from '../dom';
 import { factEditor } from './editor';
 

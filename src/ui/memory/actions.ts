@@ -1,4 +1,5 @@
 import { compactNow, repairMemory } from '../../app/memory/compact';
+import { refreshMemory } from '../../app/memory/refresh';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { isShown } from '../../core/memory/export';
@@ -34,4 +35,14 @@ export async function compactByHand(app: Winnow): Promise<void> {
 export async function repairByHand(app: Winnow): Promise<void> {
   if (await repairMemory(app)) notify('success', describeMemory(app));
   tellOfEdited(app);
+}
+
+export async function refreshByHand(app: Winnow): Promise<void> {
+  const outdated = await refreshMemory(app);
+  notify(
+    'success',
+    outdated > 0
+      ? t`Chapters made under other rules: ${outdated}. "Compact Now" redoes them.`
+      : t`The memory agrees with the rules.`,
+  );
 }

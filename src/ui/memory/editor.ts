@@ -6,7 +6,7 @@ import { t } from '../../core/i18n';
 import { recapTitle } from '../../core/memory/export';
 import type { Placed } from '../../core/memory/validity';
 import { confirm } from '../../host/dialogs';
-import { openDialog } from '../dialogs/dialog';
+import { openDialog } from '../dialog';
 import { h, hint, warning } from '../dom';
 
 /** Text that was being typed when its chat closed, until its editor is next opened. */

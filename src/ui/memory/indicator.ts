@@ -3,7 +3,7 @@ import type { Operation } from '../../app/operationQueue';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { addAboveSendBox } from '../../host/sendBox';
-import { showMemory } from '../dialogs/memory';
+import { showMemory } from './viewer';
 import { button, fill, h, icon, iconButton } from '../dom';
 import { answerButtons, watchMatters, wholeText } from './matters';
 

@@ -1,49 +1,15 @@
-import { activeScope } from '../../app/handlers/patterns';
-import { refreshMemory } from '../../app/memory/refresh';
-import { undoStrips } from '../../app/handlers/undo';
+import { activeScope } from '../../app/patterns/lists';
 import type { Winnow } from '../../app/winnow';
 import { isReply } from '../../core/chat/message';
 import { scopeName } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
-import { notify } from '../../host/dialogs';
 import { mountSettings } from '../../host/page';
-import { compactByHand, describeMemory } from '../memory/actions';
-import { showFindBlocks } from '../dialogs/findBlocks';
-import { showInspector } from '../dialogs/inspector';
-import { showMemory } from '../dialogs/memory';
-import { showPrompts } from '../dialogs/prompts';
-import { stripByHand } from '../dialogs/strip';
+import { describeMemory } from '../memory/actions';
 import { checkbox, debounce, fill, find, hint, onPress, warning } from '../dom';
-import { showPatternEditor } from '../patterns/editor';
-import { showStatus } from '../status/view';
 import { bindControls } from './controls';
 import { bindMemoryChoice } from './memoryChoice';
 import { bindProfiles } from './profiles';
 import { queueView } from './queue';
-
-function bindButtons(app: Winnow, panel: HTMLElement): void {
-  const actions: Record<string, () => unknown> = {
-    winnow_find_blocks: () => showFindBlocks(app),
-    manage_strip_patterns: () => showPatternEditor(app),
-    winnow_status: () => showStatus(app),
-    strip_content_now: () => stripByHand(app, { force: true }),
-    winnow_undo_all: async () => notify('success', t`Messages restored: ${await undoStrips(app)}`),
-    winnow_compact_now: () => compactByHand(app),
-    winnow_view_memory: () => showMemory(app),
-    winnow_prompts: () => showPrompts(app),
-    winnow_inspect: () => showInspector(app),
-    winnow_refresh_memory: async () => {
-      const stale = await refreshMemory(app);
-      notify(
-        'success',
-        stale > 0
-          ? t`Chapters made under other rules: ${stale}. "Compact Now" redoes them.`
-          : t`The memory agrees with the rules.`,
-      );
-    },
-  };
-  for (const [id, action] of Object.entries(actions)) onPress(find(panel, 'button', id), () => app.attempt(action));
-}
 
 function showPatternCount(app: Winnow, panel: HTMLElement): void {
   const patterns = app.store.patterns(app.chat);
@@ -87,12 +53,13 @@ function showDependencies(app: Winnow, panel: HTMLElement): void {
   }
 }
 
-export async function mountPanel(app: Winnow): Promise<void> {
+/** @param buttons What each button does, by its id. */
+export async function mountPanel(app: Winnow, buttons: Record<string, () => unknown>): Promise<void> {
   const panel = await mountSettings();
   const showControls = bindControls(app, panel);
   const showProfiles = bindProfiles(app, panel);
   const showMemoryChoice = bindMemoryChoice(app, panel);
-  bindButtons(app, panel);
+  for (const [id, action] of Object.entries(buttons)) onPress(find(panel, 'button', id), () => app.attempt(action));
   queueView(app, find(panel, 'div', 'winnow_queue'));
 
   const showSettings = (): void => {

@@ -5,7 +5,7 @@ import {
   presetDraft,
   updatePattern,
   withEffect,
-} from '../../app/handlers/patterns';
+} from '../../app/patterns/lists';
 import type { Winnow } from '../../app/winnow';
 import type { Effect } from '../../core/contentStripping/inForce';
 import type { Pattern, PatternDraft } from '../../core/contentStripping/pattern';
@@ -13,8 +13,8 @@ import { PRESETS } from '../../core/contentStripping/presets';
 import { scopeName, SCOPES, type Scope } from '../../core/contentStripping/scopes';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
-import { openDialog } from '../dialogs/dialog';
-import { showFindBlocks } from '../dialogs/findBlocks';
+import { openDialog } from '../dialog';
+import { showFindBlocks } from '../blocks/dialog';
 import { button, fill, h, hint, row, warning } from '../dom';
 import { patternForm } from './form';
 import { patternRow, type Editor } from './rows';

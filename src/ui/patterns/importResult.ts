@@ -1,4 +1,4 @@
-import { addPatterns, importPatterns } from '../../app/handlers/patterns';
+import { addPatterns, importPatterns } from '../../app/patterns/lists';
 import type { PatternDraft } from '../../core/contentStripping/pattern';
 import type { Scope } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';

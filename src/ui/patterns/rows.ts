@@ -1,4 +1,4 @@
-import { addPatterns, changePatterns, restorePattern } from '../../app/handlers/patterns';
+import { addPatterns, changePatterns, restorePattern } from '../../app/patterns/lists';
 import type { Winnow } from '../../app/winnow';
 import { keepLatest, LIMITS, ruleError, type Pattern } from '../../core/contentStripping/pattern';
 import { scopeName, SCOPES, type Scope } from '../../core/contentStripping/scopes';

@@ -1,4 +1,4 @@
-import { tryRule, type Trial } from '../../app/handlers/tryRule';
+import { tryRule, type Trial } from '../../app/matching/tryRule';
 import { SlowRule } from '../../app/ports';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';

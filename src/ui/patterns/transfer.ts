@@ -1,4 +1,4 @@
-import { listPatterns } from '../../app/handlers/patterns';
+import { listPatterns } from '../../app/patterns/lists';
 import { exportPatterns, readEntries } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
 import { button, h } from '../dom';

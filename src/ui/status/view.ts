@@ -6,7 +6,7 @@ import { fieldKey } from '../../core/status/fields';
 import type { Change, FieldHistory } from '../../core/status/history';
 import { pointsOf, type Point } from '../../core/status/numbers';
 import { jumpToMessage } from '../../host/page';
-import { openDialog } from '../dialogs/dialog';
+import { openDialog } from '../dialog';
 import { button, debounce, fill, h, hint, icon, onPress, row, warning } from '../dom';
 import { keepCurrent } from '../live';
 import { chart } from './chart';

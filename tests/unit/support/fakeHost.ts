@@ -1,7 +1,7 @@
 import Handlebars from 'handlebars';
-import { chatChanged } from '../../../src/app/handlers/lifecycle';
+import { chatChanged } from '../../../src/app/lifecycle';
 import { prepareSend } from '../../../src/app/request/send';
-import { isHiddenPin } from '../../../src/app/planner';
+import { isHiddenPin } from '../../../src/app/request/planner';
 import { schedulerOf } from '../../../src/app/memory/scheduler';
 import type { Host, Matcher, ModelRequest, OpenChat } from '../../../src/app/ports';
 import { GuardedFile } from '../../../src/app/saving/guardedFile';

@@ -1,0 +1,87 @@
+// Gathers what a plan is made from, for a real send and for a preview alike.
+import { isOffered, isToolCall, type ChatMessage } from '../../core/chat/message';
+import { hasMark } from '../../core/chat/notes';
+import { planRequest, type Plan, type RequestKind } from '../../core/context/plan';
+import { formatFacts } from '../../core/memory/facts';
+import { checkMemory, prepareCheck } from '../../core/memory/validity';
+import { estimateTokens, type CountTokens } from '../../core/tokens';
+import type { OpenChat } from '../ports';
+import { messageCost } from './messageCost';
+import { matchOutgoing } from './outgoing';
+import { assertOpen } from '../store';
+import type { Winnow } from '../winnow';
+
+/** The chat as the host means to send it. */
+export interface Draft {
+  kind: RequestKind;
+  messages: readonly ChatMessage[];
+  /** By chat index; undefined where the host leaves the message out. */
+  texts: readonly (string | undefined)[];
+  /** The user message that is still to be added. */
+  coming?: ChatMessage;
+  contextSize: number;
+}
+
+/** A pin outranks hiding. A tool call is not text, and goes only where the host sends it. */
+export const isHiddenPin = (message: ChatMessage): boolean =>
+  Boolean(message.is_system) && !isToolCall(message) && hasMark(message, 'pin');
+
+/** A date without a time means the user's own midnight. */
+export function toTime(date: string | number): number {
+  if (typeof date === 'number') return date;
+  return Date.parse(/^[\d-]+$/.test(date) ? `${date}T00:00` : date) || 0;
+}
+
+/** After `hurry` aborts, the plan waits for nothing more: texts not yet matched go whole, and tokens are estimated. */
+export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry?: AbortSignal): Promise<Plan> {
+  const { host, store } = app;
+  const { messages, coming, contextSize } = draft;
+  assertOpen(chat);
+  const { gauge } = app.requireSession();
+  const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : app.count(text));
+  await prepareCheck(store.state(chat), messages, host.pacer());
+  const matched = await matchOutgoing(app, store.patterns(chat), messages, draft.texts, hurry);
+  if (!hurry?.aborted) await gauge.measuring;
+  const rest = await gauge.read(host.restParts(), host.tokenizer(), contextSize, count);
+  const typedTokens = coming?.mes ? await app.count(coming.mes, coming) : 0;
+
+  const state = store.state(chat);
+  const options = store.options(chat);
+  return planRequest({
+    kind: draft.kind,
+    chat: messages,
+    ...matched,
+    coming: coming && { text: coming.mes, tokens: typedTokens },
+    strip: store.settings().content_stripping.apply_to_prompt,
+    memory: state.injection.enabled ? checkMemory(state, messages) : { chapters: [], merged: [] },
+    facts: formatFacts(state.facts),
+    state,
+    options,
+    contextSize,
+    rest,
+    notBefore: toTime(options.context_budget.drop_before),
+    clock: { now: host.now(), sentAt: (message) => host.sentAt(message) },
+    count,
+    cost: messageCost(app, hurry),
+  });
+}
+
+/** The draft of the next send: of `text`, or else of what the user has typed. */
+export async function previewDraft({ host }: Pick<Winnow, 'host'>, chat: OpenChat, text?: string): Promise<Draft> {
+  const messages = [...chat.messages];
+  const tools = host.sendsToolCalls();
+  const goes = (message: ChatMessage): boolean => isOffered(message, tools) || isHiddenPin(message);
+  const offered = messages.filter(goes);
+  const typed = { ...host.typedMessage(), ...(text !== undefined && { mes: text }) };
+  // With nothing typed after a message of the user's own, the next request answers that one.
+  const coming = typed.mes === '' && offered.at(-1)?.is_user ? undefined : typed;
+  const offeredTexts = await host.offeredTexts(offered, coming ? 1 : 0);
+  let next = 0;
+  const texts = messages.map((message) => (message === offered[next] ? offeredTexts[next++] : undefined));
+  return { kind: 'preview', messages, texts, coming, contextSize: host.contextSize() };
+}
+
+/** The plan of the next send, without recall: of `text`, or else of what the user has typed. */
+export async function previewPlan(app: Winnow, chat: OpenChat, text?: string): Promise<Plan> {
+  return planDraft(app, chat, await previewDraft(app, chat, text));
+}

@@ -1,0 +1,6 @@
+import type { Winnow } from '../app/winnow';
+import { factCommands } from '../ui/facts/commands';
+import type { Feature } from './feature';
+
+/** Lines that are always sent. */
+export const facts = (app: Winnow): Feature => ({ commands: factCommands(app) });

@@ -1,0 +1,36 @@
+import type { PlanFeed, PlanReader } from '../app/request/planFeed';
+import type { Winnow } from '../app/winnow';
+import { onEvent, type Listeners } from '../host/context';
+import { define, type Command } from '../ui/commands/define';
+
+/** Everything by which SillyTavern or the user reaches one feature. A failure in any of it is shown to the user. */
+export interface Feature {
+  /** By the name of SillyTavern's event. SillyTavern goes on without waiting for these. */
+  events?: Listeners;
+  /** Listeners that SillyTavern must wait for, because it uses what they change. */
+  awaitedEvents?: Listeners;
+  commands?: Command[];
+  /** By the id of a button in the drawer. */
+  buttons?: Record<string, () => unknown>;
+  /** Gets the plan of the next request after each burst of changes. */
+  onPlan?: PlanReader;
+  /** Runs once, to put the feature's own parts on the page. */
+  start?: () => unknown;
+}
+
+export function addFeature(app: Winnow, feed: PlanFeed, feature: Feature): void {
+  for (const [name, listener] of Object.entries(feature.events ?? {}))
+    onEvent(name, (...values) => void app.attempt(() => listener(...values)));
+  for (const [name, listener] of Object.entries(feature.awaitedEvents ?? {}))
+    onEvent(name, (...values) => app.attempt(() => listener(...values)));
+  for (const command of feature.commands ?? []) {
+    const run: Command['run'] = (call) => {
+      // A script may have changed the stored data since it was last read.
+      app.store.mend(app.chat);
+      return command.run(call);
+    };
+    define({ ...command, run });
+  }
+  if (feature.onPlan) feed.subscribe(feature.onPlan);
+  if (feature.start) void app.attempt(feature.start);
+}

@@ -1,0 +1,35 @@
+import { PlanFeed } from '../app/request/planFeed';
+import type { Winnow } from '../app/winnow';
+import { mountPanel } from '../ui/panel/panel';
+import { blocks } from './blocks';
+import { chat } from './chat';
+import { cost } from './cost';
+import { facts } from './facts';
+import { addFeature, type Feature } from './feature';
+import { memory } from './memory';
+import { patterns } from './patterns';
+import { recall } from './recall';
+import { request } from './request';
+import { status } from './status';
+import { stripping } from './stripping';
+
+/** Listeners to one event run in this order. */
+const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
+  request,
+  cost,
+  chat,
+  patterns,
+  stripping,
+  blocks,
+  memory,
+  facts,
+  recall,
+  status,
+];
+
+export async function startFeatures(app: Winnow): Promise<void> {
+  const feed = new PlanFeed(app);
+  const features = FEATURES.map((make) => make(app, feed));
+  for (const feature of features) addFeature(app, feed, feature);
+  await mountPanel(app, Object.fromEntries(features.flatMap(({ buttons = {} }) => Object.entries(buttons))));
+}

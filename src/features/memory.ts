@@ -1,0 +1,24 @@
+import { pastChanged } from '../app/memory/events';
+import type { Winnow } from '../app/winnow';
+import { compactByHand, refreshByHand } from '../ui/memory/actions';
+import { memoryCommands } from '../ui/memory/commands';
+import { mountIndicator } from '../ui/memory/indicator';
+import { showMemory } from '../ui/memory/viewer';
+import { showPrompts } from '../ui/recapCalls/prompts';
+import type { Feature } from './feature';
+
+/** Recaps: writing them, keeping them true, and the prompts that they are written from. */
+export const memory = (app: Winnow): Feature => ({
+  events: {
+    MESSAGE_UPDATED: () => pastChanged(app),
+    MESSAGE_DELETED: () => pastChanged(app),
+  },
+  commands: memoryCommands(app),
+  buttons: {
+    winnow_compact_now: () => compactByHand(app),
+    winnow_view_memory: () => showMemory(app),
+    winnow_prompts: () => showPrompts(app),
+    winnow_refresh_memory: () => refreshByHand(app),
+  },
+  start: () => mountIndicator(app),
+});

@@ -1,0 +1,61 @@
+import { compactNow } from '../../app/memory/compact';
+import { checkedMemory } from '../../app/memory/records';
+import { schedulerOf } from '../../app/memory/scheduler';
+import { asOperations, mattersOf } from '../../app/memory/standing';
+import type { Winnow } from '../../app/winnow';
+import { Reported } from '../../app/operationQueue';
+import { Cancelled } from '../../app/ports';
+import { t } from '../../core/i18n';
+import { exportMemory, memoryStatus } from '../../core/memory/export';
+import { compactByHand, describeMemory } from './actions';
+import type { Command } from '../commands/define';
+
+async function status(app: Winnow): Promise<object> {
+  // Without this, a script that polls for an empty queue could slip in just before a compaction is queued.
+  if (app.session) await schedulerOf(app).decided;
+  if (app.chat) await checkedMemory(app, app.chat);
+  // From here on nothing waits, so that all parts of the answer are of one moment.
+  const { chat } = app;
+  const operations = app.queue.list();
+  return {
+    ...memoryStatus(chat ? app.memory(chat) : { chapters: [], merged: [] }),
+    queue: operations.filter((operation) => operation.status !== 'failed'),
+    failed: [...operations.filter((operation) => operation.status === 'failed'), ...asOperations(mattersOf(app))],
+    automatic: chat ? schedulerOf(app).phase : 'idle',
+  };
+}
+
+export function memoryCommands(app: Winnow): Command[] {
+  const formats = ['json', 'markdown'] as const;
+  return [
+    {
+      name: 'recap-now',
+      help: t`Recaps all but the newest messages, moves the cut-off, and waits for the end.`,
+      async run({ quiet }) {
+        try {
+          await (quiet ? compactNow(app, { unasked: true }) : compactByHand(app));
+        } catch (error) {
+          // The status says how far it came, and what failed.
+          if (!(error instanceof Reported || error instanceof Cancelled)) throw error;
+        }
+        return status(app);
+      },
+    },
+    {
+      name: 'recap-status',
+      help: t`Returns the cut-off, the recaps and the queue.`,
+      async run({ tell }) {
+        const result = await status(app);
+        tell(describeMemory(app));
+        return result;
+      },
+    },
+    {
+      name: 'recap-export',
+      help: t`Returns this chat's memory.`,
+      named: { format: { description: t`JSON unless given`, type: 'string', choices: formats } },
+      run: async ({ choice }) =>
+        exportMemory(await checkedMemory(app, app.requireChat()), choice('format', formats) ?? 'json'),
+    },
+  ];
+}

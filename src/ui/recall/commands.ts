@@ -1,0 +1,23 @@
+import { previewPlan } from '../../app/request/planner';
+import { recall } from '../../app/recall';
+import { assertOpen } from '../../app/store';
+import type { Winnow } from '../../app/winnow';
+import { t } from '../../core/i18n';
+import type { Command } from '../commands/define';
+
+export const recallCommands = (app: Winnow): Command[] => [
+  {
+    name: 'recall',
+    help: t`Returns the old passages that sending this text would add to the request, and their tokens.`,
+    unnamed: { description: t`The message to try`, type: 'string', required: true },
+    async run({ value, tell }) {
+      if (value.trim() === '') throw new Error(t`Give the text of a message, such as a question about the story.`);
+      const chat = app.requireChat();
+      const { passages, tokens } = await recall(app, chat, await previewPlan(app, chat, value));
+      assertOpen(chat);
+      const indexes = [...new Set(passages.map(({ index }) => index))].join(', ');
+      tell(tokens > 0 ? t`Recalled from messages ${indexes}, in ${tokens} tokens.` : t`Nothing would be recalled.`);
+      return { passages, tokens };
+    },
+  },
+];

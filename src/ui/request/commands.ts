@@ -1,0 +1,53 @@
+import { setMark } from '../../app/chat/marks';
+import { reportNextRequest } from '../../app/request/report';
+import type { Winnow } from '../../app/winnow';
+import type { Mark } from '../../core/chat/notes';
+import { parseRange, type Range } from '../../core/chat/range';
+import { t } from '../../core/i18n';
+import { showInspector } from './inspector';
+import { rangeArgument, type Command } from '../commands/define';
+
+function rangeFor(mark: Mark, value: string, off: boolean, length: number): Range {
+  if (value === '' && mark === 'scene_break') return parseRange(String(Math.max(0, length - 1)), length);
+  if (value === '' && off) return { from: 0, to: length - 1 };
+  if (value === '') throw new Error(t`Give a message, such as 5, or a range, such as 5-20.`);
+  const range = parseRange(value, length);
+  if (mark === 'scene_break' && !off && range.from < range.to)
+    throw new Error(t`A scene break takes one message, not a range.`);
+  return range;
+}
+
+export function contextCommands(app: Winnow): Command[] {
+  const marking = (name: string, mark: Mark, help: string): Command => ({
+    name,
+    help,
+    named: { off: { description: t`Remove the mark`, type: 'bool' } },
+    unnamed: rangeArgument(),
+    async run({ value, flag, tell }) {
+      const off = flag('off');
+      const changed = await setMark(app, mark, rangeFor(mark, value, off, app.requireChat().messages.length), !off);
+      tell(t`Messages changed: ${changed}`);
+      return { changed };
+    },
+  });
+  return [
+    marking('recap-exclude', 'exclude', t`Excludes messages from memory.`),
+    marking(
+      'scene-break',
+      'scene_break',
+      t`Marks a message as the last of its scene: the newest, unless one is given.`,
+    ),
+    marking('context-pin', 'pin', t`Pins messages, so that they are sent through every trim and compaction.`),
+    marking('context-skip', 'skip', t`Leaves messages out of the prompt.`),
+    marking('context-only', 'only', t`Sends only this range, the pins and the message being answered.`),
+    {
+      name: 'context-report',
+      help: t`Returns each message's state in the next request, with its reason, and the request's tokens.`,
+      async run({ quiet }) {
+        const report = await reportNextRequest(app);
+        if (!quiet) showInspector(app);
+        return report;
+      },
+    },
+  ];
+}
