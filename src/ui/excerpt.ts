@@ -1,4 +1,4 @@
-import type { Span } from '../core/contentStripping/spans';
+import type { Span } from '../core/spans';
 import { t } from '../core/i18n';
 import { button, h } from './dom';
 

@@ -43,7 +43,7 @@ describe('version 1', () => {
     expect(tavern.app.store.settings()).toMatchObject({ ...JSON.parse(fixture('settings.json')), version: 2 });
     expect(tavern.app.store.state(tavern.chat).version).toBe(2);
     expect(tavern.app.store.options(tavern.chat).message_length_threshold).toBe(3);
-    expect(plan.memory).toMatch(/Summary\]\nM16\.[^]+\[Section 3\] M15\.[^]+\[Chapter 12\] Mine\./);
+    expect(plan.memoryText).toMatch(/Summary\]\nM16\.[^]+\[Section 3\] M15\.[^]+\[Chapter 12\] Mine\./);
     expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[7, 23, 25, 26], ['[HP: 26]']]);
     expect(JSON.parse(exportMemory(tavern.app.memory(tavern.chat), 'json'))).toMatchObject({
       ...JSON.parse(fixture('memory.json')),

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { applyEdits, slotsOf } from '../../src/core/chat/slots';
-import { originalText } from '../../src/core/contentStripping/cuts';
+import { originalText } from '../../src/core/chat/cuts';
 import { applyStrippingPatterns, scanTexts } from '../../src/core/contentStripping/match';
 import { createPattern, getPatternHash, typedRule, type Rule } from '../../src/core/contentStripping/pattern';
 import { stripEdit, undoEdits } from '../../src/core/contentStripping/savedStrip';

@@ -171,14 +171,14 @@ describe('the user’s hand', () => {
     tavern.messages[1].mes = 'Changed.';
     await compactNow(tavern.app);
     expect(tavern.requests).toHaveLength(1);
-    expect((await tavern.send()).memory).toContain('(out of date in part) Mine.');
+    expect((await tavern.send()).memoryText).toContain('(out of date in part) Mine.');
     expect(exportMemory(tavern.app.memory(tavern.chat), 'markdown')).toContain('*Messages 0-16, out of date*\n\nMine.');
     await acceptRecap(tavern.app, id);
-    expect((await tavern.send()).memory).toContain('[Chapter 1] Mine.');
+    expect((await tavern.send()).memoryText).toContain('[Chapter 1] Mine.');
     await redoRecap(tavern.app, id);
-    expect((await tavern.send()).memory).toContain('[Chapter 1] Recap 2.');
+    expect((await tavern.send()).memoryText).toContain('[Chapter 1] Recap 2.');
     await deleteRecap(tavern.app, id);
-    expect((await tavern.send()).memory).toBe('');
+    expect((await tavern.send()).memoryText).toBe('');
   });
 
   test('changing a chapter spoils what is built on it, which can be accepted or redone', async () => {
@@ -189,9 +189,11 @@ describe('the user’s hand', () => {
     const [{ id }] = tavern.app.store.state(tavern.chat).merged;
     for (const mend of [acceptRecap, redoRecap]) {
       await editRecap(tavern.app, idsOf(tavern)[0], `Edited before ${mend.name}.`);
-      expect((await tavern.send()).memory).toContain(`part) Merged.\n[Note from the user] Edited before ${mend.name}.`);
+      expect((await tavern.send()).memoryText).toContain(
+        `part) Merged.\n[Note from the user] Edited before ${mend.name}.`,
+      );
       await mend(tavern.app, id);
-      expect((await tavern.send()).memory).toContain('[Section 1] Merged.');
+      expect((await tavern.send()).memoryText).toContain('[Section 1] Merged.');
     }
   });
 

@@ -33,10 +33,10 @@ async function callsOf(tavern: FakeTavern, work: () => Promise<unknown>): Promis
 describe('a change to the past', () => {
   test('of punctuation, case or spacing changes nothing', async () => {
     const tavern = await compacted(200);
-    const before = (await tavern.send()).memory;
+    const before = (await tavern.send()).memoryText;
     tavern.messages[3].mes = `*${tavern.messages[3].mes.toUpperCase().replace(',', ' —')}*`;
     await pastChanged(tavern.app);
-    expect([(await tavern.send()).memory, tavern.notices]).toEqual([before, []]);
+    expect([(await tavern.send()).memoryText, tavern.notices]).toEqual([before, []]);
   });
 
   test.each([1200, 4000])(
@@ -48,7 +48,7 @@ describe('a change to the past', () => {
         const plan = await tavern.send();
         expect(forgotten(plan)).toEqual([]);
         expect(plan.recaps.map(({ from }) => from)).toEqual(plan.recaps.map(({ from }) => from).sort((a, b) => a - b));
-        expect(plan.memory).toContain('(out of date in part)');
+        expect(plan.memoryText).toContain('(out of date in part)');
         expect(corrections(tavern)).toContain(tavern.messages[index].mes);
         expect(await callsOf(tavern, () => repairMemory(tavern.app))).toBe(3);
         expect([isAllValid(tavern), forgotten(await tavern.send()), corrections(tavern)]).toEqual([true, [], '']);
@@ -161,7 +161,7 @@ describe('what the user wrote', () => {
       const id = await append(tavern, level);
       const expectSent = async () => {
         const plan = await tavern.send();
-        expect([plan.memory.split(WORDS).length - 1, forgotten(plan)]).toEqual([1, []]);
+        expect([plan.memoryText.split(WORDS).length - 1, forgotten(plan)]).toEqual([1, []]);
       };
       await expectSent();
       typo(tavern, 3);
@@ -172,7 +172,7 @@ describe('what the user wrote', () => {
       expect(estimateTokens(tavern.injected)).toBeLessThanOrEqual(1000);
       await releaseRecap(tavern.app, id);
       await repairMemory(tavern.app);
-      expect([(await tavern.send()).memory.includes(WORDS), isAllValid(tavern)]).toEqual([false, true]);
+      expect([(await tavern.send()).memoryText.includes(WORDS), isAllValid(tavern)]).toEqual([false, true]);
     },
     60_000,
   );
@@ -208,7 +208,7 @@ describe('what the user wrote', () => {
     await deleteRecap(tavern.app, opened.recap.id);
     await compactNow(tavern.app);
     await editRecap(tavern.app, opened.recap.id, `${opened.recap.text} ${WORDS}`, opened);
-    expect((await tavern.send()).memory).toContain(WORDS);
+    expect((await tavern.send()).memoryText).toContain(WORDS);
   });
 });
 
@@ -216,7 +216,7 @@ describe('the room', () => {
   test('is used by merged recaps, and a larger budget brings their sources back with no call', async () => {
     const tavern = await compacted(1200);
     const small = await tavern.send();
-    expect(estimateTokens(small.memory)).toBeGreaterThan(small.memoryBudget * 0.7);
+    expect(estimateTokens(small.memoryText)).toBeGreaterThan(small.memoryBudget * 0.7);
     tavern.context = 64_000;
     expect(await callsOf(tavern, () => tavern.send())).toBe(0);
     expect((await tavern.send()).recaps).toHaveLength(statusOf(tavern).chapters.length);
@@ -246,7 +246,7 @@ describe('a chapter', () => {
       { to: 24, when: 'Day 1', place: 'Mill' },
       { to: 60, when: 'Day 1 to Day 3', place: 'Ford' },
     ]);
-    expect((await tavern.send()).memory).toContain('[Chapter 2] (Day 1 to Day 3) Recap 2');
+    expect((await tavern.send()).memoryText).toContain('[Chapter 2] (Day 1 to Day 3) Recap 2');
     expect(tavern.requests[1].prompt).toContain(chapters[0].text);
   });
 

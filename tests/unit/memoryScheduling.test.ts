@@ -58,7 +58,7 @@ describe('a scene that is always refused', () => {
     tavern.model = model;
     await writeRecap(tavern.app, failure, 'Mine.');
     await retryFailure(tavern.app, failure);
-    expect((await tavern.send()).memory).toContain('[Chapter 2] Mine.');
+    expect((await tavern.send()).memoryText).toContain('[Chapter 2] Mine.');
     expect([statusOf(tavern).cutoff, mattersOf(tavern.app)]).toEqual([119, []]);
   });
 

@@ -13,7 +13,7 @@ import { messageSwiped } from '../../src/app/stripping/rewrites';
 import { previewPlan } from '../../src/app/request/planner';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { hasMark } from '../../src/core/chat/notes';
-import { originalText } from '../../src/core/contentStripping/cuts';
+import { originalText } from '../../src/core/chat/cuts';
 import { isSent } from '../../src/core/context/entry';
 import type { Plan } from '../../src/core/context/plan';
 import type { Placed } from '../../src/core/memory/validity';
@@ -116,9 +116,9 @@ class World {
     this.covered = new Set(
       plan.entries.filter(({ state }) => state === 'summarised').map(({ index }) => present[index]),
     );
-    expect([...this.myWords.keys()].filter((sentence) => !plan.memory.includes(sentence))).toEqual([]);
+    expect([...this.myWords.keys()].filter((sentence) => !plan.memoryText.includes(sentence))).toEqual([]);
     if (plan.entries.some(({ reason }) => reason === 'correction')) this.seen.corrections++;
-    if (plan.memory.includes('[Note from the user]')) this.seen.notes++;
+    if (plan.memoryText.includes('[Note from the user]')) this.seen.notes++;
   }
 
   recapped(text: string): number[] {
@@ -155,14 +155,14 @@ class World {
       if (hasMark(message, 'exclude')) this.excluded.add(present[index]);
       if (message.is_system) this.hidden.add(present[index]);
     });
-    const remembered = this.recapped(plan.memory);
+    const remembered = this.recapped(plan.memoryText);
     // A recap that is marked as out of date may stay, but one that passes for true must be true.
     const vouched = plan.recaps
       .flatMap(({ valid, recap }) => (valid ? this.recapped(recap.text) : []))
       .filter((n) => !this.pardoned.has(n));
     expect(vouched.filter((n) => !present.includes(n))).toEqual([]);
     expect(new Set(vouched).size).toBe(vouched.length);
-    if (real) expect(this.tavern.injected).toBe(plan.memory);
+    if (real) expect(this.tavern.injected).toBe(plan.memoryText);
     for (const { recap } of plan.recaps) this.levels.add(recap.level);
 
     if (!real) this.checkKept(plan, present);

@@ -69,7 +69,7 @@ describe('a full context', () => {
       const signs = {
         older: plan.entries[200].reason === 'context_full',
         recall: plan.recallBudget < whole.recallBudget,
-        memory: plan.memory !== whole.memory,
+        memory: plan.memoryText !== whole.memoryText,
         recent: !isSent(plan.entries[249]),
       };
       for (const [name, gone] of Object.entries(signs)) if (gone && !lost.includes(name)) lost.push(name);

@@ -7,7 +7,7 @@ import { beforeContinue, messageSwiped } from '../../src/app/stripping/rewrites'
 import type { ChatMessage } from '../../src/core/chat/message';
 import { markEdits, notesOf } from '../../src/core/chat/notes';
 import { applyEdits, slotsOf, slotText, slotTranslation } from '../../src/core/chat/slots';
-import { originalText } from '../../src/core/contentStripping/cuts';
+import { originalText } from '../../src/core/chat/cuts';
 import { scanTexts } from '../../src/core/contentStripping/match';
 import { stripEdit, undoEdits } from '../../src/core/contentStripping/savedStrip';
 import { BLOCK, blocksSent, chatOf, FakeTavern, line, PATTERN, reply } from './support/fakeHost';

@@ -54,7 +54,7 @@ export async function commitEdits(
   }
   if (applied.length === 0) return applied;
   try {
-    // Flags alone only spare later work, which is not worth an upload that nobody asked for.
+    // Flags alone only save later work, which is not worth an upload that nobody asked for.
     if (!options.unasked || applied.some(changesText)) await chat.save(options);
   } catch (error) {
     if (chat.isOpen()) revertEdits(applied);

@@ -88,7 +88,7 @@ function cureLore({ app: { store }, session, isStanding }: Case): Cure | undefin
   };
 }
 
-function cureScan({ app: { store }, session: { chat, cost } }: Case): Cure | undefined {
+function cureLoreScan({ app: { store }, session: { chat, cost } }: Case): Cure | undefined {
   const { injection } = store.state(chat);
   const { entries, tokens } = cost.keptOnByMemory;
   if (entries === 0 || !injection.scan) return undefined;
@@ -166,8 +166,8 @@ export function curesFor(app: Winnow, session: Session): Cure[] {
   const found = { app, session, billing: billingOf(app), isStanding };
   const cures =
     found.billing.rule === 'none'
-      ? [cureScan]
-      : [cureMarks, cureLore, cureMacro, cureScan, cureDepths, cureKeepLatest, cureClaude];
+      ? [cureLoreScan]
+      : [cureMarks, cureLore, cureMacro, cureLoreScan, cureDepths, cureKeepLatest, cureClaude];
   return cures.flatMap((cure) => cure(found) ?? []);
 }
 

@@ -13,7 +13,7 @@ const headOf = ({ injections, stored }: Plan): string =>
 async function noteMemoryLore(app: Winnow, { chat, cost }: Session, plan: Plan, scan: LoreScan): Promise<void> {
   const scanned = plan.entries.filter(isInHistory).slice(-Math.max(1, app.host.loreScanDepth()));
   const messages = scanned.map(({ message, text }) => `${message.name}: ${text}`).join('\n');
-  const kept = app.store.state(chat).injection.scan ? keptOnByMemory(scan.active, plan.memory, messages) : [];
+  const kept = app.store.state(chat).injection.scan ? keptOnByMemory(scan.active, plan.memoryText, messages) : [];
   cost.keptOnByMemory = {
     entries: kept.length,
     tokens: await app.count(kept.map(({ content }) => content).join('\n')),

@@ -1,10 +1,10 @@
 import type { Totals } from '../../core/cost/ledger';
-import type { Rule } from '../../core/cost/tariff';
+import type { CacheRule } from '../../core/cost/tariff';
 import type { Winnow } from '../winnow';
 import { billingOf } from './terms';
 
 /** The open chat's estimated costs: under `rule`, or else each request's under its own connection's. */
-export async function costTotals(app: Winnow, rule?: Rule): Promise<Totals & { rule: Rule }> {
+export async function costTotals(app: Winnow, rule?: CacheRule): Promise<Totals & { rule: CacheRule }> {
   const { cost } = app.requireSession();
   await cost.pricing;
   return { rule: rule ?? billingOf(app).rule, ...cost.ledger.totals(rule) };

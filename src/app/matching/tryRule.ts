@@ -1,6 +1,6 @@
 import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import type { Rule } from '../../core/contentStripping/pattern';
-import { totalLength, type Span } from '../../core/contentStripping/spans';
+import { totalLength, type Span } from '../../core/spans';
 import { sum } from '../../core/tokens';
 import { batches } from './batches';
 import type { Winnow } from '../winnow';

@@ -32,8 +32,8 @@ async function findBreak(
 ): Promise<boolean> {
   const snapshot = [...chat.messages];
   const model = new Model(app, app.store.options(chat), REPLY_TOKENS);
-  const spare = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
-  const scene = await sceneOf(app, { from, to: snapshot.length - 1 }, snapshot, spare);
+  const spared = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
+  const scene = await sceneOf(app, { from, to: snapshot.length - 1 }, snapshot, spared);
   for (let shown = scene.objects.map(abridge); shown[0]; shown = shown.slice(Math.ceil(shown.length / 4))) {
     const range = { from: Math.max(eligible.from, shown[0].index), to: eligible.to };
     if (range.from > range.to) break;

@@ -34,12 +34,12 @@ export async function refreshMemory(app: Winnow, within?: Range): Promise<number
       (chapter) => chapter.intact && (!within || overlaps(chapter, within)),
     );
     const changes = new Map<string, Partial<Chapter>>();
-    let stale = 0;
+    let outdated = 0;
     for (const [done, chapter] of chapters.entries()) {
       signal.throwIfAborted();
       update({ done, total: chapters.length });
       const change = underRules(chapter, (await sceneOf(app, chapter, chat.messages)).unread);
-      if (change.stale) stale++;
+      if (change.stale) outdated++;
       if (change.stale ?? chapter.recap.stale) changes.set(chapter.recap.id, change);
     }
     if (!within) await dateChapters(app, chat, true);
@@ -52,7 +52,7 @@ export async function refreshMemory(app: Winnow, within?: Range): Promise<number
       await saveRecaps(app, chat, { ...state, chapters: marked });
     }
     app.emit('data');
-    return stale;
+    return outdated;
   };
   return app.queue.add({ type: 'generate_scene_recap', title: t`Refreshing memory`, run });
 }

@@ -29,7 +29,7 @@ interface Edition {
 /** The stretch of the chat that goes to the worker at once. */
 const LOT = 100;
 /** Past twice the chat and this many more, the engine is mostly old edits and swipes, and a new one is smaller. */
-const SPARE_SOURCES = 100;
+const EXTRA_SOURCES = 100;
 const SAMPLE = { messages: 40, characters: 400 };
 const CHAPTER_LABEL = 'Summary';
 
@@ -132,7 +132,7 @@ export class ChatIndex {
   private async catchUp(scope: Scope): Promise<{ edition: Edition; searched: Item[]; held: Item[] }> {
     this.assertOpen();
     const basis = this.basisOf(scope);
-    const mostSources = 2 * (scope.now + scope.chapters.length) + SPARE_SOURCES;
+    const mostSources = 2 * (scope.now + scope.chapters.length) + EXTRA_SOURCES;
     if (this.edition?.basis !== basis || this.edition.size > mostSources) {
       this.edition?.engine.stop();
       this.edition = { engine: this.app.host.startRecall(this.languages), basis, indexed: new Map(), size: 0 };

@@ -1,6 +1,6 @@
 import { textOf, type ChatMessage, type Extra } from '../../core/chat/message';
 import { NO_MATCH } from '../../core/contentStripping/match';
-import { removeSpans } from '../../core/contentStripping/spans';
+import { removeSpans } from '../../core/spans';
 import type { Scope } from '../../core/recall/scope';
 import type { Source } from '../../core/recall/corpus';
 import { realDate, type Moment } from '../../core/status/storyTime';

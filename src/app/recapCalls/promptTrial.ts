@@ -28,8 +28,8 @@ export function sampleRange(app: Winnow, chat: OpenChat, name: PromptName): Rang
   return { from: Math.max(0, chapters.slice(-SAMPLE.chapters)[0]?.from ?? to + 1 - SAMPLE.messages), to };
 }
 
-async function messagesIn(app: Winnow, chat: OpenChat, range: Range, spare?: number): Promise<Passage[]> {
-  const { objects } = await sceneOf(app, range, chat.messages, spare);
+async function messagesIn(app: Winnow, chat: OpenChat, range: Range, spared?: number): Promise<Passage[]> {
+  const { objects } = await sceneOf(app, range, chat.messages, spared);
   if (objects.length === 0) throw new Error(t`A recap would read none of these messages.`);
   return objects;
 }
@@ -56,8 +56,8 @@ async function recapTrial(
 }
 
 async function sceneBreakTrial(app: Winnow, chat: OpenChat, options: Options, range: Range): Promise<PromptTrial> {
-  const spare = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
-  const messages = await messagesIn(app, chat, range, spare);
+  const spared = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
+  const messages = await messagesIn(app, chat, range, spared);
   const model = new Model(app, options);
   const prompt = model.render('scene_break', { messages, earliest: range.from, latest: range.to });
   if ((await model.measure(prompt)) > model.room)

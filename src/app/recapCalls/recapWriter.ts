@@ -1,4 +1,4 @@
-import { removeSpans } from '../../core/contentStripping/spans';
+import { removeSpans } from '../../core/spans';
 import { t } from '../../core/i18n';
 import { clip } from '../../core/memory/clip';
 import { withoutReasoning } from '../../core/memory/judge/reasoning';

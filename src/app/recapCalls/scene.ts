@@ -14,12 +14,12 @@ export function messageReader(host: Host): (message: ChatMessage) => Promise<str
   return (message) => outgoingText(message, outgoing);
 }
 
-/** @param spare How many of the last messages stay unstripped; by default, what the recap settings say. */
+/** @param spared How many of the last messages stay unstripped; by default, what the recap settings say. */
 export function sceneOf(
   app: Pick<Winnow, 'chat' | 'store' | 'rules' | 'count' | 'scanner' | 'host'>,
   range: Range,
   messages: readonly ChatMessage[],
-  spare?: number,
+  spared?: number,
 ): Promise<Scene> {
   const { chat } = app;
   const stripping = app.store.settings().content_stripping;
@@ -32,6 +32,6 @@ export function sceneOf(
       const sources = read.map(({ message, text }) => sourceOf(message, text));
       return (await app.scanner.scanStrictly(patterns, sources)).scans;
     },
-    spare: spare ?? (stripping.apply_to_summarization ? stripping.summarization_depth : Infinity),
+    spared: spared ?? (stripping.apply_to_summarization ? stripping.summarization_depth : Infinity),
   });
 }

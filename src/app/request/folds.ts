@@ -1,6 +1,6 @@
 import { textOf } from '../../core/chat/message';
 import { NO_MATCH } from '../../core/contentStripping/match';
-import type { Span } from '../../core/contentStripping/spans';
+import type { Span } from '../../core/spans';
 import { staleHits } from '../../core/context/currentBlocks';
 import type { Plan } from '../../core/context/plan';
 import { sourceOf } from '../matching/scanner';

@@ -6,7 +6,7 @@ import type { Winnow } from '../winnow';
 
 export function injectPlan({ host, store }: Pick<Winnow, 'host' | 'store'>, plan: Plan): void {
   host.inject(plan.injections);
-  if (plan.memory !== '' && host.summarizeInjects() && store.isFirstTime('summarize')) {
+  if (plan.memoryText !== '' && host.summarizeInjects() && store.isFirstTime('summarize')) {
     host.notify(
       'info',
       t`SillyTavern's Summarize extension also injects a summary. You probably want only one of the two.`,

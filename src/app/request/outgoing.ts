@@ -1,7 +1,7 @@
-import { fingerprint, isStripped } from '../../core/chat/fingerprint';
+import { fingerprint, hasCuts } from '../../core/chat/fingerprint';
 import type { ChatMessage } from '../../core/chat/message';
 import { notesOf } from '../../core/chat/notes';
-import { originalText, placeCuts, putBack } from '../../core/contentStripping/cuts';
+import { originalText, placeCuts, putBack } from '../../core/chat/cuts';
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import type { Outgoing } from '../../core/context/entry';
@@ -41,7 +41,7 @@ export async function matchOutgoing(
     if (index % 100 === 0) await pace();
     if (text === undefined) continue;
     sources.push(sourceOf(message, text));
-    if (wanted.length === 0 || !isStripped(message)) continue;
+    if (wanted.length === 0 || !hasCuts(message)) continue;
     const whole = wholeSource(message, text);
     wholes.set(index, whole);
     sources.push(whole);

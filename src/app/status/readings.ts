@@ -1,6 +1,6 @@
-import { fingerprint, isStripped } from '../../core/chat/fingerprint';
+import { fingerprint, hasCuts } from '../../core/chat/fingerprint';
 import { isToolCall, type ChatMessage } from '../../core/chat/message';
-import { originalText } from '../../core/contentStripping/cuts';
+import { originalText } from '../../core/chat/cuts';
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import { hashText } from '../../core/hash';
@@ -23,7 +23,7 @@ const keyOf = (patterns: readonly Pattern[]): string => hashText(JSON.stringify(
 
 /** Keyed as the planner keys them, so that neither has to match what the other has. */
 function unstripped(message: ChatMessage, text: string): Source {
-  if (!isStripped(message)) return sourceOf(message);
+  if (!hasCuts(message)) return sourceOf(message);
   return { key: `\0${fingerprint(message)}`, read: () => text, role: roleOf(message) };
 }
 

@@ -2,7 +2,7 @@ import { slotText, slotTranslation, type Edit, type Slot } from '../../core/chat
 import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import { getPatternHash } from '../../core/contentStripping/pattern';
 import { isChecked, isUndone, stripEdit, writableSlots } from '../../core/contentStripping/savedStrip';
-import { removeSpans, type Span } from '../../core/contentStripping/spans';
+import { removeSpans, type Span } from '../../core/spans';
 import { t } from '../../core/i18n';
 import type { Running } from '../operationQueue';
 import { Cancelled, type OpenChat } from '../ports';

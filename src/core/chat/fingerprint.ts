@@ -1,4 +1,4 @@
-import { originalText } from '../contentStripping/cuts';
+import { originalText } from './cuts';
 import { hashText } from '../hash';
 import { textOf, type ChatMessage } from './message';
 
@@ -8,7 +8,7 @@ interface Known {
   notes: unknown;
   fingerprint?: string;
   print?: number;
-  stripped?: boolean;
+  hasCuts?: boolean;
 }
 
 const known = new WeakMap<ChatMessage, Known>();
@@ -30,9 +30,9 @@ export const fingerprint = (message: ChatMessage): string =>
   (knownOf(message).fingerprint ??= hashText(withRole(message, originalText(message))));
 
 /** Whether the saved text lacks something that undo would put back. */
-export const isStripped = (message: ChatMessage): boolean =>
+export const hasCuts = (message: ChatMessage): boolean =>
   message.extra?.winnow !== undefined &&
-  (knownOf(message).stripped ??= originalText(message).length > textOf(message).length);
+  (knownOf(message).hasCuts ??= originalText(message).length > textOf(message).length);
 
 /** Five digits in base 36: 50 KB for 10,000 messages, and one edit in 60 million goes unseen. */
 const PRINT_LENGTH = 5;

@@ -1,5 +1,5 @@
 import { ruleError, type Rule } from './pattern';
-import { liftSpans, mergeSpans, removeSpans, subtractSpans, withTidying, type Span } from './spans';
+import { liftSpans, mergeSpans, removeSpans, subtractSpans, withTidying, type Span } from '../spans';
 
 /** Text that a rule removes. `rule` is its position in the list that was run. */
 export interface Hit extends Span {

@@ -2,40 +2,13 @@ import { v4 as uuid } from 'uuid';
 import { describeError } from '../errors';
 import { hashText } from '../hash';
 import { t } from '../i18n';
+import type { AppliesTo, Pattern, PatternDraft, Rule } from '../stored/pattern';
 
-export const MODES = ['match', 'line', 'message'] as const;
-export type Mode = (typeof MODES)[number];
-
-/** Whose messages a pattern runs on. */
-export const APPLIES_TO = ['all', 'replies', 'user'] as const;
-export type AppliesTo = (typeof APPLIES_TO)[number];
+export { APPLIES_TO, MODES } from '../stored/pattern';
+export type { AppliesTo, Mode, Pattern, PatternDraft, Rule } from '../stored/pattern';
 
 /** Which side of the chat a message is on. As in SillyTavern's Regex scripts, a narrator's counts as a reply. */
 export type Role = Exclude<AppliesTo, 'all'>;
-
-/** What decides a pattern's matches. */
-export interface Rule {
-  pattern: string;
-  flags: string;
-  mode?: Mode;
-  applies_to?: AppliesTo;
-}
-
-/** A pattern before it has an identity: a preset, a proposal, an imported script. */
-export interface PatternDraft extends Rule {
-  name: string;
-  enabled?: boolean;
-  keep_latest?: number;
-  /** `keep_latest` counts for each speaker of a group. */
-  per_speaker?: boolean;
-  /** The found block that `pattern` and `flags` were compiled from. It comes from a file: check it before use. */
-  shape?: unknown;
-}
-
-export interface Pattern extends PatternDraft {
-  id: string;
-  enabled: boolean;
-}
 
 export const LIMITS = { patternsPerScope: 200, patternLength: 10_000, nameLength: 200, keepLatest: 1000 };
 

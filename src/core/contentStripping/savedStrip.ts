@@ -11,8 +11,8 @@ import {
   storeCuts,
   swipeWithSameCuts,
   type Cut,
-} from './cuts';
-import { removeSpans, type Span } from './spans';
+} from '../chat/cuts';
+import { removeSpans, type Span } from '../spans';
 
 const NO_FLAGS = { content_strip_checked: undefined, content_strip_hash: undefined };
 const NO_CUTS = { h: undefined, cuts: undefined, take: undefined, shown: undefined };

@@ -3,7 +3,7 @@ import { t } from '../i18n';
 import { shortened } from '../shortened';
 import { newerFileError, parseJson } from '../stored/jsonFile';
 import { isRecord } from '../stored/repair';
-import { PatternSchema } from '../stored/settings';
+import { PatternSchema } from '../stored/pattern';
 import { createPattern, draftError, keepLatest, LIMITS, ruleKey, type Pattern, type PatternDraft } from './pattern';
 import { arePair, convertScript, RegexScriptSchema, type Conversion, type RegexScript } from './regexScripts';
 import { addToList } from './scopes';

@@ -11,7 +11,7 @@ export interface Matched {
 }
 
 /** Beyond those kept, this many of the newest copies are enough to compare with. A long chat has thousands. */
-const SPARE_COPIES = 100;
+const EXTRA_COPIES = 100;
 
 type Spoken = Pick<Matched, 'message'>;
 
@@ -53,7 +53,7 @@ export function newestCopies<T extends Spoken>(
   const keep = keepLatest(pattern);
   if (keep === 0) return [];
   const all = copies.filter(({ message }) => !message.is_user);
-  const replies = pattern.per_speaker ? all : all.slice(-(keep + SPARE_COPIES));
+  const replies = pattern.per_speaker ? all : all.slice(-(keep + EXTRA_COPIES));
   const speakers = bySpeaker(replies);
   const kept = copies.slice(-keep).filter(({ message }) => message.is_user);
   for (const series of pattern.per_speaker ? new Set(speakers.values()) : [replies]) {

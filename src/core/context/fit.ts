@@ -99,8 +99,8 @@ export async function fitRoom({ entries, chat, recent, cost: exact }: History, r
   const saving: Cost = async (entry) => (await cost(entry)) - (entry.current ? await cost(blockAlone(entry)) : 0);
 
   const recents = movable.filter(({ index }) => index >= recent).reverse();
-  const spare = room - essential - memory - (await costOfAll(recents, saving, room));
-  const reserve = Math.max(0, Math.min(rules.recall, spare));
+  const unused = room - essential - memory - (await costOfAll(recents, saving, room));
+  const reserve = Math.max(0, Math.min(rules.recall, unused));
   const { index: cut, counted } = await findCut(
     movable,
     chat,
@@ -109,7 +109,7 @@ export async function fitRoom({ entries, chat, recent, cost: exact }: History, r
       limitUncut: rules.anyLeftOut ? undefined : room,
       spent: essential + memory,
       refill: 1 - rules.trimPercent / 100,
-      floor: spare >= 0 ? recent : chat.length,
+      floor: unused >= 0 ? recent : chat.length,
       held: rules.held,
       steady: rules.steady,
     },
@@ -121,7 +121,7 @@ export async function fitRoom({ entries, chat, recent, cost: exact }: History, r
   const kept = movable.filter(({ index }) => index >= cut);
   const used = essential + memory + recallBudget + (await costOfAll(kept, saving));
   const wanted = cut > 0 ? Math.max(counted + reserve, room + 1) : used;
-  return { cut, essential, short: Math.max(0, -spare), recallBudget, wanted, free: room - used };
+  return { cut, essential, short: Math.max(0, -unused), recallBudget, wanted, free: room - used };
 }
 
 /**

@@ -25,7 +25,7 @@ export interface Plan {
   patterns: readonly Pattern[];
   /** The recaps that are sent, and their text. */
   recaps: Placed[];
-  memory: string;
+  memoryText: string;
   /** The user's message that the request answers; in a preview, what has been typed of it. */
   answering: string;
   /** The tokens of a typed message that is not in the chat yet. */
@@ -97,7 +97,7 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
     injections: head.injections,
     patterns: input.patterns,
     recaps: head.memory.recaps,
-    memory: head.memory.text,
+    memoryText: head.memory.text,
     answering: input.coming?.text ?? turn.answered?.text ?? '',
     typedTokens: input.coming?.tokens ?? 0,
     contextSize,

@@ -1,21 +1,21 @@
 import { hasMedia, isToolCall } from '../chat/message';
 import type { Hit } from '../contentStripping/match';
 import type { Pattern } from '../contentStripping/pattern';
-import { removeSpans, withTidying } from '../contentStripping/spans';
+import { removeSpans, withTidying } from '../spans';
 import { currentRules, newestCopies, type Matched } from './currentBlocks';
 import { isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
 
 /** Works out the text of a message that holds a current block, putting the block back if the saved chat lacks it. */
-function keepCurrent(entry: Entry, outgoing: Outgoing, spared: readonly number[], strip: boolean): void {
-  const isCurrent = (hit: Hit): boolean => spared.includes(hit.rule);
+function keepCurrent(entry: Entry, outgoing: Outgoing, currentRules: readonly number[], strip: boolean): void {
+  const isCurrent = (hit: Hit): boolean => currentRules.includes(hit.rule);
   const { whole } = outgoing;
   const present = outgoing.scan.hits.map((hit) => hit.rule);
-  const restore = whole && spared.some((rule) => !present.includes(rule));
+  const restore = whole && currentRules.some((rule) => !present.includes(rule));
   const text = restore ? whole.text() : outgoing.text;
   const { hits } = restore ? whole.scan : outgoing.scan;
   const stale = strip || restore ? hits.filter((hit) => !isCurrent(hit)) : [];
   entry.text = removeSpans(text, withTidying(text, stale));
-  entry.currentRules = spared;
+  entry.currentRules = currentRules;
   if (stale.length > 0) shorten(entry, 'stale_blocks');
   else if (restore) entry.reason = 'block_restored';
   if (!entry.message.is_user) {
@@ -75,8 +75,8 @@ export function removeStaleBlocks(
   const sent = candidates.filter(({ entry }) => isSent(entry));
   const current = currentRules(patterns, sent);
   for (const candidate of sent) {
-    const spared = current.get(candidate);
-    if (spared) keepCurrent(candidate.entry, candidate.source, spared, strip);
+    const currentRules = current.get(candidate);
+    if (currentRules) keepCurrent(candidate.entry, candidate.source, currentRules, strip);
     else if (strip) removeAll(candidate.entry, candidate.source);
   }
 }

@@ -1,4 +1,4 @@
-import { removeSpans, type Span } from '../contentStripping/spans';
+import { removeSpans, type Span } from '../spans';
 import { readFields, type Field } from '../status/fields';
 
 /** A message's text, and what one pattern matched in it. */

@@ -1,7 +1,7 @@
 // A model of a provider's prompt cache, for estimating what requests cost. Prices are multiples of plain input.
 import { hashText } from '../hash';
 import { sum } from '../tokens';
-import type { Rule } from './tariff';
+import type { CacheRule } from './tariff';
 
 /** One message of a request. A text prompt is a single one. */
 export interface Block {
@@ -60,7 +60,7 @@ export class Cache {
   /** By the hash of a marked prefix, when it was last written or read. */
   private readonly written = new Map<string, number>();
 
-  constructor(private readonly rule: Rule) {}
+  constructor(private readonly rule: CacheRule) {}
 
   price(request: readonly Block[], terms: Terms, now: number): number {
     const total = tokensIn(request);
@@ -95,6 +95,6 @@ export class Cache {
 }
 
 /** A request that shares nothing with any other, such as a recap call. */
-export function priceAlone(rule: Rule, tokens: number, terms: Terms): number {
+export function priceAlone(rule: CacheRule, tokens: number, terms: Terms): number {
   return new Cache(rule).price([{ role: 'user', text: '', tokens }], terms, 0);
 }

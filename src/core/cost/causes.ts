@@ -13,7 +13,7 @@ export interface SentRequest {
   /** The whole request as one text. */
   text: string;
   /** The memory and the facts. */
-  memory: string;
+  memoryText: string;
   cut: number;
   /** The chat messages that reached the model, oldest first. */
   messages: { index: number; text: string; reply: boolean; hasBlock: boolean }[];
@@ -45,10 +45,10 @@ export const changingMacroIn = (texts: readonly string[]): string | undefined =>
 export function describePlan(
   plan: Plan,
   dropped: number,
-): Pick<SentRequest, 'memory' | 'cut' | 'messages' | 'dropped'> {
+): Pick<SentRequest, 'memoryText' | 'cut' | 'messages' | 'dropped'> {
   const sent = plan.entries.filter(isInHistory);
   return {
-    memory: plan.injections
+    memoryText: plan.injections
       .filter(isInHead)
       .map(({ text }) => text)
       .join(),
@@ -85,7 +85,7 @@ function inHistory(before: SentRequest, now: SentRequest, at: number): Cause | u
 }
 
 export function findCause(before: SentRequest, now: SentRequest): Cause | undefined {
-  if (before.memory !== now.memory) return { kind: 'head', text: t`The memory changed.` };
+  if (before.memoryText !== now.memoryText) return { kind: 'head', text: t`The memory changed.` };
   if (now.cut > before.cut)
     return { kind: 'head', text: t`The context was full, so the oldest messages were trimmed.` };
   const settled = before.messages.slice(

@@ -1,6 +1,7 @@
 import { sum } from '../tokens';
 import { Cache, priceAlone, type Block, type Terms } from './cache';
-import { RULES, type Rule } from './tariff';
+import { CACHE_RULES } from '../stored/settings';
+import { type CacheRule } from './tariff';
 
 /** Estimated input tokens, weighted by their price. */
 export interface Bill {
@@ -15,18 +16,18 @@ export interface Totals extends Bill {
   recaps: number;
 }
 
-type ByRule<T> = Record<Rule, T>;
+type ByRule<T> = Record<CacheRule, T>;
 
-const byRule = <T>(make: (rule: Rule) => T): ByRule<T> =>
-  Object.fromEntries(RULES.map((rule) => [rule, make(rule)])) as ByRule<T>;
+const byRule = <T>(make: (rule: CacheRule) => T): ByRule<T> =>
+  Object.fromEntries(CACHE_RULES.map((rule) => [rule, make(rule)])) as ByRule<T>;
 
 /** What a chat's requests have cost since it was opened, under every rule. `own` is the rule that was in force. */
 export class Ledger {
   private readonly caches = byRule((rule) => ({ billed: new Cache(rule), without: new Cache(rule) }));
-  private readonly turns: { own: Rule; bills: ByRule<Bill> }[] = [];
-  private readonly calls: { own: Rule; prices: ByRule<number> }[] = [];
+  private readonly turns: { own: CacheRule; bills: ByRule<Bill> }[] = [];
+  private readonly calls: { own: CacheRule; prices: ByRule<number> }[] = [];
 
-  addTurn(request: readonly Block[], without: readonly Block[], own: Rule, terms: Terms, now: number): void {
+  addTurn(request: readonly Block[], without: readonly Block[], own: CacheRule, terms: Terms, now: number): void {
     const bills = byRule((rule) => ({
       // A mark means something only to the provider that it was set for.
       billed: this.caches[rule].billed.price(rule === own ? request : request.map(unmarked), terms, now),
@@ -35,16 +36,16 @@ export class Ledger {
     this.turns.push({ own, bills });
   }
 
-  addCall(tokens: number, own: Rule, terms: Terms): void {
+  addCall(tokens: number, own: CacheRule, terms: Terms): void {
     this.calls.push({ own, prices: byRule((rule) => priceAlone(rule, tokens, terms)) });
   }
 
   /** Each turn's bill, oldest first: under `rule`, or else under the rule of its own connection. */
-  bills(rule?: Rule): Bill[] {
+  bills(rule?: CacheRule): Bill[] {
     return this.turns.map(({ own, bills }) => bills[rule ?? own]);
   }
 
-  totals(rule?: Rule): Totals {
+  totals(rule?: CacheRule): Totals {
     const bills = this.bills(rule);
     const recaps = sum(this.calls.map(({ own, prices }) => prices[rule ?? own]));
     return {

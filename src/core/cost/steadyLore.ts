@@ -100,9 +100,9 @@ export function placeLore({ all, active }: LoreScan, held: readonly HeldLore[], 
 }
 
 /** The keyword entries that the memory names and the scanned messages do not. */
-export function keptOnByMemory(active: readonly LoreEntry[], memory: string, scanned: string): LoreEntry[] {
+export function keptOnByMemory(active: readonly LoreEntry[], memoryText: string, scanned: string): LoreEntry[] {
   const names = (text: string, { key = [] }: LoreEntry): boolean =>
     key.some((word) => word !== '' && text.includes(word.toLowerCase()));
-  const [inMemory, inChat] = [memory.toLowerCase(), scanned.toLowerCase()];
+  const [inMemory, inChat] = [memoryText.toLowerCase(), scanned.toLowerCase()];
   return active.filter((entry) => !entry.constant && names(inMemory, entry) && !names(inChat, entry));
 }

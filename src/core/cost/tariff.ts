@@ -1,7 +1,8 @@
 // Which caching rule a connection follows, and whether Winnow may set the marks that the rule needs.
 
-export const RULES = ['none', 'prefix', 'claude', 'breakpoint'] as const;
-export type Rule = (typeof RULES)[number];
+import type { CACHE_RULES } from '../stored/settings';
+
+export type CacheRule = (typeof CACHE_RULES)[number];
 
 export interface Connection {
   /** A Chat Completion source such as `openai`, or `text` for the text back ends. */
@@ -17,7 +18,7 @@ export interface Connection {
 export type MarkField = 'prompt_cache_breakpoint' | 'cache_control';
 
 export interface Tariff {
-  rule: Rule;
+  rule: CacheRule;
   /** The price of a cached token, where a plain one is 1. */
   read: number;
   /** The mark that the provider documents for this model, if there is one. */
@@ -43,7 +44,7 @@ function providerOf({ source, url }: Connection): string {
 export function tariffOf(connection: Connection): Tariff {
   const provider = providerOf(connection);
   const model = connection.model.toLowerCase();
-  const marked = (rule: Rule, field: MarkField): Tariff =>
+  const marked = (rule: CacheRule, field: MarkField): Tariff =>
     connection.postProcessing
       ? { rule, read: USUAL_READ, obstacle: 'post_processing' }
       : { rule, read: USUAL_READ, field };

@@ -1,6 +1,6 @@
 import type { ChatMessage } from '../chat/message';
 import { NO_MATCH, type Scan } from '../contentStripping/match';
-import { removeSpans } from '../contentStripping/spans';
+import { removeSpans } from '../spans';
 import type { CountTokens } from '../tokens';
 import { exclusion, fitsRecapTypes, type Exclusion, type MemoryRules } from './messageFilter';
 
@@ -19,7 +19,7 @@ export interface SceneReader {
   read: (message: ChatMessage) => Promise<string>;
   scan: (read: { message: ChatMessage; text: string }[]) => Promise<Scan[]>;
   /** How many of the scene's last messages stay unstripped; Infinity strips none. */
-  spare: number;
+  spared: number;
 }
 
 export interface Scene {
@@ -46,9 +46,9 @@ export async function readScene(
     if (reason) scene.unread[offset] = reason;
     else included.push({ index: start + offset, message, text: await reader.read(message) });
   }
-  const scans = reader.spare === Infinity ? [] : await reader.scan(included);
+  const scans = reader.spared === Infinity ? [] : await reader.scan(included);
   for (const [i, { index, message, text: whole }] of included.entries()) {
-    const scan = to - index >= reader.spare ? (scans[i] ?? NO_MATCH) : NO_MATCH;
+    const scan = to - index >= reader.spared ? (scans[i] ?? NO_MATCH) : NO_MATCH;
     const text = scan.drops.length > 0 ? '' : removeSpans(whole, scan.spans);
     if (text.trim() === '') scene.unread[index - start] = 'pattern';
     else scene.objects.push({ type: 'message', index, name: message.name, is_user: Boolean(message.is_user), text });

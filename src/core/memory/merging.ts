@@ -122,9 +122,9 @@ const isSkippable = (placed: Placed): boolean =>
 export function remerge(memory: Memory, target: Placed, { budget }: Sizes): Merge {
   const flatten = (placed: Placed): Placed[] => (isSkippable(placed) ? placed.sources.flatMap(flatten) : [placed]);
   const level = isLongTerm(target) ? 'long_term' : 'section';
-  const spare = target.parent ? 0 : Math.max(0, -excessOf(memory, largestRecaps(memory), budget));
+  const unused = target.parent ? 0 : Math.max(0, -excessOf(memory, largestRecaps(memory), budget));
   const sources = target.sources.flatMap(flatten);
-  const merge = sized({ level, sources }, target.recap.tokens + spare, budget);
+  const merge = sized({ level, sources }, target.recap.tokens + unused, budget);
   return { ...merge, from: target.from, to: target.to, target };
 }
 
@@ -158,12 +158,12 @@ export function readingFor({ sources, target }: Merge, room: number, mayCorrect:
     tokensOf([target, ...changed]) <= room
   )
     return { recaps: [target], corrections: changed };
-  let spare = room - tokensOf(sources);
+  let unused = room - tokensOf(sources);
   const open = (placed: Placed): Placed[] => {
     const growth = tokensOf(placed.sources) - recapTokens(placed);
     const faithful = isLongTerm(placed) && !placed.recap.edited && placed.valid && placed.recap.vouched === undefined;
-    if (!faithful || growth > spare) return [placed];
-    spare -= growth;
+    if (!faithful || growth > unused) return [placed];
+    unused -= growth;
     return placed.sources.flatMap(open);
   };
   return { recaps: sources.flatMap(open), corrections: [] };

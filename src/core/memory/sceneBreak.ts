@@ -29,8 +29,8 @@ export interface Lookout {
 }
 
 /** Where to look for a break, or undefined until a batch of new messages has come and a scene could have ended. */
-export function detectionDue(chat: readonly ChatMessage[], memory: Memory, scanned: number): Lookout | undefined {
-  if (Math.abs(chat.length - scanned) < BATCH) return undefined;
+export function detectionDue(chat: readonly ChatMessage[], memory: Memory, lookedUpTo: number): Lookout | undefined {
+  if (Math.abs(chat.length - lookedUpTo) < BATCH) return undefined;
   const start = Math.max(afterLastBreak(chat), (memory.chapters.findLast(({ valid }) => valid)?.to ?? -1) + 1);
   const eligible = { from: start + SHORTEST_SCENE - 1, to: chat.length - 1 - NEVER_ELIGIBLE };
   return eligible.from <= eligible.to ? { start, eligible } : undefined;

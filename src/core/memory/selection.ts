@@ -69,21 +69,21 @@ function takeApart(placed: Placed, parts: Choice = { recaps: [], returning: [] }
 
 /** Replaces out-of-date recaps, newest first, by their sources and messages for as long as those fit. */
 function preferTruth(recaps: readonly Placed[], room: number, ask: MemoryAsk): Choice {
-  let spare = room - weightOf(recaps);
+  let unused = room - weightOf(recaps);
   let returning: Range[] = [];
   let full = false;
   const replace = (placed: Placed): Placed[] => {
     if (placed.valid) return [placed];
     const parts = takeApart(placed);
     const growth = weightOf(parts.recaps) - weightOf([placed]);
-    if (growth > Math.max(0, spare)) return [placed];
+    if (growth > Math.max(0, unused)) return [placed];
     if (parts.returning.length > 0) {
       const all = [...parts.returning, ...returning];
       full ||= !ask.fits(all);
       if (full) return [placed];
       returning = all;
     }
-    spare -= growth;
+    unused -= growth;
     return parts.recaps;
   };
   return { recaps: recaps.toReversed().map(replace).reverse().flat(), returning };
@@ -91,15 +91,15 @@ function preferTruth(recaps: readonly Placed[], room: number, ask: MemoryAsk): C
 
 /** Brings sources back in the place of merged recaps, newest first, while the budget has room. It needs no call. */
 function addDetail(recaps: readonly Placed[], room: number): Placed[] {
-  let spare = room - weightOf(recaps);
+  let unused = room - weightOf(recaps);
   const open = (placed: Placed): Placed[] => {
     const sources = placed.sources.filter(hasMessages);
     // The sources may hold what the user took out of a recap, or be less true than one that the user vouched for.
     const better = !placed.valid || (!placed.recap.edited && sources.every(({ valid }) => valid));
     if (sources.length === 0 || !better) return [placed];
     const growth = weightOf(sources) - weightOf([placed]);
-    if (growth > spare) return [placed];
-    spare -= growth;
+    if (growth > unused) return [placed];
+    unused -= growth;
     return sources;
   };
   let detailed = [...recaps];

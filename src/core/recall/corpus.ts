@@ -18,7 +18,7 @@ const traitsOf = (text: string): number =>
 
 const INNER_CAPITAL = /(?<=\p{Ll},? )\p{Lu}\p{Ll}+/gu;
 
-/** A list of whole numbers at four bytes each, with little room to spare. */
+/** A list of whole numbers at four bytes each, with little unused room. */
 class Column {
   values = new Uint32Array(64);
   length = 0;

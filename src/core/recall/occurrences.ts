@@ -96,7 +96,7 @@ export function termsIn(corpus: Corpus, sources: ArrayLike<number>): (term: stri
   return (term) => has[corpus.vocabulary.get(term) ?? NONE] === 1;
 }
 
-/** Where the scan notes what it meets. A slot is a position in these lists. */
+/** Where a search notes what it meets. A slot is a position in these lists. */
 interface Watch {
   /** By term number: its slot, or `NONE`. */
   slots: Int16Array;
@@ -132,7 +132,7 @@ function watchFor(corpus: Corpus, phrases: readonly (readonly string[])[], found
 }
 
 /** The one loop that runs for every term of the chat. */
-function scanTexts(corpus: Corpus, shelf: Shelf, { slots, places, pairs }: Watch): void {
+function watchTexts(corpus: Corpus, shelf: Shelf, { slots, places, pairs }: Watch): void {
   const seen = new Uint8Array(corpus.vocabulary.size);
   const { termsEnd } = corpus.passages;
   const terms = corpus.terms.values;
@@ -157,7 +157,7 @@ function scanTexts(corpus: Corpus, shelf: Shelf, { slots, places, pairs }: Watch
   }
 }
 
-function scanSettings(corpus: Corpus, shelf: Shelf, searched: ArrayLike<number>, { slots, settings }: Watch): void {
+function watchSettings(corpus: Corpus, shelf: Shelf, searched: ArrayLike<number>, { slots, settings }: Watch): void {
   const { settingEnd, passagesEnd } = corpus.sources;
   for (let place = 0; place < shelf.source.length;) {
     const source = searched[shelf.source[place] ?? 0] ?? 0;
@@ -181,7 +181,7 @@ export function findOccurrences(
   const found = new Map<string, Occurrences>();
   const watch = watchFor(corpus, phrases, found);
   const shelf = shelve(corpus, searched);
-  scanTexts(corpus, shelf, watch);
-  scanSettings(corpus, shelf, searched, watch);
+  watchTexts(corpus, shelf, watch);
+  watchSettings(corpus, shelf, searched, watch);
   return { shelf, found };
 }

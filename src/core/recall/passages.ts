@@ -1,4 +1,4 @@
-import type { Span } from '../contentStripping/spans';
+import type { Span } from '../spans';
 import { estimateTokens } from '../tokens';
 
 const CLOSERS = String.raw`["'”’»」』）*_)\]]*`;

@@ -1,4 +1,4 @@
-import type { Span } from '../contentStripping/spans';
+import type { Span } from '../spans';
 import { defuseMacros } from '../memory/injection';
 import { estimateTokens, type CountTokens } from '../tokens';
 

@@ -61,6 +61,6 @@ export function scopeOf(plan: Plan, rules: MemoryRules, isTooOld: (entry: Entry)
   scope.chapters = plan.recaps
     .flatMap(mergedInto)
     .filter((chapter) => chapter.valid && chapter.to < now && !tellsOfBarred(chapter))
-    .filter(({ recap }) => !plan.memory.includes(recap.text));
+    .filter(({ recap }) => !plan.memoryText.includes(recap.text));
   return scope;
 }

@@ -1,4 +1,4 @@
-import type { Span } from '../contentStripping/spans';
+import type { Span } from '../spans';
 import type { Corpus } from './corpus';
 import { findOccurrences, NOWHERE, pairOf, termsIn, type Occurrences } from './occurrences';
 import { likelihood, scorePlaces } from './rank';

@@ -1,7 +1,7 @@
 import type { ChatMessage } from '../chat/message';
 import type { Scan } from '../contentStripping/match';
 import type { Pattern } from '../contentStripping/pattern';
-import type { Span } from '../contentStripping/spans';
+import type { Span } from '../spans';
 import { readFields, type Field } from './fields';
 import { momentOf, momentOfDateline, type Moment } from './storyTime';
 

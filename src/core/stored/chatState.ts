@@ -1,8 +1,7 @@
 import * as v from 'valibot';
-import type { Pattern } from '../contentStripping/pattern';
 import { MEMORY_FIELDS } from './recaps';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
-import { PatternSchema } from './settings';
+import { PatternSchema, type Pattern } from './pattern';
 
 const CHAT_STATE_VERSION = 2;
 

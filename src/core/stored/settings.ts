@@ -1,24 +1,11 @@
-import { v4 as uuid } from 'uuid';
 import * as v from 'valibot';
-import { APPLIES_TO, MODES, type Pattern } from '../contentStripping/pattern';
-import { RULES } from '../cost/tariff';
+import { PatternSchema, type Pattern } from './pattern';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole } from './repair';
 import type { Opened, Repair, Repaired } from './repair';
 
 const SETTINGS_VERSION = 2;
 
-export const PatternSchema = v.looseObject({
-  id: v.optional(v.string(), () => uuid()),
-  name: v.optional(v.string(), ''),
-  pattern: v.string(),
-  flags: v.optional(v.string(), 'g'),
-  enabled: v.optional(v.boolean(), true),
-  mode: v.optional(v.picklist(MODES)),
-  keep_latest: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
-  applies_to: v.optional(v.picklist(APPLIES_TO)),
-  per_speaker: v.optional(v.boolean()),
-  shape: v.optional(v.unknown()),
-});
+export const CACHE_RULES = ['none', 'prefix', 'claude', 'breakpoint'] as const;
 
 const patterns: Repair<Pattern[]> = listOf(PatternSchema);
 
@@ -60,7 +47,7 @@ const OPTIONS = {
   cache: group({
     breakpoints: toggle(true),
     steady_lore: toggle(false),
-    rule: field(v.picklist(['auto', ...RULES]), 'auto'),
+    rule: field(v.picklist(['auto', ...CACHE_RULES]), 'auto'),
     claude_depth: whole(0, -1, 100),
   }),
   context_budget: group({

@@ -33,7 +33,7 @@ export async function likelyLore(
 }
 
 /** What World Info tells its listeners after each round of a scan. It goes on with the map as they leave it. */
-export interface ScanRound {
+export interface LoreScanRound {
   state: { next: number };
   activated: { entries: Map<string, LoreEntry> };
   sortedEntries: LoreEntry[];
@@ -43,8 +43,8 @@ export interface ScanRound {
 const NO_FURTHER_ROUND = 0;
 
 /** After the last round, lets `revise` replace the entries that are sent. */
-export async function reviseScan(
-  round: ScanRound,
+export async function reviseLoreScan(
+  round: LoreScanRound,
   revise: (scan: LoreScan) => Promise<LoreEntry[] | undefined>,
 ): Promise<void> {
   if (round.state.next !== NO_FURTHER_ROUND) return;

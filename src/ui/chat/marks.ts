@@ -1,5 +1,5 @@
 import type { Winnow } from '../../app/winnow';
-import { isStripped } from '../../core/chat/fingerprint';
+import { hasCuts } from '../../core/chat/fingerprint';
 import { hasMark } from '../../core/chat/notes';
 import type { Entry } from '../../core/context/entry';
 import { describeExclusion, describeReason } from '../../core/context/reasons';
@@ -7,10 +7,10 @@ import { t } from '../../core/i18n';
 import type { Exclusion } from '../../core/memory/messageFilter';
 import { messageIndexAt, type ShownMessage } from '../../host/page';
 import { showMessageOptions } from './messageDialog';
-import { showStripped } from '../stripping/preview';
+import { showCuts } from '../stripping/preview';
 import { fill, h, icon, onPress } from '../dom';
 
-interface Mark {
+interface Badge {
   kind: string;
   glyph: string;
   label: string;
@@ -19,14 +19,14 @@ interface Mark {
 const GLYPHS = { full: 'check', stripped: 'filter', summarised: 'book', omitted: 'ban' };
 
 /** Nothing for a message that is sent as it is, or that the host's own mark already shows as hidden. */
-function marksOf({ message, state, reason }: Entry, exclusion: Exclusion | undefined): Mark[] {
+function marksOf({ message, state, reason }: Entry, exclusion: Exclusion | undefined): Badge[] {
   const plain = ['sent', 'pinned', 'pinned_hidden', 'hidden'].includes(reason);
   // A pin that is not sent all the same, such as a hidden tool call, says why not.
   const pinned = reason === 'pinned_hidden' || reason === 'hidden' ? reason : 'pinned';
   const excluded =
     exclusion !== undefined && !['system', 'skipped'].includes(exclusion) && !reason.startsWith('unread:');
   return [
-    isStripped(message) && {
+    hasCuts(message) && {
       kind: 'scissors',
       glyph: 'scissors',
       label: t`Text was stripped from this message. Show it, or undo.`,
@@ -68,8 +68,8 @@ export function drawMarks(
   holder.dataset.drawn = drawn;
   element.querySelector('.name_text')?.parentElement?.append(holder);
   const open = (kind: string): unknown =>
-    kind === 'scissors' ? showStripped(app, messageIndexAt(element)) : openMessageOptions(app, element);
-  const draw = ({ kind, glyph, label }: Mark): HTMLElement =>
+    kind === 'scissors' ? showCuts(app, messageIndexAt(element)) : openMessageOptions(app, element);
+  const draw = ({ kind, glyph, label }: Badge): HTMLElement =>
     onPress(
       h(
         'button',

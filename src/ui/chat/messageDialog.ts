@@ -2,7 +2,7 @@ import { setMark } from '../../app/chat/marks';
 import type { Winnow } from '../../app/winnow';
 import { hasMark, type Mark } from '../../core/chat/notes';
 import { parseRange, type Range } from '../../core/chat/range';
-import { originalText } from '../../core/contentStripping/cuts';
+import { originalText } from '../../core/chat/cuts';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { button, checkbox, fill, h, labelled, warning } from '../dom';

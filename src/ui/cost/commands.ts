@@ -1,6 +1,6 @@
 import { costTotals } from '../../app/cost/totals';
 import type { Winnow } from '../../app/winnow';
-import { RULES } from '../../core/cost/tariff';
+import { CACHE_RULES } from '../../core/stored/settings';
 import { t } from '../../core/i18n';
 import type { Command } from '../commands/define';
 import { describeTotals } from './view';
@@ -14,11 +14,11 @@ export function costCommands(app: Winnow): Command[] {
         rule: {
           description: t`Price them by this caching rule instead of the connection's`,
           type: 'string',
-          choices: RULES,
+          choices: CACHE_RULES,
         },
       },
       async run({ choice, tell }) {
-        const totals = await costTotals(app, choice('rule', RULES));
+        const totals = await costTotals(app, choice('rule', CACHE_RULES));
         tell(describeTotals(totals));
         return totals;
       },

@@ -2,7 +2,7 @@ import { curesFor, type Cure } from '../../app/cost/cures';
 import { billingOf } from '../../app/cost/terms';
 import type { Session, Winnow } from '../../app/winnow';
 import type { Totals } from '../../core/cost/ledger';
-import type { Rule } from '../../core/cost/tariff';
+import type { CacheRule } from '../../core/cost/tariff';
 import { t } from '../../core/i18n';
 import { button, fill, h, hint, type Child } from '../dom';
 
@@ -12,7 +12,7 @@ const LOWEST_COLUMN = 3;
 
 const figure = (tokens: number): string => Math.round(tokens).toLocaleString('en');
 
-const describeRule = (rule: Rule): string =>
+const describeRule = (rule: CacheRule): string =>
   ({
     none: t`This connection has no prompt cache that Winnow knows of, so every token counts in full.`,
     prefix: t`This connection bills the unchanged start of a request at a fraction.`,

@@ -3,7 +3,7 @@ import { sourceOf } from '../../app/matching/scanner';
 import { assertOpen } from '../../app/store';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
-import { removeSpans } from '../../core/contentStripping/spans';
+import { removeSpans } from '../../core/spans';
 import { t } from '../../core/i18n';
 import { toOneLine } from '../../core/memory/facts';
 import { notify } from '../../host/dialogs';

@@ -44,11 +44,11 @@ function stayingOn(all: readonly Original[]): Child[] {
 async function switchOff(editor: Editor, scope: Scope): Promise<Child[]> {
   // Looked at again, since the lists and the scripts may have changed while the offer was showing.
   const all = originals(editor, scope);
-  const spare = all.filter(({ needed }) => needed === undefined);
-  const lists = takeOver(editor.app, spare);
-  const partly = await switchOffScripts(spare);
+  const replaced = all.filter(({ needed }) => needed === undefined);
+  const lists = takeOver(editor.app, replaced);
+  const partly = await switchOffScripts(replaced);
   return [
-    hint(t`Regex scripts switched off: ${spare.length}`),
+    hint(t`Regex scripts switched off: ${replaced.length}`),
     partly.length > 0 &&
       hint(
         t`Of these, ${partly.length} stay ticked in the Regex panel, but now work only on the screen, lore or reasoning.`,

@@ -1,5 +1,5 @@
 import { textOf, type ChatMessage } from '../../core/chat/message';
-import { mergeSpans, type Span } from '../../core/contentStripping/spans';
+import { mergeSpans, type Span } from '../../core/spans';
 import { t } from '../../core/i18n';
 import { formatMessage, isBeingEdited, type ShownMessage } from '../../host/page';
 import { h } from '../dom';

@@ -3,7 +3,7 @@ import { undoStrips } from '../../app/stripping/undo';
 import type { StripOptions, StripPreview, StripResult } from '../../app/stripping/strip';
 import type { Winnow } from '../../app/winnow';
 import { slotsOf, slotText } from '../../core/chat/slots';
-import { cutsOf, putBack } from '../../core/contentStripping/cuts';
+import { cutsOf, putBack } from '../../core/chat/cuts';
 import { t } from '../../core/i18n';
 import { notify } from '../../host/dialogs';
 import { h, hint } from '../dom';
@@ -52,7 +52,7 @@ export async function stripByHand(app: Winnow, options: StripOptions): Promise<S
 }
 
 /** What was stripped from one message, with its undo. */
-export async function showStripped(app: Winnow, index: number): Promise<void> {
+export async function showCuts(app: Winnow, index: number): Promise<void> {
   const { messages } = app.requireChat();
   const message = messages[index];
   if (!message) return;

@@ -1,4 +1,4 @@
-import type { Span } from '../../core/contentStripping/spans';
+import type { Span } from '../../core/spans';
 
 /** A text node, or an element that shows something without text, and where it lies in `Rendered.text`. */
 export interface Piece extends Span {

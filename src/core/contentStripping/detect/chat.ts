@@ -1,4 +1,4 @@
-import type { Span } from '../spans';
+import type { Span } from '../../spans';
 import { hasWords, readLines, withoutTags, type Line } from './lines';
 
 /** What the finders read. */

@@ -1,5 +1,5 @@
 import { t } from '../../i18n';
-import { removeSpans } from '../spans';
+import { removeSpans } from '../../spans';
 import { readChat } from './chat';
 import { sourceForm, visible } from './locate';
 import { matchesIn, propose, type Proposal } from './propose';

@@ -1,4 +1,4 @@
-import type { Span } from '../spans';
+import type { Span } from '../../spans';
 import { hasWords, readLines, withoutTags } from './lines';
 import { readWrappers } from './wrappers';
 

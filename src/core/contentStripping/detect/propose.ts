@@ -1,5 +1,5 @@
 import { ruleError } from '../pattern';
-import { totalLength, type Span } from '../spans';
+import { totalLength, type Span } from '../../spans';
 import { isTaken, type Candidate, type Chat, type Copy } from './chat';
 import { hasWords, withoutTags } from './lines';
 import { findRuns } from './runs';

@@ -1,4 +1,4 @@
-import { totalLength } from '../spans';
+import { totalLength } from '../../spans';
 import { atEdge, isTaken, storyAround, type Candidate, type Chat } from './chat';
 import { readDelimited } from './delimited';
 import { changes, isSpeech, nameOf, recordsState, recurringFields } from './evidence';

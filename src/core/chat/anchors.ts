@@ -1,5 +1,10 @@
-import type { StoredCut } from '../chat/notes';
-import type { Cut } from './cuts';
+import type { StoredCut } from './notes';
+
+/** Removed text, and where in the remaining text it stood. Lists of cuts are sorted. */
+export interface Cut {
+  at: number;
+  text: string;
+}
 
 /** The stored position of a cut at the very end of its text. */
 export const END = -1;

@@ -1,15 +1,11 @@
-import type { ChatMessage } from '../chat/message';
-import { notesOf, type Notes, type StoredCut } from '../chat/notes';
-import { awaitsSwipe, slotExtra, slotText, type Slot } from '../chat/slots';
+import type { ChatMessage } from './message';
+import { notesOf, type Notes, type StoredCut } from './notes';
+import { awaitsSwipe, slotExtra, slotText, type Slot } from './slots';
 import { hashText } from '../hash';
-import { END, relocateCuts } from './anchors';
-import { liftSpans, mergeSpans, type Span } from './spans';
+import { END, relocateCuts, type Cut } from './anchors';
+import { liftSpans, mergeSpans, type Span } from '../spans';
 
-/** Removed text, and where in the remaining text it stood. Lists of cuts are sorted. */
-export interface Cut {
-  at: number;
-  text: string;
-}
+export type { Cut };
 
 const ANCHOR_LENGTH = 16;
 
