@@ -8,6 +8,12 @@ import { TURNS } from '../fixtures/detect/values';
 
 const crlf = (text: string): string => text.replaceAll('\n', '\r\n');
 
+/** These two remove a form whatever it holds, which is what they are for, and story sometimes has that form. */
+const STORY_TAKEN: Record<string, string[]> = {
+  'decorative-separators': ['dividers', 'boxed notice'],
+  details: ['letter in details'],
+};
+
 describe.each(PRESETS)('$id', (preset) => {
   const blocks = preset.removes.map(({ before }) => before.replace('She waits.\n\n', '').replace('\n\nHe nods.', ''));
 
@@ -16,14 +22,17 @@ describe.each(PRESETS)('$id', (preset) => {
     expect(strip(crlf(before), [preset])).toBe(crlf(after));
   });
 
-  it('keeps its counter-examples and all prose', () => {
-    const stories = ['decorative-separators', 'details'].includes(preset.id)
-      ? []
-      : Object.values(STORIES).flatMap((make) => TURNS.map(make));
-    for (const text of [...preset.keeps, ...PROSE, PROSE.join('\n\n'), PROSE.join('\n'), PROSE.join(' '), ...stories]) {
-      expect(strip(text, [preset])).toBe(text);
-      expect(strip(crlf(text), [preset])).toBe(crlf(text));
-    }
+  const changes = (text: string): boolean => [text, crlf(text)].some((one) => strip(one, [preset]) !== one);
+
+  it('keeps its counter-examples and plain prose', () => {
+    const texts = [...preset.keeps, ...PROSE, PROSE.join('\n\n'), PROSE.join('\n'), PROSE.join(' ')];
+    expect(texts.filter(changes)).toEqual([]);
+  });
+
+  it('changes no story but what its caution tells the user of', () => {
+    const changed = Object.entries(STORIES).filter(([, make]) => TURNS.map(make).some(changes));
+    expect(changed.map(([id]) => id)).toEqual(STORY_TAKEN[preset.id] ?? []);
+    expect(preset.caution !== undefined).toBe(changed.length > 0);
   });
 
   it('keeps prose directly beside a block', () => {

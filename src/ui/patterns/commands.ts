@@ -3,6 +3,7 @@ import { presetDraft, removePattern, withEffect } from '../../app/patterns/lists
 import type { Winnow } from '../../app/winnow';
 import { APPLIES_TO, createPattern, editPattern, MODES, regexKey } from '../../core/contentStripping/pattern';
 import { ruleKey, typedRule, type PatternDraft } from '../../core/contentStripping/pattern';
+import { findPreset } from '../../core/contentStripping/presets';
 import { SCOPES, type Scope } from '../../core/contentStripping/scopes';
 import { readEntries } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
@@ -89,7 +90,8 @@ function managePatterns(app: Winnow, call: Call): unknown {
     if (action === 'remove') removePattern(app, scope, rest);
     else addOrAmend(app, scope, action === 'add' ? typedDraft(rest, fields.flags) : presetDraft(rest), fields);
   });
-  call.tell(effect.text, effect.level);
+  const caution = action === 'preset' ? findPreset(rest)?.caution?.() : undefined;
+  call.tell(caution ? `${effect.text} ${caution}` : effect.text, effect.level);
   return listPatterns(app, scope);
 }
 

@@ -154,6 +154,7 @@ export function showPatternEditor(app: Winnow): void {
         button(name(), () => addPreset(id), { class: 'preset-btn', 'data-preset': id, title: removes[0]?.before }),
       ),
     ),
+    ...PRESETS.map(({ name, caution }) => caution && hint(h('strong', {}, name()), ` · ${caution()}`)),
     form.element,
     tester.element,
   );

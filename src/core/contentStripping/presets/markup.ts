@@ -1,5 +1,5 @@
 import { t } from '../../i18n';
-import { cutOff, throughCloser } from '../detect/source';
+import { cutOff, throughCloser } from './source';
 import { atEnd, between, type Preset } from './preset';
 
 const NESTING = 4;
@@ -36,6 +36,7 @@ export const decorativeSeparators: Preset = {
   id: 'decorative-separators',
   aliases: ['decorative'],
   name: () => t`Decorative separators`,
+  caution: () => t`It also removes ornaments that mark a change of scene, and the top and bottom of drawn boxes.`,
   // Markdown's own rules, `***` and `---`, mark scene changes and stay.
   pattern: `^[${FILLER}]*[${ORNAMENT}][${ORNAMENT}${FILLER}]*$`,
   flags: 'gm',
@@ -63,6 +64,7 @@ export const thinking: Preset = {
 export const details: Preset = {
   id: 'details',
   name: () => t`Collapsible details`,
+  caution: () => t`It removes every folded section, even one that holds a letter, a summary or story.`,
   pattern: wrapped(`<details${ATTRIBUTES}>`, '</details>'),
   flags: 'gi',
   keep_latest: 1,

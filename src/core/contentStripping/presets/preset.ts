@@ -1,4 +1,7 @@
-/** A ready-made pattern. Its examples are its tests and its documentation. */
+/**
+ * A ready-made pattern. Its examples are its tests and its documentation. Users' lists hold copies of its regex, by
+ * which a preset is known to be safe without the worker, so a released regex must stay among the presets.
+ */
 export interface Preset {
   id: string;
   aliases?: string[];
@@ -9,6 +12,8 @@ export interface Preset {
   removes: { before: string; after: string }[];
   /** Texts that it must leave as they are. */
   keeps: string[];
+  /** What story it can remove, in words for whoever picks it. A preset without one removes none. */
+  caution?: () => string;
 }
 
 /** An example in which the block stands between two paragraphs. */

@@ -1,7 +1,10 @@
 import { t } from '../../i18n';
-import { BREAK, cutOffLine, NEWLINE, STOPS, throughCloser, UNSPOKEN } from '../detect/source';
+import { NEWLINE, STOPS, UNSPOKEN } from '../shape/source';
 import { atEnd, between, type Preset } from './preset';
+import { cutOffLine, throughCloser } from './source';
 
+/** A line break with any blank lines around it. */
+const BREAK = String.raw`\s*\n`;
 const LABEL =
   '(?:current )?(?:status|stats|condition|location|place|time|date|day|season|weather|mood|health|hp|mp|xp|mana|' +
   'stamina|energy|level|gold|money|treasury|inventory|outfit|affection|relationship|时间|地点|状态|心情)';
