@@ -1,7 +1,7 @@
 import type { Winnow } from '../app/winnow';
 import { detectCommands } from '../ui/blocks/commands';
 import { showFindBlocks } from '../ui/blocks/dialog';
-import { offerBlocks } from '../ui/chat/decorate';
+import { offerBlocks } from '../ui/blocks/offers';
 import type { Feature } from './feature';
 
 /** Finding the blocks that a chat repeats. */

@@ -47,6 +47,8 @@ test('/strip-detect proposes and adds, and a selection makes a pattern', async (
       flags: expect.any(String),
       matches: 5,
       tokens: expect.any(Number),
+      kind: 'state',
+      selected: true,
     },
   ]);
   expect(found[0].tokens).toBeGreaterThan(80);

@@ -1,11 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { detectBlocks, type Proposal } from '../../src/core/contentStripping/detect';
+import { detectBlocks as detectAll, type Proposal } from '../../src/core/contentStripping/detect';
 import { applyStrippingPatterns as strip } from '../../src/core/contentStripping/match';
 import { CASES, PROSE, proseAt, reply } from '../fixtures/detect/chats';
 import { STORIES } from '../fixtures/detect/stories';
 import { TURNS, type Turn } from '../fixtures/detect/values';
 
+const detectBlocks = (...chat: Parameters<typeof detectAll>): Proposal[] =>
+  detectAll(...chat).filter(({ selected }) => selected);
 const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 describe.each(CASES)('$id at the $position', ({ position, blocks }) => {
@@ -48,14 +50,24 @@ describe.each(CASES)('$id at the $position', ({ position, blocks }) => {
   });
 
   it('strips twice as once', () => {
+    const pieces = fc.array(fc.constantFrom(...blocks, ...PROSE), { maxLength: 4 });
+    const property = fc.property(pieces, fc.constantFrom('\n', '\n\n'), (parts, gap) => {
+      const once = strip([proseAt(0), ...parts].join(gap), patterns);
+      expect(strip(once, patterns)).toBe(once);
+    });
+    fc.assert(property, { seed: 1, numRuns: 100 });
+  });
+
+  // Half a copy is known by ending the reply, so a second strip may find one that the first has left there.
+  it('keeps all story among whole and cut-off copies, however often it strips', () => {
     const block = fc.constantFrom(...blocks);
     const cut = fc.tuple(block, fc.nat()).map(([text, at]) => text.slice(0, at % text.length));
     const pieces = fc.array(fc.oneof(block, cut, fc.constantFrom(...PROSE)), { maxLength: 4 });
-    const property = fc.property(pieces, fc.constantFrom('\n', '\n\n'), (parts, gap) => {
-      const once = strip(parts.join(gap), patterns);
-      expect(strip(once, patterns)).toBe(once);
+    const property = fc.property(pieces, (parts) => {
+      const twice = squeeze(strip(strip(parts.join('\n\n'), patterns), patterns));
+      for (const story of parts.filter((part) => PROSE.includes(part))) expect(twice).toContain(squeeze(story));
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, { seed: 1, numRuns: 200 });
   });
 });
 

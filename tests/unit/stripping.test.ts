@@ -1,11 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import {
-  acceptFindings,
-  findBlocks,
-  learnBlock,
-  scopeForFindings,
-  shouldOfferBlocks,
-} from '../../src/app/handlers/findBlocks';
+import { acceptFindings, scopeForFindings } from '../../src/app/blocks/accept';
+import { findBlocks, learnBlock } from '../../src/app/blocks/find';
+import { shouldOfferBlocks } from '../../src/app/blocks/offer';
 import { addPatterns, changePatterns, importPatterns, presetDraft, removePattern } from '../../src/app/patterns/lists';
 import { previewStrip, stripContentFromMessages } from '../../src/app/stripping/strip';
 import { clearStripFlags, undoStrips } from '../../src/app/stripping/undo';
@@ -149,7 +145,7 @@ describe('finding blocks', () => {
     const tavern = new FakeTavern(messages);
     const found = (await findBlocks(tavern.app)).filter(({ pattern }) => pattern.includes('state'));
     expect(found).toMatchObject([{ matches: 8, tokens: expect.any(Number) }]);
-    expect(acceptFindings(tavern.app, scopeForFindings(tavern.app), found)).toBe(1);
+    expect(acceptFindings(tavern.app, scopeForFindings(tavern.app), found).changed).toBe(1);
     const plan = await tavern.send();
     expect([plan.entries[0].text, blocksSent(plan)]).toEqual([line(0), ['[HP: 7]']]);
     expect((await learnBlock(tavern.app, '<state>\nday: 1\ngold: 3\n</state>')).matches).toBe(8);

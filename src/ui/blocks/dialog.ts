@@ -1,82 +1,102 @@
-import { acceptFindings, findBlocks, learnBlock, scopeForFindings, type Finding } from '../../app/handlers/findBlocks';
-import { listPatterns } from '../../app/patterns/lists';
+import { acceptFindings, scopeForFindings } from '../../app/blocks/accept';
+import { findBlocks, findBlocksIn, learnBlock } from '../../app/blocks/find';
+import type { Finding } from '../../app/blocks/finding';
 import type { Winnow } from '../../app/winnow';
-import { ruleKey } from '../../core/contentStripping/pattern';
+import { describeDoubt, describeKind } from '../../core/contentStripping/detect/doubts';
 import { SCOPES, type Scope } from '../../core/contentStripping/scopes';
+import { describeShape } from '../../core/contentStripping/shape/describe';
 import { t } from '../../core/i18n';
 import { notify } from '../../host/dialogs';
-import { button, checkbox, h, hint, labelled, row, select, type Child } from '../dom';
+import { button, checkbox, h, hint, labelled, row, select, warning, type Child } from '../dom';
 import { messageExcerpt, paged } from '../excerpt';
 import { openDialog, load } from '../dialog';
 
 export interface FindOptions {
   /** Start from this text, as a block that the user selected, instead of searching the chat. */
   example?: string;
+  /** Show only the blocks of this message. */
+  message?: { index: number; text: string };
   findings?: Finding[];
+  scope?: Scope;
   onAdded?: (scope: Scope) => void;
 }
 
-function card(finding: Finding, active: boolean, onChange: (chosen: boolean) => void): HTMLElement {
+const isTicked = ({ selected, coveredBy }: Finding): boolean => selected && !coveredBy;
+
+function whatStays({ keep_latest, per_speaker }: Finding): string {
+  if (keep_latest === 0) return t`No copy is sent.`;
+  return per_speaker ? t`Each speaker's newest copy is still sent.` : t`The newest copy is still sent.`;
+}
+
+function card(finding: Finding, onChange: (chosen: boolean) => void): HTMLElement {
+  const { name, kind, doubt, shape, coveredBy, mends, matches, tokens, samples } = finding;
   return h(
     'div',
-    { class: 'winnow-card winnow-finding' },
-    checkbox(h('strong', {}, finding.name), !active, onChange),
+    { class: 'winnow-card winnow-finding', 'data-kind': kind },
+    checkbox(h('span', {}, h('strong', {}, name), ` · ${describeKind(kind)}`), isTicked(finding), onChange),
+    hint(describeShape(shape)),
+    doubt && !coveredBy && warning(describeDoubt(doubt)),
+    mends && hint(t`The block has changed. This takes the place of your pattern, and matches old and new copies.`),
     hint(
-      t`Matches: ${finding.matches} · Tokens saved across the chat: about ${finding.tokens}`,
-      active && ` · ${t`Already active`}`,
+      t`Matches: ${matches} · Tokens saved across the chat: about ${tokens}`,
+      ` · ${coveredBy ? t`Already active` : whatStays(finding)}`,
     ),
-    paged(finding.samples.toReversed(), 2, messageExcerpt),
+    paged(samples.toReversed(), 2, messageExcerpt),
     h('details', {}, h('summary', {}, t`The pattern`), h('code', {}, `/${finding.pattern}/${finding.flags}`)),
   );
 }
 
 /** Finds the chat's status blocks, shows what would go, and adds the patterns that the user accepts. */
-export function showFindBlocks(app: Winnow, { example, findings, onAdded }: FindOptions = {}): void {
+export function showFindBlocks(app: Winnow, options: FindOptions = {}): void {
+  const { example, message, findings, onAdded } = options;
   const results = h('div', { class: 'winnow-list', 'aria-live': 'polite' });
   const names = { global: t`Every chat`, character: t`This character or group`, chat: t`This chat only` };
   const scopes = SCOPES.filter((scope) => app.chat ?? scope === 'global');
   const scope = select(
     scopes.map((value) => [value, names[value]]),
-    scopeForFindings(app),
+    options.scope ?? scopeForFindings(app),
   );
 
+  const nothingFound = (): Child => {
+    manual.open = true;
+    return hint(
+      message
+        ? t`No block was found in this message. If it has one, select it in the text below.`
+        : t`No recurring block was found in this chat. If there is one, paste a copy of it below.`,
+    );
+  };
   const present = (found: Finding[]): Child[] => {
-    if (found.length === 0) {
-      manual.open = true;
-      return [hint(t`No recurring block was found in this chat. If there is one, paste a copy of it below.`)];
-    }
-    const active = new Set(app.store.patterns(app.chat).map(ruleKey));
-    const chosen = new Set(found.filter((finding) => !active.has(ruleKey(finding))));
+    if (found.length === 0) return [nothingFound()];
+    const chosen = new Set(found.filter(isTicked));
     const accept = (): void => {
       const target = scope.value as Scope;
-      acceptFindings(
+      const { level, text } = acceptFindings(
         app,
         target,
         found.filter((finding) => chosen.has(finding)),
       );
       dialog.close();
       onAdded?.(target);
-      notify('success', t`Added. Patterns in this scope: ${listPatterns(app, target).length}`);
+      notify(level, text);
     };
-    const add = button(t`Add patterns`, () => app.attempt(accept), {
-      id: 'winnow_accept_blocks',
-      class: 'winnow-primary',
-      disabled: chosen.size === 0,
-    });
+    const add = button('', () => app.attempt(accept), { id: 'winnow_accept_blocks', class: 'winnow-primary' });
+    const drawButton = (): void => {
+      add.disabled = chosen.size === 0;
+      add.textContent = chosen.size > 0 && [...chosen].every(({ mends }) => mends) ? t`Mend` : t`Add patterns`;
+    };
     const toggle = (finding: Finding, on: boolean): void => {
       chosen[on ? 'add' : 'delete'](finding);
-      add.disabled = chosen.size === 0;
+      drawButton();
     };
+    drawButton();
     return [
-      hint(
-        t`Old copies of the marked text will be left out of the prompt. The model still gets the newest, and your chat does not change.`,
-      ),
+      hint(t`Old copies of the blocks that you tick will no longer be sent. Your chat does not change.`),
       row(labelled(t`Use for`, scope), add),
-      ...found.map((finding) => card(finding, active.has(ruleKey(finding)), (on) => toggle(finding, on))),
+      ...found.map((finding) => card(finding, (on) => toggle(finding, on))),
     ];
   };
 
-  const input = h('textarea', { class: 'text_pole', rows: 5, id: 'winnow_block_example' }, example);
+  const input = h('textarea', { class: 'text_pole', rows: 5, id: 'winnow_block_example' }, example ?? message?.text);
   const learn = (): Promise<void> => {
     const text = input.value.slice(input.selectionStart, input.selectionEnd) || input.value;
     return load(results, t`Making a pattern…`, async () => present([await learnBlock(app, text)]));
@@ -90,6 +110,7 @@ export function showFindBlocks(app: Winnow, { example, findings, onAdded }: Find
   );
 
   const dialog = openDialog(app, { title: t`Find status blocks`, class: 'winnow-find-blocks' }, results, manual);
+  const search = (): Promise<Finding[]> => (message ? findBlocksIn(app, message.index) : findBlocks(app));
   if (example !== undefined) void learn();
-  else if (app.chat) void load(results, t`Reading the chat…`, async () => present(findings ?? (await findBlocks(app))));
+  else if (app.chat) void load(results, t`Reading the chat…`, async () => present(findings ?? (await search())));
 }

@@ -1,13 +1,9 @@
-import { shouldOfferBlocks } from '../../app/handlers/findBlocks';
 import type { OpenChat } from '../../app/ports';
 import { staleSpans } from '../../app/request/folds';
-import type { Session, Winnow } from '../../app/winnow';
+import type { Winnow } from '../../app/winnow';
 import type { Plan } from '../../core/context/plan';
-import { t } from '../../core/i18n';
 import { exclusion } from '../../core/memory/messageFilter';
-import { notify } from '../../host/dialogs';
 import { shownMessages } from '../../host/page';
-import { showFindBlocks } from '../blocks/dialog';
 import { foldMessage } from '../stripping/folding';
 import { drawMarks } from './marks';
 
@@ -28,17 +24,4 @@ export async function decorateChat(app: Winnow, plan: Plan, chat: OpenChat, isCu
     drawMarks(app, each, entry, excluded);
     if (message !== app.host.streamingMessage()) foldMessage(each, message, stale?.get(each.index) ?? []);
   }
-}
-
-export function offerBlocks(app: Winnow): () => Promise<void> {
-  let looked: { session: Session; length: number } | undefined;
-  return async () => {
-    const { session } = app;
-    const length = session?.chat.messages.length ?? 0;
-    if (!session || (looked?.session === session && looked.length === length)) return;
-    looked = { session, length };
-    if (!(await shouldOfferBlocks(app))) return;
-    const text = t`This chat repeats a status block. Click here to see what Winnow can save.`;
-    notify('info', text, { timeOut: 8000, onclick: () => void app.attempt(() => showFindBlocks(app)) });
-  };
 }

@@ -1,19 +1,23 @@
 import type { Span } from '../../spans';
-import { hasWords, readLines, withoutTags, type Line } from './lines';
+import { hasWords, isSentence, withoutTags, wordCount } from './text';
+
+/** Stands for a character that belongs to a block which has been dealt with. */
+export const TAKEN = '\0';
+/** Twice may be chance, except in a chat too short to show more. */
+const FEWEST_REPLIES = 3;
+const SHORT_CHAT = 5;
 
 /** What the finders read. */
 export interface Chat {
   replies: readonly string[];
-  lines: readonly (readonly Line[])[];
-  /** The lines of all replies that are not plainly prose. */
-  structured: readonly Line[];
-  speakers: readonly string[];
+  /** The replies, with `TAKEN` in place of what earlier finders have dealt with. Positions stay the same. */
+  open: string[];
+  /** The speakers' full and first names, in lower case. */
+  speakers: ReadonlySet<string>;
   /** The fewest replies that must hold a block. */
   needed: number;
   /** The user pointed at the text, so it need not recur, change or stand apart from story. */
   chosen: boolean;
-  /** For each reply, 1 at every character that an accepted pattern removes. */
-  taken: readonly Uint8Array[];
 }
 
 /** One occurrence of a block. */
@@ -21,54 +25,52 @@ export interface Copy extends Span {
   reply: number;
 }
 
-/** A pattern, and the copies that it was made from. */
-export interface Candidate {
-  name: string;
-  pattern: string;
-  copies: readonly Copy[];
-  reasoning?: boolean;
-}
-
 export function readChat(replies: readonly string[], speakers: readonly string[], chosen: boolean): Chat {
-  const lines = replies.map(readLines);
+  const names = speakers.map((name) => name.trim().toLowerCase());
   return {
     replies,
-    lines,
-    structured: lines.flatMap((own) => own.filter((line) => line.kind !== 'prose')),
-    speakers: speakers.flatMap((name) => [name.trim(), name.trim().split(' ')[0] ?? '']).filter(Boolean),
-    needed: chosen ? 1 : replies.length <= 5 ? 2 : 3,
+    open: [...replies],
+    speakers: new Set(names.flatMap((name) => [name, name.split(' ')[0] ?? '']).filter(Boolean)),
+    needed: chosen ? 1 : FEWEST_REPLIES - (replies.length <= SHORT_CHAT ? 1 : 0),
     chosen,
-    taken: replies.map((reply) => new Uint8Array(reply.length)),
   };
 }
 
-export function textOf(chat: Chat, copy: Copy): string {
-  return chat.replies[copy.reply]?.slice(copy.from, copy.to) ?? '';
+export const textOf = (chat: Chat, { reply, from, to }: Copy): string => chat.replies[reply]?.slice(from, to) ?? '';
+
+export function isTaken(chat: Chat, { reply, from, to }: Copy): boolean {
+  return chat.open[reply]?.slice(from, to).includes(TAKEN) ?? false;
 }
 
-export function isTaken(chat: Chat, copy: Copy): boolean {
-  const taken = chat.taken[copy.reply];
-  for (let i = copy.from; i < copy.to; i++) if (taken?.[i]) return true;
-  return false;
+/** Puts the copies out of later finders' reach. Those of one reply must come in order. */
+export function take(chat: Chat, copies: readonly Copy[]): void {
+  const pieces = new Map<number, { text: string; at: number }>();
+  for (const { reply, from, to } of copies) {
+    const { text, at } = pieces.get(reply) ?? { text: '', at: 0 };
+    if (from < at) continue;
+    pieces.set(reply, { text: text + (chat.open[reply]?.slice(at, from) ?? '') + TAKEN.repeat(to - from), at: to });
+  }
+  for (const [reply, { text, at }] of pieces) chat.open[reply] = text + (chat.open[reply]?.slice(at) ?? '');
 }
 
-export function isSpeaker(chat: Chat, label: string): boolean {
-  return chat.speakers.some((name) => name.toLowerCase() === label.toLowerCase());
+/** The words of a text's lines that end as sentences or quotations. */
+function storyWords(text: string): number {
+  const lines = withoutTags(text).replaceAll(TAKEN, '').split('\n');
+  return wordCount(lines.filter((line) => isSentence(line) || /["”」*]\s?$/.test(line.slice(-2))).join(' '));
 }
 
-/** Whether story stands before the copy, and after it. Other blocks are not story. */
-export function storyAround(chat: Chat, { reply, from, to }: Copy): { before: boolean; after: boolean } {
-  const text = chat.replies[reply] ?? '';
-  const hasStory = (start: number, end: number): boolean => {
-    let rest = '';
-    for (let i = start; i < end && rest.length < 400; i++) if (!chat.taken[reply]?.[i]) rest += text.charAt(i);
-    return hasWords(withoutTags(rest));
-  };
-  return { before: hasStory(0, from), after: hasStory(to, text.length) };
+/** What a reply holds beside one copy. Blocks that have been dealt with do not count. */
+export interface Surroundings {
+  /** Words of story before the copy, and after it. */
+  before: number;
+  after: number;
+  /** Nothing at all, not even another block. */
+  empty: boolean;
 }
 
-/** Whether the copy opens or ends a reply that also holds story. */
-export function atEdge(chat: Chat, copy: Copy): boolean {
-  const { before, after } = storyAround(chat, copy);
-  return before !== after;
+export function surroundings(chat: Chat, { reply, from, to }: Copy): Surroundings {
+  const text = chat.open[reply] ?? '';
+  const [head, tail] = [text.slice(0, from), text.slice(to)];
+  const empty = !(head + tail).includes(TAKEN) && !hasWords(withoutTags(head + tail));
+  return { before: storyWords(head), after: storyWords(tail), empty };
 }

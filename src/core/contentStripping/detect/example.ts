@@ -3,7 +3,8 @@ import { removeSpans } from '../../spans';
 import { readChat } from './chat';
 import { sourceForm, visible } from './locate';
 import { matchesIn, propose, type Proposal } from './propose';
-import { share } from './stats';
+import { repliesToLearnFrom } from './sample';
+import { HALF, share } from './stats';
 
 const LONGEST_EXAMPLE = 20_000;
 
@@ -25,7 +26,7 @@ export function patternFromExample(example: string, replies: readonly string[]):
     const rest = strip(source, proposal);
     return rest !== source && visible(rest) === '';
   };
-  const detected = propose(readChat(replies, [], false)).find(covers);
+  const detected = propose(readChat(repliesToLearnFrom(replies), [], false)).find(covers);
   if (detected) return detected;
 
   const proposals = propose(readChat([source], [], true));
@@ -38,8 +39,13 @@ export function patternFromExample(example: string, replies: readonly string[]):
     );
   }
   const matched = replies.filter((reply) => strip(reply, proposal) !== reply);
-  if (matched.length > 1 && share(matched, (reply) => visible(strip(reply, proposal)) === '') > 0.5) {
+  if (matched.length > 1 && share(matched, (reply) => visible(strip(reply, proposal)) === '') > HALF) {
     throw new Error(t`A pattern for this text would remove whole replies. Select only the status block.`);
   }
   return { ...proposal, matches: matched.length };
+}
+
+/** The blocks of one reply that the user pointed at, whether or not they recur. */
+export function blocksInReply(reply: string): Proposal[] {
+  return reply.length > LONGEST_EXAMPLE ? [] : propose(readChat([reply], [], true));
 }

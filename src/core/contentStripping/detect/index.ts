@@ -1,7 +1,9 @@
 import { readChat } from './chat';
 import { propose, type Proposal } from './propose';
+import { repliesToLearnFrom } from './sample';
 
-export { patternFromExample } from './example';
+export { blocksInReply, patternFromExample } from './example';
+export type { Doubt, Kind } from './judge';
 export type { Proposal };
 
 /**
@@ -9,5 +11,8 @@ export type { Proposal };
  * do not overlap. `speakers` are names known in the chat, a hint for telling dialogue from fields.
  */
 export function detectBlocks(replies: readonly string[], speakers: readonly string[] = []): Proposal[] {
-  return propose(readChat(replies, speakers, false));
+  return propose(readChat(repliesToLearnFrom(replies), speakers, false)).map((proposal) => {
+    const regex = new RegExp(proposal.pattern, proposal.flags);
+    return { ...proposal, matches: replies.filter((reply) => reply.search(regex) >= 0).length };
+  });
 }

@@ -1,5 +1,6 @@
 import type { Span } from '../../spans';
-import { hasWords, readLines, withoutTags } from './lines';
+import { readLines } from './lines';
+import { hasWords, withoutTags } from './text';
 import { readWrappers } from './wrappers';
 
 /** What rendering hides, or else one character that a reader sees. List numbers are drawn, not selected. */

@@ -1,143 +1,170 @@
-import { isSpeaker, isTaken, storyAround, type Candidate, type Chat, type Copy } from './chat';
-import { changes, isMeasure, isSpeech, nameOf, recordsState } from './evidence';
-import { withFrame } from './frame';
-import { ICON, type Line } from './lines';
-import { isSolid, ownParagraphs } from './paragraphs';
-import { runPattern } from './runPattern';
-import { countReplies, groupBy, largestFirst, sample, share } from './stats';
-import { namesPanel, namesState } from './vocabulary';
+import type { Chat } from './chat';
+import { columnsOf, isSpeech } from './evidence';
+import type { Line } from './lines';
+import { isIcon, isMeasure, type Part } from './parts';
+import { isTerse } from './state';
+import { countReplies, groupBy, HALF, share, unique } from './stats';
+import { hasWords, isQuoted } from './text';
+import {
+  namesChoices,
+  namesLog,
+  namesOccasion,
+  namesPanel,
+  namesState,
+  namesStory,
+  namesSummary,
+  namesWriting,
+} from './vocabulary';
 
-const MOST_SEEDS = 60;
-const MOST_COPIES = 60;
-const REACH = 60;
-const CORNER = /[╔╚┌└╭╰┏┗]/;
+/** With nothing but words to go by, it takes more fields than the two of a call and its answer. */
+const FEWEST_PLAIN_FIELDS = 3;
 
-const spanOf = (lines: readonly Line[]): Copy => ({
-  reply: lines[0]?.reply ?? 0,
-  from: lines[0]?.from ?? 0,
-  to: lines.at(-1)?.to ?? 0,
-});
-
-/** The lines around a seed, up to the story on either side. */
-function stretch(chat: Chat, seed: Line): Line[] {
-  const lines = chat.lines[seed.reply] ?? [];
-  const open = (index: number): boolean => {
-    const line = lines[index];
-    return !!line && Math.abs(index - seed.index) < REACH && line.kind !== 'prose' && !isTaken(chat, line);
-  };
-  let from = seed.index;
-  let to = seed.index + 1;
-  while (open(from - 1)) from--;
-  while (open(to)) to++;
-  // A labelled sentence that opens a paragraph of story is that story's.
-  const last = lines[to - 1];
-  if (last !== seed && last?.sentence && last.blankBefore && lines[to]?.blankBefore === false) to--;
-  return lines.slice(from, to);
+/** What each label is, judged over the whole chat. */
+interface Roles {
+  /** Opens a line in enough replies. */
+  recurs: ReadonlySet<string>;
+  /** Opens a sentence in enough replies. */
+  narrates: ReadonlySet<string>;
+  /** Plainly state: a usual label or an icon with a short value, or any label with a number. */
+  solid: ReadonlySet<string>;
+  /** Any other label with a short value. */
+  terse: ReadonlySet<string>;
+  /** Somebody's lines, or sentences under an unknown label. */
+  speech: ReadonlySet<string>;
 }
 
-/** Whether a line that stands near the seed in most replies is the block's own. */
-function belongs(chat: Chat, group: readonly Line[]): boolean {
-  const [line] = group;
-  if (!line) return false;
-  const next = (own: Line): Line | undefined => chat.lines[own.reply]?.[own.index + 1];
-  if (line.kind === 'rule') return CORNER.test(line.text);
-  const heads = share(group, (own) => next(own)?.blankBefore === false && next(own)?.kind !== 'prose') > 0.6;
-  if (line.kind !== 'field')
-    return namesPanel(line.text) || (heads && (line.kind === 'title' || !/^[-*+•]/.test(line.text)));
-  if (group.every((field) => !field.value)) return heads || namesState(line.label);
-  if (!isSpeech(chat, group)) {
-    // `Day 3` on a line of its own is a heading.
-    return (
-      line.separator.trim() !== '' ||
-      !line.label ||
-      share(group, (own) => own.blankBefore || own.index === 0) < 1 ||
-      heads
+function rolesOf(chat: Chat, lines: readonly Line[]): Roles {
+  const columns = columnsOf(lines.flatMap(({ cells }) => cells)).filter(({ parts }) => parts.length >= chat.needed);
+  const speech = columns.filter((column) => isSpeech(chat, column));
+  const data = columns.filter((column) => !speech.includes(column));
+  const isSolid = (part: Part): boolean =>
+    part.marked
+      ? !part.sentence && (isMeasure(part) || namesState(part.label) || isIcon(part.label))
+      : isMeasure(part) && /[/%█▰■]|^[+-]/.test(part.value);
+  const keys = (list: typeof columns): Set<string> => new Set(list.map(({ label }) => label.toLowerCase()));
+  const recurring = (some: readonly Line[]): Set<string> =>
+    new Set(
+      [...groupBy(some, ({ key }) => key)].flatMap(([key, all]) => (countReplies(all) >= chat.needed ? [key] : [])),
     );
-  }
-  if (share(group, (own) => own.blankBefore) > 0.3) return false;
-  if (line.marker || ICON.test(line.lead) || / \p{Ll}+$/u.test(line.label)) return true;
-  const ends = (own: Line): boolean => !storyAround(chat, own).after && chat.lines[own.reply]?.[0]?.kind === 'prose';
-  return !isSpeaker(chat, line.label) && countReplies(group) === group.length && share(group, ends) >= 0.7;
-}
-
-/** Cuts a stretch down to the block: the seed, the known lines that it is chained to, and the list that trails them. */
-function trim(lines: readonly Line[], seed: Line, keys: ReadonlySet<string>, listsSentences: boolean): Line[] {
-  const at = lines.indexOf(seed);
-  if (at < 0) return [];
-  const reach = (step: number): number => {
-    let edge = at;
-    for (let i = at + step, line = lines[i]; line; line = lines[(i += step)]) {
-      if (keys.has(line.key)) edge = i;
-      else if (line.sentence && !line.marker && (line.blankBefore || lines[i + 1]?.blankBefore)) break;
-    }
-    return edge;
+  return {
+    recurs: recurring(lines),
+    narrates: recurring(lines.filter(({ sentence }) => sentence)),
+    solid: keys(data.filter(({ parts }) => share(parts, isSolid) > HALF)),
+    terse: keys(
+      data.filter((column) => column.parts.every(({ marked }) => marked) && (chat.chosen || isTerse(column))),
+    ),
+    speech: keys(speech),
   };
-  const from = reach(-1);
-  let to = reach(1) + 1;
-  for (let line = lines[to]; line; line = lines[++to]) {
-    const last = lines[to - 1];
-    const underTitle = last?.kind === 'title' && line.marker !== '';
-    const item = line.marker !== '' || (line.kind === 'field' && line.value !== '');
-    const free = line.marker !== '' && (listsSentences || /[|│┃║]/.test(line.marker));
-    if (!item || (line.blankBefore && !underTitle) || (line.sentence && !free)) break;
-  }
-  return lines.slice(from, to);
 }
 
-/** A name may label a gauge in the block and a speech beside it. This leaves the speeches out. */
-function withoutSpeeches(stretches: readonly Line[][]): Line[][] {
-  const gauged = new Set<string>();
-  for (const [key, group] of groupBy(stretches.flat(), (line) => (line.label && !line.marker ? line.key : ''))) {
-    const measured = countReplies(group.filter(isMeasure)) >= countReplies(group) * 0.8;
-    if (measured && !namesState(group[0]?.label ?? '')) gauged.add(key);
+/** The stretches of lines that no blank line and no prose interrupts. Those of one chain have only blank lines between. */
+function chainsOf(lines: readonly Line[]): Line[][][] {
+  const chains: Line[][][] = [[]];
+  for (const line of lines) {
+    const chain = chains.at(-1) ?? [];
+    if (line.kind === 'prose' && !line.hangs) chains.push([]);
+    else if (line.blankBefore || chain.length === 0) chain.push([line]);
+    else chain.at(-1)?.push(line);
   }
-  return stretches.map((lines) => lines.filter((line) => !(line.sentence && gauged.has(line.key))));
+  return chains.filter((chain) => chain.length > 0);
 }
 
-function growRun(chat: Chat, seeds: readonly Line[]): Candidate | undefined {
-  const stretches = withoutSpeeches(seeds.map((seed) => stretch(chat, seed)));
-  const keys = new Set<string>();
-  const nearby = groupBy(stretches.flat(), (line) => line.key);
-  for (const [key, group] of nearby) {
-    const enough = Math.max(Math.min(chat.needed, 2), seeds.length * (group[0]?.kind === 'field' ? 0.45 : 0.6));
-    if (countReplies(group) >= enough && belongs(chat, group)) keys.add(key);
-  }
-  if (!keys.has(seeds[0]?.key ?? '')) return undefined;
-  const solid = new Set([...keys].filter((key) => isSolid(nearby.get(key) ?? [])));
-  const own = seeds.map((seed, i) => ownParagraphs(stretches[i] ?? [], seed, keys, solid));
-  const cut = (listsSentences: boolean): Line[][] =>
-    seeds.map((seed, i) => trim(own[i] ?? [], seed, keys, listsSentences));
-  const opensList = (copy: Line[]): boolean => {
-    const last = copy.findLast((line) => keys.has(line.key));
-    return !!last && last !== copy.at(-1) && (last.kind !== 'field' || !last.value || !last.label);
+const isHeading = ({ kind, value, label, lead }: Line): boolean =>
+  kind === 'title' || (kind === 'field' && (!hasWords(value) || isIcon(label) || lead.includes('#')));
+
+/** Whether the text names a block that stands by itself, and is no section of a panel. */
+const namesOther = (text: string): boolean =>
+  !namesPanel(text) && [namesChoices, namesSummary, namesWriting, namesOccasion].some((names) => names(text));
+
+/** Drops the lines at either end of a paragraph that are story, or a rule. Rules come back as the block's frame. */
+function trim(chat: Chat, roles: Roles, paragraph: readonly Line[]): Line[] {
+  const belongs = (line: Line): boolean => {
+    if (line.hangs) return true;
+    if (line.kind === 'rule') return false;
+    if (line.kind === 'row') return true;
+    if (line.kind === 'title')
+      return roles.recurs.has(line.key) ? !namesStory(line.text) : line.lead !== '' || line.text.includes('|');
+    if (
+      !roles.speech.has(line.key) &&
+      (!line.sentence || (roles.recurs.has(line.key) && (namesState(line.label) || isIcon(line.label))))
+    )
+      return true;
+    if (line.bullet && line.bullet !== 'quote') return true;
+    const isSpoken = chat.speakers.has(line.key) || isQuoted(line.value) || namesStory(line.label);
+    return (
+      (line.sentence ? roles.narrates : roles.recurs).has(line.key) &&
+      !isSpoken &&
+      paragraph.filter(({ key }) => key === line.key).length <= paragraph.length * HALF
+    );
   };
-  const copies = cut(share(cut(true), opensList) >= 0.5).filter((copy) => copy.length > 1);
-  if (copies.length < Math.max(chat.needed, seeds.length / 2)) return undefined;
-  if (!recordsState(chat, copies) || !changes(chat, copies.map(spanOf), copies)) return undefined;
-  const present = new Set(copies.flat().map((line) => line.key));
-  for (const key of keys) if (!present.has(key)) keys.delete(key);
-  // Fields that come and go are known too, so that a copy can start with one.
-  for (const [key, group] of groupBy(copies.flat(), (line) => (line.kind === 'field' ? line.key : ''))) {
-    if (keys.size < 30 && namesState(group[0]?.label ?? '')) keys.add(key);
-  }
-  const fullest = copies.reduce((best, copy) => (copy.length > best.length ? copy : best));
-  const name = nameOf(fullest.filter((line) => keys.has(line.key)));
-  return withFrame(chat, { name, pattern: runPattern(chat, copies, keys), copies: copies.map(spanOf) });
+  return paragraph.slice(paragraph.findIndex(belongs), paragraph.findLastIndex(belongs) + 1);
 }
 
-/** Finds blocks of several lines with no wrapper, starting from the labels and titles that most replies share. */
-export function* findRuns(chat: Chat): Generator<Candidate> {
-  const seeds = groupBy(chat.structured, (line) => (line.kind === 'rule' ? '' : line.key));
-  const perReply = largestFirst(seeds)
-    .map((group) => group.filter((line, i) => line.reply !== group[i - 1]?.reply))
-    .filter((group) => group.length >= chat.needed)
-    .sort((a, b) => b.length - a.length);
-  let tried = 0;
-  for (const group of perReply) {
-    const free = group.filter((line) => !isTaken(chat, line));
-    if (free.length < chat.needed) continue;
-    if (tried++ === MOST_SEEDS) return;
-    const candidate = growRun(chat, sample(free, MOST_COPIES));
-    if (candidate) yield candidate;
-  }
+/** Whether the paragraph shows by itself that it is a block or a part of one. */
+function isAnchor(roles: Roles, paragraph: readonly Line[]): boolean {
+  const [first, second] = paragraph;
+  if (!first) return false;
+  const cells = paragraph.flatMap((line) => line.cells).filter(({ kind }) => kind === 'field');
+  if (cells.some(({ key }) => roles.solid.has(key))) return true;
+  if (
+    cells.filter(({ key, label }) => roles.recurs.has(key) && namesState(label) && !roles.speech.has(key)).length >= 2
+  )
+    return true;
+  if (unique(cells.map(({ key }) => key)).filter((key) => roles.terse.has(key)).length >= FEWEST_PLAIN_FIELDS)
+    return true;
+  if (!second || !roles.recurs.has(first.key)) return false;
+  if (paragraph.some(({ kind, text }) => kind === 'rule' && /\|.*--|--.*\|/.test(text))) return true;
+  const isNamed = namesState(first.text) || namesOther(first.text) || namesLog(first.text);
+  return isHeading(first) && (isNamed || second.bullet === 'number' || second.bullet === 'letter');
+}
+
+const styleOf = ({ lead }: Line): string => lead.replace(/\p{So}[^]*/u, '@');
+
+/** Joins a chain's paragraphs into blocks. Standing beside a block is no sign of being one: dialogue does that too. */
+function joinChain(roles: Roles, paragraphs: readonly Line[][]): Line[][] {
+  const anchors = new Set(paragraphs.filter((paragraph) => isAnchor(roles, paragraph)));
+  const spacedStyles = new Set([...anchors].flatMap((own) => (own.length === 1 ? own.map(styleOf) : [])));
+  const isLoneHeading = ([first, second]: readonly Line[] = []): boolean =>
+    !!first &&
+    !second &&
+    isHeading(first) &&
+    roles.recurs.has(first.key) &&
+    (namesState(first.text.replace(/day \d.*/i, '')) || namesOther(first.text));
+  const isOwn = (paragraph: Line[], i: number): boolean => {
+    const [first, ...rest] = paragraph;
+    if (!first) return false;
+    if (anchors.has(paragraph)) return true;
+    const next = paragraphs[i + 1] ?? [];
+    if (isLoneHeading(paragraph)) return anchors.has(next) || !!next[0]?.bullet || isLoneHeading(next);
+    if (first.bullet && isLoneHeading(paragraphs[i - 1])) return true;
+    if (anchors.size === 0 || !roles.recurs.has(first.key)) return false;
+    if (rest.length === 0) return first.marked && spacedStyles.has(styleOf(first));
+    const isSection = isHeading(first) && (first.lead !== '' || first.kind === 'field');
+    return isSection && rest.every((line) => !line.sentence && (line.bullet ?? line.marked));
+  };
+  const blocks: Line[][] = [[]];
+  paragraphs.forEach((paragraph, i) => {
+    const [first] = paragraph;
+    const standsApart = !!first && namesOther(isHeading(first) ? first.text : first.label);
+    const head = blocks.at(-1)?.[0];
+    const followsOther = !!head && namesOther(head.text) && !isLoneHeading(paragraphs[i - 1]);
+    if (standsApart || followsOther || !isOwn(paragraph, i)) blocks.push([]);
+    if (isOwn(paragraph, i)) blocks.at(-1)?.push(...paragraph);
+  });
+  return blocks.filter((block) => block.length > 0);
+}
+
+/** The runs of lines, in all replies, that may be copies of a block. */
+export function findRuns(chat: Chat, replies: readonly (readonly Line[])[]): Line[][] {
+  const roles = rolesOf(
+    chat,
+    replies.flat().filter(({ kind, hangs }) => kind !== 'prose' && !hangs),
+  );
+  return replies.flatMap(chainsOf).flatMap((chain) => {
+    const drawn = (paragraph: Line[]): boolean => paragraph.every(({ kind }) => kind === 'rule');
+    return joinChain(
+      roles,
+      chain.filter((paragraph) => !drawn(paragraph)).map((paragraph) => trim(chat, roles, paragraph)),
+    );
+  });
 }

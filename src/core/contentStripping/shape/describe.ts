@@ -16,7 +16,7 @@ function describeForm(shape: BlockShape): string {
   if (shape.form === 'wrapped') return describeWrapper(shape);
   if (shape.form === 'elements') return t`A group of tags`;
   if (shape.form === 'line') return shape.list ? t`A line of values parted by ${shape.list.separator}` : t`One line`;
-  return shape.bullets.includes('|') ? t`A table` : t`Several lines`;
+  return shape.bullets.includes('table') ? t`A table` : t`Several lines`;
 }
 
 /** A stored shape in words, such as "A fenced block with Time, Place, Mood". Undefined when it is no shape. */

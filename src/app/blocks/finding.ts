@@ -1,0 +1,113 @@
+import type { Proposal } from '../../core/contentStripping/detect';
+import { describesSpeakers } from '../../core/contentStripping/detect/speakers';
+import { hasWords } from '../../core/contentStripping/detect/text';
+import type { Pattern } from '../../core/contentStripping/pattern';
+import { compileShape } from '../../core/contentStripping/shape/compile';
+import { mendShape, readShape } from '../../core/contentStripping/shape/shape';
+import { subtractSpans, totalLength } from '../../core/spans';
+import { tryRule, type Sample } from '../matching/tryRule';
+import type { OpenChat } from '../ports';
+import { sourceOf } from '../matching/scanner';
+import { countMany } from '../tokenCounter';
+import type { Winnow } from '../winnow';
+
+type Examiner = Pick<Winnow, 'count' | 'matcher' | 'scanner' | 'store'>;
+
+/** What detection reads of a chat. */
+export interface Texts {
+  chat?: OpenChat;
+  /** By message index. Empty for a message that is not read. */
+  texts: readonly string[];
+  /** The indexes of the characters' replies. */
+  replies: readonly number[];
+}
+
+/** A proposal, tried on the chat. */
+export interface Finding extends Proposal {
+  samples: Sample[];
+  /** In all the stale copies. */
+  tokens: number;
+  /** The pattern in force that already removes its newest copies. */
+  coveredBy?: Pattern;
+  /** The pattern in force that it is to replace, because replies have stopped matching that one. */
+  mends?: Pattern;
+}
+
+/** One odd reply is a slip. This many in a row are the model's new habit. */
+export const HABIT = 2;
+/** Enough turns of a group to compare its speakers' blocks. */
+const SPEAKER_SAMPLES = 40;
+
+const removedFrom = ({ text, spans }: Sample): string[] => spans.map(({ from, to }) => text.slice(from, to));
+
+/** For each sample, the pattern in force that removes it whole, if one does. */
+export async function coverOf(
+  app: Examiner,
+  chat: OpenChat,
+  samples: readonly Sample[],
+): Promise<(Pattern | undefined)[]> {
+  const sources = samples.map(({ index, text }) => {
+    const message = chat.messages[index];
+    return message ? sourceOf(message, text) : text;
+  });
+  const { patterns, scans } = await app.scanner.scan(app.store.patterns(chat), sources);
+  return samples.map((sample, i) => {
+    const hits = scans[i]?.hits ?? [];
+    const left = removedFrom({ ...sample, spans: subtractSpans(sample.spans, hits) });
+    const hit = hits.find(({ from, to }) => sample.spans.some((span) => span.from < to && span.to > from));
+    return hit && !hasWords(left.join('')) ? patterns[hit.rule] : undefined;
+  });
+}
+
+/** Whether two patterns' matches are one block: they overlap, or the new one began when the old one ended. */
+function isSameBlock(old: readonly Sample[], present: readonly Sample[]): boolean {
+  const oldSpans = new Map(old.map(({ index, spans }) => [index, spans]));
+  const together = present.filter(({ index }) => oldSpans.has(index));
+  if (together.length === 0) return (old.at(-1)?.index ?? Infinity) < (present.at(-HABIT)?.index ?? 0);
+  return together.some(
+    ({ index, spans }) => totalLength(subtractSpans(spans, oldSpans.get(index) ?? [])) < totalLength(spans),
+  );
+}
+
+/** The proposal as a replacement for the pattern in force whose block it is, if there is one. */
+async function asMend(
+  app: Examiner,
+  { chat, texts }: Texts,
+  proposal: Proposal,
+  samples: Sample[],
+): Promise<(Proposal & { mends: Pattern }) | undefined> {
+  for (const old of app.scanner.runnable(app.store.patterns(chat))) {
+    const oldShape = readShape(old.shape);
+    if (!oldShape || (old.keep_latest === 0) !== (proposal.keep_latest === 0)) continue;
+    const oldSamples = (await tryRule(app, old, texts)).samples;
+    if (!isSameBlock(oldSamples, samples)) continue;
+    const taken = new Map(samples.map(({ index, spans }) => [index, spans]));
+    const takesAll = oldSamples.every(({ index, spans }) => subtractSpans(spans, taken.get(index) ?? []).length === 0);
+    const shape = takesAll && !oldShape.earlier ? proposal.shape : mendShape(proposal.shape, oldShape);
+    return { ...proposal, ...compileShape(shape), shape, name: old.name, mends: old };
+  }
+  return undefined;
+}
+
+/** Tries a proposal on the chat, and compares it with the patterns in force. */
+export async function examine(app: Examiner, read: Texts, proposal: Proposal): Promise<Finding> {
+  const { chat, texts } = read;
+  const own = (await tryRule(app, proposal, texts)).samples;
+  const cover = chat ? await coverOf(app, chat, own.slice(-HABIT)) : [];
+  const isMissed = proposal.selected && cover.length === HABIT && !cover.some(Boolean);
+  const mend = isMissed ? await asMend(app, read, proposal, own) : undefined;
+  const samples = mend ? (await tryRule(app, mend, texts)).samples : own;
+  const blocks = samples.slice(-SPEAKER_SAMPLES).map((sample) => ({
+    speaker: chat?.messages[sample.index]?.name ?? '',
+    text: removedFrom(sample).join('\n'),
+  }));
+  const stale = samples.slice(0, Math.max(0, samples.length - proposal.keep_latest));
+  return {
+    ...(mend ?? proposal),
+    ...(proposal.kind === 'state' && describesSpeakers(blocks) && { per_speaker: true }),
+    coveredBy: cover.every(Boolean) ? cover[0] : undefined,
+    samples,
+    matches: samples.length,
+    tokens: await countMany(stale.flatMap(removedFrom), app.count),
+  };
+}

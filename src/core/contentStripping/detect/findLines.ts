@@ -1,0 +1,205 @@
+import type { Bullet, LineShape, LinesShape } from '../shape/shape';
+import { NO_FRAME, type Candidate } from './candidate';
+import { isTaken, textOf, type Chat } from './chat';
+import { gather } from './evidence';
+import { judge } from './judge';
+import { countLabels, labelsOf, sentenceRoom, sortByLabels, type Piece } from './labels';
+import { readLines, type Line } from './lines';
+import { readParts } from './parts';
+import { findRuns } from './runs';
+import {
+  countReplies,
+  groupBy,
+  HALF,
+  largest,
+  largestFirst,
+  MOST,
+  NEARLY_ALL,
+  share,
+  SOME,
+  unique,
+  usualLeast,
+} from './stats';
+import { hasWords } from './text';
+import { readValueList, separatorOf } from './valueList';
+import { namesState } from './vocabulary';
+
+/** A run of lines. Its `parts` are the lines themselves, since a regex knows a line by how it opens. */
+interface Run extends Piece {
+  parts: readonly Line[];
+}
+
+/** Labels past this many are still taken, as added fields or as lines between known ones. */
+const MOST_LABELS = 24;
+/** A note in the story may share three labels with a block, such as date, time and place, but hardly four. */
+const HIGHEST_QUORUM = 4;
+/** Bounds how far a regex looks for the next label. */
+const LONGEST_GAP = 12;
+/** Limits the work on a chat whose lines open in very many ways. */
+const MOST_LISTS = 12;
+
+const hasMarkup = (lines: readonly Line[]): boolean => lines.some(({ lead }) => /<[a-z]/.test(lead));
+
+function quorumOf(runs: readonly Run[], labels: readonly string[], isAtEdge: boolean): number {
+  const seen = usualLeast(runs.map((run) => countLabels(run, labels)));
+  if (seen <= 2) return Math.max(1, seen);
+  // A field may go missing. At the reply's edge the regex allows for that by itself, so there three stay three.
+  return seen === 3 && isAtEdge ? 3 : Math.min(seen - 1, HIGHEST_QUORUM);
+}
+
+/** The most lines between two labels, with room for one more. */
+function gapOf(runs: readonly Run[], labels: readonly string[]): number {
+  const keys = new Set(labels.map((label) => label.toLowerCase()));
+  const gaps = runs.flatMap(({ parts }) => {
+    const places = parts.flatMap(({ key }, i) => (keys.has(key) ? [i] : []));
+    return places.slice(1).map((place, i) => place - (places[i] ?? 0) - 1);
+  });
+  const widest = largest(gaps);
+  return widest > 1 ? LONGEST_GAP : widest + 2;
+}
+
+function bulletsOf(chat: Chat, runs: readonly Run[]): Bullet[] {
+  const lines = runs.flatMap(({ parts }) => parts);
+  const used = unique(lines.flatMap(({ bullet }) => bullet ?? []));
+  const common = used.filter(
+    (bullet) => share(runs, ({ parts }) => parts.slice(1).some((line) => line.bullet === bullet)) >= SOME,
+  );
+  // Where story never touches the block, one more bold label directly under it is a field.
+  const endsParagraph = ({ reply, to }: Run): boolean =>
+    /^[ \r]*(?:\n[ \r]*)?(?:\n|$)/.test(textOf(chat, { reply, from: to, to: to + 8 }));
+  const isBold = share(lines, ({ lead }) => lead.startsWith('**')) >= MOST && runs.every(endsParagraph);
+  return isBold ? [...common, 'bold'] : common;
+}
+
+function edgeOfReply(chat: Chat, runs: readonly Run[]): LinesShape['edge'] {
+  const isBlank = (reply: number, from: number, to: number): boolean => !hasWords(textOf(chat, { reply, from, to }));
+  if (chat.chosen) return undefined;
+  if (share(runs, ({ reply, to }) => isBlank(reply, to, Infinity)) >= NEARLY_ALL) return 'end';
+  return share(runs, ({ from }) => from === 0) >= NEARLY_ALL ? 'start' : undefined;
+}
+
+function linesShape(chat: Chat, runs: readonly Run[]): LinesShape {
+  const lines = runs.flatMap(({ parts }) => parts);
+  // A list's rows may recur by chance, and are taken as rows anyway.
+  const openers = runs.map((run) => ({ ...run, parts: run.parts.filter(({ kind }, i) => kind !== 'row' || i === 0) }));
+  const known = labelsOf(openers, SOME);
+  const firstKey = runs[0]?.parts[0]?.label ?? '';
+  const labels = (known.length > 0 ? known : [firstKey].filter(Boolean)).slice(0, MOST_LABELS);
+  const steady = labelsOf(openers, NEARLY_ALL).filter((label) => labels.includes(label));
+  const edge = edgeOfReply(chat, runs);
+  const spoken = new Set(lines.filter(({ sentence }) => sentence).map(({ key }) => key));
+  // One table cannot show whether its rows open with labels or with values.
+  const isOneTable = runs.length === 1 && lines[0]?.bullet === 'table';
+  const heads = runs
+    .flatMap(({ parts }) => parts.slice(0, 1))
+    .filter(
+      ({ key, kind }) =>
+        (runs.length === 1 && kind === 'title') || !steady.some((label) => label.toLowerCase() === key),
+    );
+  return {
+    form: 'lines',
+    ...NO_FRAME,
+    labels,
+    spoken: labels.filter((label) => spoken.has(label.toLowerCase()) || namesState(label)),
+    quorum: isOneTable ? 1 : quorumOf(runs, steady, edge === 'end' || (edge === 'start' && labels.length === 3)),
+    longest: sentenceRoom(
+      lines.map(({ text }) => text),
+      runs,
+    ),
+    bullets: bulletsOf(chat, runs),
+    headings:
+      heads.length >= runs.length * HALF
+        ? unique(heads.map(({ lead }) => Array.from(lead.trim()).slice(0, 2).join('').trim()))
+            .filter(Boolean)
+            .slice(0, 4)
+        : [],
+    gap: gapOf(runs, labels),
+    spaced: share(runs, ({ parts }) => parts.slice(1).some(({ blankBefore }) => blankBefore)) >= SOME,
+    hanging: share(runs, ({ parts }) => parts.some(({ hangs }) => hangs)) >= SOME,
+    markup: hasMarkup(lines),
+    ...(edge && { edge }),
+  };
+}
+
+/** Finds blocks of several lines with no wrapper: fields, lists, tables and boxes. */
+export function* findLines(chat: Chat): Generator<Candidate> {
+  const runs = findRuns(chat, chat.open.map(readLines)).flatMap((parts): Run[] => {
+    const [first, last] = [parts[0], parts.at(-1)];
+    return first && last && first !== last ? [{ reply: first.reply, from: first.from, to: last.to, parts }] : [];
+  });
+  for (const kind of sortByLabels(chat, runs)) {
+    const pieces = kind.map((run) => ({ ...run, parts: readParts(textOf(chat, run)) }));
+    const evidence = gather(chat, pieces);
+    const verdict = judge(evidence, { wrapped: false });
+    if (!verdict) continue;
+    const shape = linesShape(chat, kind);
+    if (shape.labels.length > 0) yield { shapes: [shape], pieces, verdict };
+  }
+}
+
+function lineCandidate(chat: Chat, all: readonly Line[]): Candidate | undefined {
+  const lines = all.filter((line) => !isTaken(chat, line));
+  if (countReplies(lines) < chat.needed) return undefined;
+  const pieces = lines.map((line) => ({ ...line, parts: line.cells }));
+  const texts = lines.map(({ text }) => text);
+  const list = readValueList(texts);
+  const evidence = gather(chat, pieces);
+  const verdict = judge(evidence, { wrapped: false, isList: list !== undefined });
+  if (!verdict) return undefined;
+  const labels = labelsOf(pieces, HALF).slice(0, MOST_LABELS);
+  const lasts = lines.flatMap(({ cells }) => cells.slice(-1)).filter(({ sentence }) => sentence);
+  const shape: LineShape = {
+    form: 'line',
+    ...NO_FRAME,
+    labels,
+    quorum: 2,
+    longest: sentenceRoom(texts, pieces),
+    markup: hasMarkup(lines),
+    lead: '',
+    numeric: false,
+    spoken: lasts.length > lines.length * SOME,
+  };
+  // Story that follows on the block's own line cannot be told from its last value.
+  const mayRunOn =
+    shape.spoken &&
+    verdict.doubt === undefined &&
+    !lasts.every(({ label }) => namesState(label) && !/^(?:time|place|location)$/i.test(label));
+  const lead = lines[0]?.bullet === 'symbol' ? 'symbol' : (lines[0]?.lead ?? '');
+  const isLabelled = usualLeast(pieces.map((piece) => countLabels(piece, labels))) >= 2;
+  const first = labelsOf(
+    lines.map((line) => ({ ...line, parts: [line] })),
+    MOST,
+  );
+  const shapes = [
+    ...(isLabelled ? [shape] : []),
+    ...(list ? [{ ...shape, labels: [], quorum: 0, lead, list }] : []),
+    ...(first.length > 0
+      ? [{ ...shape, labels: first, quorum: 1, numeric: texts.every((text) => /\d/.test(text)) }]
+      : []),
+  ];
+  return { shapes, pieces, verdict: mayRunOn ? { ...verdict, doubt: 'story' } : verdict };
+}
+
+/** Finds blocks of one line with no wrapper: labelled cells, one labelled value, or a list of bare values. */
+export function* findLine(chat: Chat): Generator<Candidate> {
+  const lines = chat.open.flatMap(readLines).filter(({ kind, hangs }) => kind !== 'prose' && kind !== 'rule' && !hangs);
+  const fielded = lines.map((line) => ({ ...line, parts: line.cells.filter(({ kind }) => kind === 'field') }));
+  const listKey = ({ text, lead, bullet }: Line): string =>
+    bullet !== 'table' && separatorOf(text) ? separatorOf(text) + (bullet === 'symbol' ? bullet : lead) : '';
+  const kinds = [
+    ...sortByLabels(
+      chat,
+      fielded.filter(({ parts }) => parts.length > 1),
+    ),
+    ...largestFirst(groupBy(lines, listKey)).slice(0, MOST_LISTS),
+    // A lone field in brackets is left to the finder of wrappers, which can also take it from a line of story.
+    ...sortByLabels(
+      chat,
+      fielded.filter(({ parts, text }) => parts.length === 1 && !/^\W{0,3}[[【(].*[\]】)]\W{0,3}$/.test(text)),
+    ),
+  ];
+  for (const kind of kinds) {
+    const candidate = lineCandidate(chat, kind);
+    if (candidate) yield candidate;
+  }
+}

@@ -1,0 +1,119 @@
+import { textOf } from './chat';
+import { edgeOf, neverChanges, type Evidence } from './evidence';
+import { isOccasional, recordReason, type RecordReason } from './records';
+import { holdsState } from './state';
+import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME } from './stats';
+import { holdsStory, isPassage, standsAlone } from './story';
+import {
+  namesChoices,
+  namesCondition,
+  namesMachinery,
+  namesMusing,
+  namesPanel,
+  namesReasoning,
+  namesStory,
+  namesVoice,
+} from './vocabulary';
+
+/** `state` is replaced by its next copy, an `extra` is no part of the story, and every copy of a `record` matters. */
+export type Kind = 'state' | 'extra' | 'record';
+
+/** Why a proposal is not selected. */
+export type Doubt = RecordReason | 'story' | 'voice' | 'menu' | 'unsure';
+
+export interface Verdict {
+  kind: Kind;
+  /** Absent when stripping the block is plainly safe. */
+  doubt?: Doubt;
+  /** How many of the newest copies the model should still see. */
+  keep: number;
+}
+
+/** What the finder knows of a block beyond its text. */
+export interface Setting {
+  /** It stands in a wrapper. */
+  wrapped: boolean;
+  /** The reader never sees it: a comment, a style sheet, a tag's attributes. */
+  unseen?: boolean;
+  /** It is a list of bare values. */
+  isList?: boolean;
+}
+
+const COMMAND =
+  /_\.(?:set|add|assign|insert|remove)\(|"op" ?:|(?:insert|update|delete)Row\(|(?:set|add|inc|dec)var(?:::| )/i;
+
+/** The model follows the newest copy's example, so one is kept of everything but its reasoning. */
+const verdict = (kind: Kind, doubt?: Doubt): Verdict => ({ kind, doubt, keep: 1 });
+
+const comesOnce = ({ pieces }: Evidence): boolean => pieces.length <= countReplies(pieces) * (1 + SOME);
+
+function isReasoning(evidence: Evidence): boolean {
+  const { chat, titled, around, pieces } = evidence;
+  // "Mira's thinking" is hers.
+  if (!comesOnce(evidence) || titled((title) => /['’]s |的|の/.test(title))) return false;
+  if (titled(namesReasoning)) return true;
+  const opensReply = share(around, ({ before }) => before === 0) >= NEARLY_ALL;
+  const isTall = share(pieces, (piece) => textOf(chat, piece).split('\n').length > 3) >= NEARLY_ALL;
+  return titled(namesMusing) && !titled((title) => /inner/i.test(title)) && opensReply && isTall;
+}
+
+/** A block that is no part of the story by its very name or content. */
+export function judgeExtra(evidence: Evidence, { wrapped }: Setting): Verdict | undefined {
+  const { chat, pieces, name, titled } = evidence;
+  const doubt = standsAlone(evidence) ? 'story' : undefined;
+  if (wrapped && isReasoning(evidence)) return { kind: 'extra', doubt, keep: 0 };
+  if (/^(?:style|script)$/i.test(name)) return verdict('extra');
+  const commands = share(pieces, (piece) => COMMAND.test(textOf(chat, piece))) >= HALF;
+  if (commands && (namesMachinery(name) || !holdsStory(evidence))) return verdict('extra', doubt);
+  if (namesMachinery(name) && evidence.data.length < 3)
+    return verdict('extra', holdsStory(evidence) ? 'unsure' : undefined);
+  const parts = pieces.flatMap((piece) => piece.parts);
+  if (titled(namesChoices) && !titled(namesPanel)) {
+    const narrates = parts.some((part) => part.kind === 'prose' && isPassage(part));
+    return verdict('extra', narrates ? 'story' : doubt);
+  }
+  return undefined;
+}
+
+/** Whether the block is a question or title over numbered lines, at the end of the reply. */
+function isMenu(evidence: Evidence): boolean {
+  const items = evidence.pieces.flatMap(({ parts }) => parts.slice(1));
+  return edgeOf(evidence) === 'end' && share(items, ({ bullet }) => bullet === 'number' || bullet === 'letter') >= MOST;
+}
+
+/** Whether state that comes only now and then is still plainly state, and not a notice in the story. */
+function isSteady(evidence: Evidence): boolean {
+  if (!isOccasional(evidence) || evidence.titled(namesPanel)) return true;
+  return (
+    edgeOf(evidence) !== undefined &&
+    (evidence.data.some(({ label }) => namesCondition(label)) || edgeOf(evidence) === 'start')
+  );
+}
+
+/** What a block is and whether it is safe to strip. Undefined when it is story, or nothing that can be named. */
+export function judge(evidence: Evidence, setting: Setting): Verdict | undefined {
+  const { chat, pieces, name, titled, data, around } = evidence;
+  const extra = judgeExtra(evidence, setting);
+  if (extra) return extra;
+  const barred = pieces.every((piece) => /[|｜]/.test(textOf(chat, piece)));
+  const isState = holdsState(evidence, barred || name !== '', setting.isList ?? false);
+  const record = recordReason(evidence, isState);
+  if (record) return verdict('record', record);
+  const isVoice = titled(namesVoice) || (evidence.columns.length === 1 && namesVoice(evidence.columns[0]?.label ?? ''));
+  if (isVoice && data.length < 2 && !titled(namesPanel)) return verdict('extra', 'voice');
+  if (isState) {
+    if (holdsStory(evidence)) return verdict('record', 'story');
+    if (!chat.chosen && share(around, ({ empty }) => empty) > HALF) return verdict('state', 'story');
+    return verdict('state', isSteady(evidence) ? undefined : 'unsure');
+  }
+  if (setting.unseen) {
+    const isLong = pieces.some(({ parts }) => parts.some(isPassage));
+    return verdict(neverChanges(evidence) ? 'extra' : 'state', isLong || !comesOnce(evidence) ? 'unsure' : undefined);
+  }
+  if (isMenu(evidence)) return verdict('extra', 'menu');
+  if (neverChanges(evidence) && setting.wrapped && titled(namesPanel)) return verdict('extra');
+  // A card gave it a name and a place of its own, but nothing shows what it is for.
+  const isOwn =
+    name !== '' && !namesStory(name) && (chat.chosen || (comesOnce(evidence) && edgeOf(evidence) !== undefined));
+  return isOwn ? verdict('extra', 'unsure') : undefined;
+}

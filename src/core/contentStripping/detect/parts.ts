@@ -1,0 +1,193 @@
+import { markupToLines } from '../../status/markup';
+import type { Bullet } from '../shape/shape';
+import { LABEL_END } from '../shape/source';
+import { hasWords, isSentence, withoutTags, wordCount } from './text';
+import { namesPanel, namesState } from './vocabulary';
+
+/**
+ * One line, or one cell of a line, as it is laid out. `readFields` gives a block's values; this accounts for all of its
+ * text, story included, and keeps each label as it is spelled.
+ */
+export interface Part {
+  /** A `rule` has no words, a `row` is an unlabelled list item, and a `title` is any other short non-sentence. */
+  kind: 'field' | 'row' | 'title' | 'rule' | 'prose';
+  text: string;
+  /** The marks before its first word. */
+  lead: string;
+  bullet?: Bullet;
+  /** The words or the icon that it opens with. Empty when they run on into a sentence. */
+  label: string;
+  /** The label in lower case: equal for parts that play the same role in two copies. */
+  key: string;
+  value: string;
+  /** A colon or its like follows the label. In `Day 3` and `Day 3: rain`, none does. */
+  marked: boolean;
+  sentence: boolean;
+  /** The heading or empty label that an unlabelled part stands under. */
+  under?: string;
+}
+
+/** More words before a colon are a clause, as in "She had just one rule: …". */
+const MOST_LABEL_WORDS = 4;
+/** A longer line is prose even without a full stop. */
+const LONGEST_TITLE = 120;
+/** Bounds the work on one copy. No real block has more parts. */
+const MOST_PARTS = 600;
+
+const LEAD = /^(?:<\/?[a-z][^<>]{0,200}>|\d{1,2}[.)、](?!\d)|\d\uFE0F?\u20E3|[^\p{L}\d]){0,60}/u;
+const WORD = String.raw`\p{L}[\p{L}\p{M}]{0,30}`;
+const LABEL = new RegExp(`^${WORD}(?:(?:[ _'’/-]| & )${WORD}){0,5}(?!\\p{M})${LABEL_END}`, 'u');
+const ICON = /(?![\u2500-\u25FF°])\p{So}/u;
+const CLOSING = String.raw`(?:[*_\x60"\]】」〕]|</[a-z]+>)`;
+const SEPARATOR = new RegExp(
+  String.raw`^(?: ?[(（][^()（）]{1,20}[)）])?(?:(?:${CLOSING}| ?\p{So}\uFE0F?){0,4} *[:：=]|${CLOSING}{1,3}(?= *[^\s*_|║│])| +[-–—→»›▸]+(?= )| ?\.{3,}(?= ?\d))`,
+  'u',
+);
+const GAUGE = '█▓▒░■□▰▱●○★☆♥❤';
+const BEFORE_NUMBER = new RegExp(`^ *(?:[+-]?\\d|\\[?[${GAUGE}#])`, 'u');
+const BULLETS: [Bullet, RegExp][] = [
+  ['dash', /^(?:[-*+] |[•·・])/],
+  ['number', /^(?:\d{1,2}[.)、\uFE0F](?!\d)|\p{No})/u],
+  ['letter', /^[A-Fa-f][.)] /],
+  ['quote', /^>/],
+  ['table', /^\|/],
+  ['symbol', /^\p{So}/u],
+];
+
+export const isIcon = (label: string): boolean => ICON.test(label);
+
+/** Whether the value is a number or a gauge, with few words beside it. */
+export function isMeasure({ value, sentence }: Part): boolean {
+  if (sentence) return false;
+  const gauged = new RegExp(`\\d ?[/%]|\\d:\\d\\d|[${GAUGE}]`, 'u').test(value);
+  return gauged ? wordCount(value) <= MOST_LABEL_WORDS + 1 : /^\W{0,4}\d/.test(value) && wordCount(value) <= 1.5;
+}
+
+function splitField(lead: string, rest: string): Pick<Part, 'label' | 'value' | 'marked'> | undefined {
+  const label = LABEL.exec(rest)?.[0] ?? '';
+  const after = rest.slice(label.length);
+  const icon = ICON.exec(lead)?.[0];
+  const named =
+    label !== '' &&
+    label.split(' ').length <= MOST_LABEL_WORDS &&
+    !/\[$/.test(lead.slice(-1) + (label === 'x' ? '' : ' '));
+  const separator = named
+    ? (SEPARATOR.exec(after) ?? (lead.startsWith('|') ? /^\** *\|(?=.)/.exec(after) : null))
+    : null;
+  // After an icon, words that no colon follows are the value: `📍 North Gate - east side`.
+  if (separator && (!icon || /[:：=*→»›]/.test(separator[0]))) {
+    return { label, value: after.slice(separator[0].length).replace(/^(?:[*_]{1,2}(?= |$)|\s)+/, ''), marked: true };
+  }
+  if (icon)
+    return {
+      label: icon,
+      value: lead.slice(lead.indexOf(icon) + icon.length).replace(/^[\uFE0F:： ]+/, '') + rest,
+      marked: true,
+    };
+  return named && BEFORE_NUMBER.test(after) ? { label, value: after.trim(), marked: false } : undefined;
+}
+
+export function readPart(raw: string): Part {
+  const text = raw.trim();
+  const lead = LEAD.exec(text)?.[0] ?? '';
+  const bullet = BULLETS.find(([, regex]) => regex.test(text))?.[0];
+  const plain = withoutTags(text);
+  const sentence = isSentence(plain);
+  const part: Part = { kind: 'prose', text, lead, bullet, label: '', key: '', value: plain, marked: false, sentence };
+  if (!hasWords(plain))
+    return /^[.…"“”!? \0]+$|^(?:```|~~~)/.test(text) ? part : { ...part, kind: 'rule', sentence: false };
+  const rest = text.slice(lead.length);
+  const field = /["“「]/.test(lead) ? undefined : splitField(lead, rest);
+  if (field && (field.marked || !sentence)) {
+    const value = withoutTags(field.value);
+    const acted = /^\*[^*\d]+ [^*\d]+\*$/.test(value);
+    return { ...part, ...field, kind: 'field', key: field.label.toLowerCase(), value, sentence: sentence || acted };
+  }
+  if (sentence || plain.length > LONGEST_TITLE || /[,，;、"”」]\**$/.test(plain.slice(-4))) {
+    return bullet ? { ...part, kind: 'row' } : part;
+  }
+  const label = bullet === 'letter' ? '' : (LABEL.exec(rest)?.[0] ?? '');
+  const isRow = bullet !== undefined && bullet !== 'symbol' && !rest.endsWith('**');
+  return { ...part, kind: isRow ? 'row' : 'title', label, key: label.toLowerCase() };
+}
+
+const NEXT_LABEL = String.raw`[*_]{0,2}[\p{L}_ ]{1,20}[*_]{0,2}[:：=]`;
+/** Bars and ornaments always part two cells. Marks that prose uses too do so only before a label or an icon. */
+const CELL_BREAK = new RegExp(
+  [
+    '[|｜¦│┃•·◆◇✦⟡❖‖／]| //? ',
+    String.raw`(?:[,，、;；] ?| [-–—] |(?<=\S) {2,9}|\u3000)(?=${NEXT_LABEL})`,
+    String.raw`(?<=[\d%])[,，;；]? (?=\p{L}{1,20}(?:[:=]| \d))`,
+    String.raw`(?<=[\]】])(?= ?[[【])`,
+    String.raw`(?<=[\p{L}\d%)]) (?=\p{Extended_Pictographic}\uFE0F? ?[\p{L}\d])`,
+  ].join('|'),
+  'u',
+);
+
+/** The cells of one line. */
+export function readCells(line: string): Part[] {
+  const whole = readPart(line);
+  const cells = line.split(CELL_BREAK, MOST_PARTS).filter(hasWords);
+  if (
+    cells.length < 2 ||
+    (whole.bullet === 'table' && cells.length === 2 && whole.kind === 'field' && !/[:：]/.test(cells[0] ?? ''))
+  ) {
+    return [whole];
+  }
+  // What follows a field and has no label of its own continues that field.
+  let under: string | undefined;
+  return cells.map(readPart).map((cell) => {
+    if (cell.kind === 'field') under = cell.label;
+    return { ...cell, under, bullet: whole.bullet };
+  });
+}
+
+const isTableRule = (line = ''): boolean => line.includes('|') && /^[ |:-]{3,}$/.test(line.trim());
+const tableCells = (line: string): string[] => line.replace(/^ *\||\| *$/g, '').split('|');
+
+/** Rewrites a table that has its labels across the top as labelled cells. One of names and values stays as it is. */
+function labelColumns(lines: readonly string[]): string[] {
+  let heads: string[] | undefined;
+  return lines.map((line, i) => {
+    if (isTableRule(lines[i + 1])) {
+      const cells = tableCells(line);
+      const isSingleRow = !lines[i + 3]?.includes('|');
+      const namesValue = namesState(cells[1] ?? '') && !namesPanel(cells[1] ?? '');
+      heads = cells.length > 2 || isSingleRow || namesValue ? cells : undefined;
+      return heads ? '' : line;
+    }
+    if (!line.includes('|')) heads = undefined;
+    if (!heads || isTableRule(line)) return line;
+    return tableCells(line)
+      .map((cell, column) => `${heads?.[column]?.trim() ?? ''}: ${cell.trim()}`)
+      .join(' | ');
+  });
+}
+
+const JSON_KEY = /"([^"\n]{1,40})" ?:/g;
+
+/** JSON as labelled lines. */
+function unquote(text: string): string {
+  if (!/[{[]\s*"[^"\n]{1,40}" ?:/.test(text)) return text;
+  return text.replace(JSON_KEY, '\n$1:').replace(/["{}[\]]|, *$/gm, '');
+}
+
+/** Every part of a block's text, whether that is lines, a table, HTML, a card's own tags or JSON. */
+export function readParts(text: string): Part[] {
+  const lines = unquote(text.includes('<') ? markupToLines(text) : text).split(/\r?\n/, MOST_PARTS * 4);
+  const worded = labelColumns(lines.filter((line) => line.trim() !== '')).filter(hasWords);
+  const cells = worded.filter((line) => !/^ *(?:```|~~~)[\w-]* *$/.test(line)).flatMap(readCells);
+  const parts: Part[] = [];
+  let under: string | undefined;
+  for (const part of cells.slice(0, MOST_PARTS)) {
+    const above = parts.at(-1);
+    if (above?.kind === 'field' && above.value === '' && !part.marked && !part.bullet && !namesPanel(above.label)) {
+      Object.assign(above, { text: `${above.text} ${part.text}`, value: part.text, sentence: part.sentence });
+      continue;
+    }
+    parts.push({ ...part, under: part.under ?? under });
+    if (part.kind === 'field' ? !hasWords(part.value) : part.kind === 'title' && part.lead !== '') under = part.label;
+    else if (part.kind === 'field') under = undefined;
+  }
+  return parts;
+}

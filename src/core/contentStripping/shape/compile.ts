@@ -1,0 +1,35 @@
+import type { Rule } from '../pattern';
+import { compileElements, compileLine, compileLines } from './compileLines';
+import { compileWrapped } from './compileWrapped';
+import type { BlockShape, Form } from './shape';
+import { anyOf, BREAK, labelSource, leadSource, members, UNSPOKEN } from './source';
+
+/** A title and a rule, with one more of each for an ornate card. */
+export const MOST_FRAME_LINES = 4;
+
+function compileBody(form: Form, group: string): string {
+  if (form.form === 'wrapped') return compileWrapped(form, group);
+  if (form.form === 'elements') return compileElements(form, group);
+  return form.form === 'lines' ? compileLines(form) : compileLine(form);
+}
+
+const ruleSource = (drawn: string): string => drawn && ` *[${members(drawn)}][${members(`${drawn} `)}]*$`;
+
+/** A block with its frame, which is optional: the model may forget it. */
+function compileForm(form: Form, position: number): string {
+  const { titles, ruleAbove, ruleBelow } = form;
+  const title = titles.length > 0 && `${leadSource(true)}${labelSource(titles)}.{0,60}$${UNSPOKEN}`;
+  const frameLine = (title || ruleAbove) && anyOf(title, ruleSource(ruleAbove));
+  const above = frameLine && `(?:^${frameLine}${BREAK}){0,${MOST_FRAME_LINES}}`;
+  const below = ruleBelow && `(?:${BREAK}${ruleSource(ruleBelow)}){0,2}`;
+  // The forms of one shape share a regex, so each names its groups in its own way.
+  return above + compileBody(form, `f${position}`) + below;
+}
+
+/**
+ * The one place where a shape becomes a regex. Every part either has a bounded length or ends at the next opener or
+ * line, so matching takes linear time.
+ */
+export function compileShape(shape: BlockShape): Pick<Rule, 'pattern' | 'flags'> {
+  return { pattern: [shape, ...(shape.earlier ?? [])].map(compileForm).join('|'), flags: 'gimu' };
+}

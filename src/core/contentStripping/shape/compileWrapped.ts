@@ -1,0 +1,101 @@
+import type { WrappedShape } from './shape';
+import { anyOf, END, escape, labelSource, listSource, loosely, members, STOPS } from './source';
+
+/** What parts one stretch of text in a wrapper from the next: tags, cells, labels and lines. */
+export const STRETCH_ENDS = String.raw`<>|:：\n`;
+
+/** A blank line, then a sentence with no label or bullet. */
+export const PARAGRAPH = String.raw`\n\r?\n(?![-+•*] |<)[^:：|\n]*[${STOPS}]["”*]*$`;
+
+/** A wrapper's two ends. `start` is the least by which its opener is known, and `rest` completes that opener. */
+interface Ends {
+  start: string;
+  rest: string;
+  close: string;
+}
+
+function endsOf({ wrapper, open, close, quorum, list }: WrappedShape): Ends {
+  const name = escape(open);
+  if (wrapper === 'tag' || wrapper === 'emptyTag') {
+    return { start: String.raw`<${name}(?=[\s/>])`, rest: '[^<>]*>', close: `</${name}>` };
+  }
+  if (wrapper === 'marker') {
+    return { start: String.raw`\[${name}(?=[\]=])`, rest: String.raw`[^[\]\n]*\]`, close: String.raw`\[/${name}\]` };
+  }
+  if (wrapper === 'fence') {
+    // Where the content tells the block, the model may name any language or none.
+    const language = quorum > 0 || list ? '.{0,30}' : ` ?${escape(open.slice(close.length).trim())} *`;
+    return { start: escape(close), rest: String.raw`${language}\r?\n`, close: escape(close) };
+  }
+  return { start: loosely(open), rest: '', close: loosely(close) };
+}
+
+/** One step of the search for a label, which must not wander out of the wrapper into whatever follows it. */
+function stepSource({ wrapper, open, close, depth, inline }: WrappedShape, ends: Ends): string {
+  if (wrapper === 'bracket') {
+    const newline = inline ? String.raw`\n` : '';
+    const inner = `${ends.start}[^${members(open + close)}${newline}]{0,80}${ends.close}`;
+    return `(?:[^${members(close)}${newline}]|${inner})`;
+  }
+  // Among nested tags a closer may be an inner one, but one that follows a sentence closes story.
+  return `(?:(?!${depth > 0 ? `[${STOPS}]["”*]?` : ''}${ends.close})[^])`;
+}
+
+/** Looks ahead for what tells this block from story in the same kind of wrapper. */
+function cueSource(shape: WrappedShape, ends: Ends): string {
+  const { labels, quorum, reach, list, wrapper, close } = shape;
+  if (list) return listSource(list, String.raw`[^${members(wrapper === 'tag' ? '<' : close)}\n]`);
+  if (quorum === 0) return '';
+  const steps = `${stepSource(shape, ends)}{0,${reach}}?`;
+  const label = String.raw`${steps}(?<!\p{L})${labelSource(labels)}`;
+  // A reply may stop after the first label.
+  return quorum === 1 ? `(?=${label})` : `(?=(?:${label}(?:${steps}${END})?|${END}){${quorum}})`;
+}
+
+/**
+ * The content and the closer. No step can pass an opener except into a deeper level, so the search from an opener
+ * that is never closed ends a few openers on, and the time stays linear.
+ */
+function closedSource(shape: WrappedShape, ends: Ends, depth: number): string {
+  const { longest, paragraphs, inline, wrapper } = shape;
+  const story = longest !== undefined && `(?<=[${STRETCH_ENDS}])[^${STRETCH_ENDS}]{${longest},}[${STOPS}]`;
+  const barred = [...new Set([ends.start, ends.close, story, !paragraphs && !inline && PARAGRAPH])]
+    .filter(Boolean)
+    .join('|');
+  const plain = `(?!${barred})${inline && wrapper === 'bracket' ? '.' : '[^]'}`;
+  const inner = depth > 0 ? `|${ends.start}${closedSource(shape, ends, depth - 1)}` : '';
+  return `(?:${plain}${inner})*${ends.close}`;
+}
+
+/** The content of a copy that was never closed. Story may follow one, so it must hold no unlabelled sentence. */
+function cutOffSource(shape: WrappedShape, opener: string): string {
+  const { wrapper, close, inline, spoken, depth, attribute } = shape;
+  if (wrapper === 'bracket' && inline) {
+    return String.raw`[^${members(close)}${STOPS}\n]{0,300}$(?=\s*(?:${opener}|${END}))`;
+  }
+  const labelled = spoken.length > 0 ? `(?<!${labelSource(spoken)}.{0,200})` : '';
+  const sentenceEnd = String.raw`[${STOPS}“「](?!\w)${labelled}`;
+  // Where the same opener also stands inside the block, it does not show that the next copy has begun.
+  const nests = depth > 0 && !attribute;
+  if (wrapper === 'bracket') return `(?:(?!${sentenceEnd})[^]){0,2000}${END}`;
+  return `(?:(?!${opener}|${sentenceEnd})[^])*${nests ? END : `(?=^${opener}|${END})`}`;
+}
+
+/** The regex source for a block in a wrapper. `group` is a name that it may give to a capturing group. */
+export function compileWrapped(shape: WrappedShape, group: string): string {
+  const { wrapper, attribute, inline, depth } = shape;
+  const ends = endsOf(shape);
+  const opener = ends.start + (attribute && String.raw`(?=[^<>]*${escape(attribute)}(?![\w-]))`);
+  if (wrapper === 'emptyTag') return String.raw`(?<!\x60)${opener}(?:${ends.rest}|[^<>\n]*${END})`;
+  const cue = cueSource(shape, ends);
+  // A fence closes as it opens. One that is followed by the block's labels opens the next copy.
+  const closing = wrapper === 'fence' ? `(?= *$)${cue && `(?!${ends.rest}${cue})`}` : '';
+  const closed = closedSource(shape, ends, depth) + closing;
+  const before = wrapper === 'fence' ? '^ {0,8}' : String.raw`(?<!\x60)`;
+  const [dress, undress] = inline
+    ? [String.raw`(?:^(?:>|#{1,6}|-) )?(?<${group}>[*_\x60]{1,3})?`, String.raw`\k<${group}>`]
+    : ['', ''];
+  const link = wrapper === 'bracket' ? String.raw`(?!\()` : '';
+  const cutOff = cutOffSource(shape, wrapper === 'fence' ? opener + String.raw`(?=.*\n\S)` : opener);
+  return dress + (inline ? '' : before) + opener + ends.rest + cue + anyOf(closed + link + undress, cutOff);
+}

@@ -1,0 +1,11 @@
+import { describe, expect, it } from 'vitest';
+import formats from '../fixtures/detect/formats.json';
+import { score, type Format } from '../fixtures/detect/score';
+
+const SETS: Record<string, Format[]> = { formats };
+
+describe.each(Object.entries(SETS))('%s', (_, set) => {
+  it.each(set)('$id loses its block whole, and nothing else', (format) => {
+    expect(score(format)).toMatchObject({ left: [], lost: [] });
+  });
+});
