@@ -144,7 +144,7 @@ test('excluded messages are marked with their reason, and Refresh Memory applies
     /switched off/,
   );
   await compact(tavern);
-  expect(tavern.model.of('recap')[1].text.split('<scene>')[1]).not.toContain('Bram:');
+  expect(tavern.model.of('recap')[1].text).not.toContain('Bram:');
   await closeDrawer(tavern);
   expect(sent(await tavern.send('Elara?'), messages)).toEqual(range(21, 32));
 });

@@ -78,6 +78,15 @@ describe('what a recap reads', () => {
     expect(prompt).not.toContain('yesterday');
     expect(estimateTokens(prompt)).toBeLessThan(900);
   });
+
+  test('not the card of a character who is switched off for memory', async () => {
+    const tavern = new FakeTavern(chatOf(9));
+    const characters = ['Mira', 'Odo'].map((name) => ({ name, description: '{{char}} keeps bees.' }));
+    tavern.cast = { user: 'Rowan', persona: '', characters };
+    tavern.app.store.changeState(tavern.chat, { disabled_characters: ['Odo'] });
+    await write(tavern, {});
+    expect(tavern.requests[0].prompt.match(/\w+ keeps bees/g)).toEqual(['Mira keeps bees']);
+  });
 });
 
 describe('calls', () => {

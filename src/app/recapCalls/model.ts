@@ -52,7 +52,7 @@ export class Model {
     const chosen = options.context_budget.max_output_tokens;
     this.replyRoom = Math.floor(chosen ? Math.min(chosen, this.usable / 2) : Math.min(replyTokens, this.usable / 4));
     this.room = this.usable - this.replyRoom;
-    this.who = whoIsWho(app.host.cast());
+    this.who = whoIsWho(app.host.cast(), app.chat ? app.store.state(app.chat).disabled_characters : []);
   }
 
   render(name: PromptName, data: { messages?: readonly object[] } & Record<string, unknown>): string {

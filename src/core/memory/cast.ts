@@ -27,9 +27,12 @@ export const namesOf = ({ user, characters }: Cast): Names => ({
   char: characters.map(({ name }) => name).join(', '),
 });
 
-export function whoIsWho(cast: Cast): WhoIsWho {
+/** @param switchedOff Names that the user keeps out of memory. Their cards would bring them into a recap. */
+export function whoIsWho(cast: Cast, switchedOff: readonly string[]): WhoIsWho {
   const names = namesOf(cast);
-  const described = cast.characters.filter(({ description }) => description.trim() !== '');
+  const described = cast.characters.filter(
+    ({ name, description }) => description.trim() !== '' && !switchedOff.includes(name),
+  );
   const share = Math.max(LEAST_MEMBER_TOKENS, DESCRIPTION_TOKENS / described.length);
   const brief = (text: string, char: string, tokens: number): string =>
     clip(
