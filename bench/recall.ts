@@ -85,12 +85,13 @@ async function miniSearch(messages: ChatMessage[], encode: Tokenizer, helped: bo
   const index = new MiniSearch({ fields: ['text'], ...(helped && { tokenize: wordsOf, processTerm: lexicon.termOf }) });
   index.addAll(candidates.map(({ origin, from, to }, id) => ({ id, text: origin.text.slice(from, to) })));
   const count = async (text: string) => encode(text).length;
-  const timeAt = async (at: number) => realDate(sentAt(messages[at]));
+  const dates = messages.map((message) => realDate(sentAt(message)));
+  const timeAt = async (at: number) => dates[at];
   return (text) => {
     const best = index.search(text).slice(0, MOST_RESULTS);
     const quoting = { most: BUDGET, share: 1, count, now: messages.length, timeAt };
     return quote(
-      best.map(({ id }) => candidates[id]),
+      best.flatMap(({ id }) => candidates[id] ?? []),
       quoting,
     );
   };

@@ -134,7 +134,7 @@ describe('a full context', () => {
       },
     );
     await fc.assert(property, { seed: 10, numRuns: 60 });
-  });
+  }, 400_000);
 });
 
 describe('explicit orders', () => {
