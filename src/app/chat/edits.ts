@@ -15,7 +15,7 @@ const EDITS_PER_SLICE = 250;
 
 /** Visits the messages in small steps, with progress, stopping when the operation is cancelled or the chat closes. */
 export async function inSteps(
-  app: Winnow,
+  app: Pick<Winnow, 'host'>,
   chat: OpenChat,
   messages: readonly ChatMessage[],
   running: Running | undefined,

@@ -3,8 +3,8 @@ import { keepLatest } from '../../core/contentStripping/pattern';
 import type { CauseKind } from '../../core/cost/causes';
 import { claudeDepthFor } from '../../core/cost/unsteady';
 import { t } from '../../core/i18n';
-import type { Session, Winnow } from '../winnow';
-import { billingOf, type Billing } from './terms';
+import type { Session } from '../winnow';
+import { billingOf, type Billing, type CostApp } from './terms';
 
 export interface Cure {
   id: 'marks' | 'lore' | 'scan' | 'note' | 'depth' | 'macro' | 'keep_latest' | 'claude';
@@ -22,7 +22,7 @@ const HARMLESS_DEPTH = 1;
 const OFFERED: readonly Cure['id'][] = ['marks', 'lore', 'scan'];
 
 interface Case {
-  app: Winnow;
+  app: CostApp;
   session: Session;
   billing: Billing;
   isStanding: (kind: CauseKind) => boolean;
@@ -155,7 +155,7 @@ function cureClaude({ app, session, billing }: Case): Cure | undefined {
 }
 
 /** The most telling first. Without a cache, only what makes the request longer matters. */
-export function curesFor(app: Winnow, session: Session): Cure[] {
+export function curesFor(app: CostApp, session: Session): Cure[] {
   const { steady_lore } = app.store.options(session.chat).cache;
   // What lore did before it was made steady says nothing of what it does now.
   const recent = session.cost.changes
@@ -172,7 +172,7 @@ export function curesFor(app: Winnow, session: Session): Cure[] {
 }
 
 /** Offers one cure that the user has not heard of, once for each character or connection. */
-export function offerCure(app: Winnow, session: Session): void {
+export function offerCure(app: CostApp, session: Session): void {
   const { connection, obstacle } = billingOf(app);
   for (const { id, text, action } of curesFor(app, session)) {
     // Marks that the user switched off, or that were refused, need no second notice.

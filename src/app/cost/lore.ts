@@ -5,12 +5,13 @@ import { holdLore, keptOnByMemory, placeLore, type LoreEntry, type LoreScan } fr
 import { hashText } from '../../core/hash';
 import type { Checked } from '../request/check';
 import type { Session, Winnow } from '../winnow';
+import type { CostApp } from './terms';
 
 /** Changes at a compaction or a trim, which is when held lore is let go. */
 const headOf = ({ injections, stored }: Plan): string =>
   hashText(JSON.stringify([injections.filter(isInHead).map(({ text }) => text), stored.cut.first, stored.trim.first]));
 
-async function noteMemoryLore(app: Winnow, { chat, cost }: Session, plan: Plan, scan: LoreScan): Promise<void> {
+async function noteMemoryLore(app: CostApp, { chat, cost }: Session, plan: Plan, scan: LoreScan): Promise<void> {
   const scanned = plan.entries.filter(isInHistory).slice(-Math.max(1, app.host.loreScanDepth()));
   const messages = scanned.map(({ message, text }) => `${message.name}: ${text}`).join('\n');
   const kept = app.store.state(chat).injection.scan ? keptOnByMemory(scan.active, plan.memoryText, messages) : [];
@@ -21,7 +22,7 @@ async function noteMemoryLore(app: Winnow, { chat, cost }: Session, plan: Plan, 
 }
 
 /** World Info has finished its scan. Returns the entries to send instead, if the scan is for a plan of Winnow's. */
-export async function loreScanned(app: Winnow, scan: LoreScan): Promise<LoreEntry[] | undefined> {
+export async function loreScanned(app: CostApp, scan: LoreScan): Promise<LoreEntry[] | undefined> {
   const { session } = app;
   const plan = session?.sending?.plan ?? session?.trying;
   if (!session || !plan) return undefined;

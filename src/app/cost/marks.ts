@@ -6,7 +6,7 @@ import { placeMarks, type Unsteady } from '../../core/cost/unsteady';
 import { t } from '../../core/i18n';
 import type { Session, Winnow } from '../winnow';
 import type { CostState } from './costState';
-import { billingOf } from './terms';
+import { billingOf, type CostApp } from './terms';
 
 /** A Claude mark costs a quarter more and saves nine tenths, so it pays while one request in four reads it. */
 const CHANCES_FOR_A_READ = 3;
@@ -26,7 +26,7 @@ function isClaudeMarkWasted({ changes }: CostState): boolean {
 }
 
 export function chooseMarks(
-  app: Winnow,
+  app: CostApp,
   { chat, cost }: Session,
   plan: Plan,
   unsteady: readonly Unsteady[],

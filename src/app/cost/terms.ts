@@ -2,6 +2,8 @@ import type { Terms } from '../../core/cost/cache';
 import { connectionKey, tariffOf, type Tariff } from '../../core/cost/tariff';
 import type { Winnow } from '../winnow';
 
+export type CostApp = Pick<Winnow, 'host' | 'store' | 'count' | 'chat' | 'session' | 'attempt' | 'emit'>;
+
 export interface Billing extends Tariff, Terms {
   connection: string;
   /** The provider has refused a marked request on this connection. */

@@ -11,14 +11,14 @@ import type { Session, Winnow } from '../winnow';
 import { offerCure } from './cures';
 import { keepHeldLore } from './lore';
 import { chooseMarks, type Marks } from './marks';
-import { billingOf } from './terms';
+import { billingOf, type CostApp } from './terms';
 
 const CHANGES_KEPT = 30;
 
 export type Outbound = Pick<Block, 'role' | 'text'>;
 
 /** The texts that would move with every turn without Winnow too. */
-function unsteadyInHost({ host }: Winnow, called: readonly LoreEntry[]): Unsteady[] {
+function unsteadyInHost({ host }: CostApp, called: readonly LoreEntry[]): Unsteady[] {
   const atDepth = called.filter(({ position }) => position === LORE_PLACE.atDepth);
   return [...host.injectedInChat(), ...atDepth.map(({ depth = 0 }): Unsteady => ({ depth, source: 'lore' }))];
 }
@@ -29,7 +29,7 @@ function unsteadyAsSeen({ cost }: Session): Unsteady[] {
   return first && second ? [{ depth: Math.min(first, second), source: 'other' }] : [];
 }
 
-function compareWithLast(app: Winnow, { cost }: Session, { plan, built, lore }: Checked, unsteady: Unsteady[]): void {
+function compareWithLast(app: CostApp, { cost }: Session, { plan, built, lore }: Checked, unsteady: Unsteady[]): void {
   const onTop = lore.sent.filter(isOnTop);
   const sent = {
     ...describePlan(plan, built.dropped),
@@ -50,7 +50,7 @@ function compareWithLast(app: Winnow, { cost }: Session, { plan, built, lore }: 
 }
 
 async function price(
-  app: Winnow,
+  app: CostApp,
   session: Session,
   checked: Checked,
   messages: readonly Outbound[],
@@ -80,10 +80,10 @@ async function price(
   app.emit('data');
 }
 
-const stripsPrompt = ({ store }: Winnow): boolean => store.settings().content_stripping.apply_to_prompt;
+const stripsPrompt = ({ store }: CostApp): boolean => store.settings().content_stripping.apply_to_prompt;
 
 /** `messages` are the request's as they leave the page. Returns the marks to set on them. */
-export function turnLeaves(app: Winnow, checked: Checked, messages: readonly Outbound[]): Marks | undefined {
+export function turnLeaves(app: CostApp, checked: Checked, messages: readonly Outbound[]): Marks | undefined {
   const { session } = app;
   if (!session) return undefined;
   const { cost } = session;

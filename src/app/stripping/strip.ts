@@ -11,6 +11,8 @@ import { countMany } from '../tokenCounter';
 import type { Winnow } from '../winnow';
 import { changesText, commitEdits, inSteps, messagesOf } from '../chat/edits';
 
+export type StrippingApp = Pick<Winnow, 'host' | 'store' | 'scanner' | 'queue' | 'count' | 'chat' | 'requireChat' | 'emit'>;
+
 export interface StripOptions {
   force?: boolean;
   signal?: AbortSignal;
@@ -40,7 +42,7 @@ const LARGE_STRIP = 100;
  * in the text's translation, if it has one.
  */
 async function survey(
-  app: Winnow,
+  app: StrippingApp,
   chat: OpenChat,
   options: StripOptions,
   running: Running | undefined,
@@ -78,13 +80,13 @@ async function survey(
   return skipped;
 }
 
-export function whyNoStrip(app: Winnow): 'disabled' | 'no patterns' | undefined {
+export function whyNoStrip(app: StrippingApp): 'disabled' | 'no patterns' | undefined {
   if (!app.store.settings().content_stripping.apply_to_messages) return 'disabled';
   return app.store.patterns(app.chat).length === 0 ? 'no patterns' : undefined;
 }
 
 /** Strips the saved chat, reversibly. Nothing changes until every message has been matched. */
-export async function stripContentFromMessages(app: Winnow, options: StripOptions = {}): Promise<StripResult> {
+export async function stripContentFromMessages(app: StrippingApp, options: StripOptions = {}): Promise<StripResult> {
   const refusal = whyNoStrip(app);
   if (refusal) return { modified: 0, skipped: refusal };
   const chat = app.requireChat();
@@ -103,7 +105,7 @@ export async function stripContentFromMessages(app: Winnow, options: StripOption
 }
 
 /** What a strip would remove. It changes nothing, and works whether or not stripping the saved chat is on. */
-export async function previewStrip(app: Winnow, options: StripOptions): Promise<StripPreview> {
+export async function previewStrip(app: StrippingApp, options: StripOptions): Promise<StripPreview> {
   const chat = app.requireChat();
   const indexes = new Map(chat.messages.map((message, index) => [message, index]));
   const preview: StripPreview = { messages: [], swipes: 0, tokens: 0 };

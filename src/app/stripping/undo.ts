@@ -4,11 +4,11 @@ import type { Edit } from '../../core/chat/slots';
 import { clearFlagEdits, undoEdits } from '../../core/contentStripping/savedStrip';
 import { t } from '../../core/i18n';
 import type { Running } from '../operationQueue';
-import type { Winnow } from '../winnow';
+import type { StrippingApp } from './strip';
 import { changesText, commitEdits, inSteps, messagesOf } from '../chat/edits';
 
 async function editAll(
-  app: Winnow,
+  app: StrippingApp,
   title: string,
   range: Range | undefined,
   editsOf: (message: ChatMessage) => Edit[],
@@ -24,11 +24,11 @@ async function editAll(
 }
 
 /** Returns how many messages got text back. */
-export async function undoStrips(app: Winnow, range?: Range): Promise<number> {
+export async function undoStrips(app: StrippingApp, range?: Range): Promise<number> {
   return messagesOf((await editAll(app, t`Restoring stripped text`, range, undoEdits)).filter(changesText)).size;
 }
 
 /** Returns how many messages had flags. */
-export async function clearStripFlags(app: Winnow): Promise<number> {
+export async function clearStripFlags(app: StrippingApp): Promise<number> {
   return messagesOf(await editAll(app, t`Clearing strip flags`, undefined, clearFlagEdits)).size;
 }
