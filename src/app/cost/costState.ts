@@ -18,7 +18,7 @@ export class CostState {
   /** The pricing of the last request, which happens after it has left. */
   pricing: Promise<unknown> = Promise.resolve();
   /** The lore entries, and their tokens, that only the memory switched on in the last request. */
-  keptOnByMemory = { entries: 0, tokens: 0 };
+  keptOnByMemory: { keys: string[]; tokens: number } = { keys: [], tokens: 0 };
   lastSent?: SentRequest & { time: number; steadyLore: boolean };
   /** For each request but the first: what changed its prefix, and the one before it: how long ago, and how set. */
   changes: { cause: Cause | undefined; pause: number; steadyLore: boolean }[] = [];

@@ -90,7 +90,8 @@ function cureLore({ app: { store }, session, isStanding }: Case): Cure | undefin
 
 function cureLoreScan({ app: { store }, session: { chat, cost } }: Case): Cure | undefined {
   const { injection } = store.state(chat);
-  const { entries, tokens } = cost.keptOnByMemory;
+  const { keys, tokens } = cost.keptOnByMemory;
+  const entries = keys.length;
   if (entries === 0 || !injection.scan) return undefined;
   return {
     id: 'scan',

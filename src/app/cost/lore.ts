@@ -1,7 +1,14 @@
 import { isInHistory } from '../../core/context/entry';
 import { isInHead } from '../../core/context/injections';
 import type { Plan } from '../../core/context/plan';
-import { holdLore, keptOnByMemory, placeLore, type LoreEntry, type LoreScan } from '../../core/cost/steadyLore';
+import {
+  holdLore,
+  keptOnByMemory,
+  loreKey,
+  placeLore,
+  type LoreEntry,
+  type LoreScan,
+} from '../../core/cost/steadyLore';
 import { hashText } from '../../core/hash';
 import type { Checked } from '../request/check';
 import type { Session, Winnow } from '../winnow';
@@ -16,7 +23,7 @@ async function noteMemoryLore(app: CostApp, { chat, cost }: Session, plan: Plan,
   const messages = scanned.map(({ message, text }) => `${message.name}: ${text}`).join('\n');
   const kept = app.store.state(chat).injection.scan ? keptOnByMemory(scan.active, plan.memoryText, messages) : [];
   cost.keptOnByMemory = {
-    entries: kept.length,
+    keys: kept.map(loreKey),
     tokens: await app.count(kept.map(({ content }) => content).join('\n')),
   };
 }

@@ -57,11 +57,13 @@ async function price(
   marks?: Marks,
 ): Promise<void> {
   const { plan, built } = checked;
-  const { called, sent } = checked.lore;
+  const { sent } = checked.lore;
   const billing = billingOf(app);
   const now = app.host.now();
-  const depths = unsteadyInHost(app, called).map(({ depth }) => depth);
   const { total, rest } = await checked.tokens;
+  // Without Winnow there would be no memory to switch entries on.
+  const called = checked.lore.called.filter((entry) => !session.cost.keptOnByMemory.keys.includes(loreKey(entry)));
+  const depths = unsteadyInHost(app, called).map(({ depth }) => depth);
   const scale = total / sum(messages.map(({ text }) => weigh(text)));
   const request = messages.map((message, i) => ({
     ...message,

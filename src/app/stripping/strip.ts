@@ -11,7 +11,10 @@ import { countMany } from '../tokenCounter';
 import type { Winnow } from '../winnow';
 import { changesText, commitEdits, inSteps, messagesOf } from '../chat/edits';
 
-export type StrippingApp = Pick<Winnow, 'host' | 'store' | 'scanner' | 'queue' | 'count' | 'chat' | 'requireChat' | 'emit'>;
+export type StrippingApp = Pick<
+  Winnow,
+  'host' | 'store' | 'scanner' | 'queue' | 'count' | 'chat' | 'requireChat' | 'emit'
+>;
 
 export interface StripOptions {
   force?: boolean;
