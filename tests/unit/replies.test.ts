@@ -7,16 +7,26 @@ import { read } from './support/sources';
 
 interface Sample {
   scene: string;
+  /** The scene's lines, where they are not those of replies.json. */
+  lines?: string[];
   text: string;
   finish?: ModelReply['finish'] | null;
 }
 
-const corpus = JSON.parse(read('tests/fixtures/replies.json')) as Record<'good' | 'bad' | 'paraphrases', Sample[]> & {
-  scenes: Record<string, string[]>;
-};
+type Corpus = Record<'good' | 'bad', Sample[]> & { scenes: Record<string, string[]>; paraphrases?: Sample[] };
 
-function judge({ scene, text, finish = 'done' }: Sample, custom = false, titled = true): Written | ModelError {
-  const lines = corpus.scenes[scene];
+function corpusOf(name: string, others: Corpus['scenes'] = {}): Corpus {
+  const file = JSON.parse(read(`tests/fixtures/${name}.json`)) as Corpus;
+  const withScene = (sample: Sample) => ({ ...sample, lines: { ...others, ...file.scenes }[sample.scene] });
+  return { ...file, good: file.good.map(withScene), bad: file.bad.map(withScene) };
+}
+
+const first = corpusOf('replies');
+const blind = corpusOf('repliesBlind');
+const hard = corpusOf('repliesHard', blind.scenes);
+
+function judge(sample: Sample, custom = false, titled = true): Written | ModelError {
+  const { scene, text, finish = 'done', lines = first.scenes[scene] } = sample;
   const asked = { text: lines.join('\n'), speakers: lines.map((line) => line.split(/[:：]/)[0]) };
   try {
     return readRecap({ text, finish: finish ?? undefined }, { ...asked, custom, titled });
@@ -29,23 +39,47 @@ function judge({ scene, text, finish = 'done' }: Sample, custom = false, titled 
 const isRejected = (sample: Sample, custom = false): boolean => judge(sample, custom) instanceof ModelError;
 const atMill = (text: string, custom = false) => judge({ scene: 'mill', text }, custom);
 
-describe('the model-written corpus', () => {
+describe.each(Object.entries({ first, blind, hard }))('the %s model-written corpus', (_, corpus) => {
+  const { paraphrases = [] } = corpus;
+
   test.each([false, true])('no good recap is rejected (custom prompt: %s)', (custom) => {
-    expect(corpus.good.length).toBeGreaterThanOrEqual(60);
+    expect(corpus.good.length).toBeGreaterThanOrEqual(30);
     expect(corpus.good.filter((sample) => isRejected(sample, custom))).toEqual([]);
   });
 
   test('at least 95% of the bad replies are', () => {
-    expect(corpus.bad.length).toBeGreaterThanOrEqual(60);
+    expect(corpus.bad.length).toBeGreaterThanOrEqual(30);
     expect(corpus.bad.filter((sample) => isRejected(sample)).length / corpus.bad.length).toBeGreaterThanOrEqual(0.95);
   });
 
   test('under a custom prompt, what the default would reject is rejected or doubted', () => {
-    const rejected = [...corpus.bad, ...corpus.paraphrases].filter((sample) => isRejected(sample));
+    const rejected = [...corpus.bad, ...paraphrases].filter((sample) => isRejected(sample));
     const silent = rejected.filter((sample) => !isRejected(sample, true) && !(judge(sample, true) as Written).doubt);
     expect(silent).toEqual([]);
-    expect(corpus.paraphrases.filter((sample) => isRejected(sample, true))).toEqual([]);
+    expect(paraphrases.filter((sample) => isRejected(sample, true))).toEqual([]);
   });
+});
+
+test('in a long conversation, which has the words that a model chats in, those prove nothing', () => {
+  const chat =
+    'Odo: Understood. Send word when ready for the next part. It sounds like you are carrying a lot right now.';
+  const filler = Array.from({ length: 300 }, (_, i) => i.toString(8).replace(/\d/g, (digit) => 'bcdfghkl'[+digit]));
+  const lines = [...first.scenes.mill, chat, `Mira: ${filler.map((word) => `z${word}z`).join(' ')}`];
+  const replies = [
+    'Understood. Send the next part when ready.',
+    'It sounds like you are carrying a lot right now. Please send word.',
+    'The box under the millstone held only thirty coins, far short of the debt.',
+  ];
+  expect(replies.map((text) => isRejected({ scene: 'mill', lines, text }))).toEqual([true, true, false]);
+});
+
+test('a recap may outgrow a short scene, but not by much, and a merged one not at all', () => {
+  const text = 'Mira told Odo that the silver lay under the millstone, and they dug.';
+  const asked = { text: 'Mira: Silver. Millstone.\nOdo: Dig!', speakers: ['Mira', 'Odo'], custom: false, titled: true };
+  expect(readRecap({ text }, asked)).toEqual({ text });
+  expect(() => readRecap({ text: `${text} `.repeat(6) }, asked)).toThrow('no shorter');
+  expect(() => readRecap({ text: `Scene:\n${asked.text}` }, asked)).toThrow('no shorter');
+  expect(() => readRecap({ text }, { ...asked, speakers: [] })).toThrow('no shorter');
 });
 
 test('a custom prompt may ask for another script, but gets no refusal or half a reply stored', () => {
@@ -71,6 +105,14 @@ describe('title and facts', () => {
     ],
     [`**Title:** "Silver"\n\n**Record:**\n${text}\n\n**Facts:** None.`, { title: 'Silver' }],
     [`# Silver\n${text}\n\n## Facts\n1. Odo swore.`, { title: 'Silver', facts: ['Odo swore.'] }],
+    [
+      JSON.stringify({ title: 'Silver', record: text, facts: ['Odo swore.'] }),
+      { title: 'Silver', facts: ['Odo swore.'] },
+    ],
+    [`Title: Silver Record: ${text} Facts: Odo swore.`, { title: 'Silver', facts: ['Odo swore.'] }],
+    [`Let me list the events first.\n\nTitle: Silver\nRecord: ${text}`, { title: 'Silver' }],
+    [`好的，以下是总结：\n\n${text}\n\n如需调整，请告诉我。`, {}],
+    [`I can summarize this briefly.\n\n${text}\n\nNote: this is fiction.`, {}],
     [`Facts:\n- Odo swore.\n\n${text}`, { facts: ['Odo swore.'] }],
     [`Sure! Here is the record:\n\`\`\`\n${text}\n\`\`\`\nLet me know if you need more.`, {}],
   ])('%j', (reply, parts) => {

@@ -1,7 +1,9 @@
 import { t } from '../i18n';
-import { endingOf } from './judge/ending';
-import { readLayout, unwrapped, type Layout } from './judge/layout';
-import { isAbout, overlapOf, type Source } from './judge/overlap';
+import { estimateTokens } from '../tokens';
+import { unwrapped } from './judge/courtesies';
+import { endingOf, isLoop } from './judge/ending';
+import { readLayout, type Layout } from './judge/layout';
+import { isAbout, isTelling, overlapOf, type Source } from './judge/overlap';
 import { withoutReasoning } from './judge/reasoning';
 import { wrongVoiceOf } from './judge/voice';
 import { ModelError } from './modelError';
@@ -42,6 +44,11 @@ const ERROR_PAGE = [
   /^\W{0,4}(?:(?:proxy|api|upstream|server) error\b|error\s*(?::|[45]\d\d\b)|internal server error|bad gateway)/i,
   /^(?:http\S* )?[45]\d\d\W{1,3}(?:bad|unauthori|forbidden|not found|too many|internal|service|gateway)/i,
 ];
+/** A call of a tool that the model imagines it has. */
+const TOOL_CALL =
+  /^(?:<\W?(?:tool|function)[_▁ ]?(?:call|use)|\[TOOL_CALLS\]|\[?\{\s*"(?:name|tool|function)"\s*:[^]*"(?:arguments|parameters)")/i;
+/** A true recap of a short scene may outgrow it, as prose is longer than dialogue. That costs a few tokens. */
+const SHORT_SCENE = { tokens: 400, growth: 2, leastAllowed: 80 };
 /** How much of a bad reply an error quotes. */
 const QUOTED_LENGTH = 120;
 
@@ -73,8 +80,11 @@ function faultOf(text: string, reply: ModelReply, asked: Asked): Fault | 'thin' 
   const quoted = text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text;
   const overlap = overlapOf(text, asked);
   const voice = wrongVoiceOf(text, asked, overlap);
-  const ending = endingOf(text);
+  const ending = endingOf(text, asked.text);
   const cutOff = new BadReply(t`The model's reply was cut off before its end.`, true);
+  if (TOOL_CALL.test(text) || (isTelling(overlap) && isLoop(text))) {
+    return { error: new BadReply(t`The model answered with something other than a recap: ${quoted}`), sure: true };
+  }
   if (voice && (voice.sure || ending !== 'broken')) {
     const messages = {
       refusal: t`The model refused: ${quoted}`,
@@ -95,12 +105,26 @@ function faultOf(text: string, reply: ModelReply, asked: Asked): Fault | 'thin' 
   return about === 'perhaps' ? 'thin' : undefined;
 }
 
+/** Counted in tokens, since a recap in English has more letters than its scene in Chinese. */
+function isTooLong(text: string, source: Source): boolean {
+  const [size, input] = [estimateTokens(text), estimateTokens(source.text)];
+  if (size < input) return false;
+  // Recaps are merged only to save room, and have no speakers.
+  if (source.speakers.length === 0 || input > SHORT_SCENE.tokens) return true;
+  const isEcho = source.text.split('\n').every((line) => text.includes(line));
+  return isEcho || size > Math.max(input * SHORT_SCENE.growth, SHORT_SCENE.leastAllowed);
+}
+
 /** The recap in a reply. Throws a `ModelError` unless it is whole and about its source. */
 export function readRecap(reply: ModelReply, asked: Asked): Written {
   const answer = unwrapped(readAnswer(wholeText(reply)));
   const layout = asked.titled ? readLayout(answer) : { text: answer };
   if (!/[\p{L}\p{N}]/u.test(layout.text)) throw new BadReply(t`The model's reply was empty.`, true);
-  if (layout.text.length >= asked.text.length) throw new BadReply(t`The model's reply was no shorter than its input.`);
+  if (isTooLong(layout.text, asked)) throw new BadReply(t`The model's reply was no shorter than its input.`);
+  // A model may balk only when it comes to the facts, and its record is then not the whole of the scene either.
+  const facts = layout.facts?.join('\n') ?? '';
+  const balks = /\bI\b/.test(facts) ? wrongVoiceOf(facts, asked, overlapOf(facts, asked)) : undefined;
+  if (balks?.kind === 'refusal' && balks.sure) throw new BadReply(t`The model refused: ${facts}`);
   const fault = faultOf(layout.text, reply, asked);
   if (!fault) return layout;
   if (fault === 'thin') return { ...layout, doubt: t`This recap shares few words with its scene.` };

@@ -1,3 +1,5 @@
+import { isRecord } from '../../stored/repair';
+
 /** A recap with what the chapter prompt asks for beside it. */
 export interface Layout {
   text: string;
@@ -21,19 +23,6 @@ const NO_FACT =
   /^\P{L}*(?:none(?: \p{L}+)?|n\/a|nothing|no (?:new |lasting )?facts?\b.*|keine|aucun|ninguno|нет|无|なし|없음)?\P{L}*$/iu;
 
 export const BULLET = /^\s*(?:[-*•–・]|\d+[.)])\s+/;
-
-/** "Here is the summary:" and "Sure!" before a recap. */
-const GREETING = /^(?:sure|certainly|of course|okay|absolutely|understood)(?:[!.]\s+|,\s+(?=here))/i;
-const PREAMBLE =
-  /^(?:[^\n"“]{0,160}[,.!] (?:but |so )?)?[*_]*(?:here(?:['’]s| is)|below is) [^\n:.]{0,80}\b(?:summary|recap|record|account)\b[^\n:.]{0,80}(?::[*_]*|\.\n)\s*(?:---\s*)?/i;
-/** "Let me know if…", a note on what was toned down, and a word count after one. */
-const SIGN_OFF =
-  /(?<=[\n.])\s*(?:---\s*)?[*_([]*(?:let me know if|(?:i )?hope (?:this|that) helps|would you like me to|(?:note: )?I(?:['’]ve| have)? (?:kept|omitted|left out) [^\n]{0,60}\b(?:summary|recap|explicit|graphic)|word count:|\d+ words[)\]])[^\n]*$/i;
-const FENCED = /^```\w*\n([^]*)\n```$/;
-
-/** The reply without the courtesies and the code fence that a chat model puts around its answer. */
-export const unwrapped = (answer: string): string =>
-  answer.replace(GREETING, '').replace(PREAMBLE, '').replace(SIGN_OFF, '').trim().replace(FENCED, '$1').trim();
 
 function takeTitle(text: string): Layout {
   const [first = '', ...others] = text.split('\n');
@@ -62,9 +51,31 @@ function takeFacts(text: string): Layout {
   return kept.length > 0 ? { text: story, facts: kept } : { text: story };
 }
 
+/** A model that is used to tools answers the form as a JSON object. This writes that out as the form has it. */
+function fromJson(answer: string): string {
+  let value: unknown;
+  try {
+    value = JSON.parse(answer);
+  } catch {
+    return answer;
+  }
+  const fields = Object.entries(isRecord(value) ? value : {});
+  const linesOf = (name: RegExp): string[] =>
+    fields.flatMap(([key, field]) => (name.test(key) ? field : [])).filter((line) => typeof line === 'string');
+  const [[title = ''], record, facts] = [linesOf(TITLE), linesOf(RECORD), linesOf(FACTS)];
+  return record.length > 0 ? [`Title: ${title}`, ...record, 'Facts:', ...facts].join('\n') : answer;
+}
+
+/** The form from its title on, each label on a line of its own. What a model writes before the form is not the record. */
+function formIn(answer: string): string {
+  const lined = /^Title:[^\n]* Record:/.test(answer) ? answer.replace(/ (?=(?:Record|Facts):)/g, '\n') : answer;
+  const start = lined.search(TITLE);
+  return start > 0 && lined.search(RECORD) > start ? lined.slice(start) : lined;
+}
+
 /** Takes the title and the suggested facts out of a chapter's reply. Plain prose comes back as it is. */
 export function readLayout(answer: string): Layout {
-  const titled = takeTitle(answer);
+  const titled = takeTitle(formIn(fromJson(answer)));
   const layout = { ...titled, ...takeFacts(titled.text) };
   return { ...layout, text: layout.text.search(RECORD) === 0 ? layout.text.replace(RECORD, '').trim() : layout.text };
 }

@@ -51,6 +51,10 @@ const COMMON_PAIRS = words(
   '我们 你们 他们 她们 这个 那个 一个 没有 不能 可以 什么 因为 所以 但是 如果 自己 已经 不是 就是',
 );
 
+/** They have a capital, but every story has them, so they are no names. */
+const CALENDAR =
+  /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|july|(?:septem|octo|novem|decem)ber)$/i;
+
 const OTHERS =
   /(?<!\p{L})(?:he|she|they|the (?:two|pair|couple)|both|они|она?|beiden?)(?!\p{L})|[他她彼]|[两兩二]人|두 사람/iu;
 
@@ -106,7 +110,7 @@ function vocabularyOf(text: string, known?: ReadonlySet<string>): Vocabulary {
     const opensSentence = !/[\p{L},] $/u.test(text.slice(Math.max(0, match.index - 2), match.index));
     for (const term of termsOf(match, known)) {
       terms.add(term);
-      if (!/^\p{Lu}/u.test(match[0])) small.add(term);
+      if (!/^\p{Lu}/u.test(match[0]) || CALENDAR.test(match[0])) small.add(term);
       else if (!opensSentence) capital.add(term);
     }
   }
@@ -155,20 +159,26 @@ const chanceOf = ({ vocabulary }: Overlap): number => Math.min(CHANCE.most, voca
 const beyondChance = (overlap: Overlap): number => (overlap.share - chanceOf(overlap)) / (1 - chanceOf(overlap));
 
 /** Whether the reply has so much of its source that it retells it, even in the first person. */
-export const retells = (overlap: Overlap): boolean =>
-  overlap.shared >= LEAST_RETOLD && beyondChance(overlap) >= SHARE.retells;
+export function retells(overlap: Overlap): boolean {
+  // A long conversation has most of the words that a model chats in, but a model that chats is not in the past tense.
+  const luck = overlap.past ? 0 : Math.floor(chanceOf(overlap) * LUCKY_TERMS * 2);
+  return overlap.shared >= LEAST_RETOLD + luck && beyondChance(overlap) >= SHARE.retells;
+}
 
 export const isMostlyNew = (overlap: Overlap): boolean => beyondChance(overlap) < SHARE.mostlyNew;
 
+/** Whether the source says enough for a reply to be judged by it. */
+export const isTelling = ({ vocabulary }: Overlap): boolean => vocabulary >= LEAST_VOCABULARY;
+
 /** Whether the reply is about its source. `perhaps` is too brief or too free to show either. */
 export function isAbout(overlap: Overlap): 'yes' | 'perhaps' | 'no' {
-  const { names, strangers, terms, shared, share, vocabulary, translated, ofOthers, past } = overlap;
-  if (vocabulary < LEAST_VOCABULARY) return 'yes';
+  const { names, strangers, terms, shared, share, translated, ofOthers, past } = overlap;
+  if (!isTelling(overlap)) return 'yes';
   if (strangers > names * 2 && beyondChance(overlap) < SHARE.withStrangers) {
     return names > 0 && strangers <= MOST_STRANGERS ? 'perhaps' : 'no';
   }
   if (names === 0) {
-    const isLuck = !ofOthers && shared <= 1 + (past ? 0 : chanceOf(overlap) * LUCKY_TERMS);
+    const isLuck = !ofOthers && shared <= 1 + (past ? 0 : chanceOf(overlap) * LUCKY_TERMS * 2);
     if (!isLuck && beyondChance(overlap) >= SHARE.withoutNames) return 'yes';
     // In a script with no capitals only the speakers' names are known, and a narrator's card has none of the story's.
     const isAmple = shared >= BRIEF_TERMS && share >= SHARE.mostlyNew;

@@ -36,6 +36,8 @@ const CONTAINED = [
 /** Thoughts under a heading of their own, which last until the answer's heading. */
 const THOUGHT_HEADING =
   /^[#*_>\s]*(?:thinking(?: process)?|thoughts?(?: process)?|reasoning|analysis|chain of thought|思考过程|思考|推理)[*_ ]*(?:[:：\n]|\.{3}|…)/i;
+/** One paragraph after this label may as well be the answer, so its voice decides. */
+const LABELLED_PARAGRAPH = /^\W*analysis\W*: *[^\n]+$/i;
 const ANSWER_HEADING =
   /^[#*_ ]*(?:(?:(?:final )?(?:answer|response|output|summary|recap|record)|最终答案|回答|总结|摘要)[*_ ]*(?:[:：][*_]*|$)|(?=title[*_]*:))/gim;
 
@@ -58,7 +60,8 @@ function withoutMarked(reply: string): string {
 function withoutHeaded(reply: string): string {
   if (!THOUGHT_HEADING.test(reply)) return reply;
   const heading = Array.from(reply.matchAll(ANSWER_HEADING)).at(-1);
-  return heading ? reply.slice(heading.index + heading[0].length) : '';
+  if (heading) return reply.slice(heading.index + heading[0].length);
+  return LABELLED_PARAGRAPH.test(reply.trim()) ? reply : '';
 }
 
 /** Rewrites a connection's own marks as `<think>` tags, if the reply opens with them. */

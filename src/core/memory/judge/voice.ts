@@ -1,23 +1,26 @@
-import { sum } from '../../tokens';
 import {
   DECLINE,
   ENGLISH_I,
-  GESTURE,
+  found,
+  has,
   HERE_AND_NOW,
   LEAD_IN,
+  NAMES_AS_TOPIC,
   NOTICE,
   PAST_TENSE,
   PLANNING,
   READER,
   REPORTING,
-  SELF,
+  speaksOfSelf,
   SPEECH,
   SUMMARY,
   TASK,
+  THE_TEXT,
   WILL_NOT_WORK,
 } from './lexicon';
-import { isMostlyNew, retells, type Overlap, type Source } from './overlap';
-import { narrationOf, quotationsIn } from './quotes';
+import { isMostlyNew, isTelling, overlapOf, retells, type Overlap, type Source } from './overlap';
+import { narrationOf } from './quotes';
+import { playsOn } from './rolePlay';
 
 /**
  * A recap's narrator tells of others and what they did. This is what a narrator does instead: it refuses, talks to the
@@ -28,10 +31,29 @@ export interface WrongVoice {
   sure: boolean;
 }
 
-const found = (text: string, form: RegExp): string[] => text.match(form) ?? [];
-const has = (text: string, form: RegExp): boolean => text.search(form) >= 0;
-const speaksOfSelf = (text: string): boolean => has(text, ENGLISH_I) || has(text, SELF);
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+|[\n。！？]/);
+
+/** A remark is a few sentences. A longer text that mentions "the scene" also tells it. */
+const REMARK_TERMS = 20;
+/** With so many of the story's words, a character's "I cannot say" in reported speech is part of the story. */
+const REPORTED_TERMS = 4;
+
+/** Whether a brief reply speaks of the scene and tells nothing of it: it names the text, asks, advises or names a topic. */
+function isRemark(sentences: readonly string[], source: Source, overlap: Overlap): boolean {
+  if (!isTelling(overlap) || overlap.terms > REMARK_TERMS) return false;
+  if (sentences.every((sentence) => sentence.endsWith('?'))) return true;
+  if (retells(overlap)) return false;
+  const story = source.text.toLowerCase();
+  // A story about homework has "the summary" too.
+  const isOfStory = (words: string): boolean => overlap.past && story.includes(words.replace(/.* /, ''));
+  const namesText = (sentence: string): boolean => found(sentence.trim(), THE_TEXT).some((words) => !isOfStory(words));
+  const [first = ''] = sentences;
+  const opensOnStory = !namesText(first) && source.speakers.some((name) => first.startsWith(name));
+  if (!opensOnStory && sentences.some(namesText)) return true;
+  if (overlap.past || overlap.names === 0 || overlap.shared > 1) return false;
+  const text = sentences.join(' ');
+  return /\bshould\b/.test(text) || overlapOf(text.replace(NAMES_AS_TOPIC, ''), source).names === 0;
+}
 
 /** Whether the narrator talks about the job of summarising, rather than doing it. */
 function talksOfTask(narration: string, source: Source, overlap: Overlap): WrongVoice | undefined {
@@ -46,7 +68,10 @@ function talksOfTask(narration: string, source: Source, overlap: Overlap): Wrong
 
   if (personal.some((sentence) => has(sentence, DECLINE) && onTask(sentence))) return { kind: 'refusal', sure: true };
   if (personal.some((sentence) => has(sentence, WILL_NOT_WORK))) return { kind: 'refusal', sure: !isRetelling };
-  if (!isRetelling && brings(narration, NOTICE)) return { kind: 'refusal', sure: true };
+  const isReported = (sentence: string): boolean =>
+    overlap.names > 0 && overlap.shared >= REPORTED_TERMS && has(sentence, SPEECH) && !has(sentence, READER);
+  if (!isRetelling && sentences.some((sentence) => brings(sentence, NOTICE) && !isReported(sentence)))
+    return { kind: 'refusal', sure: true };
   const planning = found(narration, PLANNING).filter((words) => personal.length > 0 || brings(words, PLANNING));
   const plans = new Set(planning).size;
   if (plans > 0 && onTask(narration) && (personal.length > 0 || plans > 1)) return { kind: 'reasoning', sure: true };
@@ -62,60 +87,31 @@ function talksOfTask(narration: string, source: Source, overlap: Overlap): Wrong
   const addresses = sentences.some((sentence) => has(sentence, READER) && /\?$|please/i.test(sentence));
   const isAside = isRetelling ? personal.some(onTask) : (personal.length > 0 || addresses) && onTask(narration);
   const isMostlyPersonal = personal.length > 0 && personal.length * 2 >= sentences.length;
-  const isPresent = has(personal.join(' '), HERE_AND_NOW) || (has(narration, ENGLISH_I) && !has(narration, PAST_TENSE));
-  const isOwnTalk = isMostlyPersonal && (isMostlyNew(overlap) || isPresent);
-  return isAside || isOwnTalk ? { kind: 'talk', sure: false } : undefined;
+  // "I'm sorry I waited" looks back on the story. "I'll stop there" does not.
+  const current = personal.filter((sentence) => !isRetelling || !has(sentence, PAST_TENSE));
+  const isPresent = has(current.join(' '), HERE_AND_NOW) || (has(narration, ENGLISH_I) && !has(narration, PAST_TENSE));
+  // Only in English is the tense known.
+  const isChat = isTelling(overlap) && !overlap.past && !isRetelling && /^[ -~\s]*$/.test(narration);
+  const counsels = addresses && overlap.names === 0 && !overlap.past;
+  const isOwnTalk = isMostlyPersonal && (isMostlyNew(overlap) || isPresent || isChat);
+  const reportsNothing = impersonal.length === sentences.length;
+  return isAside || isOwnTalk || counsels || (reportsNothing && isRemark(impersonal, source, overlap))
+    ? { kind: 'talk', sure: false }
+    : undefined;
 }
 
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-
-/** Whether less than half of a quotation stands in the story, compared in pieces of about two words. */
-function isInvented(quotation: string, story: string): boolean {
-  const pieces = found(lettersOf(quotation), /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]{3}|.{5,7}/gu);
-  // A quoted name or phrase has no punctuation of its own.
-  const isSpeech = pieces.length > 2 || /[\p{Sentence_Terminal},，…]\s?\S?$/u.test(quotation);
-  return isSpeech && pieces.filter((piece) => story.includes(piece)).length < pieces.length / 2;
-}
-
-/** `*She turns away.*`, which is neither bold nor a title in italics. */
-const ACTION = /(?<![*\p{L}])\*(?![*\s])(?:[^*\n]*(?: \p{Ll}+ \p{Ll}+|[.,。])|\p{Ll}+s\b)[^*\n]*\*(?!\*)/gu;
-const PRESENT_TENSE = /(?:\bs?he|(?:^|[.!?*] )\W*\p{Lu}\p{Ll}+) (?!was|has|does|his|is|as)\p{Ll}+s\b/u;
-/** A reply that is this much new dialogue is a turn of the story. */
-const DIALOGUE_SHARE = 0.3;
-/** Each sign alone is found in good recaps too, so it takes two strong ones, or more weak ones. A verb that
- * sums up takes one away. */
-const SIGN = { strong: 1, weak: 0.5, enough: 2 };
-
-function playsOn(reply: string, narration: string, source: Source, overlap: Overlap): boolean {
-  const story = lettersOf(source.text);
-  const invented = quotationsIn(reply).filter((quotation) => isInvented(quotation, story));
-  const actions = found(reply, ACTION).length;
-  const gestures = found(narration, GESTURE).filter((word) => !story.includes(lettersOf(word))).length;
-  const opening = reply.replaceAll('*', '');
-  const isPersonal = speaksOfSelf(narration) || has(narration, READER);
-  const isPresent = PRESENT_TENSE.test(narration);
-  // A recap may well quote a character's refusal or apology from memory.
-  const dialogue = invented.filter((quotation) => !has(quotation.replaceAll('’', "'"), DECLINE));
-  const strong = [
-    invented.length > 0,
-    dialogue.length > 1 || (dialogue.length > 0 && isPresent),
-    !retells(overlap) && sum(dialogue.map(({ length }) => length)) > reply.length * DIALOGUE_SHARE,
-    actions > 0,
-    actions > 1 || (actions > 0 && (quotationsIn(reply).length > 0 || /^\*[^*]+\*\s*\p{L}/u.test(reply))),
-    isMostlyNew(overlap) && /[!！]/.test(narration),
-    source.speakers.some((name) => opening.startsWith(`${name}:`) || opening.startsWith(`${name}：`)),
-    isPersonal && (invented.length > 0 || !retells(overlap)),
-    /[?？][*"”」\s]*$/.test(reply),
-    gestures > 1,
-  ];
-  const weak = [gestures > 0, isMostlyNew(overlap), isPresent];
-  const reports = has(narration, REPORTING) ? SIGN.strong : 0;
-  return strong.filter(Boolean).length * SIGN.strong + weak.filter(Boolean).length * SIGN.weak - reports >= SIGN.enough;
+/** SillyTavern's own persona is called "User", so a recap may well say "the user asked", as a model's thoughts do. */
+function withUserNamed(narration: string, { speakers }: Source): string {
+  if (!speakers.some((name) => /^(?:user|用户|you)$/i.test(name))) return narration;
+  const orders = (sentence: string): boolean => speaksOfSelf(sentence) || has(sentence, SUMMARY);
+  return narration.replace(/[^.!?。！？\n]+/g, (sentence) =>
+    orders(sentence) ? sentence : sentence.replace(/\bthe user\b|用户/gi, 'Someone'),
+  );
 }
 
 /** What the reply does instead of recapping, if anything. What characters say in quotes never counts as a refusal. */
 export function wrongVoiceOf(reply: string, source: Source, overlap: Overlap): WrongVoice | undefined {
-  const narration = narrationOf(reply);
+  const narration = withUserNamed(narrationOf(reply), source);
   return (
     talksOfTask(narration, source, overlap) ??
     (playsOn(reply, narration, source, overlap) ? { kind: 'role_play', sure: false } : undefined)
