@@ -17,7 +17,7 @@ export const hasStory = (prompt: string): boolean => wordsOf(prompt).length > FE
  */
 export function recapOf(prompt: string, opening: string, length = 0): string {
   const words = wordsOf(prompt);
-  const limit = Number(/at most (\d+) words/.exec(prompt)?.[1] ?? Infinity) * CHARACTERS_PER_WORD;
+  const limit = Number(/(?:at most|nearly) (\d+) words/.exec(prompt)?.[1] ?? Infinity) * CHARACTERS_PER_WORD;
   const least = Math.max(3, opening.split(/\s+/).length * 2);
   let text = opening;
   for (let i = 0; words.length > 0 && (i < least || text.length < Math.min(length, limit) - CHARACTERS_PER_WORD); i++) {

@@ -43,7 +43,8 @@ describe('the choice between cost and memory', () => {
       );
       Object.assign(tavern, { context: 16_084, card: 1000 });
       // A model that writes all the words that it is allowed.
-      tavern.model = ({ prompt }) => recapOf(prompt, 'Recap.', 5.5 * Number(/at most (\d+) words/.exec(prompt)![1]));
+      tavern.model = ({ prompt }) =>
+        recapOf(prompt, 'Recap.', 5.5 * Number(/(?:at most|nearly) (\d+) words/.exec(prompt)![1]));
       applyMemoryChoice(tavern.app.store.settings(), 'cheapest', tavern.context);
 
       const turns = range(50, 199);

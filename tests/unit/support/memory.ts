@@ -20,8 +20,10 @@ export const forgotten = (plan: Plan): number[] =>
 /** Makes the model write as many words as it is asked for. */
 export function writeInFull(tavern: FakeTavern): FakeTavern {
   tavern.model = ({ prompt }) => {
-    const words = Number(/at most (\d+) words/.exec(prompt)![1]);
-    return `Recap ${tavern.requests.length}.${' The mill story happens.'.repeat(Math.floor(words / 4.5))}`;
+    const words = Number(/(?:at most|nearly) (\d+) words/.exec(prompt)![1]);
+    // One sentence over and over would be taken for a model that is stuck.
+    const sentence = (_: unknown, i: number) => (i % 2 === 0 ? ' The mill story happens.' : ' The story mill happens.');
+    return `Recap ${tavern.requests.length}.${Array.from({ length: Math.floor(words / 4.5) }, sentence).join('')}`;
   };
   return tavern;
 }
