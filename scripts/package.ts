@@ -5,7 +5,7 @@ import { PROJECT_ROOT, SHIPPED, shippedFiles } from '../tests/support/shipped';
 
 export const TOP_FOLDER = 'winnow';
 
-const CONTENTS = [...SHIPPED, 'LICENSE', 'README.md'];
+const CONTENTS = [...SHIPPED, 'LICENSE'];
 /** A fixed date, so that the same files always give the same bytes. */
 const FILE_DATE = new Date(2000, 0, 1);
 

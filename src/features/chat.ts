@@ -5,7 +5,7 @@ import { watchChatRequests } from '../host/chatFiles';
 import { context } from '../host/context';
 import { openChat } from '../host/openChat';
 import { watchMessages } from '../host/page';
-import { addMessageButtons } from '../ui/chat/buttons';
+import { addOptionsButton } from '../ui/chat/buttons';
 import { decorateChat } from '../ui/chat/decorate';
 import type { Feature } from './feature';
 
@@ -29,7 +29,7 @@ export function chat(app: Winnow, feed: PlanFeed): Feature {
     start() {
       watchChatRequests();
       watchMessages(() => feed.refresh());
-      addMessageButtons(app);
+      addOptionsButton(app);
       // A chat may have opened before the extension loaded.
       if (context().chat.length > 0) chatChanged(app, openChat());
     },

@@ -12,6 +12,7 @@ import { recall } from './recall';
 import { request } from './request';
 import { status } from './status';
 import { stripping } from './stripping';
+import { theWindow } from './window';
 
 /** Listeners to one event run in this order. */
 const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
@@ -25,11 +26,12 @@ const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
   facts,
   recall,
   status,
+  theWindow,
 ];
 
 export async function startFeatures(app: Winnow): Promise<void> {
   const feed = new PlanFeed(app);
   const features = FEATURES.map((make) => make(app, feed));
   for (const feature of features) addFeature(app, feed, feature);
-  await mountPanel(app, Object.fromEntries(features.flatMap(({ buttons = {} }) => Object.entries(buttons))));
+  await mountPanel(app, feed, Object.fromEntries(features.flatMap(({ buttons = {} }) => Object.entries(buttons))));
 }

@@ -3,7 +3,6 @@ import type { Winnow } from '../app/winnow';
 import { compactByHand, refreshByHand } from '../ui/memory/actions';
 import { memoryCommands } from '../ui/memory/commands';
 import { mountIndicator } from '../ui/memory/indicator';
-import { showMemory } from '../ui/memory/viewer';
 import { showPrompts } from '../ui/recapCalls/prompts';
 import type { Feature } from './feature';
 
@@ -16,7 +15,6 @@ export const memory = (app: Winnow): Feature => ({
   commands: memoryCommands(app),
   buttons: {
     winnow_compact_now: () => compactByHand(app),
-    winnow_view_memory: () => showMemory(app),
     winnow_prompts: () => showPrompts(app),
     winnow_refresh_memory: () => refreshByHand(app),
   },

@@ -2,7 +2,6 @@ import type { Winnow } from '../app/winnow';
 import { skipWait } from '../host/dialogs';
 import { followSends } from '../host/request/interceptor';
 import { contextCommands } from '../ui/request/commands';
-import { showInspector } from '../ui/request/inspector';
 import type { Feature } from './feature';
 
 /** Plans each send, and checks what SillyTavern builds from the plan. */
@@ -12,7 +11,6 @@ export function request(app: Winnow): Feature {
     awaitedEvents: listeners,
     events: { GENERATION_STOPPED: skipWait },
     commands: contextCommands(app),
-    buttons: { winnow_inspect: () => showInspector(app) },
     // The manifest names this global as the interceptor.
     start: () => Object.assign(globalThis, { winnow_intercept: intercept }),
   };

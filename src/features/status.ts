@@ -1,10 +1,6 @@
 import type { Winnow } from '../app/winnow';
 import { statusCommands } from '../ui/status/commands';
-import { showStatus } from '../ui/status/view';
 import type { Feature } from './feature';
 
 /** The fields of the blocks, and their history. */
-export const status = (app: Winnow): Feature => ({
-  commands: statusCommands(app),
-  buttons: { winnow_status: () => showStatus(app) },
-});
+export const status = (app: Winnow): Feature => ({ commands: statusCommands(app) });

@@ -98,6 +98,17 @@ export function addMessageButton(button: HTMLElement): void {
 
 export const typedText = (): string => document.querySelector<HTMLTextAreaElement>('#send_textarea')?.value ?? '';
 
+/** How many messages the host must still draw before it can show this one. */
+export function undrawnBefore(index: number): number {
+  const first = document.querySelector('#chat > .mes');
+  return first ? Math.max(0, indexOf(first) - index) : 0;
+}
+
+/** Adds an entry to the wand menu beside the message box. */
+export function addToWandMenu(entry: HTMLElement): void {
+  document.getElementById('extensionsMenu')?.append(entry);
+}
+
 /** Scrolls to a message, and closes the Extensions panel if it covers the chat. */
 export async function jumpToMessage(index: number): Promise<void> {
   if (document.querySelector('#rm_extensions_block.openDrawer'))

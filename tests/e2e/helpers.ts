@@ -88,6 +88,25 @@ export async function editMessage(tavern: Tavern, index: number, text: string): 
   await expect.poll(async () => (await tavern.chatFile()).messages[index]?.mes).toBe(text);
 }
 
+/** Opens the drawer, with every folded setting in view. */
+export async function openSettings(tavern: Tavern): Promise<Locator> {
+  const drawer = await tavern.openDrawer();
+  await drawer.evaluate((panel) => panel.querySelectorAll('details').forEach((details) => (details.open = true)));
+  return drawer;
+}
+
+export type TabName = 'story' | 'status' | 'request';
+
+/** Opens the window from the drawer, or turns to a tab of the open one, and waits until that is drawn. */
+export async function openWindow(tavern: Tavern, tab: TabName): Promise<Locator> {
+  const window = tavern.page.locator('.winnow-window');
+  const doors = { story: '#winnow_view_memory', status: '#winnow_status', request: '#winnow_inspect' };
+  if (await window.isVisible()) await window.locator(`#winnow_tab_${tab}`).click();
+  else await (await tavern.openDrawer()).locator(doors[tab]).click();
+  await window.locator(`.winnow-${tab}`).waitFor();
+  return window;
+}
+
 export async function openEditor(tavern: Tavern): Promise<Locator> {
   await (await tavern.openDrawer()).locator('#manage_strip_patterns').click();
   return tavern.page.locator('.pattern-editor-dialog');

@@ -27,8 +27,11 @@ async function planWithLore(app: Winnow, session: Session): Promise<Plan> {
   return planDraft(app, chat, draft);
 }
 
-export async function reportNextRequest(app: Winnow): Promise<Report> {
+/** The whole plan of the next send, recall included, and the report on it. */
+export async function previewRequest(app: Winnow): Promise<{ plan: Plan; report: Report }> {
   const session = app.requireSession();
   const plan = await addRecall(app, session.chat, await planWithLore(app, session));
-  return buildReport(plan, messageCost(app));
+  return { plan, report: await buildReport(plan, messageCost(app)) };
 }
+
+export const reportNextRequest = async (app: Winnow): Promise<Report> => (await previewRequest(app)).report;

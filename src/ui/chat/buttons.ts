@@ -1,46 +1,39 @@
-import { setMark } from '../../app/chat/marks';
 import type { Winnow } from '../../app/winnow';
-import { hasMark, type Mark } from '../../core/chat/notes';
+import { textOf, type ChatMessage } from '../../core/chat/message';
 import { t } from '../../core/i18n';
 import { addMessageButton, messageIndexAt } from '../../host/page';
 import { h } from '../dom';
-import { openMessageOptions } from './marks';
+import { showMessageOptions } from './messageDialog';
 
-async function toggle(app: Winnow, mark: Mark, index: number): Promise<void> {
-  const message = app.requireChat().messages[index];
-  if (message) await setMark(app, mark, { from: index, to: index }, !hasMark(message, mark));
-}
-
-/** Adds Winnow's buttons to each message's menu. */
-export function addMessageButtons(app: Winnow): void {
-  // Opening the menu clears the selection, so the last one made in a message is remembered.
-  let selected: { index: number; text: string } | undefined;
+/**
+ * Opening a message's menu clears the selection, so the last one is remembered. It belongs to one text of one
+ * message, and so ends with a swipe, an edit or another chat.
+ */
+function rememberSelection(app: Pick<Winnow, 'chat'>): (index: number) => string | undefined {
+  let last: { message: ChatMessage; source: string; text: string } | undefined;
   document.addEventListener('selectionchange', () => {
     const selection = document.getSelection();
     const body = selection?.anchorNode?.parentElement?.closest('#chat .mes_text');
-    if (selection && body)
-      selected = selection.isCollapsed ? undefined : { index: messageIndexAt(body), text: selection.toString() };
+    const message = body && app.chat?.messages[messageIndexAt(body)];
+    if (!selection || !message) return;
+    last = selection.isCollapsed ? undefined : { message, source: textOf(message), text: selection.toString() };
   });
-  const options = (button: Element, index: number): void =>
-    openMessageOptions(app, button, selected?.index === index ? selected.text : undefined);
+  return (index) => {
+    const message = app.chat?.messages[index];
+    return message && last?.message === message && last.source === textOf(message) ? last.text : undefined;
+  };
+}
 
-  const buttons: [name: string, glyph: string, label: string, action: (button: Element, index: number) => unknown][] = [
-    ['options', 'wheat-awn', t`Winnow: skip, exclude, or make a pattern`, options],
-    [
-      'scene',
-      'clapperboard',
-      t`End a scene here, or remove the break`,
-      (_, index) => toggle(app, 'scene_break', index),
-    ],
-    ['pin', 'thumbtack', t`Pin or unpin`, (_, index) => toggle(app, 'pin', index)],
-  ];
-  for (const [name, glyph, label, action] of buttons) {
-    const classes = `mes_button winnow-button-${name} fa-solid fa-${glyph}`;
-    addMessageButton(h('div', { class: classes, title: label, 'aria-label': label, role: 'button', tabindex: 0 }));
-    // Delegated, because the host clones the button into each new message.
-    document.addEventListener('click', ({ target }) => {
-      if (!(target instanceof Element) || !target.matches(`.winnow-button-${name}`)) return;
-      void app.attempt(() => action(target, messageIndexAt(target)));
-    });
-  }
+/** Adds Winnow's one button to each message's menu. */
+export function addOptionsButton(app: Winnow): void {
+  const selectionIn = rememberSelection(app);
+  const label = t`Winnow: pin, skip, end a scene, or make a fact or a pattern`;
+  const classes = 'mes_button winnow-button-options fa-solid fa-wheat-awn';
+  addMessageButton(h('div', { class: classes, title: label, 'aria-label': label, role: 'button', tabindex: 0 }));
+  // Delegated, because the host clones the button into each new message.
+  document.addEventListener('click', ({ target }) => {
+    if (!(target instanceof Element) || !target.matches('.winnow-button-options')) return;
+    const index = messageIndexAt(target);
+    void app.attempt(() => showMessageOptions(app, index, selectionIn(index)));
+  });
 }

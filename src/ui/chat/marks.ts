@@ -9,6 +9,7 @@ import { messageIndexAt, type ShownMessage } from '../../host/page';
 import { showMessageOptions } from './messageDialog';
 import { showCuts } from '../stripping/preview';
 import { fill, h, icon, onPress } from '../dom';
+import { showWindow } from '../window/window';
 
 interface Badge {
   kind: string;
@@ -42,15 +43,13 @@ function marksOf({ message, state, reason }: Entry, exclusion: Exclusion | undef
   ].filter((mark) => mark !== false);
 }
 
-/** Opens the options of the message that holds `element`, with what its marks say. */
-export function openMessageOptions(app: Winnow, element: Element, selection?: string): void {
-  const marks =
-    element.closest('.mes')?.querySelectorAll<HTMLElement>('.winnow-mark:not([data-kind="scissors"])') ?? [];
-  showMessageOptions(app, {
-    index: messageIndexAt(element),
-    states: Array.from(marks, ({ title }) => title),
-    selection,
-  });
+/** A mark that the user set opens the box that set it. One that Winnow set opens the window at that message. */
+function openMark(app: Winnow, kind: string, index: number): unknown {
+  const message = app.requireChat().messages[index];
+  if (kind === 'scissors') return showCuts(app, index);
+  if (kind === 'summarised') return showWindow(app, 'story', index);
+  const isPlanned = Object.hasOwn(GLYPHS, kind) && message && !hasMark(message, 'skip') && !hasMark(message, 'exclude');
+  return isPlanned ? showWindow(app, 'request', index) : showMessageOptions(app, index);
 }
 
 export function drawMarks(
@@ -67,8 +66,6 @@ export function drawMarks(
   holder ??= h('span', { class: 'winnow-marks' });
   holder.dataset.drawn = drawn;
   element.querySelector('.name_text')?.parentElement?.append(holder);
-  const open = (kind: string): unknown =>
-    kind === 'scissors' ? showCuts(app, messageIndexAt(element)) : openMessageOptions(app, element);
   const draw = ({ kind, glyph, label }: Badge): HTMLElement =>
     onPress(
       h(
@@ -83,7 +80,7 @@ export function drawMarks(
         },
         icon(glyph),
       ),
-      () => app.attempt(() => open(kind)),
+      () => app.attempt(() => openMark(app, kind, messageIndexAt(element))),
     );
   fill(holder, ...marks.map(draw));
 }

@@ -3,7 +3,8 @@ import { refreshMemory } from '../../app/memory/refresh';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { isShown } from '../../core/memory/export';
-import { allRecaps, cutoffOf, topRecaps } from '../../core/memory/validity';
+import { allRecaps, topRecaps } from '../../core/memory/validity';
+import { sum } from '../../core/tokens';
 import { notify } from '../../host/dialogs';
 
 export function describeMemory(app: Winnow): string {
@@ -11,17 +12,23 @@ export function describeMemory(app: Winnow): string {
   if (!chat) return t`Open a chat first.`;
   const memory = app.memory(chat);
   const chapters = memory.chapters.filter(isShown);
-  if (chapters.length === 0) return t`There are no recaps yet. "Compact Now" recaps all but the newest messages.`;
+  if (chapters.length === 0) return t`There are no recaps yet.`;
+  const recapped = sum(topRecaps(memory).map(({ from, to }) => Math.max(0, to + 1 - Math.max(0, from))));
   const outdated = chapters.filter(({ valid }) => !valid).length;
-  const summary = t`Chapters: ${chapters.length} · Cut-off: message ${cutoffOf(topRecaps(memory))}`;
-  return outdated > 0 ? `${summary} · ${t`Out of date: ${outdated}`}` : summary;
+  return [
+    chapters.length === 1 ? t`The memory has one chapter.` : t`The memory has ${chapters.length} chapters.`,
+    recapped > 0 && t`It stands for ${recapped} messages.`,
+    outdated > 0 && t`Out of date: ${outdated}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** No run replaces a recap that the user edited, so after one they are told if such a recap still waits for them. */
 function tellOfEdited(app: Winnow): void {
   const recaps = app.chat ? allRecaps(app.memory(app.chat)) : [];
   if (recaps.some(({ valid, recap }) => !valid && recap.edited))
-    notify('warning', t`A recap that you edited is out of date. Open the memory to keep or redo it.`);
+    notify('warning', t`A recap that you edited is out of date. Keep or redo it in the Story tab.`);
 }
 
 /** A compaction that the user asked for, with word of how it went. */

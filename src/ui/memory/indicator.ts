@@ -3,8 +3,8 @@ import type { Operation } from '../../app/operationQueue';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { addAboveSendBox } from '../../host/sendBox';
-import { showMemory } from './viewer';
 import { button, fill, h, icon, iconButton } from '../dom';
+import { showWindow } from '../window/window';
 import { answerButtons, watchMatters, wholeText } from './matters';
 
 const describeProgress = ({ title, done, total, note }: Operation): string =>
@@ -14,7 +14,7 @@ const describeProgress = ({ title, done, total, note }: Operation): string =>
 export function mountIndicator(app: Winnow): void {
   const text = h('span', { class: 'winnow-indicator-text', role: 'status' });
   const line = h('div', { id: 'winnow_indicator', class: 'winnow', hidden: true });
-  /** What the user has put away, for as long as the chat stays open. The drawer and the viewer still show it. */
+  /** What the user has put away, for as long as the chat stays open. The drawer and the window still show it. */
   let putAway = { chat: app.chat, texts: new Set<string>() };
   let matters: Matter[] = [];
   let drawn: number | Matter | undefined;
@@ -43,7 +43,7 @@ export function mountIndicator(app: Winnow): void {
       };
       show(matter, matter.kind === 'paused' ? 'pause' : 'triangle-exclamation', () => [
         ...answerButtons(app, matter),
-        iconButton('book-open', t`Open the memory`, () => app.attempt(() => showMemory(app))),
+        iconButton('book-open', t`Open the Story tab`, () => app.attempt(() => showWindow(app, 'story'))),
         iconButton('xmark', t`Hide this line`, hide),
       ]);
     }

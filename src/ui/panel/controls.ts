@@ -1,7 +1,11 @@
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { openChatState } from '../../core/stored/chatState';
-import { openSettings } from '../../core/stored/settings';
+import { idOf, type ControlSpec } from '../../core/stored/controlSpec';
+import { controlTable } from '../../core/stored/controls';
+import { own } from '../../core/stored/repair';
+import { openSettings, type Settings } from '../../core/stored/settings';
+import { h, select } from '../dom';
 
 type Control = HTMLInputElement | HTMLSelectElement;
 type Values = Record<string, unknown>;
@@ -16,32 +20,34 @@ interface Setting {
 const follow = (root: object, path: readonly string[]): Values =>
   path.reduce((holder, step) => holder[step] as Values, root as Values);
 
-/** `data-setting` is a path from `stripping` or `options` in the settings, or from `injection` or `state` in the chat. */
 function settingOf(app: Winnow, control: Control): Setting {
   const { chat, store } = app;
   const [root = '', ...path] = (control.dataset.setting ?? '').split('.');
   const key = path.pop() ?? '';
   if (root === 'stripping' || root === 'options') {
     const inner = root === 'stripping' ? ['content_stripping', ...path] : path;
-    const holder = follow(root === 'stripping' ? store.settings() : store.options(chat), inner);
+    const profile = root === 'options' ? store.profileName(chat) : '';
+    // Found anew for the write: the stored objects may have been replaced since, by a repair or a script.
+    const holderIn = (settings: Settings): Values => {
+      const options = profile === '' ? settings : own(settings.profiles, profile);
+      if (!options) throw new Error(t`The profile "${profile}" is gone, so the value was not stored.`);
+      return follow(options, inner);
+    };
     return {
-      value: holder[key],
+      value: holderIn(store.settings())[key],
       fallback: () => follow(openSettings(undefined).value, inner)[key],
-      write: (value) => store.changeSettings(() => (holder[key] = value)),
+      write: (value) => store.changeSettings((settings) => (holderIn(settings)[key] = value)),
     };
   }
-  const inner = root === 'injection' ? [root] : [];
-  const fallback = (): unknown => follow(openChatState(undefined).value, inner)[key];
+  const fallback = (): unknown => follow(openChatState(undefined).value, path)[key];
   return {
-    value: chat ? follow(store.state(chat), inner)[key] : fallback(),
+    value: chat ? follow(store.state(chat), path)[key] : fallback(),
     fallback,
     write(value) {
       const target = chat ?? app.requireChat();
+      const [group] = path;
       const change = { [key]: value };
-      return store.saveState(
-        target,
-        root === 'state' ? change : { injection: { ...store.state(target).injection, ...change } },
-      );
+      return store.saveState(target, group ? { [group]: { ...follow(store.state(target), path), ...change } } : change);
     },
   };
 }
@@ -119,10 +125,35 @@ function bindControl(app: Winnow, control: Control): () => void {
   return refresh;
 }
 
-/** Ties every `[data-setting]` control to its stored value. Returns a function that shows the values anew. */
-export function bindControls(app: Winnow, panel: HTMLElement): () => void {
-  const refreshers = Array.from(panel.querySelectorAll<Control>('[data-setting]'), (control) =>
-    bindControl(app, control),
-  );
+/** A control of the table, and the label that holds it. */
+function draw(spec: ControlSpec): { control: Control; label: HTMLElement } {
+  const { key, kind, tooltip: title, min, max, choices = [], needs, testId } = spec;
+  const attributes = {
+    id: idOf(key),
+    title,
+    'data-setting': key,
+    'data-needs': key.startsWith('state.') ? 'chat' : needs && idOf(needs),
+    'data-testid': testId,
+  };
+  const control =
+    kind === 'choice'
+      ? select(choices, '', attributes)
+      : h('input', { ...attributes, type: kind, min, max, class: kind !== 'checkbox' && 'text_pole' });
+  const text = h('span', {}, spec.label);
+  const layout = { checkbox: 'checkbox_label', number: 'winnow-setting', date: 'winnow-field', choice: 'winnow-field' };
+  const parts = kind === 'checkbox' ? [control, text] : [text, control];
+  return { control, label: h('label', { class: `${layout[kind]}${needs ? ' winnow-indent' : ''}`, title }, ...parts) };
+}
+
+/** Draws the table's controls into the drawer, tied to their stored values. Returns a function that shows those anew. */
+export function addControls(app: Winnow, panel: HTMLElement): () => void {
+  const refreshers = Object.entries(controlTable()).flatMap(([group, specs]) => {
+    const place = panel.querySelector(`[data-controls="${group}"]`);
+    if (!place) throw new Error(`settings.html has no place for the controls of "${group}".`);
+    return specs.map(draw).map(({ control, label }) => {
+      place.append(label);
+      return bindControl(app, control);
+    });
+  });
   return () => refreshers.forEach((refresh) => refresh());
 }

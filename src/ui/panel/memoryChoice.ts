@@ -14,7 +14,7 @@ function explain(choice: MemoryChoice | undefined, options: Options): Child[] {
     ),
     budget.max_chat_tokens > 0 &&
       !options.auto_compact &&
-      warning(t`Switch on "Compact automatically" too, or older messages are left out with no recap.`),
+      warning(t`Switch on "Compact automatically" too, or older messages are forgotten.`),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { activeScope } from '../../app/patterns/lists';
+import type { PlanFeed } from '../../app/request/planFeed';
 import type { Winnow } from '../../app/winnow';
 import { isReply } from '../../core/chat/message';
 import { scopeName } from '../../core/contentStripping/scopes';
@@ -6,10 +7,12 @@ import { t } from '../../core/i18n';
 import { mountSettings } from '../../host/page';
 import { describeMemory } from '../memory/actions';
 import { checkbox, debounce, fill, find, hint, onPress, warning } from '../dom';
-import { bindControls } from './controls';
+import { addControls } from './controls';
+import { bindManual } from './manual';
 import { bindMemoryChoice } from './memoryChoice';
 import { bindProfiles } from './profiles';
 import { queueView } from './queue';
+import { bindStanding } from './standing';
 
 function showPatternCount(app: Winnow, panel: HTMLElement): void {
   const patterns = app.store.patterns(app.chat);
@@ -54,9 +57,12 @@ function showDependencies(app: Winnow, panel: HTMLElement): void {
 }
 
 /** @param buttons What each button does, by its id. */
-export async function mountPanel(app: Winnow, buttons: Record<string, () => unknown>): Promise<void> {
+export async function mountPanel(app: Winnow, feed: PlanFeed, buttons: Record<string, () => unknown>): Promise<void> {
   const panel = await mountSettings();
-  const showControls = bindControls(app, panel);
+  const showControls = addControls(app, panel);
+  const isInView = (): boolean => find(panel, 'div', 'winnow_content').offsetParent !== null;
+  const showStanding = bindStanding(app, feed, panel, isInView);
+  bindManual(app, find(panel, 'a', 'winnow_manual'));
   const showProfiles = bindProfiles(app, panel);
   const showMemoryChoice = bindMemoryChoice(app, panel);
   for (const [id, action] of Object.entries(buttons)) onPress(find(panel, 'button', id), () => app.attempt(action));
@@ -76,7 +82,8 @@ export async function mountPanel(app: Winnow, buttons: Record<string, () => unkn
   };
   // These read the whole chat, so they wait until the drawer can be seen.
   const showChat = (): void => {
-    if (find(panel, 'div', 'winnow_content').offsetParent === null) return;
+    if (!isInView()) return;
+    showStanding();
     find(panel, 'p', 'winnow_memory_status').textContent = describeMemory(app);
     showSpeakers(app, find(panel, 'div', 'winnow_speakers'));
   };

@@ -37,7 +37,7 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
   const forChat = find(panel, 'select', 'winnow_profile_chat');
   const press = (name: string, action: () => unknown): HTMLButtonElement =>
     onPress(find(panel, 'button', `winnow_profile_${name}`), () => app.attempt(action));
-  /** The profile in force when the controls were last shown. The box moves with it, to show what the panel edits. */
+  /** The profile in force when the controls were last shown. The box moves with it, to show what the drawer edits. */
   let lastInForce = '';
 
   const useInChat = (chat: OpenChat, name: string): Promise<void> =>
@@ -51,7 +51,7 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
     fill(
       mismatch,
       name !== inForce &&
-        warning(t`This panel edits "${label(inForce)}", which is in force, and not "${label(name)}".`),
+        warning(t`The drawer edits "${label(inForce)}", which is in force, and not "${label(name)}".`),
     );
     use.hidden = name === inForce || name === '' || !app.chat;
   };
@@ -84,7 +84,7 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
     store.changeSettings((settings) => addProfile(settings, name, store.options(chat)));
     if (!chat) return notify('success', t`Saved "${name}". To use or edit it, open a chat and choose it there.`);
     await useInChat(chat, name);
-    notify('success', t`Saved "${name}". This chat now uses it, and the panel edits it.`);
+    notify('success', t`Saved "${name}". This chat now uses it, and the drawer edits it.`);
   });
   press('export', () => {
     const settings = store.settings();

@@ -4,7 +4,7 @@ import type { Winnow } from '../../app/winnow';
 import type { Mark } from '../../core/chat/notes';
 import { parseRange, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
-import { showInspector } from './inspector';
+import { showWindow } from '../window/window';
 import { rangeArgument, type Command } from '../commands/define';
 
 function rangeFor(mark: Mark, value: string, off: boolean, length: number): Range {
@@ -45,7 +45,7 @@ export function contextCommands(app: Winnow): Command[] {
       help: t`Returns each message's state in the next request, with its reason, and the request's tokens.`,
       async run({ quiet }) {
         const report = await reportNextRequest(app);
-        if (!quiet) showInspector(app);
+        if (!quiet) showWindow(app, 'request');
         return report;
       },
     },

@@ -1,14 +1,11 @@
 import { statusHistory } from '../../app/status';
-import type { Winnow } from '../../app/winnow';
-import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { fieldKey } from '../../core/status/fields';
 import type { Change, FieldHistory } from '../../core/status/history';
 import { pointsOf, type Point } from '../../core/status/numbers';
-import { jumpToMessage } from '../../host/page';
-import { openDialog } from '../dialog';
-import { button, debounce, fill, h, hint, icon, onPress, row, warning } from '../dom';
-import { keepCurrent } from '../live';
+import { button, fill, h, hint, onPress, row } from '../dom';
+import type { Frame, Tab } from '../window/tab';
+import { remedyButton } from '../window/verdict';
 import { chart } from './chart';
 
 /** These bound what is drawn, however long the chat. The search box and the pages reach the rest. */
@@ -17,7 +14,6 @@ const CHANGES_A_PAGE = 10;
 const CHART_STRETCHES = 100;
 /** With no more fields than this, a search box is only clutter. */
 const FEW_FIELDS = 10;
-const REDRAW_DELAY_MS = 200;
 
 type GoTo = (index: number) => unknown;
 type Charted = FieldHistory & { points: Point[] };
@@ -82,9 +78,8 @@ function fieldCard(field: Charted, newest: number, unfolded: Unfolded, goTo: GoT
   );
 }
 
-/** The open chat's fields: their current values, a chart for each number, and their changes. It keeps itself current. */
-export function statusView(app: Winnow, goTo: GoTo): HTMLElement {
-  const chat = app.requireChat();
+/** The open chat's fields: their current values, a chart for each number, and their changes. */
+export function statusTab({ app, session, goTo }: Frame): Tab {
   const search = h('input', {
     type: 'search',
     class: 'text_pole',
@@ -92,10 +87,9 @@ export function statusView(app: Winnow, goTo: GoTo): HTMLElement {
     'aria-label': t`Find a field`,
     hidden: true,
   });
-  const area = h('div', {}, hint(icon('spinner fa-spin'), ` ${t`Reading the status blocks…`}`));
+  const area = h('div');
   const unfolded: Unfolded = new Map();
   let fields: Charted[] = [];
-  let reads = 0;
 
   const draw = (): void => {
     search.hidden = fields.length <= FEW_FIELDS && search.value === '';
@@ -103,7 +97,8 @@ export function statusView(app: Winnow, goTo: GoTo): HTMLElement {
       fill(
         area,
         hint(t`No status block with fields was found in this chat.`),
-        hint(t`"Find status blocks" in the drawer teaches Winnow what they look like.`),
+        hint(t`Once Winnow knows this chat's blocks, their values and changes appear here.`),
+        row(remedyButton(app, 'find_blocks')),
       );
       return;
     }
@@ -122,34 +117,20 @@ export function statusView(app: Winnow, goTo: GoTo): HTMLElement {
       found.length > shown.length && hint(t`Fields not shown: ${found.length - shown.length}. Search to find them.`),
     );
   };
-  const read = async (): Promise<void> => {
-    const thisRead = ++reads;
-    try {
+  search.addEventListener('input', draw);
+  return {
+    element: h('div', { class: 'winnow-status' }, search, area),
+    async read() {
       const charted: Charted[] = [];
       const pace = app.host.pacer();
-      for (const history of await statusHistory(app, chat)) {
+      for (const history of await statusHistory(app, session.chat)) {
         await pace();
         charted.push({ ...history, points: pointsOf(history, CHART_STRETCHES) });
       }
-      if (thisRead !== reads) return;
-      fields = charted;
-      draw();
-    } catch (error) {
-      fill(area, warning(describeError(error)));
-    }
+      return () => {
+        fields = charted;
+        draw();
+      };
+    },
   };
-
-  const view = h('div', { class: 'winnow-status' }, search, area);
-  search.addEventListener('input', draw);
-  keepCurrent(app, view, debounce(read, REDRAW_DELAY_MS));
-  void read();
-  return view;
-}
-
-export function showStatus(app: Winnow): void {
-  const goTo = (index: number): Promise<void> => {
-    dialog.close();
-    return app.attempt(() => jumpToMessage(index));
-  };
-  const dialog = openDialog(app, { title: t`Status history`, class: 'winnow-status-dialog' }, statusView(app, goTo));
 }

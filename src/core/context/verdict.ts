@@ -1,0 +1,95 @@
+// One sentence on the next request, and the one thing that would most improve it.
+import { formatRange } from '../chat/range';
+import { t } from '../i18n';
+import type { Plan } from './plan';
+import { countFates, type Fate } from './runs';
+import { describeWarning, type Warning } from './warnings';
+
+export type Remedy = 'compact' | 'repair' | 'memory_on' | 'send_all' | 'find_blocks' | 'patterns' | 'strip_on';
+
+export interface Verdict {
+  tone: 'good' | 'warning';
+  text: string;
+  advice?: string;
+  remedy?: Remedy;
+  /** The plan's warning that the text tells of already. */
+  covers?: Warning;
+}
+
+/** What a plan does not say about the chat. */
+export interface Circumstances {
+  memoryOn: boolean;
+  compactsByItself: boolean;
+  /** Whether a compaction has anything to do. It reads the whole memory, so it is asked only when it matters. */
+  canCompact(): boolean;
+  stripping: 'no_patterns' | 'pattern_cannot_run' | 'off' | 'on';
+}
+
+type Judged = Pick<Plan, 'entries' | 'warnings' | 'fill' | 'rest'>;
+type Counts = Record<Fate, number>;
+
+/** From this share of the context on, a few more turns fill it. */
+const NEARLY_FULL = 0.85;
+
+const REMEDY_FOR: Partial<Record<Extract<Warning, string>, Remedy>> = {
+  memory_budget: 'compact',
+  uncorrected: 'repair',
+};
+
+function ofWarning(warning: Warning): Verdict {
+  const told = { tone: 'warning', covers: warning } as const;
+  if (typeof warning === 'string') return { ...told, text: describeWarning(warning), remedy: REMEDY_FOR[warning] };
+  const text = t`Only messages ${formatRange(warning)} are sent, because you chose that range.`;
+  return { ...told, text, remedy: 'send_all' };
+}
+
+function ofForgetting({ rest }: Judged, count: number, chat: Circumstances): Verdict {
+  // Until a request has been built, the size of the card and prompts is an estimate, and so is this number.
+  const many = rest.measured
+    ? t`${count} old messages are being forgotten.`
+    : t`About ${count} old messages are being forgotten.`;
+  const told = { tone: 'warning', text: count === 1 ? t`One old message is being forgotten.` : many } as const;
+  if (!chat.memoryOn) return { ...told, advice: t`This chat's memory is switched off.`, remedy: 'memory_on' };
+  if (!chat.canCompact())
+    return { ...told, advice: t`Compacting cannot make more room. Raise the context size or the budget.` };
+  const advice = t`There is no room for them. Compacting has the model write short recaps, and sends those instead.`;
+  return { ...told, advice, remedy: 'compact' };
+}
+
+function ofStripping({ stripping }: Circumstances): Verdict | undefined {
+  if (stripping === 'pattern_cannot_run')
+    return { tone: 'warning', text: t`A pattern cannot run, so its old status blocks are sent.`, remedy: 'patterns' };
+  if (stripping === 'off')
+    return { tone: 'warning', text: t`Stripping is switched off, so old status blocks are sent.`, remedy: 'strip_on' };
+  return undefined;
+}
+
+function allIsWell({ sent, recapped, left_out: leftOut }: Counts): string {
+  if (leftOut > 0)
+    return t`Everything fits. Messages sent: ${sent}, recapped: ${recapped}, left out by a mark or a setting: ${leftOut}.`;
+  if (recapped === 0) return t`Nothing is forgotten: the whole chat is sent.`;
+  return t`Nothing is forgotten: ${recapped} messages are recapped, and ${sent} are sent.`;
+}
+
+function nextStep({ entries, fill }: Judged, chat: Circumstances): Pick<Verdict, 'advice' | 'remedy'> {
+  if (fill >= NEARLY_FULL && chat.memoryOn && !chat.compactsByItself && chat.canCompact())
+    return { advice: t`The context is nearly full. Compact before old messages are forgotten.`, remedy: 'compact' };
+  if (chat.stripping === 'no_patterns') {
+    const advice = t`If the replies repeat a status block, Winnow can strip the old copies.`;
+    return { advice, remedy: 'find_blocks' };
+  }
+  const stripped = entries.filter(({ reason }) => reason === 'stale_blocks').length;
+  return stripped > 0 ? { advice: t`Old status blocks are stripped from ${stripped} of the sent messages.` } : {};
+}
+
+/** The worst that is true of the plan comes first. */
+export function verdictOf(plan: Judged, chat: Circumstances): Verdict {
+  if (plan.entries.length === 0) return { tone: 'good', text: t`This chat has no messages.` };
+  const counts = countFates(plan.entries);
+  // No compaction helps while either of these holds.
+  const overriding = plan.warnings.find((warning) => typeof warning !== 'string' || warning === 'no_room');
+  if (overriding) return ofWarning(overriding);
+  if (counts.forgotten > 0) return ofForgetting(plan, counts.forgotten, chat);
+  if (plan.warnings[0]) return ofWarning(plan.warnings[0]);
+  return ofStripping(chat) ?? { tone: 'good', text: allIsWell(counts), ...nextStep(plan, chat) };
+}
