@@ -10,6 +10,7 @@ import { benchSaving } from './saving';
 import { benchRecaps } from './recaps';
 import { benchScale } from './scale';
 import { benchStatus } from './status';
+import { benchWindow } from './window';
 
 const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   cost: () => withLab(benchCost),
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   saving: benchSaving,
   fields: benchFields,
   status: () => withLab(benchStatus),
+  window: () => withLab(benchWindow),
 };
 
 /** Prints the named benchmarks, or all, as Markdown. Progress goes to standard error. */

@@ -13,7 +13,7 @@ const WINNOW = {
   content_stripping: { global_patterns: [{ name: 'Season', pattern: String.raw`\[Season: [^\]\n]*\]` }] },
 };
 
-/** The first history of a chat, which reads every block, the second, which reads none, and then the dialog. */
+/** The first history of a chat, which reads every block, the second, which reads none, and then the tab. */
 async function measure(tavern: Tavern, messages: Message[]): Promise<HoldReading[]> {
   const { page } = tavern;
   await openChat(tavern, messages, WINNOW);
@@ -39,7 +39,7 @@ export async function benchStatus({ software, encode, trial }: Lab): Promise<voi
   const messages = history(LONG, encode);
   const short = await trial('a short history', (tavern) => measure(tavern, messages.slice(0, LONG / 10)));
   const long = await trial('a long history', (tavern) => measure(tavern, messages));
-  const rows = ['`/status-history`, the first time', 'The second time', 'The dialog'].map((name, i) => {
+  const rows = ['`/status-history`, the first time', 'The second time', 'The Status tab'].map((name, i) => {
     const [small = NaN, large = NaN] = [short[i]?.totalMs, long[i]?.totalMs];
     return [
       name,

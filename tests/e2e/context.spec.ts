@@ -128,18 +128,18 @@ test('a budget too small for the pins and the last exchange warns, and sends the
     messages,
     winnow: withSeason({}, { keep_recent_messages: 2, context_budget: { max_chat_tokens: 10 } }),
   });
-  const press = async (index: number, button: string) => {
+  const tick = async (index: number, label: string, range = String(index)) => {
     await page.locator(`.mes[mesid="${index}"] .extraMesButtonsHint`).click();
-    await page.locator(`.mes[mesid="${index}"] .winnow-button-${button}`).click();
+    await page.locator(`.mes[mesid="${index}"] .winnow-button-options`).click();
+    await page.locator('#winnow_range').fill(range);
+    await page.getByLabel(label).check();
+    await answer(tavern);
   };
   // Just after a chat loads, SillyTavern clicks its text box, which closes any open menu.
   await expect(page.locator('#send_textarea')).toBeFocused();
-  await press(16, 'pin');
-  await press(17, 'options');
-  await page.locator('#winnow_range').fill('2-3');
-  await page.getByLabel('Pin: always send').check();
-  await answer(tavern);
-  await press(18, 'scene');
+  await tick(16, 'Pin: always send');
+  await tick(17, 'Pin: always send', '2-3');
+  await tick(18, 'End a scene');
   await expect(page.locator('.mes[mesid="18"]')).toHaveClass(/winnow-scene-end/);
 
   const request = await tavern.send('Onward.');

@@ -1,6 +1,6 @@
 import { expect, test, userMessage, type Tavern } from '../support';
 import { reply } from '../support/story';
-import { pattern } from './helpers';
+import { openSettings, pattern } from './helpers';
 
 const HP = '[HP: 3 | Mood: calm]';
 
@@ -58,7 +58,7 @@ test('blocks fold in what SillyTavern drew, or not at all, and follow its redraw
     settings: { extension_settings: { regex, disabledExtensions: [] } },
   });
   const plain = await drawn(tavern);
-  const toggle = (await tavern.openDrawer()).locator('#apply_to_display');
+  const toggle = (await openSettings(tavern)).locator('#apply_to_display');
   const setFolding = (on: boolean) =>
     toggle.evaluate((box: HTMLInputElement, on) => box.checked !== on && box.click(), on);
   await page.locator('#extensions-settings-button > .drawer-toggle').click();

@@ -8,6 +8,8 @@ import {
   configure,
   editMessage,
   expectToast,
+  openSettings,
+  openWindow,
   range,
   report,
   sent,
@@ -133,8 +135,7 @@ test('excluded messages are marked with their reason, and Refresh Memory applies
   await expect(page.locator('.mes[mesid="5"] .winnow-mark')).toHaveAttribute('title', 'Covered by a recap.');
   expect((await tavern.chatFile()).messages[7].is_system).toBe(true);
 
-  const drawer = await tavern.openDrawer();
-  await drawer.getByText('Which messages count').click();
+  const drawer = await openSettings(tavern);
   await drawer.getByLabel('Bram').uncheck();
   expect((await status(tavern)).chapters[0].valid).toBe(true);
   await drawer.getByRole('button', { name: 'Refresh Memory' }).click();
@@ -154,7 +155,7 @@ test('the viewer edits, keeps, redoes, exports and deletes a recap', async ({ ta
   const messages = story(33);
   await tavern.open({ messages, winnow: withSeason() });
   await compact(tavern);
-  const view = async () => (await tavern.openDrawer()).locator('#winnow_view_memory').click();
+  const view = () => openWindow(tavern, 'story');
   const recap = page.locator('.winnow-recap');
   await view();
   await recap.locator('.winnow-recap-edit').click();
@@ -167,13 +168,13 @@ test('the viewer edits, keeps, redoes, exports and deletes a recap', async ({ ta
   await expect(recap).toContainText('Edited by you');
   await recap.locator('.winnow-recap-jump').click();
   await expect(page.locator('.mes[mesid="0"]')).toBeInViewport();
-  if (await page.locator('#winnow_settings').isVisible()) await closeDrawer(tavern);
+  await expect(page.locator('#winnow_settings')).toBeHidden();
 
   await editMessage(tavern, 1, 'Changed.');
   expect((await compact(tavern)).chapters).toMatchObject([{ from: 0, to: 20, text: 'My own words.', valid: false }]);
   await view();
   await recap.locator('.winnow-recap-accept').click();
-  await expect(recap).toContainText('In the prompt');
+  await expect(recap.locator('.winnow-tag')).toHaveText('Sent');
   expect(await tavern.command('/recap-export format=markdown')).toMatch(
     /## Chapter 1\n\n\*Messages 0-20 · .*\*\n\nMy own words\./,
   );
@@ -189,7 +190,7 @@ test('the viewer edits, keeps, redoes, exports and deletes a recap', async ({ ta
   await expect(recap).toContainText('Told again.');
   await recap.locator('.winnow-recap-delete').click();
   await answer(tavern);
-  await expect(page.locator('.winnow-memory')).toContainText('There are no recaps yet');
+  await expect(page.locator('.winnow-story')).toContainText('There are no recaps yet');
   await expect.poll(async () => (await tavern.chatFile()).raw).not.toContain('Told again.');
 });
 
@@ -200,8 +201,7 @@ test('injection follows the chat’s settings, and prompts can be edited and res
     winnow: withSeason(),
     metadata: { auto_recap: { injection: { position: 1, depth: 1, role: 'user' } } },
   });
-  const drawer = await tavern.openDrawer();
-  await drawer.getByText('Model and prompts').click();
+  const drawer = await openSettings(tavern);
   await drawer.locator('#winnow_prompts').click();
   const template = topDialog(tavern).getByLabel('Template');
   await template.fill('{{#each messages}');
@@ -219,7 +219,7 @@ test('injection follows the chat’s settings, and prompts can be edited and res
     role: 'user',
     content: expect.stringContaining(HEADER),
   });
-  await (await tavern.openDrawer()).getByText('Injection in this chat').click();
+  await openSettings(tavern);
   await drawer.locator('#winnow_injection_enabled').uncheck();
   await closeDrawer(tavern);
   const request = await tavern.send('Again.');
@@ -238,7 +238,7 @@ test('macros and markup in messages and recaps stay text @main', async ({ tavern
   await compact(tavern);
   expect(tavern.model.of('recap')[0].text).toContain(hostile);
   expect((await tavern.send('Onward.')).text.replaceAll('\u200b', '')).toContain(`They said ${hostile}`);
-  await (await tavern.openDrawer()).locator('#winnow_view_memory').click();
+  await openWindow(tavern, 'story');
   await expect(tavern.page.locator('.winnow-recap').first()).toContainText(hostile);
   expect([await tavern.command('/getvar a'), await tavern.command('/getvar b')]).toEqual(['', '']);
   expect(await tavern.page.title()).not.toBe('ran');

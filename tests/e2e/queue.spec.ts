@@ -1,5 +1,16 @@
 import { blocksIn, expect, gate, proseOf, story, test } from '../support';
-import { compact, configure, expectToast, range, sent, settled, start, status, withSeason } from './helpers';
+import {
+  compact,
+  configure,
+  expectToast,
+  openWindow,
+  range,
+  sent,
+  settled,
+  start,
+  status,
+  withSeason,
+} from './helpers';
 
 test('a reply sets off strip, detect and recap in turn, and the prompt waits for a compaction', async ({ tavern }) => {
   const messages = story(33);
@@ -65,9 +76,9 @@ test('auto_compact runs at its threshold, and between compactions only the last 
     const stable = requests[turn - 1].messages.slice(0, -2);
     expect(requests[turn].messages.slice(0, stable.length)).toEqual(stable);
   }
-  await (await tavern.openDrawer()).locator('#winnow_inspect').click();
+  await openWindow(tavern, 'request');
   await expect(tavern.page.locator('.winnow-chart span')).toHaveCount(5);
-  await expect(tavern.page.locator('.winnow-inspector')).toContainText('3 requests ago: The memory changed.');
+  await expect(tavern.page.locator('.winnow-request')).toContainText('3 requests ago: The memory changed.');
 });
 
 test('a send waits for recaps only when messages would fall out, and the wait can be skipped', async ({ tavern }) => {

@@ -1,5 +1,15 @@
 import { blocksIn, expect, proseOf, statusBlock, story, test } from '../support';
-import { answer, closeDrawer, editMessage, range, settled, texts, topDialog, withSeason } from './helpers';
+import {
+  answer,
+  closeDrawer,
+  editMessage,
+  openSettings,
+  range,
+  settled,
+  texts,
+  topDialog,
+  withSeason,
+} from './helpers';
 
 const saving = (stripping: object = {}) => withSeason({ apply_to_messages: true, ...stripping });
 
@@ -62,7 +72,7 @@ test('the strip commands preview, skip, force and clear', async ({ tavern }) => 
   expect(preview.messages).toEqual([0, 2, 4, 6].map((index) => ({ index, removed: blocksIn(messages[index].mes) })));
   expect(preview.tokens).toBeGreaterThan(80);
 
-  await (await tavern.openDrawer()).locator('#apply_to_messages').check();
+  await (await openSettings(tavern)).locator('#apply_to_messages').check();
   expect(await tavern.command('/strip-content quiet=true')).toEqual({ modified: 5, skipped: 0 });
   expect(await tavern.command('/strip-content quiet=true')).toEqual({ modified: 0, skipped: 10 });
   expect(await tavern.command('/strip-content quiet=true force=true 0')).toEqual({ modified: 1, skipped: 0 });
@@ -82,7 +92,7 @@ test('Strip Now asks with a diff, and the scissors undo even after an edit', asy
   const { page } = tavern;
   const messages = story(9);
   await tavern.open({ messages, winnow: saving() });
-  const stripNow = (await tavern.openDrawer()).locator('#strip_content_now');
+  const stripNow = (await openSettings(tavern)).locator('#strip_content_now');
   await stripNow.click();
   await expect(topDialog(tavern)).toContainText('Messages: 4');
   await expect(topDialog(tavern).locator('del')).toHaveText([0, 2, 4, 6].map((index) => statusBlock(index)));
@@ -125,7 +135,7 @@ test('stale blocks fold on screen, and a click opens one', async ({ tavern }) =>
 
   await tavern.send('Onward.');
   await expect(page.locator('.winnow-fold')).toHaveCount(5);
-  await (await tavern.openDrawer()).locator('#apply_to_display').uncheck();
+  await (await openSettings(tavern)).locator('#apply_to_display').uncheck();
   await expect(page.locator('.winnow-fold')).toHaveCount(0);
   for (const index of range(0, 4))
     await expect(page.locator(`.mes[mesid="${index * 2}"]`)).toContainText(statusBlock(index * 2));

@@ -8,6 +8,8 @@ import {
   compact,
   editMessage,
   openEditor,
+  openSettings,
+  openWindow,
   pattern,
   SEASON,
   topDialog,
@@ -71,7 +73,7 @@ for (const [look, width, theme] of [
     await tavern.command('/context-pin quiet=true 179');
     for (const text of ['What is left in the cellar?', 'And the roof?']) await tavern.send(text);
     await editMessage(tavern, 165, 'A changed word.');
-    const drawer = await tavern.openDrawer();
+    const drawer = await openSettings(tavern);
     const visit = async (name: string, button: string, selector: string, ready = selector) => {
       await drawer.locator(button).click();
       await page.locator(ready).first().waitFor();
@@ -80,8 +82,12 @@ for (const [look, width, theme] of [
     };
 
     await visit('find', '#winnow_find_blocks', '.winnow-find-blocks', '.winnow-finding');
-    await visit('memory', '#winnow_view_memory', '.winnow-memory');
-    await visit('inspector', '#winnow_inspect', '.winnow-inspector', '.winnow-bar');
+    for (const tab of ['story', 'status', 'request'] as const) {
+      await openWindow(tavern, tab);
+      await inspect(tavern, tab, '.winnow-window');
+    }
+    await answer(tavern);
+    await visit('manual', '#winnow_manual', '.winnow-manual', '.winnow-manual table');
     await visit('strip', '#strip_content_now', '.winnow-strip-preview');
     const editor = await openEditor(tavern);
     await inspect(tavern, 'editor', '.pattern-editor-dialog');
@@ -93,9 +99,7 @@ for (const [look, width, theme] of [
     tavern.model.on('recap', { status: 401 });
     await compact(tavern);
     await drawer.locator('.inline-drawer-header').evaluate((header) => header.scrollIntoView());
-    await inspect(tavern, 'panel', '#winnow_settings');
-    for (const summary of await drawer.locator('summary').all()) await summary.click();
-    await inspect(tavern, 'panel-unfolded', '#winnow_settings');
+    await inspect(tavern, 'drawer', '#winnow_settings');
     await visit('prompts', '#winnow_prompts', '.winnow-prompts');
 
     await closeDrawer(tavern);
@@ -139,6 +143,17 @@ test('the main path works by keyboard alone', async ({ tavern }) => {
   await expect(page.locator('.pattern-enabled')).toBeFocused();
   await page.keyboard.press('Escape');
   await expect(page.locator('.pattern-count')).toHaveText('0 patterns active (Character)');
+
+  await page.locator('#winnow_view_memory').press('Enter');
+  await expect(page.getByRole('tab', { name: 'Story' })).toBeFocused();
+  await page.keyboard.press('ArrowLeft');
+  await expect(page.getByRole('tab', { name: 'Next request', selected: true })).toBeFocused();
+  await tabTo('.winnow-run > details > summary');
+  await page.keyboard.press('Enter');
+  await tabTo('.winnow-message[data-index="1"] .winnow-go');
+  await page.keyboard.press('Enter');
+  await expect(page.locator('dialog[open]')).toHaveCount(0);
+  await expect(page.locator('#winnow_settings')).toBeHidden();
 });
 
 test('the interface speaks Simplified Chinese', async ({ tavern }) => {
@@ -149,6 +164,10 @@ test('the interface speaks Simplified Chinese', async ({ tavern }) => {
   await page.screenshot({ path: test.info().outputPath('chinese.png') });
   const english = async (text: Promise<string>) => (await text).match(/[a-z]{2,} [a-z]{2,}/gi);
   expect(await english(drawer.textContent().then(String))).toBeNull();
+  const tooltips = drawer.evaluate((panel) =>
+    Array.from(panel.querySelectorAll('[title]'), (each) => each.getAttribute('title')).join(),
+  );
+  expect(await english(tooltips)).toBeNull();
   expect(await english((await openEditor(tavern)).innerText())).toBeNull();
   await page.locator('#detect_strip_patterns').click();
   await topDialog(tavern).getByText(words['Make a pattern from an example']).click();

@@ -1,5 +1,5 @@
 import { expect, story, test, type Tavern } from '../support';
-import { answer, configure, expectToast, topDialog } from './helpers';
+import { answer, configure, expectToast, openSettings, topDialog } from './helpers';
 
 /** The settings in the running page, which are ahead of the file. */
 const stored = ({ page }: Tavern) =>
@@ -16,8 +16,7 @@ test('a control stores what the user has finished, and one choice writes several
     context: 16_384,
     winnow: { context_budget: budget, model_timeout_seconds: 9 },
   });
-  const drawer = await tavern.openDrawer();
-  await drawer.evaluate((panel) => panel.querySelectorAll('details').forEach((details) => (details.open = true)));
+  const drawer = await openSettings(tavern);
   const expectBudget = async (values: object) => expect(await stored(tavern)).toMatchObject({ context_budget: values });
 
   const newest = drawer.locator('#winnow_keep_last_messages');
@@ -69,7 +68,7 @@ test('a control stores what the user has finished, and one choice writes several
 test('settings profiles are saved, bound, renamed, exported and deleted', async ({ tavern }) => {
   const { page } = tavern;
   await tavern.open({ messages: story(33), chats: [{ name: 'other', messages: story(33) }] });
-  const drawer = await tavern.openDrawer();
+  const drawer = await openSettings(tavern);
   const threshold = drawer.getByTestId('filter-message-length');
   const box = drawer.locator('#winnow_profile');
   const name = async (button: string, text: string) => {
@@ -78,7 +77,6 @@ test('settings profiles are saved, bound, renamed, exported and deleted', async 
     await answer(tavern);
     await expect(box).toHaveValue(text);
   };
-  await drawer.getByText('Profiles', { exact: true }).click();
   await name('#winnow_profile_save', 'Hers');
   await name('#winnow_profile_save', 'Dark');
   await drawer.locator('#winnow_profile_character').selectOption('Hers');
@@ -97,7 +95,7 @@ test('settings profiles are saved, bound, renamed, exported and deleted', async 
   });
 
   await box.selectOption('Dark');
-  await expect(drawer).toContainText('This panel edits "Hers"');
+  await expect(drawer).toContainText('The drawer edits "Hers"');
   await page.setViewportSize({ width: 360, height: 800 });
   await drawer.locator('#winnow_profile_chat').scrollIntoViewIfNeeded();
   await page.screenshot({ path: test.info().outputPath('profiles.png'), animations: 'disabled' });

@@ -1,6 +1,6 @@
 import axe from 'axe-core';
 import { expect, story, test, type Tavern } from '../support';
-import { answer, closeDrawer, compact, SEASON, topDialog, withSeason } from './helpers';
+import { answer, closeDrawer, compact, openWindow, SEASON, topDialog, withSeason } from './helpers';
 
 interface History {
   name: string;
@@ -45,13 +45,12 @@ test('status history follows strips and swipes, and its dialog goes to a message
   await expect.poll(() => tavern.command('/status-get quiet=true treasury')).toBe('104 bits');
   await expect(tavern.command('/status-get Gold')).rejects.toThrow('The fields are: Season, Treasury');
 
-  await (await tavern.openDrawer()).locator('#winnow_status').click();
-  const dialog = page.locator('.winnow-status-dialog');
+  const dialog = await openWindow(tavern, 'status');
   await expect(dialog.locator('[data-field="Treasury"] summary')).toContainText('104 bits');
   await expect(dialog.locator('.winnow-status-chart')).toHaveCount(2);
   await dialog.locator('[data-field="Status"] summary').click();
   await expect(dialog.locator('.winnow-status-change')).toHaveCount(10);
-  await inspect(tavern, 'status', '.winnow-status-dialog');
+  await inspect(tavern, 'status', '.winnow-window');
   await dialog.getByRole('button', { name: 'Older' }).click();
   await dialog.locator('.winnow-status-change', { hasText: '#90' }).click();
   await expect(dialog).toBeHidden();
@@ -85,7 +84,7 @@ test('facts reach the model as text in a full context, and a branch drops those 
   await draft.press('Enter');
   await expect(page.locator('dialog[open]')).toHaveCount(0);
 
-  await (await tavern.openDrawer()).locator('#winnow_view_memory').click();
+  await openWindow(tavern, 'story');
   const view = page.locator('.winnow-facts');
   await view.getByRole('button', { name: 'New fact' }).click();
   await view.locator('textarea').fill(MACROS);
