@@ -54,6 +54,8 @@ for (const [look, width, theme] of [
 ] as const) {
   test(`every screen fits and passes axe: ${look}`, async ({ tavern }) => {
     const { page } = tavern;
+    // It checks a dozen screens in one page load.
+    test.slow();
     await page.setViewportSize({ width, height: width < 500 ? 740 : 900 });
     const stripping = {
       apply_to_messages: true,

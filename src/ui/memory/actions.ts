@@ -17,7 +17,7 @@ export function describeMemory(app: Winnow): string {
   const outdated = chapters.filter(({ valid }) => !valid).length;
   return [
     chapters.length === 1 ? t`The memory has one chapter.` : t`The memory has ${chapters.length} chapters.`,
-    recapped > 0 && t`It stands for ${recapped} messages.`,
+    recapped > 0 && t`${recapped} messages are recapped.`,
     outdated > 0 && t`Out of date: ${outdated}`,
   ]
     .filter(Boolean)

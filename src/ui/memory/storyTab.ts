@@ -7,6 +7,7 @@ import { allRecaps, byStoryOrder } from '../../core/memory/validity';
 import { button, fill, h, hint, row, type Child } from '../dom';
 import { factsView } from '../facts/view';
 import { download } from '../files';
+import { queueView } from '../panel/queue';
 import { focusRow, Lists } from '../window/lists';
 import type { Frame, Tab } from '../window/tab';
 import { remedyButton } from '../window/verdict';
@@ -55,14 +56,15 @@ export function storyTab(frame: Frame): Tab {
   const { app, goTo } = frame;
   const { chat } = frame.session;
   const lists = new Lists();
-  const recaps = h('div');
+  const [queue, recaps] = [h('div', { class: 'winnow-queue' }), h('div')];
   const story = h('div', {}, factsView(app), recaps);
   const finder = storySearch(app, (searching) => (story.hidden = searching));
   let shown: View | undefined;
   const draw = (view: View): void => fill(recaps, ...recapLists(frame, view));
 
   return {
-    element: h('div', { class: 'winnow-story' }, finder.element, story),
+    element: h('div', { class: 'winnow-story' }, queue, finder.element, story),
+    close: queueView(app, queue),
     async read() {
       const plan = await previewPlan(app, chat);
       return () => {

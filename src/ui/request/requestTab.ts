@@ -12,6 +12,7 @@ import { t } from '../../core/i18n';
 import { sum } from '../../core/tokens';
 import { costView } from '../cost/view';
 import { fill, h, hint, row, warning } from '../dom';
+import { queueView } from '../panel/queue';
 import { recallView } from '../recall/view';
 import { focusRow, Lists } from '../window/lists';
 import { fateTag, messageKey, messageRow, shownText, snippet, wholeText, type RowSpec } from '../window/messageRow';
@@ -65,19 +66,23 @@ export function requestTab(frame: Frame): Tab {
   const { chat } = session;
   const lists = new Lists();
   const [top, cost, messages] = [h('div'), h('div'), h('div')];
+  const [verdictArea, queue] = [h('div'), h('div', { class: 'winnow-queue' })];
   const recalled = recallView(frame);
   let shown: Preview | undefined;
 
   const drawTop = ({ plan, report }: Preview): void => {
     const verdict = verdictOn(app, chat, plan);
     fill(
-      top,
+      verdictArea,
       h(
         'div',
         { class: 'winnow-card winnow-verdict' },
         ...verdictText(verdict),
         verdict.remedy && row(remedyButton(app, verdict.remedy)),
       ),
+    );
+    fill(
+      top,
       ...plan.warnings.filter((each) => each !== verdict.covers).map((each) => warning(describeWarning(each))),
       ...tokenBar(report),
       !plan.rest.measured && hint(t`The card and prompts are an estimate until a request has been sent.`),
@@ -99,6 +104,7 @@ export function requestTab(frame: Frame): Tab {
     element: h(
       'div',
       { class: 'winnow-request' },
+verdictArea, queue,
       top,
       h('h4', {}, t`Cost`),
       cost,
@@ -106,6 +112,7 @@ export function requestTab(frame: Frame): Tab {
       recalled.element,
       messages,
     ),
+    close: queueView(app, queue),
     async read() {
       const preview = await previewRequest(app);
       const { plan } = preview;

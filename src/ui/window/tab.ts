@@ -10,11 +10,12 @@ export interface Frame {
   goTo: (index: number) => unknown;
 }
 
-/** A tab listens to nothing. The window has it read the chat again, and only while it is in view. */
+/** A tab does not follow the chat by itself. The window has it read again, and only while it is in view. */
 export interface Tab {
   element: HTMLElement;
   /** Reads, and resolves to what draws the result. The window leaves that undone if it has closed meanwhile. */
   read(): Promise<() => void>;
   /** Shows where this message is, once the tab has been drawn. */
   reveal?(index: number): void;
+  close?: () => void;
 }

@@ -6,7 +6,6 @@ import { confirm } from '../../host/dialogs';
 import { openDialog } from '../dialog';
 import { debounce, fill, h, hint, icon, onPress, warning } from '../dom';
 import { storyTab } from '../memory/storyTab';
-import { queueView } from '../panel/queue';
 import { requestTab } from '../request/requestTab';
 import { statusTab } from '../status/statusTab';
 import type { Frame, Tab, TabName } from './tab';
@@ -66,8 +65,8 @@ export function showWindow(app: Winnow, first = lastShown, message?: number): vo
     await jumpToMessage(index);
   };
   const frame: Frame = { app, session, goTo: (index) => app.attempt(() => goTo(index)) };
-  const [note, queue] = [h('div', { role: 'status' }), h('div', { class: 'winnow-list' })];
-  const panel = h('div', { id: 'winnow_tab_panel', role: 'tabpanel', tabindex: 0 }, queue, note);
+  const note = h('div', { role: 'status' });
+  const panel = h('div', { id: 'winnow_tab_panel', role: 'tabpanel', tabindex: 0 }, note);
   /** Tabs stay once they are built, and so does what was typed or unfolded in them. */
   const built = new Map<TabName, Tab>();
   let shown: Tab | undefined;
@@ -111,12 +110,11 @@ export function showWindow(app: Winnow, first = lastShown, message?: number): vo
   };
 
   const { bar, mark } = tabBar(select);
-  const stopQueue = queueView(app, queue);
   select(first);
   const spec = { title: 'Winnow', class: 'winnow-window', onData: debounce(refresh, SETTLE_MS) };
   const dialog = openDialog(app, spec, bar, panel);
   void dialog.result.finally(() => {
     shown = undefined;
-    stopQueue();
+    for (const tab of built.values()) tab.close?.();
   });
 }
