@@ -102,8 +102,13 @@ const EXCHANGES: Exchange[] = [
   ],
 ];
 
+const DAYS_AT_THE_MILL = [4, 5, 6, 12, 13, 14];
+
+export const dateOn = (day: number): string => `Spring - Day ${day}`;
+export const placeOn = (day: number): string => (DAYS_AT_THE_MILL.includes(day) ? 'The mill' : 'Thornfield Hall');
+
 export const manorBlock = (day: number, treasury: number, status: string): string =>
-  `[Season: Spring - Day ${day}, Year 847 CE | Treasury: ${treasury} bits | Status: ${status} | Condition: ${Math.min(100, 58 + 2 * day)}%]`;
+  `[Season: ${dateOn(day)} | Place: ${placeOn(day)} | Treasury: ${treasury} bits | Status: ${status} | Condition: ${Math.min(100, 58 + 2 * day)}%]`;
 
 /** A story that ended a minute ago, with a status block in every reply. It is long enough to compact. */
 export function sampleChat(): Message[] {

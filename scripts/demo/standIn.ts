@@ -1,3 +1,4 @@
+import { RECALL_FRAME } from '../../src/core/recall/quote';
 import type { ScriptedModel } from '../../tests/support/model';
 import { recapOf } from '../../tests/support/recaps';
 import { blocksIn } from '../../tests/support/story';
@@ -11,12 +12,17 @@ const SCENES = [
   '"Bram has bought a field," *Elara reports.* "I did warn you."',
 ];
 
+function describeRecall(request: string): string {
+  const passages = request.split(RECALL_FRAME.start)[1]?.split(RECALL_FRAME.end)[0];
+  return passages ? `Recalled: ${passages.trim().replace(/\s+/g, ' ')}` : 'Nothing was recalled.';
+}
+
 /** Scripts a model that says what it is, and that reports what each request held. */
 export function scriptStandIn(model: ScriptedModel): void {
   model.on('chat', ({ text, messages }, turn) => {
     const report = `Messages in this request: ${messages.length}. Status blocks: ${blocksIn(text).length}.`;
     const block = manorBlock(FIRST_DAY + turn, 115 + 3 * turn, 'Busy');
-    return `${SCENES[turn % SCENES.length]}\n\n(Scripted stand-in, not a language model. ${report})\n\n${block}`;
+    return `${SCENES[turn % SCENES.length]}\n\n(Scripted stand-in, not a language model. ${report} ${describeRecall(text)})\n\n${block}`;
   });
   model.on('recap', ({ text }) =>
     recapOf(text, 'Scripted stand-in: words picked from the scene follow.', RECAP_LENGTH),

@@ -89,7 +89,8 @@ export function showMessageOptions(app: Winnow, index: number, selection?: strin
     await dialog.result;
     await app.attempt(next);
   };
-  const learn = (): unknown => showFindBlocks(app, selection ? { example: selection } : { message: { index, text: originalText(message) } });
+  const learn = (): unknown =>
+    showFindBlocks(app, selection ? { example: selection } : { message: { index, text: originalText(message) } });
 
   input.addEventListener('input', draw);
   const dialog = openDialog(

@@ -114,7 +114,13 @@ function actionsOf(view: View, placed: Placed): HTMLElement {
   return h(
     'span',
     { class: 'winnow-actions' },
-    action('jump', 'location-arrow', t`Jump to its messages`, () => view.goTo(Math.max(0, placed.from)), !isInChat(placed)),
+    action(
+      'jump',
+      'location-arrow',
+      t`Jump to its messages`,
+      () => view.goTo(Math.max(0, placed.from)),
+      !isInChat(placed),
+    ),
     action('edit', 'pencil', t`Edit`, () => editByHand(app, placed)),
     placed.recap.edited && action('release', 'lock-open', t`Stop keeping my words`, () => release(app, placed)),
     action('redo', 'rotate', t`Redo`, () => redo(app, placed), !canRemake(placed)),

@@ -32,7 +32,7 @@ export function recallView(frame: Frame): RecallView {
         { class: 'winnow-message winnow-passage' },
         h('p', {}, index >= 0 && h('b', {}, `#${index} `), text),
         // A prologue's passage has no message in this chat.
-index >= 0 && goToButton(frame, index),
+        index >= 0 && goToButton(frame, index),
       );
     return [h('ol', { class: 'winnow-list' }, ...passages.map(row))];
   };

@@ -104,7 +104,8 @@ export function requestTab(frame: Frame): Tab {
     element: h(
       'div',
       { class: 'winnow-request' },
-verdictArea, queue,
+      verdictArea,
+      queue,
       top,
       h('h4', {}, t`Cost`),
       cost,

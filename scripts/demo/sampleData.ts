@@ -1,0 +1,24 @@
+import type { SeedOptions } from '../../tests/support/seed';
+import { sampleChat } from './sampleChat';
+import { sampleMemory } from './sampleMemory';
+
+const CHAT = 'Thornfield';
+export const UNTOUCHED_CHAT = 'Thornfield before Winnow';
+/** The recaps do not hold the answer, so only recall can give it. */
+export const QUESTION = 'What did my aunt name her hens after?';
+
+/** One story twice: with a pattern, a memory and a fact, and as a newcomer would bring it. */
+export function sampleData(): SeedOptions {
+  const messages = sampleChat();
+  const pattern = { id: 'sample', name: 'Status line', pattern: String.raw`\[Season: [^\]\n]*\]` };
+  return {
+    name: CHAT,
+    messages,
+    metadata: sampleMemory(messages),
+    chats: [{ name: UNTOUCHED_CHAT, messages }],
+    context: 4096,
+    // The stand-in bills nothing, so its requests are priced as those of a provider that caches.
+    winnow: { content_stripping: { chat_patterns: { [CHAT]: [pattern] } }, cache: { rule: 'prefix' } },
+    settings: { power_user: { reduced_motion: false } },
+  };
+}
