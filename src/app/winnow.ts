@@ -101,9 +101,11 @@ export class Winnow {
   }
 
   rules(chat: OpenChat | undefined): MemoryRules {
+    const state = chat && this.store.state(chat);
     return {
       options: this.store.options(chat),
-      disabledCharacters: chat ? this.store.state(chat).disabled_characters : [],
+      disabledCharacters: state?.disabled_characters ?? [],
+      includeHidden: state?.include_hidden,
     };
   }
 

@@ -2,7 +2,7 @@ import { t } from '../../core/i18n';
 import { describeFailure } from '../../core/memory/failures';
 import { remerge } from '../../core/memory/merging';
 import { chaptersIn, withoutVouchesAbove } from '../../core/memory/recapEdits';
-import { ancestorsOf, hasMessages, isChapter, type Placed } from '../../core/memory/validity';
+import { ancestorsOf, hasMessages, isChapter, isPrologue, type Placed } from '../../core/memory/validity';
 import type { Failure } from '../../core/stored/recaps';
 import { setMark } from '../chat/marks';
 import type { Running } from '../operationQueue';
@@ -66,7 +66,10 @@ export async function leaveOut(app: Winnow, failure: Failure): Promise<void> {
 
 /** Whether there is still something to make the recap from. */
 export const canRemake = (placed: Placed): boolean =>
-  hasMessages(placed) && !placed.detached && placed.sources.every(({ valid }) => valid);
+  hasMessages(placed) &&
+  !placed.detached &&
+  !(isChapter(placed) && isPrologue(placed)) &&
+  placed.sources.every(({ valid }) => valid);
 
 /** Writes one recap again, at the user's word, and then what is built on it. An edit made since the click wins. */
 export function redoRecap(app: Winnow, id: string): Promise<void> {

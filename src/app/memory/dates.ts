@@ -1,7 +1,7 @@
 import type { Range } from '../../core/chat/range';
 import type { Moment } from '../../core/status/storyTime';
 import type { Chapter } from '../../core/stored/recaps';
-import { hasMessages } from '../../core/memory/validity';
+import { hasMessages, isPrologue } from '../../core/memory/validity';
 import type { OpenChat } from '../ports';
 import { momentsOf } from '../status';
 import type { Winnow } from '../winnow';
@@ -29,7 +29,8 @@ export const datesOf = async (app: Winnow, chat: OpenChat, range: Range): Promis
 export async function dateChapters(app: Winnow, chat: OpenChat, anew = false): Promise<void> {
   const chapters = app
     .memory(chat)
-    .chapters.filter((chapter) => hasMessages(chapter) && (anew || !(chapter.recap.since ?? chapter.recap.place)));
+    .chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter))
+    .filter((chapter) => (anew || !(chapter.recap.since ?? chapter.recap.place)));
   const [first, last] = [chapters[0], chapters.at(-1)];
   if (!first || !last) return;
   const moments = await momentsOf(app, chat, { from: first.from, to: last.to });

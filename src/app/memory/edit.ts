@@ -1,5 +1,6 @@
 import type { Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
+import { unreadByOrder } from '../../core/memory/messageFilter';
 import { hashRange } from '../../core/memory/placement';
 import { chaptersIn, withChanges, withChapters, without, withoutVouchesAbove } from '../../core/memory/recapEdits';
 import { addedSentences } from '../../core/memory/userWords';
@@ -33,7 +34,8 @@ function requireText(text: string): string {
 /** What makes a chapter valid for its messages as they are now. Its `hash` stays, so what is built on it is valid too. */
 async function tieAnew(app: Winnow, chat: OpenChat, placed: PlacedChapter): Promise<Partial<Chapter>> {
   const draft = await draftChapter(app, chat, placed, () => Promise.resolve({ text: '' }));
-  const { from, to, prints, after, ended, unread, since, until, place } = draft;
+  const { from, to, prints, after, ended, since, until, place } = draft;
+  const unread = placed.recap.adopted ? unreadByOrder(chat.messages, draft) : draft.unread;
   return { from, to, prints, after, ended, unread, since, until, place, stale: undefined, truncated: undefined };
 }
 

@@ -18,7 +18,7 @@ async function takeStock(app: Winnow, session: Session): Promise<void> {
   await checkedMemory(app, chat);
   const memory = app.memory(chat);
   takeNews(session, memory);
-  if (!memory.chapters.some(({ intact, recap }) => intact && recap.prints === undefined)) return;
+  if (!memory.chapters.some(({ intact, recap }) => intact && recap.prints === undefined && !recap.prologue)) return;
   settle(app, chat, memory);
   await dateChapters(app, chat);
 }

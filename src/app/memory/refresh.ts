@@ -1,7 +1,8 @@
 import { overlaps, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
+import { unreadByOrder } from '../../core/memory/messageFilter';
 import { chaptersIn, withoutVouchesAbove } from '../../core/memory/recapEdits';
-import type { PlacedChapter } from '../../core/memory/validity';
+import { isPrologue, type PlacedChapter } from '../../core/memory/validity';
 import type { Chapter } from '../../core/stored/recaps';
 import type { Running } from '../operationQueue';
 import { sceneOf } from '../recapCalls/scene';
@@ -31,14 +32,20 @@ export async function refreshMemory(app: Winnow, within?: Range): Promise<number
   const chat = app.requireChat();
   const run = async ({ signal, update }: Running): Promise<number> => {
     const chapters = (await checkedMemory(app, chat)).chapters.filter(
-      (chapter) => chapter.intact && (!within || overlaps(chapter, within)),
+      (chapter) => chapter.intact && !isPrologue(chapter) && (!within || overlaps(chapter, within)),
     );
     const changes = new Map<string, Partial<Chapter>>();
+    const pace = app.host.pacer();
     let outdated = 0;
     for (const [done, chapter] of chapters.entries()) {
       signal.throwIfAborted();
       update({ done, total: chapters.length });
-      const change = underRules(chapter, (await sceneOf(app, chapter, chat.messages)).unread);
+      const { recap } = chapter;
+      const unread = recap.adopted
+        ? { ...recap.unread, ...unreadByOrder(chat.messages, chapter) }
+        : (await sceneOf(app, chapter, chat.messages)).unread;
+      const change = underRules(chapter, unread);
+      await pace();
       if (change.stale) outdated++;
       if (change.stale ?? chapter.recap.stale) changes.set(chapter.recap.id, change);
     }

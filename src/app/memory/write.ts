@@ -1,10 +1,14 @@
 import { v4 as uuid } from 'uuid';
+import type { ChatMessage } from '../../core/chat/message';
 import type { Range } from '../../core/chat/range';
 import { hashText } from '../../core/hash';
+import { t } from '../../core/i18n';
 import type { Scene } from '../../core/memory/collectSceneObjects';
 import { SURE_ROOM, type Stretch } from '../../core/memory/compaction';
 import { spanOf } from '../../core/memory/injection';
 import { readingFor, type Merge } from '../../core/memory/merging';
+import { quickExclusion } from '../../core/memory/messageFilter';
+import { ModelError } from '../../core/memory/modelError';
 import { tieTo } from '../../core/memory/placement';
 import { chaptersIn, idsOf, withChanges, withChapters } from '../../core/memory/recapEdits';
 import { changesOf, sourcesHash, unreadOf, type Placed, type PlacedChapter } from '../../core/memory/validity';
@@ -59,6 +63,19 @@ function toldBy(chapter: PlacedChapter): number[] {
 const wasTouched = (before: Recap, now: Placed | undefined): boolean =>
   now?.recap.text !== before.text || now.recap.edited !== before.edited;
 
+/** Another tool's summary may be the only telling of the messages that it hid, and a new recap would pass over those. */
+function refuseToForget(app: Winnow, chat: OpenChat, replaced: readonly PlacedChapter[]): void {
+  const rules = app.rules(chat);
+  const isPassedOver = (message?: ChatMessage): boolean => !!message && quickExclusion(message, rules) === 'system';
+  const wouldForget = (chapter: PlacedChapter): boolean =>
+    chapter.recap.adopted !== undefined && toldBy(chapter).some((index) => isPassedOver(chat.messages[index]));
+  if (!replaced.some(wouldForget)) return;
+  throw new ModelError(
+    'unreadable',
+    t`they are hidden, so the adopted summary stays. To replace it, switch on "Recap and recall hidden messages".`,
+  );
+}
+
 /**
  * Writes a chapter for each range, and stores them in one step, so that the story is never less covered than before.
  * False if they were dropped because the user got there first.
@@ -69,6 +86,7 @@ export async function writeChapters(
   ranges: readonly Range[],
   replaces: Stretch['replaces'] = [],
 ): Promise<boolean> {
+  refuseToForget(app, chat, replaces);
   // What the old chapters did not tell is news to a merged recap over them too, until that is written again.
   const told = new Set(replaces.flatMap(toldBy));
   const start = ranges[0]?.from ?? 0;

@@ -74,8 +74,9 @@ export async function readItems(app: RecallApp, chat: OpenChat, items: readonly 
     app.store.patterns(chat),
     items.map(({ key, text }, i) => (typeof key === 'string' ? text : sourceOf(key, texts[i]))),
   );
-  const from = items[0]?.index ?? 0;
-  const moments = await momentsOf(app, chat, { from, to: items.at(-1)?.index ?? 0 });
+  // A chapter of the prologue stands before message 0, and has no moment.
+  const from = Math.max(0, items[0]?.index ?? 0);
+  const moments = await momentsOf(app, chat, { from, to: Math.max(0, items.at(-1)?.index ?? 0) });
   const sources: Source[] = [];
   for (const [i, { key, index, speaker }] of items.entries()) {
     const { drops, spans } = scans[i] ?? NO_MATCH;

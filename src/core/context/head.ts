@@ -26,7 +26,7 @@ export interface Groundwork {
   entries: readonly Entry[];
   turn: Turn;
   only: Range | undefined;
-  ask: Pick<MemoryAsk, 'budget' | 'limit' | 'end'>;
+  ask: Pick<MemoryAsk, 'budget' | 'limit' | 'end' | 'isHidden'>;
 }
 
 export interface Head extends Fitted {
@@ -86,7 +86,7 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
     spent: tokensOf(always) + (await coming(contextSize)),
     memory: tokensOf(recaps),
     recall: recall.enabled ? Math.min(recall.max_tokens, Math.floor(contextSize * MOST_SHARE_FOR_RECALL)) : 0,
-    anyLeftOut: memory.covers.length > 0 || trim.index > 0 || budget.keep_last_messages > 0,
+    anyLeftOut: memory.recaps.length > 0 || trim.index > 0 || budget.keep_last_messages > 0 || state.include_hidden === true,
     trimPercent: budget.trim_percent,
     held: locateCut(chat, state.cut),
     steady: basis === state.cut.basis,
@@ -130,6 +130,7 @@ export async function planHead(ground: Groundwork): Promise<Head & { squeezed: b
   if (head.short === 0 || head.memory.text === '') return { ...head, squeezed: false };
   const smaller = selectMemory(input.memory, {
     end: ask.end,
+    isHidden: ask.isHidden,
     fits,
     budget: Math.max(0, head.memory.tokens - head.short),
   });

@@ -23,7 +23,7 @@ export interface PlanInput {
   memory: Memory;
   /** The text that carries the facts. */
   facts: string;
-  state: Pick<ChatState, 'injection' | 'trim' | 'cut'>;
+  state: Pick<ChatState, 'injection' | 'trim' | 'cut'> & { include_hidden?: boolean };
   options: Options;
   /** The context, less the reply length. */
   contextSize: number;

@@ -80,7 +80,8 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   const end = continued?.index ?? (kind === 'swipe' ? (offered.at(-1)?.index ?? -1) + 1 : Infinity);
   // The default budget is only a guide: rather than forget messages, as a branch would, the memory may take twice that.
   const limit = options.context_budget.max_prompt_tokens ? budget : budget * 2;
-  const head = await planHead({ input, entries, turn, only, ask: { budget, limit, end } });
+  const isHidden = (index: number): boolean => entries[index]?.reason === 'hidden';
+  const head = await planHead({ input, entries, turn, only, ask: { budget, limit, end, isHidden } });
 
   const room = roomOf(contextSize, rest);
   const crowded = head.essential > room;

@@ -4,7 +4,7 @@ import type { Range } from '../chat/range';
 import type { Moment } from '../status/storyTime';
 import { estimateTokens, sum } from '../tokens';
 import { quickExclusion, type MemoryRules } from './messageFilter';
-import { byStoryOrder, follows, hasMessages, type Memory, type Placed, type PlacedChapter } from './validity';
+import { byStoryOrder, follows, hasMessages, isPrologue, type Memory, type Placed, type PlacedChapter } from './validity';
 
 const CHAPTER_MESSAGES = 40;
 const CHAPTER_TOKENS = 6000;
@@ -83,7 +83,7 @@ const lostBreak = ({ recap, to }: PlacedChapter, chat: readonly ChatMessage[]): 
  * One that the user edited is never among them.
  */
 export function rewrites(memory: Memory, chat: readonly ChatMessage[], end: number): Stretch[] {
-  const chapters = memory.chapters.filter(hasMessages);
+  const chapters = memory.chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter));
   const stretches: Stretch[] = [];
   for (let i = 0, first = chapters[0]; first; first = chapters[++i]) {
     if (first.recap.edited) continue;

@@ -10,13 +10,15 @@ import {
   cutoffOf,
   hasMessages,
   isChapter,
+  isPrologue,
   topRecaps,
   unreadOf,
   type Memory,
   type Placed,
 } from './validity';
 
-const EXPORT_VERSION = 2;
+export const EXPORT_FORMAT = 'winnow-memory';
+export const EXPORT_VERSION = 2;
 
 export interface RecapStatus extends Range {
   text: string;
@@ -28,6 +30,8 @@ export interface RecapStatus extends Range {
   /** How many messages of its range no recap has read. */
   unread?: number;
   doubt?: string;
+  /** It tells only of the story before this chat. Its `from` and `to` then count back from -1. */
+  prologue?: true;
 }
 
 export interface MemoryStatus {
@@ -61,7 +65,7 @@ function statusOf(placed: Placed): RecapStatus {
   const { title, place } = isChapter(placed) ? placed.recap : {};
   const details = { title, when: spanOf(placed), place, unread: countUnread(placed), doubt: recap.doubt };
   const known = Object.fromEntries(Object.entries(details).filter(([, value]) => value));
-  return { from, to: Math.max(from, to), text: recap.text, valid, ...known };
+  return { from, to: Math.max(from, to), text: recap.text, valid, ...known, ...(isPrologue(placed) && { prologue: true }) };
 }
 
 export function memoryStatus(memory: Memory): MemoryStatus {
@@ -85,6 +89,8 @@ export function recapTitle(placed: Placed): string {
 /** The messages that a recap stands for, and how many of them were read if not all were. */
 export function describeRange(placed: Placed): string {
   if (!hasMessages(placed)) return t`Its messages are gone`;
+  if (isPrologue(placed)) return t`Before this chat`;
+  if (placed.from < 0) return t`Before this chat, and messages ${formatRange({ from: 0, to: placed.to })}`;
   const unread = countUnread(placed);
   const read = placed.to - placed.from + 1 - unread;
   return unread > 0
@@ -106,7 +112,7 @@ export type ExportFormat = 'json' | 'markdown';
 
 export function exportMemory(memory: Memory, format: ExportFormat): string {
   if (format === 'json')
-    return JSON.stringify({ format: 'winnow-memory', version: EXPORT_VERSION, ...memoryStatus(memory) }, null, 2);
+    return JSON.stringify({ format: EXPORT_FORMAT, version: EXPORT_VERSION, ...memoryStatus(memory) }, null, 2);
   const oneLine = (text: string): string => asMarkdownText(text.replace(/\s+/g, ' '));
   const part = (placed: Placed): string => {
     const messages = placed.valid ? describeRange(placed) : t`${describeRange(placed)}, out of date`;

@@ -33,6 +33,7 @@ export function standingFailures(
 }
 
 export function describeFailure(failure: Failure): string {
+  if (failure.from < 0) return t`The recaps of the story's beginning could not be merged: ${failure.error}`;
   const messages = formatRange(failure);
   return failure.level === 'chapter'
     ? t`Messages ${messages} could not be recapped: ${failure.error}`

@@ -6,6 +6,8 @@ import { notesBeside } from './selection';
 import { follows, hasMessages, isChapter, largestRecaps, type Memory, type Placed } from './validity';
 
 const CHAPTERS_PER_SECTION = 4;
+/** A tool that summarises each message leaves chapters of one line. This many of them count as one chapter. */
+const LINES_PER_CHAPTER = 16;
 const SECTIONS_BEFORE_FOLDING = 3;
 /** A merged recap takes what the budget leaves, but at least and at most these shares of it. */
 const SHARES = { section: { least: 0.2, most: 0.33 }, long_term: { least: 0.33, most: 0.6 } };
@@ -44,6 +46,21 @@ function runsOf(recaps: readonly Placed[], test: (placed: Placed) => boolean): P
   return runs;
 }
 
+const isLine = ({ recap }: Placed): boolean => recap.level === 'chapter' && recap.adopted === 'qvink';
+const inChapters = (run: readonly Placed[]): number =>
+  sum(run.map((placed) => (isLine(placed) ? 1 / LINES_PER_CHAPTER : 1)));
+
+/** Each full section's worth of a run of chapters. */
+function* sectionsOf(run: readonly Placed[]): Generator<Placed[]> {
+  let sources: Placed[] = [];
+  for (const placed of run) {
+    sources.push(placed);
+    if (inChapters(sources) < CHAPTERS_PER_SECTION) continue;
+    yield sources;
+    sources = [];
+  }
+}
+
 /** The leading recaps that stay within `tokens`, and at least two. */
 function leading(recaps: readonly Placed[], tokens: number): Placed[] {
   let total = 0;
@@ -70,15 +87,12 @@ function* drafts(top: readonly Placed[], excess: number, { budget, room }: Sizes
   const mergedRuns = runsOf(top, (placed) => !isChapter(placed));
   // The newest chapter and the newest section keep their detail for as long as anything else can give way.
   const olderRuns = chapterRuns.map((run) => run.filter((placed) => placed !== newest));
-  for (const run of olderRuns) {
-    for (let end = CHAPTERS_PER_SECTION; end <= run.length; end += CHAPTERS_PER_SECTION)
-      yield { level: 'section', sources: run.slice(end - CHAPTERS_PER_SECTION, end) };
-  }
+  for (const run of olderRuns) for (const sources of sectionsOf(run)) yield { level: 'section', sources };
   for (const run of mergedRuns)
     if (run.length >= SECTIONS_BEFORE_FOLDING + Number(run.some(isLongTerm)))
       yield fold(run.slice(0, -1), needed, room);
   for (const run of [...olderRuns, ...chapterRuns])
-    if (run.length > 1 && run.length <= CHAPTERS_PER_SECTION) yield { level: 'section', sources: run };
+    if (run.length > 1 && inChapters(run) <= CHAPTERS_PER_SECTION) yield { level: 'section', sources: run };
   for (const run of [...mergedRuns, ...runsOf(top, () => true)])
     if (run.length > 1 && !run.every(isChapter)) yield fold(run, needed, room);
   // One recap that is too long by itself is shortened, once for each level. The user's own would still be sent.

@@ -1,5 +1,6 @@
-import { textOf, type ChatMessage } from '../chat/message';
+import { isToolCall, textOf, type ChatMessage } from '../chat/message';
 import { hasMark } from '../chat/notes';
+import type { Range } from '../chat/range';
 import type { Options } from '../stored/settings';
 import type { CountTokens } from '../tokens';
 import { hasAttachedText } from './outgoingText';
@@ -21,22 +22,46 @@ export type Exclusion =
 export interface MemoryRules {
   options: Options;
   disabledCharacters: readonly string[];
+  /** The chat's `include_hidden`. */
+  includeHidden?: boolean;
 }
 
+/** A message of the story that someone hid. Comments, notices and tool calls have the same flag, and are no story. */
+export function isHiddenStory(message: ChatMessage): boolean {
+  if (!message.is_system || isToolCall(message)) return false;
+  const { type, isSmallSys } = message.extra ?? {};
+  return !isSmallSys && (!type || type === 'narrator');
+}
+
+/** Whether the message is hidden and still counts as history. */
+export const isHiddenHistory = (message: ChatMessage, rules: Pick<MemoryRules, 'includeHidden'>): boolean =>
+  rules.includeHidden === true && isHiddenStory(message);
+
 /** The first rule that excludes the message, of those that need no tokenizer. */
-export function quickExclusion(
-  message: ChatMessage,
-  { options, disabledCharacters }: MemoryRules,
-): Exclusion | undefined {
+export function quickExclusion(message: ChatMessage, rules: MemoryRules): Exclusion | undefined {
+  const { options, disabledCharacters } = rules;
   if (message.extra?.type === 'winnow') return 'own';
   if (hasMark(message, 'exclude')) return 'excluded';
   if (hasMark(message, 'skip')) return 'skipped';
   if (message.is_user && !options.include_user_messages) return 'user';
   if (message.is_thoughts || message.extra?.is_thoughts) return 'thought';
-  if (message.is_system && !options.include_system_messages) return 'system';
+  if (message.is_system && !options.include_system_messages && !isHiddenHistory(message, rules)) return 'system';
   if (message.extra?.type === 'narrator' && !options.include_narrator_messages) return 'narrator';
   if (!message.is_user && disabledCharacters.includes(message.name)) return 'character';
   return undefined;
+}
+
+/**
+ * By offset in the range, the messages that the user has excluded or skipped. Of all the rules, only these orders
+ * reach a summary that another tool wrote.
+ */
+export function unreadByOrder(chat: readonly ChatMessage[], { from, to }: Range): Record<string, Exclusion> {
+  const unread: Record<string, Exclusion> = {};
+  chat.slice(from, to + 1).forEach((message, offset) => {
+    if (hasMark(message, 'exclude')) unread[offset] = 'excluded';
+    else if (hasMark(message, 'skip')) unread[offset] = 'skipped';
+  });
+  return unread;
 }
 
 /** No tokenizer averages this many characters a token, so a longer text passes the threshold uncounted. */

@@ -15,6 +15,8 @@ const SCOPES = {
   too_long: 'scene',
   /** The provider turned this request down and did not say why. */
   rejected: 'scene',
+  /** The model may not be shown the scene's messages. */
+  unreadable: 'scene',
   rate_limit: 'passing',
   timeout: 'passing',
   unavailable: 'passing',

@@ -18,8 +18,9 @@ export interface Placement extends Range {
   indexes: readonly number[];
 }
 
+/** Of the messages in a range. The part of it that lies in the prologue has none. */
 export const hashRange = (chat: readonly ChatMessage[], { from, to }: Range): string =>
-  hashText(joinPrints(chat.slice(from, to + 1).map(printOf)));
+  hashText(joinPrints(chat.slice(Math.max(0, from), Math.max(0, to + 1)).map(printOf)));
 
 /** What ties a chapter to these messages as they are now. */
 export function tieTo(chat: readonly ChatMessage[], range: Range): Pick<Chapter, 'prints' | 'after' | 'ended'> {

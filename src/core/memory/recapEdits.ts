@@ -12,8 +12,10 @@ const isTakenIn = (placed: Placed): boolean => [placed, ...ancestorsOf(placed)].
 function storedChapter(placed: PlacedChapter, chat: readonly ChatMessage[]): Chapter {
   const { recap, from, indexes } = placed;
   const changes: Partial<Chapter> = {};
-  if (from !== recap.from) Object.assign(changes, { from, to: from + recap.to - recap.from });
-  if (placed.intact && recap.prints === undefined) Object.assign(changes, tieTo(chat, placed));
+  if (!recap.prologue) {
+    if (from !== recap.from) Object.assign(changes, { from, to: from + recap.to - recap.from });
+    if (placed.intact && recap.prints === undefined) Object.assign(changes, tieTo(chat, placed));
+  }
   if ((recap.revised ?? recap.amended) && isTakenIn(placed))
     Object.assign(changes, { revised: undefined, amended: undefined });
   if (placed.to === chat.length - 1 && indexes.at(-1) === GONE) {
@@ -114,7 +116,7 @@ const BRANCH_TAIL = 200;
  * before the first send, so it reads only the end of the chat.
  */
 export function withoutFuture(recaps: Recaps, chat: readonly ChatMessage[]): Recaps {
-  const reaching = recaps.chapters.filter(({ to }) => to >= chat.length);
+  const reaching = recaps.chapters.filter(({ to, prologue }) => to >= chat.length && !prologue);
   const found = placeChapters(reaching, chat.slice(-BRANCH_TAIL));
   const future = new Set(reaching.filter((_, i) => !found[i]?.intact).map(({ id }) => id));
   const chapters = recaps.chapters.filter(({ id }) => !future.has(id));

@@ -1,5 +1,6 @@
 import type { Range } from '../chat/range';
 import { sum } from '../tokens';
+import { GONE } from './align';
 import { formatMemory, FRAME_TOKENS, memoryTokens, noteTokens, recapTokens } from './injection';
 import { userWords } from './userWords';
 import {
@@ -8,10 +9,12 @@ import {
   chaptersUnder,
   hasMessages,
   isChapter,
+  isPrologue,
   largestRecaps,
   unreadOf,
   type Memory,
   type Placed,
+  type PlacedChapter,
 } from './validity';
 
 export interface MemoryAsk {
@@ -23,6 +26,8 @@ export interface MemoryAsk {
   end: number;
   /** Whether all these messages together could return to the request word for word. */
   fits(returning: readonly Range[]): boolean;
+  /** Whether the message is hidden, so that it would not return. */
+  isHidden?: (index: number) => boolean;
 }
 
 /** Messages that a sent recap stands for. */
@@ -46,8 +51,22 @@ export interface SelectedMemory {
 /** The recaps chosen so far, and the messages that return in the place of others. */
 interface Choice {
   recaps: Placed[];
-  returning: Range[];
+  returning: Placed[];
 }
+
+/**
+ * Whether a chapter is all that the request can hold of its part of the story: it has no messages, or most of those that
+ * it read are hidden. One that is `stale` was given up for just that reason.
+ */
+function isIrreplaceable(chapter: PlacedChapter, { isHidden }: MemoryAsk): boolean {
+  if (isPrologue(chapter)) return true;
+  if (!isHidden || chapter.recap.stale) return false;
+  const read = chapter.indexes.filter((index, offset) => index !== GONE && !(offset in chapter.recap.unread));
+  return read.filter(isHidden).length * 2 > read.length;
+}
+
+const canReturn = (recaps: readonly Placed[], ask: MemoryAsk): boolean =>
+  !recaps.some((placed) => chaptersUnder(placed).some((chapter) => isIrreplaceable(chapter, ask)));
 
 /** The edited recaps whose words must go as notes, since the recaps themselves are not among those sent. */
 export function notesBeside(memory: Memory, sent: readonly Placed[], end = Infinity): Placed[] {
@@ -70,13 +89,13 @@ function takeApart(placed: Placed, parts: Choice = { recaps: [], returning: [] }
 /** Replaces out-of-date recaps, newest first, by their sources and messages for as long as those fit. */
 function preferTruth(recaps: readonly Placed[], room: number, ask: MemoryAsk): Choice {
   let unused = room - weightOf(recaps);
-  let returning: Range[] = [];
+  let returning: Placed[] = [];
   let full = false;
   const replace = (placed: Placed): Placed[] => {
     if (placed.valid) return [placed];
     const parts = takeApart(placed);
     const growth = weightOf(parts.recaps) - weightOf([placed]);
-    if (growth > Math.max(0, unused)) return [placed];
+    if (growth > Math.max(0, unused) || !canReturn(parts.returning, ask)) return [placed];
     if (parts.returning.length > 0) {
       const all = [...parts.returning, ...returning];
       full ||= !ask.fits(all);
@@ -136,7 +155,7 @@ function giveWay({ recaps, returning }: Choice, ask: MemoryAsk): Placed[] {
   const oldest = surplus(recaps, ask.budget);
   if (oldest.length === 0) return recaps;
   const left = new Set(
-    ask.fits([...returning, ...oldest]) ? oldest : surplus(recaps.toReversed(), Math.max(ask.budget, ask.limit ?? 0)),
+    canReturn(oldest, ask) && ask.fits([...returning, ...oldest]) ? oldest : surplus(recaps.toReversed(), Math.max(ask.budget, ask.limit ?? 0)),
   );
   return recaps.filter((placed) => !left.has(placed));
 }
@@ -148,7 +167,7 @@ function coverage(recaps: readonly Placed[]): Pick<SelectedMemory, 'covers' | 'c
   const corrections: number[] = [];
   const covers = recaps.flatMap((placed) =>
     chaptersUnder(placed)
-      .filter(hasMessages)
+      .filter((chapter) => hasMessages(chapter) && !isPrologue(chapter))
       .map((chapter): Cover => {
         const unread = unreadOf(chapter);
         for (const index of placed.valid ? [] : changesOf(chapter)) {

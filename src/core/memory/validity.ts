@@ -6,7 +6,10 @@ import type { Chapter, Merged, Recap, Recaps } from '../stored/recaps';
 import { GONE } from './align';
 import { hashRange, placeChapters, type Placement } from './placement';
 
-/** A recap, with where it stands in the chat as it is now. */
+/**
+ * A recap, with where it stands in the chat as it is now. The chapters of a prologue stand before message 0, one place
+ * each: three of them are at -3, -2 and -1. So they are ordered and merged by the same rules as all others.
+ */
 export interface Placed<R extends Recap = Recap> extends Range {
   recap: R;
   /** False when it is out of date: what it was made from has changed, at any depth. */
@@ -31,6 +34,9 @@ export interface Memory {
   merged: Placed<Merged>[];
 }
 
+/** Whether it tells only of the story before this chat. */
+export const isPrologue = ({ from, to }: Range): boolean => from < 0 && to < 0;
+/** False once all its messages have been deleted. That cannot happen to a prologue. */
 export const hasMessages = (range: Range): boolean => range.from <= range.to;
 export const follows = (before: Range | undefined, after: Range): boolean => before?.to === after.from - 1;
 export const isChapter = (placed: Placed): placed is PlacedChapter => placed.recap.level === 'chapter';
@@ -73,11 +79,19 @@ function linkParents(merged: readonly Placed[]): void {
   }
 }
 
+const placePrologue = (prologue: readonly Chapter[]): Placement[] =>
+  prologue.map((_, i) => {
+    const place = i - prologue.length;
+    return { from: place, to: place, intact: true, changed: [], lost: false, indexes: [] };
+  });
+
 /** Checks every recap against the chat, in time that is linear in its length. */
 export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[]): Memory {
-  const placements = placeChapters(recaps.chapters, chat);
+  const prologue = recaps.chapters.filter((recap) => recap.prologue);
+  const own = recaps.chapters.filter((recap) => !recap.prologue);
+  const placements = [...placePrologue(prologue), ...placeChapters(own, chat)];
   let number = 0;
-  const chapters = recaps.chapters.flatMap((recap, i): PlacedChapter[] => {
+  const chapters = [...prologue, ...own].flatMap((recap, i): PlacedChapter[] => {
     const placement = placements[i];
     if (!placement) return [];
     const { from, to, intact, changed, lost, indexes } = placement;
@@ -125,7 +139,7 @@ export async function prepareCheck(
   pace: () => Promise<void>,
 ): Promise<void> {
   if (chapters.length === 0) return;
-  const needsExact = chapters.some(({ prints }) => prints === undefined);
+  const needsExact = chapters.some(({ prints, prologue }) => prints === undefined && !prologue);
   for (let from = 0; from < chat.length; from += MESSAGES_PER_SLICE) {
     printsOf(chat, from, from + MESSAGES_PER_SLICE);
     if (needsExact) chat.slice(from, from + MESSAGES_PER_SLICE).forEach(fingerprint);
@@ -177,5 +191,5 @@ export const topRecaps = (memory: Memory, end = Infinity): Placed[] =>
 
 /** The first index that the recaps do not cover. */
 export function cutoffOf(recaps: readonly Range[]): number {
-  return recaps.reduce((cutoff, range) => (range.from === cutoff ? range.to + 1 : cutoff), 0);
+  return recaps.reduce((cutoff, range) => (range.from <= cutoff && cutoff <= range.to ? range.to + 1 : cutoff), 0);
 }

@@ -4,7 +4,7 @@ import { estimateTokens, type CountTokens } from '../tokens';
 
 /** A message or a chapter that a passage is taken from. */
 export interface Origin {
-  /** In the chat. A chapter's is that of its first message. */
+  /** In the chat. A chapter's is that of its first message, or below 0 in the prologue. */
   index: number;
   /** The speaker's name, or that it is a summary. */
   label: string;
@@ -77,7 +77,7 @@ function format(chosen: readonly Dated[], now: number): string {
     const { origin, time } = passage;
     if (!heading || heading.time !== time || (!time && origin.index - heading.origin.index > SAME_SCENE)) {
       heading = passage;
-      text += `\n(${time ?? `${now - origin.index} messages ago`})`;
+      text += `\n(${time ?? (origin.index < 0 ? 'long ago' : `${now - origin.index} messages ago`)})`;
     }
     text += `${origin === previous ? ' … ' : `\n${origin.label}: `}${wordsIn(passage)}`;
     previous = origin;

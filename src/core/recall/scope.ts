@@ -1,16 +1,17 @@
 // Which parts of a chat recall may quote, given the plan of a request.
+import { textOf } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import { isSent, type Entry } from '../context/entry';
 import { isInOnlyRange } from '../context/orders';
 import type { Plan } from '../context/plan';
 import type { Reason } from '../context/reasons';
-import { quickExclusion, type MemoryRules } from '../memory/messageFilter';
-import { isChapter, unreadOf, type Placed, type PlacedChapter } from '../memory/validity';
+import { isHiddenHistory, quickExclusion, type MemoryRules } from '../memory/messageFilter';
+import { isChapter, isPrologue, unreadOf, type Placed, type PlacedChapter } from '../memory/validity';
 
 export interface Scope {
   /** The index of the message being answered. Nothing from there on counts, so a swipe sees what the first try did. */
   now: number;
-  /** The messages that are out of the request for lack of room, in order. */
+  /** The messages that are out of the request for lack of room, or hidden and still history, in order. */
   lost: Entry[];
   /** The messages that the request holds. */
   held: Entry[];
@@ -40,7 +41,7 @@ export function scopeOf(plan: Plan, rules: MemoryRules, isTooOld: (entry: Entry)
   const hasOnlyRange = entries.some(isInOnlyRange);
   // A recap or a carried block replaces the reason that an order gave, so the orders are read from the message.
   const isBarred = (entry: Entry): boolean =>
-    Boolean(entry.message.is_system) ||
+    (Boolean(entry.message.is_system) && !isHiddenHistory(entry.message, rules)) ||
     hasMark(entry.message, 'skip') ||
     (hasOnlyRange && !isInOnlyRange(entry)) ||
     quickExclusion(entry.message, rules) !== undefined ||
@@ -53,8 +54,11 @@ export function scopeOf(plan: Plan, rules: MemoryRules, isTooOld: (entry: Entry)
     if (!isLost && isSent(entry)) scope.held.push(entry);
     else if (isBarred(entry)) barred.add(entry.index);
     else if (isLost && entry.offered !== '') scope.lost.push(entry);
+    // The host offers no text of a hidden message, so the saved one is searched.
+    else if (isHiddenHistory(entry.message, rules)) scope.lost.push({ ...entry, text: textOf(entry.message) });
   }
   const tellsOfBarred = (chapter: PlacedChapter): boolean => {
+    if (isPrologue(chapter)) return false;
     const unread = unreadOf(chapter);
     return entries.slice(chapter.from, chapter.to + 1).some(({ index }) => barred.has(index) && !unread.has(index));
   };

@@ -5,6 +5,9 @@ import { PatternSchema, type Pattern } from './pattern';
 
 const CHAT_STATE_VERSION = 2;
 
+/** The `injection.position` at which the memory goes only where `{{winnow_memory}}` stands. */
+export const AT_MACRO = -1;
+
 const FactSchema = v.looseObject({
   id: v.string(),
   text: v.string(),
@@ -18,7 +21,7 @@ const repairChatState = group({
   chat_id: text(),
   injection: group({
     enabled: toggle(true),
-    position: field(v.picklist([0, 1, 2]), 0),
+    position: field(v.picklist([AT_MACRO, 0, 1, 2]), 0),
     depth: whole(0, 0, 10_000),
     scan: toggle(true),
     role: field(v.picklist(['system', 'user', 'assistant']), 'system'),
@@ -39,6 +42,10 @@ const repairChatState = group({
   facts: listOf(FactSchema),
   /** The story is set in the present, so its time is when each message was sent. */
   real_dates: toggle(false),
+  /** Hidden messages are history that was put away, so recaps read them and recall quotes them. */
+  include_hidden: toggle(false),
+  /** The questions that are put only once for a chat, and have been. */
+  asked: listOf(v.string()),
   /** How much of each tab's journal this state contains: by tab, the time of its last step. */
   journal: mapOf(whole(0)),
 });

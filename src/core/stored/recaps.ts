@@ -2,6 +2,8 @@ import * as v from 'valibot';
 import { field, listOf, whole } from './repair';
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+/** A message's index, or a place in the prologue, which counts back from -1. */
+const position = v.pipe(v.number(), v.integer());
 const flag = v.optional(v.boolean());
 const words = v.optional(v.string());
 
@@ -46,6 +48,10 @@ const ChapterSchema = v.pipe(
     amended: v.optional(v.array(count)),
     /** A scene break stood on its last message. */
     ended: flag,
+    /** It tells of the story before this chat, and has no messages. Its place in the list is its place in the story. */
+    prologue: flag,
+    /** The tool whose summary it was. Winnow's rules on what a recap reads did not apply to it. */
+    adopted: words,
     title: words,
     /** Facts that the model suggested and the user has neither kept nor dismissed. */
     suggestions: v.optional(v.array(v.string())),
@@ -68,8 +74,8 @@ const MergedSchema = v.looseObject({
 /** Messages whose recap failed. Automatic work passes over them while they stay as they were. */
 const FailureSchema = v.looseObject({
   level: v.picklist(['chapter', 'section', 'long_term']),
-  from: count,
-  to: count,
+  from: position,
+  to: position,
   hash: v.string(),
   error: v.string(),
   /** The messages have chapters, which were to be cut anew. */
