@@ -6,6 +6,7 @@ import type { Place } from '../core/contentStripping/scopes';
 import type { Cast } from '../core/memory/cast';
 import type { Names, OutgoingScript } from '../core/memory/outgoingText';
 import type { ModelReply } from '../core/memory/replies';
+import type { ArrivalHost } from './arrival/ports';
 import type { RecallHost } from './recall/ports';
 import type { CostHost } from './cost/ports';
 import type { RequestHost } from './request/ports';
@@ -37,7 +38,7 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-export interface Host extends RequestHost, CostHost, RecallHost {
+export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost {
   /** The object that holds the extension's settings under `auto_recap`. */
   settingsRoot(): { auto_recap?: unknown };
   saveSettings(): void;

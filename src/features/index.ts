@@ -1,6 +1,7 @@
 import { PlanFeed } from '../app/request/planFeed';
 import type { Winnow } from '../app/winnow';
 import { mountPanel } from '../ui/panel/panel';
+import { arrival } from './arrival';
 import { blocks } from './blocks';
 import { chat } from './chat';
 import { cost } from './cost';
@@ -27,6 +28,7 @@ const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
   recall,
   status,
   theWindow,
+  arrival,
 ];
 
 export async function startFeatures(app: Winnow): Promise<void> {

@@ -41,7 +41,7 @@ export interface Card extends Partial<
   data?: {
     system_prompt?: string;
     post_history_instructions?: string;
-    extensions?: { depth_prompt?: { prompt?: string } };
+    extensions?: { depth_prompt?: { prompt?: string }; world?: string };
   };
 }
 
@@ -53,6 +53,7 @@ export interface Context {
     auto_recap?: unknown;
     integrity?: string;
     main_chat?: string;
+    world_info?: string;
     scenario?: string;
     note_prompt?: string;
     note_interval?: number;
@@ -64,7 +65,7 @@ export interface Context {
   groupId?: string | null;
   name1: string;
   name2: string;
-  groups: { id: string; members: string[]; disabled_members?: string[]; generation_mode?: number }[];
+  groups: { id: string; members: string[]; chats: string[]; disabled_members?: string[]; generation_mode?: number }[];
   extensionSettings: {
     auto_recap?: unknown;
     disabledExtensions?: string[];
@@ -99,12 +100,19 @@ export interface Context {
     prefer_character_prompt: boolean;
     prefer_character_jailbreak: boolean;
     persona_description?: string;
+    experimental_macro_engine?: boolean;
   };
   CONNECT_API_MAP: Record<string, { selected: string; source?: string; type?: string } | undefined>;
   symbols: { ignore: symbol };
   eventTypes: Record<string, string | undefined>;
   eventSource: { on(event: string, listener: (...values: never[]) => unknown): void };
 
+  macros: { register(name: string, definition: { description: string; handler: () => string }): void };
+
+  registerMacro(name: string, handler: () => string, description: string): void;
+  loadWorldInfo(name: string): Promise<unknown>;
+  openCharacterChat(name: string): Promise<void>;
+  openGroupChat(groupId: string, name: string): Promise<void>;
   getRequestHeaders(): Record<string, string>;
   saveSettingsDebounced(): void;
   setExtensionPrompt(key: string, text: string, position: number, depth: number, scan: boolean, role: number): void;

@@ -1,4 +1,5 @@
 import type { Host } from '../app/ports';
+import { arrivalHost } from './arrival';
 import { browserStorage } from './browserStorage';
 import { askCatchUp } from './catchUp';
 import { context } from './context';
@@ -18,6 +19,7 @@ export const tavern: Host = {
 
   ...requestHost,
   ...costHost,
+  ...arrivalHost,
   startRecall,
   streamingMessage() {
     const { streamingProcessor: stream, chat } = context();

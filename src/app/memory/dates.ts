@@ -30,7 +30,7 @@ export async function dateChapters(app: Winnow, chat: OpenChat, anew = false): P
   const chapters = app
     .memory(chat)
     .chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter))
-    .filter((chapter) => (anew || !(chapter.recap.since ?? chapter.recap.place)));
+    .filter((chapter) => anew || !(chapter.recap.since ?? chapter.recap.place));
   const [first, last] = [chapters[0], chapters.at(-1)];
   if (!first || !last) return;
   const moments = await momentsOf(app, chat, { from: first.from, to: last.to });

@@ -4,14 +4,17 @@ import { SURE_ROOM, type Stretch } from '../../core/memory/compaction';
 import { failureOf } from '../../core/memory/failures';
 import { remerge, type Merge, type Sizes } from '../../core/memory/merging';
 import { ModelError } from '../../core/memory/modelError';
+import { hashRange } from '../../core/memory/placement';
+import { withChapters } from '../../core/memory/recapEdits';
 import { allRecaps, type Placed } from '../../core/memory/validity';
 import type { Failure, Level } from '../../core/stored/recaps';
+import { quoteGaps } from '../arrival/gaps';
 import type { Running } from '../operationQueue';
 import { previewPlan } from '../request/planner';
 import type { OpenChat } from '../ports';
 import { RecapWriter } from '../recapCalls/recapWriter';
 import type { Winnow } from '../winnow';
-import { failuresOf } from './records';
+import { failuresOf, keepRecaps } from './records';
 import { planChapters, Work } from './work';
 import { writeChapters, writeMerged, type Writing } from './write';
 
@@ -87,6 +90,17 @@ export class Run {
       this.running.update({ done, total: Math.max(total, done + 1) });
       await this.rewrite(next);
     }
+  }
+
+  async quoteGaps(): Promise<void> {
+    const { app, chat } = this;
+    const quoted = await quoteGaps(app, chat, this.work().gaps(), this.running);
+    if (quoted.length === 0) return;
+    // The user may have deleted a message or written a recap meanwhile.
+    const work = this.work();
+    const hashes = new Map(work.gaps().map((gap) => [gap.from, hashRange(chat.messages, gap)]));
+    const fitting = quoted.filter(({ from, hash }) => hashes.get(from) === hash);
+    await keepRecaps(app, chat, withChapters(work.memory, chat.messages, fitting, []));
   }
 
   /** Gives chapters to the open scenes that `pick` chooses. */

@@ -52,6 +52,7 @@ export function compaction(app: Winnow, chat: OpenChat, retry: readonly Failure[
     const claim = await claimCompaction(app, chat);
     if (!claim) throw new Elsewhere(t`Another tab is compacting this chat.`);
     try {
+      await run.quoteGaps();
       await mend(run, (work) => work.scenes());
       if (retry.length > 0) {
         await forgetFailures(app, chat, retry);
@@ -69,7 +70,7 @@ export function compaction(app: Winnow, chat: OpenChat, retry: readonly Failure[
   };
   const stretches = (): Range[] => {
     const work = new Work(app, chat, end());
-    return [...work.rewrites(), ...work.scenes(), ...retry.filter(({ level }) => level === 'chapter')];
+    return [...work.rewrites(), ...work.scenesToWrite(), ...retry.filter(({ level }) => level === 'chapter')];
   };
   return { key: 'compaction', title: t`Writing recaps`, stretches, perform };
 }
@@ -105,10 +106,15 @@ export function endedScenes(app: Winnow, chat: OpenChat): Task {
   const end = (): number => Math.min(before, chat.messages.length);
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(app, chat, running, end);
-    await run.writeScenes((work) => work.scenes());
+    await run.writeScenes((work) => work.scenesToWrite());
     return run.failed;
   };
-  return { key: 'scenes', title: t`Writing recaps`, stretches: () => new Work(app, chat, end()).scenes(), perform };
+  return {
+    key: 'scenes',
+    title: t`Writing recaps`,
+    stretches: () => new Work(app, chat, end()).scenesToWrite(),
+    perform,
+  };
 }
 
 /** Tries one failed recap again. */

@@ -1,3 +1,4 @@
+import { gapsBetweenLines } from '../../core/arrival/adoption';
 import type { Range } from '../../core/chat/range';
 import {
   compactionEnd,
@@ -48,6 +49,17 @@ export class Work {
   scenes(): Range[] {
     const failed = this.failures.filter(({ level }) => level === 'chapter');
     return openScenes(this.memory, this.chat.messages, this.end, failed);
+  }
+
+  /** The open scenes that lie between adopted one-message summaries, and need no call. */
+  gaps(): Range[] {
+    return gapsBetweenLines(this.scenes(), this.memory, this.chat.messages);
+  }
+
+  /** The open scenes that the model must read. */
+  scenesToWrite(): Range[] {
+    const gaps = new Set(this.gaps().map(({ from }) => from));
+    return this.scenes().filter(({ from }) => !gaps.has(from));
   }
 
   /** The open scenes within a merged recap, which is out of date until they have chapters. */

@@ -103,7 +103,8 @@ export async function recall(app: RecallApp, chat: OpenChat, plan: Plan): Promis
   if (plan.answering.trim() === '') return NOTHING_RECALLED;
   const times = new Map<number, string | undefined>();
   const timeAt = async (index: number): Promise<string | undefined> => {
-    if (index >= 0 && !times.has(index)) times.set(index, (await momentsOf(app, chat, { from: index, to: index }))[0]?.time);
+    if (index >= 0 && !times.has(index))
+      times.set(index, (await momentsOf(app, chat, { from: index, to: index }))[0]?.time);
     return times.get(index);
   };
   const recalled = await withIndex(app, chat, plan, async (index, scope) => {

@@ -4,6 +4,7 @@ import { tokensOf, type Injected } from '../../core/context/injections';
 import type { Plan } from '../../core/context/plan';
 import { examplesIn } from '../../core/context/room';
 import { t } from '../../core/i18n';
+import { AT_MACRO } from '../../core/stored/chatState';
 import type { Session, Winnow } from '../winnow';
 import { messageCost } from './messageCost';
 import type { BuiltRequest } from './ports';
@@ -18,7 +19,9 @@ function tellDifferences({ host }: Winnow, session: Session, missing: readonly I
     session.toldOfMissing = true;
     host.notify(
       'warning',
-      t`SillyTavern left Winnow's memory out of the request, so Winnow put it in. On Text Completion, add {{anchorAfter}} and {{anchorBefore}} to the story string.`,
+      missing.some(({ place }) => place.position === AT_MACRO)
+        ? t`No preset or story string has {{winnow_memory}}, so Winnow put the memory at the top of the request. Add the macro, or choose another position.`
+        : t`SillyTavern left Winnow's memory out of the request, so Winnow put it in. On Text Completion, add {{anchorAfter}} and {{anchorBefore}} to the story string.`,
     );
   }
   if (dropped > 0) {

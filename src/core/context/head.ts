@@ -86,7 +86,8 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
     spent: tokensOf(always) + (await coming(contextSize)),
     memory: tokensOf(recaps),
     recall: recall.enabled ? Math.min(recall.max_tokens, Math.floor(contextSize * MOST_SHARE_FOR_RECALL)) : 0,
-    anyLeftOut: memory.recaps.length > 0 || trim.index > 0 || budget.keep_last_messages > 0 || state.include_hidden === true,
+    anyLeftOut:
+      memory.recaps.length > 0 || trim.index > 0 || budget.keep_last_messages > 0 || state.include_hidden === true,
     trimPercent: budget.trim_percent,
     held: locateCut(chat, state.cut),
     steady: basis === state.cut.basis,

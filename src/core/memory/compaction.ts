@@ -4,7 +4,15 @@ import type { Range } from '../chat/range';
 import type { Moment } from '../status/storyTime';
 import { estimateTokens, sum } from '../tokens';
 import { quickExclusion, type MemoryRules } from './messageFilter';
-import { byStoryOrder, follows, hasMessages, isPrologue, type Memory, type Placed, type PlacedChapter } from './validity';
+import {
+  byStoryOrder,
+  follows,
+  hasMessages,
+  isPrologue,
+  type Memory,
+  type Placed,
+  type PlacedChapter,
+} from './validity';
 
 const CHAPTER_MESSAGES = 40;
 const CHAPTER_TOKENS = 6000;

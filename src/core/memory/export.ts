@@ -65,7 +65,14 @@ function statusOf(placed: Placed): RecapStatus {
   const { title, place } = isChapter(placed) ? placed.recap : {};
   const details = { title, when: spanOf(placed), place, unread: countUnread(placed), doubt: recap.doubt };
   const known = Object.fromEntries(Object.entries(details).filter(([, value]) => value));
-  return { from, to: Math.max(from, to), text: recap.text, valid, ...known, ...(isPrologue(placed) && { prologue: true }) };
+  return {
+    from,
+    to: Math.max(from, to),
+    text: recap.text,
+    valid,
+    ...known,
+    ...(isPrologue(placed) && { prologue: true }),
+  };
 }
 
 export function memoryStatus(memory: Memory): MemoryStatus {

@@ -155,7 +155,9 @@ function giveWay({ recaps, returning }: Choice, ask: MemoryAsk): Placed[] {
   const oldest = surplus(recaps, ask.budget);
   if (oldest.length === 0) return recaps;
   const left = new Set(
-    canReturn(oldest, ask) && ask.fits([...returning, ...oldest]) ? oldest : surplus(recaps.toReversed(), Math.max(ask.budget, ask.limit ?? 0)),
+    canReturn(oldest, ask) && ask.fits([...returning, ...oldest])
+      ? oldest
+      : surplus(recaps.toReversed(), Math.max(ask.budget, ask.limit ?? 0)),
   );
   return recaps.filter((placed) => !left.has(placed));
 }

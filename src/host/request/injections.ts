@@ -18,6 +18,14 @@ export function inject(injections: readonly Injected[]): void {
   }
 }
 
+/** The injected texts that wait for `{{winnow_memory}}` to place them. */
+export function textForMacro(): string {
+  const prompts = INJECTION_KEYS.map((key) => context().extensionPrompts[hostKey(key)]);
+  return prompts
+    .flatMap((prompt) => (prompt?.position === NOT_INJECTED && prompt.value ? prompt.value : []))
+    .join('\n');
+}
+
 export function summarizeInjects(): boolean {
   const summary = context().extensionPrompts['1_memory'];
   return Boolean(summary?.value) && summary?.position !== NOT_INJECTED;

@@ -12,6 +12,7 @@ import type { RequestKind } from '../../core/context/plan';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import type { Listeners } from '../context';
+import { settleMacros } from '../arrival/macro';
 import { readWire, withMarks, type WireMessage } from '../cost/wire';
 import { openChat } from '../openChat';
 import { inspectRequest, type GenerateData, type TextParts } from './builtRequest';
@@ -78,6 +79,7 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
       if (dryRun) return;
       const [offered, parts] = [offer, textParts];
       offer = textParts = undefined;
+      settleMacros(data);
       const turn = requestBuilt(app, (sent) => inspectRequest(data, parts, offered?.history(sent) ?? []));
       if (Array.isArray(data.prompt)) checked = turn;
       else if (turn) turnLeaves(app, turn, [{ role: 'user', text: turn.built.text }]);

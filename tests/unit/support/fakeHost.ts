@@ -17,6 +17,7 @@ import type { OutgoingScript } from '../../../src/core/memory/outgoingText';
 import type { ModelReply } from '../../../src/core/memory/replies';
 import { estimateTokens } from '../../../src/core/tokens';
 import { hasStory, recapOf } from '../../support/recaps';
+import { fakeArrivalHost } from './arrivalHost';
 import { inProcessEngine } from './recallEngine';
 import { FakeBrowser, FakeServer } from './fakeServer';
 
@@ -133,6 +134,7 @@ export class FakeTavern {
     now: () => 1e12,
     sleep: async () => undefined,
     startRecall: inProcessEngine,
+    ...fakeArrivalHost(this),
     pacer: () => async () => undefined,
   };
 

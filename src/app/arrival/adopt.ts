@@ -1,0 +1,130 @@
+import { v4 as uuid } from 'uuid';
+import { adoptedChapter, notYetTold, withinChat, withoutOverlaps } from '../../core/arrival/adoption';
+import { READERS } from '../../core/arrival/readers';
+import { lorebookNames } from '../../core/arrival/readers/memoryBooks';
+import { TOOLS, type ForeignChat, type Summary, type Tool } from '../../core/arrival/summary';
+import type { ChatMessage } from '../../core/chat/message';
+import { t } from '../../core/i18n';
+import { withChapters } from '../../core/memory/recapEdits';
+import { checkMemory, prepareCheck } from '../../core/memory/validity';
+import { openChatState } from '../../core/stored/chatState';
+import type { Chapter } from '../../core/stored/recaps';
+import { sum } from '../../core/tokens';
+import { dateChapters } from '../memory/dates';
+import { checkedMemory } from '../memory/records';
+import type { Running } from '../operationQueue';
+import type { OpenChat } from '../ports';
+import { assertOpen } from '../store';
+import type { Winnow } from '../winnow';
+
+/** What one tool has stored for a chat, and that chat as it was read. */
+interface Found {
+  tool: Tool;
+  summaries: Summary[];
+  foreign: ForeignChat;
+}
+
+export interface Adoption {
+  /** Null when no tool has stored anything. */
+  source: Tool | null;
+  /** How many summaries became part of the memory. */
+  adopted: number;
+  /** How many of those the user had told the tool to remember. */
+  remembered: number;
+}
+
+/** Long enough that two adoptions in one chat do not draw the same. */
+const BATCH_ID_LENGTH = 8;
+
+export const lorebooksOf = ({ host }: Pick<Winnow, 'host'>, chat: OpenChat): string[] =>
+  lorebookNames(chat.metadata(), host.settingsOf('STMemoryBooks'), chat.owner);
+
+/** The tools that have summaries of this chat, the one with the most to tell first. */
+async function findSummaries(app: Pick<Winnow, 'host'>, chat: OpenChat, tools: readonly Tool[]): Promise<Found[]> {
+  const { host } = app;
+  assertOpen(chat);
+  const books = lorebooksOf(app, chat);
+  const foreign: ForeignChat = {
+    name: chat.id,
+    isBranch: chat.parent !== undefined,
+    messages: [...chat.messages],
+    metadata: chat.metadata(),
+    lorebooks: () => Promise.all(books.map((name) => host.lorebook(name))),
+    hash: (text) => host.stringHash(text),
+    pace: host.pacer(),
+  };
+  const found: Found[] = [];
+  for (const tool of tools) found.push({ tool, summaries: await READERS[tool](foreign), foreign });
+  const size = ({ summaries }: Found): number => sum(summaries.map(({ text }) => text.length));
+  return found.filter(({ summaries }) => summaries.length > 0).sort((a, b) => size(b) - size(a));
+}
+
+/** For each tool with summaries that the memory lacks, how many. */
+export async function adoptable(app: Winnow, chat: OpenChat): Promise<{ tool: Tool; count: number }[]> {
+  const found = await findSummaries(app, chat, TOOLS);
+  if (found.length === 0) return [];
+  const memory = await checkedMemory(app, chat);
+  return found
+    .map(({ tool, summaries }) => ({
+      tool,
+      count: sum(notYetTold(withoutOverlaps(summaries), memory).map(({ count }) => count)),
+    }))
+    .filter(({ count }) => count > 0);
+}
+
+/** Makes chapters of summaries, in slices. */
+export async function chaptersOf(
+  { host }: Pick<Winnow, 'host'>,
+  tool: Tool,
+  summaries: readonly Summary[],
+  messages: readonly ChatMessage[],
+): Promise<Chapter[]> {
+  const pace = host.pacer();
+  const batch = uuid().slice(0, BATCH_ID_LENGTH);
+  const chapters: Chapter[] = [];
+  for (const summary of summaries) {
+    const chapter = adoptedChapter(`${batch}-${summary.from}`, tool, summary, messages);
+    // The store checks each chapter the first time that it reads it. Thousands at once would hold the page.
+    chapters.push(...openChatState({ chapters: [chapter] }).value.chapters);
+    await pace();
+  }
+  return chapters;
+}
+
+async function store(
+  app: Winnow,
+  chat: OpenChat,
+  { tool, summaries, foreign }: Found,
+  { signal }: Running,
+): Promise<Adoption> {
+  const { messages, pace } = foreign;
+  await prepareCheck(app.store.state(chat), messages, pace);
+  const fresh = notYetTold(withoutOverlaps(summaries), checkMemory(app.store.state(chat), messages));
+  const chapters = await chaptersOf(app, tool, fresh, messages);
+  await prepareCheck({ chapters, merged: [] }, messages, pace);
+  signal.throwIfAborted();
+  if (chapters.length > 0) {
+    await app.store.keepState(chat, withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, []));
+    // A heading costs about as much as one of qvink's lines, so those go undated.
+    if (tool !== 'qvink') await app.attempt(() => dateChapters(app, chat));
+    await app.store.saveState(chat, {}, signal);
+  }
+  const remembered = fresh.filter((summary) => summary.remembered).length;
+  return { source: tool, adopted: sum(fresh.map(({ count }) => count)), remembered };
+}
+
+/** Turns another tool's summaries into chapters, with no model call. Without `tool`, of the one that has the most. */
+export async function adopt(app: Winnow, tool?: Tool): Promise<Adoption> {
+  const chat = app.requireChat();
+  await app.store.restored(chat);
+  const [found] = await findSummaries(app, chat, tool ? [tool] : TOOLS);
+  assertOpen(chat);
+  if (!found) return { source: tool ?? null, adopted: 0, remembered: 0 };
+  const checked = { ...found, summaries: withinChat(found.tool, found.summaries, found.foreign) };
+  // In the queue, so that no compaction is writing chapters for the same messages.
+  return app.queue.add({
+    type: 'generate_scene_recap',
+    title: t`Adopting summaries`,
+    run: (running) => store(app, chat, checked, running),
+  });
+}

@@ -1,0 +1,120 @@
+import { v4 as uuid } from 'uuid';
+import { asPrologue } from '../../core/arrival/prologue';
+import {
+  carriedMessage,
+  carriedMetadata,
+  currentBlockHolders,
+  lastExchange,
+  sequelName,
+} from '../../core/arrival/sequel';
+import { indexesIn } from '../../core/arrival/summary';
+import { printOf } from '../../core/chat/fingerprint';
+import { textOf, type ChatMessage } from '../../core/chat/message';
+import { hasMark } from '../../core/chat/notes';
+import { formatRange, type Range } from '../../core/chat/range';
+import { t } from '../../core/i18n';
+import { hashRange } from '../../core/memory/placement';
+import { compactNow } from '../memory/compact';
+import { announce } from '../memory/estimate';
+import { checkedMemory } from '../memory/records';
+import { schedulerOf } from '../memory/scheduler';
+import { Work } from '../memory/work';
+import { Cancelled, type OpenChat } from '../ports';
+import { matchOutgoing } from '../request/outgoing';
+import { previewPlan } from '../request/planner';
+import { assertOpen } from '../store';
+import type { Winnow } from '../winnow';
+import { tellWholeStory, untoldBefore } from './wholeStory';
+
+async function freeName({ host }: Pick<Winnow, 'host'>, chat: OpenChat, wanted: string): Promise<string> {
+  // On Windows and macOS, two names that differ in case are one file.
+  const taken = new Set([chat.id, ...(await host.chatNames())].map((name) => name.toLowerCase()));
+  const isTaken = (name: string): boolean => taken.has(name.toLowerCase());
+  const asked = wanted.trim() || sequelName(chat.id, isTaken);
+  const name = await host.asChatName(asked);
+  if (name === '') throw new Error(t`A chat cannot be named "${asked.slice(0, 40)}".`);
+  if (isTaken(name)) throw new Error(t`There is already a chat named "${name}".`);
+  return name;
+}
+
+/** The pins, the messages that hold a current block, and those of `untold`, which the prologue does not tell of. */
+async function carriedMessages(app: Winnow, chat: OpenChat, untold: readonly Range[]): Promise<ChatMessage[]> {
+  const messages = [...chat.messages];
+  const texts = messages.map((message) => (message.is_system ? undefined : textOf(message)));
+  const { outgoing, patterns } = await matchOutgoing(app, app.store.patterns(chat), messages, texts);
+  const holders = new Set(currentBlockHolders(messages, outgoing, patterns));
+  const asTheyAre = new Set(untold.flatMap(indexesIn));
+  return messages.flatMap((message, index) =>
+    asTheyAre.has(index) || holders.has(index) || hasMark(message, 'pin')
+      ? carriedMessage(message, !asTheyAre.has(index))
+      : [],
+  );
+}
+
+/** The chapters that were written for the new chat may have put its memory over the budget. */
+async function mergeToBudget(app: Winnow): Promise<void> {
+  const chat = app.requireChat();
+  const budget = (await previewPlan(app, chat)).memoryBudget;
+  if (new Work(app, chat).merge({ budget, room: Infinity }, false)) await compactNow(app, { unasked: true });
+}
+
+function refuseWhileGenerating({ host }: Pick<Winnow, 'host'>): void {
+  if (host.isGenerating())
+    throw new Error(t`Wait for the reply to end, or stop it, before you continue in a new chat.`);
+}
+
+/**
+ * Opens a new chat that goes on where the open one ends, and resolves to its name. Nothing is written until all of it is
+ * ready, and nothing at all to the old chat.
+ */
+export async function continueStory(app: Winnow, wanted = '', quiet = false): Promise<string> {
+  const chat = app.requireChat();
+  if (chat.messages.length === 0) throw new Error(t`This chat has no messages.`);
+  if (!app.store.isWritable(chat))
+    throw new Error(
+      t`This chat's memory comes from a newer Winnow, so this one will not use or change it. Update Winnow.`,
+    );
+  refuseWhileGenerating(app);
+  await freeName(app, chat, wanted);
+  await app.store.restored(chat);
+  assertOpen(chat);
+  await schedulerOf(app).underWay?.catch(() => undefined);
+
+  const memory = await checkedMemory(app, chat);
+  const all = (): Range => ({ from: 0, to: chat.messages.length - 1 });
+  const before = await readAll(app, chat);
+  const exchange = { ...all(), from: lastExchange(chat.messages) };
+  const untold = untoldBefore(memory, chat, exchange.from);
+  if (!quiet && !(await announce(app, chat, untold.scenes, true))) throw new Cancelled(t`Cancelled.`);
+  const { recaps, failed } = await app.queue.add({
+    type: 'generate_scene_recap',
+    title: t`Recapping for the new chat`,
+    run: (running) => tellWholeStory(app, chat, untold, running),
+  });
+  const messages = await carriedMessages(app, chat, [...failed, exchange]);
+  const name = await freeName(app, chat, wanted);
+
+  assertOpen(chat);
+  refuseWhileGenerating(app);
+  if (hashRange(chat.messages, all()) !== before)
+    throw new Error(t`The chat changed meanwhile, so no new one was made. Try again: the finished recaps are kept.`);
+  const metadata = carriedMetadata(chat.metadata(), app.store.state(chat), name, asPrologue(recaps, uuid));
+  await app.host.startChat({ name, metadata, messages });
+  if (failed.length > 0)
+    app.host.notify(
+      'warning',
+      t`Messages ${failed.map(formatRange).join(', ')} could not be recapped, so the new chat has them as they are.`,
+    );
+  await app.attempt(() => mergeToBudget(app));
+  return name;
+}
+
+/** A hash of the whole chat. The messages are read in slices first, so that it does not hold the page. */
+async function readAll({ host }: Pick<Winnow, 'host'>, { messages }: OpenChat): Promise<string> {
+  const pace = host.pacer();
+  for (const message of [...messages]) {
+    printOf(message);
+    await pace();
+  }
+  return hashRange(messages, { from: 0, to: messages.length - 1 });
+}

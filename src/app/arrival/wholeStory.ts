@@ -1,0 +1,87 @@
+// A chat's memory stops short of its newest messages. A new chat has no others, so its prologue must tell of them too.
+import { gapsBetweenLines } from '../../core/arrival/adoption';
+import type { Carried } from '../../core/arrival/prologue';
+import { carriedRecaps } from '../../core/arrival/sequel';
+import type { Range } from '../../core/chat/range';
+import { openScenes } from '../../core/memory/compaction';
+import { ModelError } from '../../core/memory/modelError';
+import { hashRange } from '../../core/memory/placement';
+import { allRecaps, byStoryOrder, hasMessages, type Memory, type Placed } from '../../core/memory/validity';
+import type { Chapter } from '../../core/stored/recaps';
+import { draftChapter } from '../memory/write';
+import { planChapters } from '../memory/work';
+import type { Running } from '../operationQueue';
+import type { OpenChat } from '../ports';
+import { RecapWriter } from '../recapCalls/recapWriter';
+import { previewPlan } from '../request/planner';
+import type { Winnow } from '../winnow';
+import { quoteGaps } from './gaps';
+
+/** When this many scenes fail, the trouble is the model, and the new chat would be mostly a copy of the old. */
+const MOST_FAILURES = 3;
+
+/** What is still to be written before a memory tells all messages up to some index truly. */
+export interface Untold {
+  /** The recaps that go on as they are. */
+  kept: Placed[];
+  scenes: Range[];
+  gaps: Range[];
+}
+
+export function untoldBefore(memory: Memory, { messages }: OpenChat, end: number): Untold {
+  // The model's own chapters are written again when they are out of date. The user's and another tool's are not.
+  const chapters = memory.chapters.filter(({ valid, recap }) => valid || (recap.edited ?? recap.adopted));
+  const open = openScenes({ ...memory, chapters }, messages, end);
+  const gaps = new Set(gapsBetweenLines(open, memory, messages));
+  return {
+    kept: allRecaps({ ...memory, chapters }),
+    scenes: open.filter((scene) => !gaps.has(scene)),
+    gaps: [...gaps],
+  };
+}
+
+/** By the hash of their messages, so that a second try does not pay for them again. The old chat stores none of them. */
+const written = new WeakMap<OpenChat, Map<string, Chapter>>();
+
+export interface WholeStory {
+  recaps: Carried[];
+  /** The scenes that the model would not recap. */
+  failed: Range[];
+}
+
+export async function tellWholeStory(
+  app: Winnow,
+  chat: OpenChat,
+  untold: Untold,
+  running: Running,
+): Promise<WholeStory> {
+  const asCarried = (chapter: Chapter): Carried => ({ ...chapter, valid: true });
+  const quoted = await quoteGaps(app, chat, untold.gaps, running);
+  const story: WholeStory = { recaps: [...carriedRecaps(untold.kept), ...quoted.map(asCarried)], failed: [] };
+  if (!untold.scenes.some(hasMessages)) return story;
+  const writer = new RecapWriter(app, chat, (await previewPlan(app, chat)).memoryBudget);
+  const plans = await planChapters(app, chat, untold.scenes.toSorted(byStoryOrder), writer.room);
+  const known = written.get(chat) ?? new Map<string, Chapter>();
+  written.set(chat, known);
+  for (const [done, { from, to }] of plans.entries()) {
+    running.update({ done, total: plans.length, note: undefined });
+    const previous = story.recaps.find((recap) => recap.level === 'chapter' && recap.to === from - 1)?.text;
+    const context = { previous, onWait: (note: string) => running.update({ note }) };
+    const key = `${from} ${hashRange(chat.messages, { from, to })} ${JSON.stringify(app.rules(chat))}`;
+    try {
+      const chapter =
+        known.get(key) ??
+        (await draftChapter(app, chat, { from, to }, ({ objects }) =>
+          objects.length > 0
+            ? writer.write('chapter', objects, running.signal, context)
+            : Promise.resolve({ text: '' }),
+        ));
+      known.set(key, chapter);
+      story.recaps.push(asCarried(chapter));
+    } catch (error) {
+      if (!(error instanceof ModelError) || error.scope !== 'scene') throw error;
+      if (story.failed.push({ from, to }) === MOST_FAILURES) throw error;
+    }
+  }
+  return story;
+}

@@ -1,0 +1,105 @@
+// From another tool's summaries to chapters.
+import type { ChatMessage } from '../chat/message';
+import type { Range } from '../chat/range';
+import { hashText } from '../hash';
+import { t } from '../i18n';
+import { LONGEST_FACT, toOneLine } from '../memory/facts';
+import { tieTo } from '../memory/placement';
+import { hasMessages, isPrologue, type Memory } from '../memory/validity';
+import { shortened } from '../shortened';
+import type { Chapter } from '../stored/recaps';
+import { estimateTokens } from '../tokens';
+import { TOOL_NAMES, type ForeignChat, type Summary, type Tool } from './summary';
+
+/**
+ * The summaries whose messages the chat has. A branch lacks its parent's later ones. In any other chat a range past the
+ * end means that messages were deleted, and then none of the tool's ranges can be trusted: this throws.
+ */
+export function withinChat(
+  tool: Tool,
+  summaries: readonly Summary[],
+  { messages, isBranch }: Pick<ForeignChat, 'messages' | 'isBranch'>,
+): Summary[] {
+  const name = TOOL_NAMES[tool];
+  return summaries.filter(({ from, to }) => {
+    if (!Number.isInteger(from) || !Number.isInteger(to) || from < 0 || from > to)
+      throw new Error(t`${name} has a summary with the damaged range ${from}-${to}. Nothing was adopted.`);
+    if (to < messages.length || isBranch) return to < messages.length;
+    throw new Error(
+      t`${name} has a summary of messages ${from}-${to}, past this chat's end at ${messages.length - 1}. Messages were deleted, or the summary is of another chat. Correct or remove it in ${name}. Nothing was adopted.`,
+    );
+  });
+}
+
+/** One chapter's worth of summaries: `count` of them. */
+export interface Adoptee extends Summary {
+  count: number;
+}
+
+/** Chapters cannot overlap. A summary that reaches further than the last starts after it, and any other joins it. */
+export function withoutOverlaps(summaries: readonly Summary[]): Adoptee[] {
+  const apart: Adoptee[] = [];
+  for (const summary of summaries.toSorted((a, b) => a.from - b.from)) {
+    const last = apart.at(-1);
+    if (last && summary.to <= last.to) {
+      const alsoMissed = new Set(summary.missed);
+      last.missed = last.missed?.filter((index) => index < summary.from || index > summary.to || alsoMissed.has(index));
+      last.text += `\n${summary.text}`;
+      last.count++;
+    } else apart.push({ ...summary, from: Math.max(summary.from, (last?.to ?? -1) + 1), count: 1 });
+  }
+  return apart;
+}
+
+/** What the memory lacks: of each summary, the messages after the last one that has a chapter. */
+export function notYetTold(adoptees: readonly Adoptee[], memory: Memory): Adoptee[] {
+  const chapters = memory.chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter));
+  // A deletion moves Winnow's chapters but not the tool's ranges, so the text is what tells that one was adopted.
+  const adopted = new Set(chapters.flatMap(({ recap }) => (recap.adopted ? (recap.original ?? recap.text) : [])));
+  let next = 0;
+  return adoptees.flatMap((adoptee) => {
+    while ((chapters[next]?.from ?? Infinity) <= adoptee.to) next++;
+    const from = Math.max(adoptee.from, (chapters[next - 1]?.to ?? -1) + 1);
+    const isKnown = adoptee.from < adoptee.to && adopted.has(adoptee.text);
+    return from > adoptee.to || isKnown ? [] : { ...adoptee, from };
+  });
+}
+
+export function adoptedChapter(id: string, tool: Tool, summary: Summary, chat: readonly ChatMessage[]): Chapter {
+  const { text, from, to, title, edited, remembered, missed = [] } = summary;
+  const tie = tieTo(chat, summary);
+  return {
+    id,
+    level: 'chapter',
+    adopted: tool,
+    text,
+    // The tokenizer takes a request for each text, and there may be thousands.
+    tokens: estimateTokens(text),
+    hash: hashText(tie.prints ?? ''),
+    from,
+    to,
+    ...tie,
+    // With this reason, a message that is not hidden stays in the request.
+    unread: Object.fromEntries(missed.filter((index) => index >= from).map((index) => [index - from, 'system'])),
+    // The other tool had put the summary in the messages' place already.
+    live: true,
+    ...(title && { title }),
+    ...(edited && { edited }),
+    ...(remembered && { suggestions: [shortened(toOneLine(text), LONGEST_FACT)] }),
+  };
+}
+
+/** A user may write a few messages in a row. More are a scene of their own. */
+const LONGEST_GAP = 3;
+
+/**
+ * qvink summarises only replies, which leaves a gap at every message of the user's. These are the open scenes that are
+ * such a gap. A call for each would cost more than recapping the whole chat anew, so they are quoted instead.
+ */
+export function gapsBetweenLines(scenes: readonly Range[], memory: Memory, chat: readonly ChatMessage[]): Range[] {
+  const lines = new Set(memory.chapters.flatMap(({ recap, from }) => (recap.adopted === 'qvink' ? from : [])));
+  return scenes.filter(
+    ({ from, to }) =>
+      lines.has(to + 1) && to - from < LONGEST_GAP && chat.slice(from, to + 1).every((message) => message.is_user),
+  );
+}

@@ -1,0 +1,67 @@
+// Reads what `/recap-export` writes.
+import * as v from 'valibot';
+import { t } from '../i18n';
+import { EXPORT_FORMAT, EXPORT_VERSION } from '../memory/export';
+import { newerFileError, parseJson } from '../stored/jsonFile';
+import type { Level } from '../stored/recaps';
+import { isRecord } from '../stored/repair';
+import type { Carried } from './prologue';
+
+const position = v.pipe(v.number(), v.integer());
+const words = v.nullish(v.string());
+
+const Exported = v.pipe(
+  v.object({
+    from: position,
+    to: position,
+    text: v.string(),
+    valid: v.optional(v.boolean(), true),
+    title: words,
+    when: words,
+    place: words,
+    doubt: words,
+  }),
+  v.check(({ from, to }) => from <= to),
+);
+
+/** Version 2 only adds optional keys to version 1. */
+const MemoryFile = v.object({
+  version: v.pipe(v.number(), v.integer(), v.minValue(1)),
+  chapters: v.array(Exported),
+  sections: v.optional(v.array(Exported), []),
+  longTerm: v.nullish(Exported),
+  laterLongTerms: v.optional(v.array(Exported), []),
+});
+
+function carriedOf(level: Level, { when, title, place, doubt, ...recap }: v.InferOutput<typeof Exported>): Carried {
+  // A span is written "Day 3 to Day 5". With more than one "to" in it, its middle cannot be told.
+  const ends = when?.split(' to ') ?? [];
+  const [since, until] = ends.length === 2 ? ends : [when ?? undefined];
+  return {
+    ...recap,
+    level,
+    since,
+    until: until ?? since,
+    title: title ?? undefined,
+    place: place ?? undefined,
+    doubt: doubt ?? undefined,
+  };
+}
+
+/** The recaps of an export. Throws the reason when the text is not a whole one. */
+export function readMemoryFile(text: string): Carried[] {
+  if (/^\s*# /.test(text)) throw new Error(t`This is Markdown, which is only for reading. Export the memory as JSON.`);
+  const data = parseJson(text);
+  if (!isRecord(data) || data.format !== EXPORT_FORMAT)
+    throw new Error(t`This is not a Winnow memory export. /recap-export makes one.`);
+  if (typeof data.version === 'number' && data.version > EXPORT_VERSION) throw newerFileError();
+  const result = v.safeParse(MemoryFile, data, { abortEarly: true });
+  if (!result.success)
+    throw new Error(t`This memory export is damaged: "${v.getDotPath(result.issues[0]) ?? ''}" is missing or invalid.`);
+  const { chapters, sections, longTerm, laterLongTerms } = result.output;
+  return [
+    ...chapters.map((recap) => carriedOf('chapter', recap)),
+    ...sections.map((recap) => carriedOf('section', recap)),
+    ...[longTerm ?? [], laterLongTerms].flat().map((recap) => carriedOf('long_term', recap)),
+  ];
+}

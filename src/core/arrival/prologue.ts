@@ -1,0 +1,104 @@
+// Turns the recaps of one chat into the prologue of another.
+import type { Range } from '../chat/range';
+import { hashText } from '../hash';
+import { t } from '../i18n';
+import { sourcesHash } from '../memory/validity';
+import type { Chapter, Level, Merged, Recap, Recaps } from '../stored/recaps';
+import { estimateTokens } from '../tokens';
+
+/** A recap of another chat. Its range only gives its order, and which others it was merged from. */
+export interface Carried
+  extends
+    Range,
+    Partial<
+      Pick<
+        Chapter,
+        'tokens' | 'edited' | 'original' | 'doubt' | 'title' | 'suggestions' | 'since' | 'until' | 'place' | 'adopted'
+      >
+    > {
+  level: Level;
+  text: string;
+  valid: boolean;
+}
+
+/** A stretch of the story, with its chapters and the recaps that nothing is built on yet. */
+interface Part extends Range {
+  chapters: Chapter[];
+  tops: Recap[];
+}
+
+const RANKS: Record<Level, number> = { chapter: 0, section: 1, long_term: 2 };
+
+/** Sources come before what is built on them. */
+const bottomUp = (a: Carried, b: Carried): number => a.to - b.to || b.from - a.from || RANKS[a.level] - RANKS[b.level];
+
+const spans = (parts: readonly Range[], { from, to }: Range): boolean =>
+  parts.at(-1)?.to === to && parts.every((part, i) => part.from <= (parts[i - 1]?.to ?? from - 1) + 1);
+
+function common(
+  { text, tokens, edited, original, doubt, valid }: Carried,
+  id: string,
+): Omit<Merged, 'level' | 'sources'> & Pick<Merged, 'id' | 'text' | 'tokens' | 'hash'> {
+  const why = doubt ?? (valid ? undefined : t`It was out of date in the chat that it came from.`);
+  return { id, text, tokens: tokens ?? estimateTokens(text), hash: hashText(text), edited, original, doubt: why };
+}
+
+function asChapter(carried: Carried, id: string): Chapter {
+  const { title, suggestions, since, until, place, adopted } = carried;
+  const details = { title, suggestions, since, until, place, adopted };
+  return {
+    ...common(carried, id),
+    ...details,
+    level: 'chapter',
+    prologue: true,
+    from: 0,
+    to: 0,
+    unread: {},
+    live: true,
+  };
+}
+
+/**
+ * The same tree of recaps, with no messages under it. A merged recap that is out of date gives way to its sources. One
+ * whose sources are not all there becomes a chapter, so that it is never opened into less than it tells.
+ */
+export function asPrologue(recaps: readonly Carried[], newId: () => string): Recaps {
+  const parts: Part[] = [];
+  const merged: Merged[] = [];
+  for (const carried of recaps.toSorted(bottomUp)) {
+    const { from, to, level } = carried;
+    const first = level === 'chapter' ? parts.length : parts.findLastIndex((part) => part.from < from) + 1;
+    const under = parts.splice(first);
+    const part = {
+      from,
+      to,
+      chapters: under.flatMap(({ chapters }) => chapters),
+      tops: under.flatMap(({ tops }) => tops),
+    };
+    if (level === 'chapter' || !spans(under, carried)) {
+      const chapter = asChapter(carried, newId());
+      part.chapters.unshift(chapter);
+      part.tops.unshift(chapter);
+    } else if (carried.valid || carried.edited) {
+      const hash = sourcesHash(part.tops.map((recap) => ({ recap })));
+      const recap = { ...common(carried, newId()), level, hash, sources: part.tops.map(({ id }) => id) };
+      merged.push(recap);
+      part.tops = [recap];
+    }
+    parts.push(part);
+  }
+  return { chapters: parts.flatMap(({ chapters }) => chapters), merged };
+}
+
+/** Puts a prologue before all that a chat's memory holds. Undefined if it holds that prologue already. */
+export function withPrologue(memory: Recaps, prologue: Recaps): Recaps | undefined {
+  const known = new Set(memory.chapters.filter((chapter) => chapter.prologue).map(({ hash }) => hash));
+  const told = prologue.chapters.filter(({ text }) => text !== '');
+  const repeated = told.filter(({ hash }) => known.has(hash)).length;
+  if (repeated === told.length) return undefined;
+  if (repeated > 0)
+    throw new Error(
+      t`This chat's prologue has part of this memory already, and would tell it twice. Import it into a new chat.`,
+    );
+  return { chapters: [...prologue.chapters, ...memory.chapters], merged: [...prologue.merged, ...memory.merged] };
+}

@@ -1,0 +1,90 @@
+// What a chat hands on to the one that continues it.
+import { exchangeStart, isReply, isToolCall, type ChatMessage } from '../chat/message';
+import { hasMark, hasReadableNotes, markEdits } from '../chat/notes';
+import { applyEdits, slotExtra, slotsOf } from '../chat/slots';
+import type { Pattern } from '../contentStripping/pattern';
+import { currentRules, newestCopies } from '../context/currentBlocks';
+import type { Outgoing } from '../context/entry';
+import { isShown } from '../memory/export';
+import { hasMessages, type Placed } from '../memory/validity';
+import type { ChatState } from '../stored/chatState';
+import type { Recaps } from '../stored/recaps';
+import type { Carried } from './prologue';
+
+/** Where the last exchange starts: at the user's message before the newest reply. */
+export const lastExchange = (chat: readonly ChatMessage[]): number =>
+  exchangeStart(chat, Math.max(0, chat.findLastIndex(isReply)), -1);
+
+/** The indexes of the messages that hold a current block. */
+export function currentBlockHolders(
+  chat: readonly ChatMessage[],
+  outgoing: readonly (Outgoing | undefined)[],
+  patterns: readonly Pattern[],
+): number[] {
+  const matched = chat.flatMap((message, index) => {
+    const source = outgoing[index];
+    if (!source || hasMark(message, 'skip') || isToolCall(message)) return [];
+    return { index, message, ...(source.whole ?? source).scan, text: source.whole?.text ?? (() => source.text) };
+  });
+  const wholeMessages = patterns.flatMap((pattern, rule) =>
+    newestCopies(
+      pattern,
+      matched.filter(({ drops }) => drops.includes(rule)),
+    ),
+  );
+  return [...currentRules(patterns, matched).keys(), ...wholeMessages].map(({ index }) => index);
+}
+
+/** Other tools' summaries, and SillyTavern's links to branches, are about the old chat. */
+const LEFT_ON_MESSAGES = ['memory', 'qvink_memory', 'sc_ghosted', 'branches', 'bookmark_link'];
+
+/** @param isTold The prologue tells of it, so no recap of the new chat is to tell it again as if it had just happened. */
+export function carriedMessage(message: ChatMessage, isTold: boolean): ChatMessage {
+  const copy = JSON.parse(JSON.stringify(message)) as ChatMessage;
+  const extras = slotsOf(copy).map(slotExtra);
+  for (const extra of extras) for (const key of LEFT_ON_MESSAGES) delete extra?.[key];
+  if (!extras.every(hasReadableNotes)) return copy;
+  applyEdits(markEdits(copy, 'only', false));
+  if (isTold) applyEdits(markEdits(copy, 'exclude', true));
+  return copy;
+}
+
+export function carriedRecaps(recaps: readonly Placed[]): Carried[] {
+  return recaps.filter(isShown).map(({ recap, from, to, valid, detached }) => {
+    // The user's words in a recap that stands for no message any more are kept as a chapter.
+    const level = detached || !hasMessages({ from, to }) ? 'chapter' : recap.level;
+    return { ...recap, level, from, to, valid };
+  });
+}
+
+/** What names the old chat, or counts its messages. The rest, such as its note, lorebook and variables, goes on. */
+const LEFT_IN_METADATA = new Set([
+  'integrity',
+  'main_chat',
+  'chat_id_hash',
+  'lastInContextMessageId',
+  'timedWorldInfo',
+  'summaryception',
+  'STMemoryBooks',
+]);
+
+export function carriedMetadata(metadata: object, state: ChatState, name: string, prologue: Recaps): object {
+  const { version, injection, disabled_characters, profile, patterns, real_dates, include_hidden } = state;
+  const settings = { injection, disabled_characters, profile, patterns, real_dates, include_hidden };
+  // A fact's source is a message of the old chat.
+  const facts = state.facts.map((fact) => ({ ...fact, source: undefined }));
+  return {
+    ...Object.fromEntries(Object.entries(metadata).filter(([key]) => !LEFT_IN_METADATA.has(key))),
+    // SillyTavern replaces the only message of an untainted chat with the card's greeting.
+    tainted: true,
+    auto_recap: { version, chat_id: name, ...settings, facts, ...prologue },
+  };
+}
+
+/** "The manor - Part 2", then "The manor - Part 3". */
+export function sequelName(name: string, isTaken: (name: string) => boolean): string {
+  const [, title = name, part = '1'] = /^(.*) - Part (\d{1,6})$/.exec(name) ?? [];
+  let number = Number(part) + 1;
+  while (isTaken(`${title} - Part ${number}`)) number++;
+  return `${title} - Part ${number}`;
+}

@@ -1,0 +1,38 @@
+import { tellOfDoubles } from '../app/arrival/doubles';
+import { makeOffers, offerHidden } from '../app/arrival/offers';
+import type { Winnow } from '../app/winnow';
+import { t } from '../core/i18n';
+import { AT_MACRO } from '../core/stored/chatState';
+import { registerMemoryMacro } from '../host/arrival/macro';
+import { arrivalCommands } from '../ui/arrival/commands';
+import type { Feature } from './feature';
+
+/** A preset with the macro serves every chat, and the position is set for each, so the two can disagree. */
+function explainEmptyMacro({ host, store, session }: Winnow): void {
+  if (!session?.sending?.plan.memoryText || store.state(session.chat).injection.position === AT_MACRO) return;
+  if (!store.isFirstTime('macro')) return;
+  host.notify(
+    'info',
+    t`{{winnow_memory}} is empty, because this chat's memory is sent at another position. Choose the macro as its position in Winnow's drawer.`,
+  );
+}
+
+/** Ways into a chat and onward: other tools' summaries, hidden history, imports, new chats, and the memory's macro. */
+export function arrival(app: Winnow): Feature {
+  const opened = (): unknown => app.session && makeOffers(app, app.session);
+  return {
+    events: {
+      CHAT_CHANGED: opened,
+      // Other tools inject only as a request is built.
+      GENERATE_AFTER_DATA: (_data: object, dryRun: boolean) =>
+        !dryRun && app.session && tellOfDoubles(app, app.session),
+      // Hiding raises no event, so it is noticed after the next reply.
+      GENERATION_ENDED: () => app.chat && offerHidden(app, app.chat),
+    },
+    commands: arrivalCommands(app),
+    start() {
+      registerMemoryMacro(() => explainEmptyMacro(app));
+      return opened();
+    },
+  };
+}

@@ -1,0 +1,236 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { adopt } from '../../src/app/arrival/adopt';
+import { adoptByHand, includeHidden, makeOffers } from '../../src/app/arrival/offers';
+import { compactNow, repairMemory } from '../../src/app/memory/compact';
+import { acceptMemory } from '../../src/app/memory/edit';
+import { refreshMemory } from '../../src/app/memory/refresh';
+import { recall } from '../../src/app/recall';
+import { previewPlan } from '../../src/app/request/planner';
+import { indexesIn, TOOLS } from '../../src/core/arrival/summary';
+import type { ChatMessage } from '../../src/core/chat/message';
+import { LOREBOOK, peer } from '../support/peers';
+import { chatOf, FakeTavern, range, reply, sentIndexes, user } from './support/fakeHost';
+import { forgotten, rangesOf, statusOf, writeInFull } from './support/memory';
+
+function open(messages: ChatMessage[], metadata: object, name = 'main', options: object = {}): FakeTavern {
+  const tavern = new FakeTavern([], options);
+  tavern.write(name, { messages, metadata });
+  tavern.open(name);
+  return tavern;
+}
+
+function sample(tool: string, name = tool, options: object = {}) {
+  const { messages, metadata, chapters } = peer(tool);
+  const tavern = open(messages, metadata, name, options);
+  const book = JSON.parse(LOREBOOK.text) as { entries: Record<string, Record<string, unknown>> };
+  tavern.host.lorebook = async (asked) => (asked === LOREBOOK.name ? book : undefined);
+  // In place of SillyTavern's hash: the one that qvink stored for each text.
+  const hashes = new Map(messages.map(({ mes, extra }) => [mes, (extra.qvink_memory as { hash?: number })?.hash]));
+  tavern.host.stringHash = (text) => hashes.get(text) ?? 0;
+  return { tavern, chapters, book };
+}
+
+const withSnippets = (layers: object[][], more: object = {}) => ({ summaryception: { layers }, ...more });
+const snippet = (text: string, ...turnRange: number[]) => ({ text, ...(turnRange.length > 0 && { turnRange }) });
+
+test.each(TOOLS)('%s is adopted as listed, once, with no call and none of its data changed', async (tool) => {
+  const { tavern, chapters } = sample(tool);
+  const before = tavern.read();
+  expect(await adopt(tavern.app)).toMatchObject({ source: tool, adopted: chapters.length });
+  expect(await adopt(tavern.app, tool)).toMatchObject({ source: tool, adopted: 0 });
+  expect(await refreshMemory(tavern.app)).toBe(0);
+  tavern.reload();
+  expect(statusOf(tavern).chapters).toMatchObject(chapters);
+  expect(tavern.read()).toEqual({ ...before, metadata: { ...before.metadata, auto_recap: expect.anything() } });
+  const plan = await tavern.send();
+  expect([plan.recaps.map(({ recap }) => recap.text), forgotten(plan)]).toEqual([chapters.map(({ text }) => text), []]);
+  expect(tavern.requests).toEqual([]);
+});
+
+test('a chat with no summaries adopts none', async () => {
+  const { app } = open(chatOf(9), withSnippets([]));
+  expect(await adopt(app)).toMatchObject({ source: null, adopted: 0 });
+  expect(await adopt(app, 'qvink')).toMatchObject({ source: 'qvink', adopted: 0 });
+});
+
+test('whatever ranges a tool stored, every summary is kept and no two chapters share a message', async () => {
+  const ranges = fc.array(fc.tuple(fc.nat(39), fc.nat(15)), { minLength: 1, maxLength: 8 });
+  const property = fc.asyncProperty(ranges, async (pairs) => {
+    const stored = pairs.map(([from, size]) => ({ from, to: Math.min(39, from + size) }));
+    const tavern = open(chatOf(40), withSnippets([stored.map(({ from, to }, i) => snippet(`<${i}>`, from, to))]));
+    expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([stored.length, 0]);
+    const { chapters } = statusOf(tavern);
+    expect(chapters.flatMap(indexesIn)).toEqual([...new Set(stored.flatMap(indexesIn))].sort((a, b) => a - b));
+    expect(chapters.flatMap(({ text }) => text.split('\n')).sort()).toEqual(stored.map((_, i) => `<${i}>`));
+  });
+  await fc.assert(property, { seed: 15, numRuns: 60 });
+});
+
+test('a range that the chat does not have is an error and changes nothing, except in a branch', async () => {
+  const layers = [[snippet('Early.', 0, 9), snippet('Late.', 10, 30)]];
+  const tavern = open(chatOf(20), withSnippets(layers));
+  await expect(adopt(tavern.app)).rejects.toThrow("10-30, past this chat's end at 19");
+  expect(tavern.chat.metadata().auto_recap).toBeUndefined();
+  await expect(adopt(open(chatOf(20), withSnippets([[snippet('Odd.', 9, 2)]])).app)).rejects.toThrow('damaged range');
+  const branch = open(chatOf(20), withSnippets(layers, { main_chat: 'parent' }));
+  await adopt(branch.app);
+  expect(rangesOf(branch)).toEqual([[0, 9]]);
+});
+
+test("Winnow's own chapters stay, and a deletion does not make a summary new again", async () => {
+  const messages = chatOf(31);
+  const tavern = open(messages, {});
+  await compactNow(tavern.app);
+  tavern.messages.push(...chatOf(61).slice(31));
+  tavern.messages[50].extra = { memory: 'All so far.' };
+  await adopt(tavern.app);
+  expect(rangesOf(tavern)).toEqual([
+    [0, 18],
+    [19, 50],
+  ]);
+  const { tavern: other } = sample('summaryception');
+  await adopt(other.app);
+  other.messages.splice(2, 1);
+  expect((await adopt(other.app)).adopted).toBe(0);
+});
+
+test("Summarize's summary on the very last message is left", async () => {
+  const { tavern, chapters } = sample('summarize');
+  tavern.messages.at(-1)!.extra!.memory = 'Of a reply that may be swiped.';
+  await adopt(tavern.app);
+  expect(statusOf(tavern).chapters).toMatchObject(chapters);
+});
+
+test('merged snippets in a row share a chapter, which does not claim a skipped backlog', async () => {
+  const messages = chatOf(40);
+  for (const index of [...range(0, 9), ...range(20, 25)])
+    Object.assign(messages[index], { is_system: true, extra: { sc_ghosted: true } });
+  messages[22].extra = {};
+  const tavern = open(messages, withSnippets([[snippet('C.', 20, 25)], [snippet('A.'), snippet('B.')]]));
+  expect((await adopt(tavern.app)).adopted).toBe(3);
+  expect(statusOf(tavern).chapters).toMatchObject([
+    { from: 0, to: 19, text: 'A.\nB.', unread: 10 },
+    { from: 20, to: 25, text: 'C.', unread: 1 },
+  ]);
+  expect(sentIndexes(await tavern.send())).toEqual([...range(10, 19), ...range(26, 39)]);
+});
+
+describe('Memory Books', () => {
+  test('a renamed chat keeps its entries, with their titles', async () => {
+    const { tavern, chapters } = sample('memorybooks', 'renamed');
+    await adopt(tavern.app);
+    expect(statusOf(tavern).chapters).toMatchObject(chapters);
+    expect(statusOf(tavern).chapters.map(({ title }) => title)).toEqual([
+      'Into the marsh',
+      'Salt and fire',
+      'The bell is hung',
+    ]);
+  });
+
+  test('tiers are followed down, old books are read, and what the user switched off is left', async () => {
+    const { tavern, book } = sample('memorybooks');
+    const { entries } = book;
+    for (const uid of [0, 1])
+      Object.assign(entries[uid], { disabledBySummaryId: undefined, disabledByArcId: 4, STMB_chatId: undefined });
+    entries[4].stmbSourceEntryUids = undefined;
+    entries[3].disable = true;
+    entries[6] = { uid: 6, stmemorybooks: true, content: 'Tier two.', stmbSourceEntryUids: ['4', '2', '6'] };
+    entries[7] = { uid: 7, content: 'A clip.', STMB_start: 50, STMB_end: 52 };
+    entries[8] = { uid: 8, stmemorybooks: true, content: 'Its sources are gone.', stmbSourceEntryUids: ['99'] };
+    await adopt(tavern.app);
+    expect(statusOf(tavern).chapters).toMatchObject([{ from: 0, to: 34, text: 'Tier two.' }]);
+  });
+
+  test('the user is told while the lorebook still sends them', async () => {
+    const { tavern, book } = sample('memorybooks');
+    await adoptByHand(tavern.app, undefined, true);
+    expect(tavern.notices).toEqual([expect.stringContaining('"memorybooks-lorebook" still sends')]);
+    for (const uid of [2, 3, 4]) book.entries[uid].disable = true;
+    tavern.reload();
+    await adoptByHand(tavern.app, undefined, true);
+    expect(tavern.notices).toHaveLength(1);
+  });
+});
+
+describe('qvink', () => {
+  test('a summary of a message that has changed is left, and a remembered one is suggested as a fact', async () => {
+    const { tavern, chapters } = sample('qvink');
+    tavern.messages[2].mes += ' And more.';
+    await adoptByHand(tavern.app);
+    expect(statusOf(tavern).chapters).toMatchObject(chapters.filter(({ from }) => from !== 2));
+    const state = tavern.app.store.state(tavern.chat);
+    expect([state.chapters.flatMap(({ suggestions = [] }) => suggestions), state.facts]).toEqual([
+      [chapters[0].text],
+      [],
+    ]);
+    expect(state.chapters.filter(({ edited }) => edited).map(({ from }) => from)).toEqual([10]);
+    expect(tavern.offers[0].text).toContain('no recap yet: 26');
+  });
+
+  test('a compaction quotes the gaps and merges many lines a call', async () => {
+    const messages = chatOf(1001).map((message, i) =>
+      message.is_user
+        ? user(message.mes.repeat(5))
+        : reply(message.mes, { extra: { qvink_memory: { memory: `The mill story happens ${i}.` } } }),
+    );
+    const tavern = writeInFull(open(messages, {}));
+    tavern.context = 16_000;
+    await adopt(tavern.app);
+    await compactNow(tavern.app, { unasked: true });
+    expect(tavern.requests.length).toBeLessThan(1001 / 40);
+    const plan = await tavern.send();
+    expect([forgotten(plan), plan.warnings]).toEqual([[], []]);
+  });
+});
+
+describe('hidden history', () => {
+  const recalled = async ({ app, chat }: FakeTavern) =>
+    (await recall(app, chat, await previewPlan(app, chat, 'Who shared a raw onion under the hull?'))).passages;
+
+  test('each question is put once, and hidden messages are recalled only after a yes', async () => {
+    const { tavern } = sample('summaryception');
+    const reopen = async () => {
+      await tavern.hostSave();
+      tavern.reload();
+      await makeOffers(tavern.app, tavern.app.session!);
+    };
+    for (let i = 0; i < 3; i++) await reopen();
+    expect(tavern.offers.map(({ text }) => text)).toEqual([
+      expect.stringContaining('Summaryception (6)'),
+      expect.stringContaining('47 messages of this chat are hidden'),
+    ]);
+    await adopt(tavern.app);
+    expect(await recalled(tavern)).toEqual([]);
+    await includeHidden(tavern.app, true);
+    expect(await recalled(tavern)).toContainEqual({ index: 36, text: expect.stringContaining('onion') });
+    expect(tavern.read().messages.filter(({ is_system }) => is_system)).toHaveLength(47);
+  });
+
+  test('with a yes they are recalled with no recap at all, and recapped, but comments are not', async () => {
+    const { tavern } = sample('summaryception');
+    tavern.messages[5] = reply('A private comment on the onion.', { is_system: true, extra: { type: 'comment' } });
+    await includeHidden(tavern.app, true);
+    expect((await recalled(tavern)).map(({ index }) => index)).toSatisfy(
+      (all: number[]) => all.includes(36) && !all.includes(5),
+    );
+    await compactNow(tavern.app);
+    const read = tavern.requests.map(({ prompt }) => prompt).join();
+    expect([read.includes('raw onion'), read.includes('private comment')]).toEqual([true, false]);
+  });
+
+  test('neither an edit, a repair nor a small budget trades a summary for messages that would not return', async () => {
+    const { tavern, chapters } = sample('summaryception');
+    await adopt(tavern.app);
+    tavern.messages[7].mes = 'Something else happens here.';
+    await expect(repairMemory(tavern.app)).rejects.toThrow('they are hidden');
+    expect((await tavern.send()).recaps.map(({ recap }) => recap.text)).toEqual(chapters.map(({ text }) => text));
+    await acceptMemory(tavern.app);
+    tavern.context = 900;
+    const plan = await tavern.send();
+    expect([plan.warnings.includes('memory_budget'), plan.recaps.length]).toEqual([true, 6]);
+    expect(statusOf(tavern).chapters.map(({ valid, unread }) => [valid, unread])).toEqual(
+      chapters.map(() => [true, undefined]),
+    );
+  });
+});
