@@ -130,7 +130,7 @@ describe('proposals', () => {
   });
 
   // A cut-off copy that holds an unlabelled sentence stays, because the sentence may be story.
-  const narrated = ['chinese tag', 'prose comment'];
+  const narrated = ['chinese tag'];
   it.each(CASES.filter(({ id, position }) => position === 'end' && !narrated.includes(id)))(
     'removes $id cut off near its end',
     ({ blocks }) => {

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { CARDS } from '../fixtures/detect/cards';
 import formats from '../fixtures/detect/formats.json';
 import { score, type Format } from '../fixtures/detect/score';
 
-const SETS: Record<string, Format[]> = { formats };
+const SETS: Record<string, Format[]> = { formats, cards: CARDS };
 
 describe.each(Object.entries(SETS))('%s', (_, set) => {
   it.each(set)('$id loses its block whole, and nothing else', (format) => {

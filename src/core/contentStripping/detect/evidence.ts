@@ -51,19 +51,15 @@ export function columnsOf(parts: Iterable<Part>): Column[] {
 }
 
 /** The headings that open a copy. */
-function titleOf({ parts }: Piece): string {
+export function titleOf({ parts }: Piece): string {
   const isHeading = ({ kind, value, lead }: Part): boolean =>
     kind === 'title' || (kind === 'field' && (!hasWords(value) || /[#\p{So}]/u.test(lead)));
   const [first, second] = parts;
   if (!first || !isHeading(first)) return '';
   const words = first.kind === 'field' && /\p{L}/u.test(first.label) ? first.label : first.text;
-  return second?.kind === 'title' &&
-    second.lead.startsWith('#') &&
-    first.lead.startsWith('#') &&
-    first.text.length < 30 &&
-    !first.text.slice(2).includes(' ')
-    ? `${words} ${second.text}`
-    : words;
+  // An outer tag reads as a heading of one word, and the real title may follow it.
+  const isTag = /^# \S+$/.test(first.text);
+  return isTag && second?.kind === 'title' && second.lead.startsWith('#') ? `${words} ${second.text}` : words;
 }
 
 export function gather(chat: Chat, pieces: readonly Piece[], name = ''): Evidence {

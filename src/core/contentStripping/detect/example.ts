@@ -6,6 +6,7 @@ import { matchesIn, propose, type Proposal } from './propose';
 import { repliesToLearnFrom } from './sample';
 import { HALF, share } from './stats';
 
+/** Several times the largest HTML panel that cards print. More is a mistaken paste. */
 const LONGEST_EXAMPLE = 20_000;
 
 function strip(text: string, { pattern, flags }: Proposal): string {

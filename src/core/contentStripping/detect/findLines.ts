@@ -1,3 +1,4 @@
+import { FEW_LABELS } from '../shape/compileLines';
 import type { Bullet, LineShape, LinesShape } from '../shape/shape';
 import { NO_FRAME, type Candidate } from './candidate';
 import { isTaken, textOf, type Chat } from './chat';
@@ -37,6 +38,8 @@ const HIGHEST_QUORUM = 4;
 const LONGEST_GAP = 12;
 /** Limits the work on a chat whose lines open in very many ways. */
 const MOST_LISTS = 12;
+/** A changing title opens in a few ways at most. More would be story's ways. */
+const MOST_HEADINGS = 4;
 
 const hasMarkup = (lines: readonly Line[]): boolean => lines.some(({ lead }) => /<[a-z]/.test(lead));
 
@@ -44,7 +47,7 @@ function quorumOf(runs: readonly Run[], labels: readonly string[], isAtEdge: boo
   const seen = usualLeast(runs.map((run) => countLabels(run, labels)));
   if (seen <= 2) return Math.max(1, seen);
   // A field may go missing. At the reply's edge the regex allows for that by itself, so there three stay three.
-  return seen === 3 && isAtEdge ? 3 : Math.min(seen - 1, HIGHEST_QUORUM);
+  return seen === FEW_LABELS && isAtEdge ? seen : Math.min(seen - 1, HIGHEST_QUORUM);
 }
 
 /** The most lines between two labels, with room for one more. */
@@ -66,7 +69,7 @@ function bulletsOf(chat: Chat, runs: readonly Run[]): Bullet[] {
   );
   // Where story never touches the block, one more bold label directly under it is a field.
   const endsParagraph = ({ reply, to }: Run): boolean =>
-    /^[ \r]*(?:\n[ \r]*)?(?:\n|$)/.test(textOf(chat, { reply, from: to, to: to + 8 }));
+    /^[ \r]*(?:\n[ \r]*)?(?:\n|$)/.test(textOf(chat, { reply, from: to, to: Infinity }));
   const isBold = share(lines, ({ lead }) => lead.startsWith('**')) >= MOST && runs.every(endsParagraph);
   return isBold ? [...common, 'bold'] : common;
 }
@@ -76,6 +79,15 @@ function edgeOfReply(chat: Chat, runs: readonly Run[]): LinesShape['edge'] {
   if (chat.chosen) return undefined;
   if (share(runs, ({ reply, to }) => isBlank(reply, to, Infinity)) >= NEARLY_ALL) return 'end';
   return share(runs, ({ from }) => from === 0) >= NEARLY_ALL ? 'start' : undefined;
+}
+
+/** The marks that open the first line, when that has no steady label in most copies. */
+function headingsOf(runs: readonly Run[], steady: readonly string[]): string[] {
+  const changes = ({ key, kind }: Line): boolean =>
+    (runs.length === 1 && kind === 'title') || !steady.some((label) => label.toLowerCase() === key);
+  const heads = runs.flatMap(({ parts }) => parts.slice(0, 1)).filter(changes);
+  if (heads.length < runs.length * HALF) return [];
+  return unique(heads.flatMap(({ lead }) => /\S{1,2}/u.exec(lead) ?? [])).slice(0, MOST_HEADINGS);
 }
 
 function linesShape(chat: Chat, runs: readonly Run[]): LinesShape {
@@ -90,29 +102,19 @@ function linesShape(chat: Chat, runs: readonly Run[]): LinesShape {
   const spoken = new Set(lines.filter(({ sentence }) => sentence).map(({ key }) => key));
   // One table cannot show whether its rows open with labels or with values.
   const isOneTable = runs.length === 1 && lines[0]?.bullet === 'table';
-  const heads = runs
-    .flatMap(({ parts }) => parts.slice(0, 1))
-    .filter(
-      ({ key, kind }) =>
-        (runs.length === 1 && kind === 'title') || !steady.some((label) => label.toLowerCase() === key),
-    );
+  
   return {
     form: 'lines',
     ...NO_FRAME,
     labels,
     spoken: labels.filter((label) => spoken.has(label.toLowerCase()) || namesState(label)),
-    quorum: isOneTable ? 1 : quorumOf(runs, steady, edge === 'end' || (edge === 'start' && labels.length === 3)),
+    quorum: isOneTable ? 1 : quorumOf(runs, steady, edge === 'end' || (edge === 'start' && labels.length === FEW_LABELS)),
     longest: sentenceRoom(
       lines.map(({ text }) => text),
       runs,
     ),
     bullets: bulletsOf(chat, runs),
-    headings:
-      heads.length >= runs.length * HALF
-        ? unique(heads.map(({ lead }) => Array.from(lead.trim()).slice(0, 2).join('').trim()))
-            .filter(Boolean)
-            .slice(0, 4)
-        : [],
+    headings: headingsOf(runs, steady),
     gap: gapOf(runs, labels),
     spaced: share(runs, ({ parts }) => parts.slice(1).some(({ blankBefore }) => blankBefore)) >= SOME,
     hanging: share(runs, ({ parts }) => parts.some(({ hangs }) => hangs)) >= SOME,

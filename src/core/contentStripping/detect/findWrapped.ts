@@ -1,15 +1,16 @@
 import { PARAGRAPH, STRETCH_ENDS } from '../shape/compileWrapped';
-import type { WrappedShape } from '../shape/shape';
+import type { ValueList, WrappedShape } from '../shape/shape';
 import { NO_FRAME, type Candidate } from './candidate';
 import { isTaken, take, type Chat } from './chat';
-import { gather, type Evidence } from './evidence';
+import { gather, titleOf, type Evidence } from './evidence';
 import { judge, judgeExtra, type Setting, type Verdict } from './judge';
 import { countLabels, labelsOf, sentenceRoom, sortByLabels, spokenLabels, type Piece } from './labels';
 import { readParts } from './parts';
-import { countReplies, groupBy, HALF, largest, MOST, share, usualLeast } from './stats';
+import { countReplies, groupBy, HALF, largest,  MOST, share, usualLeast } from './stats';
 import { holdsStory, standsAlone, wrapsStory } from './story';
+import { withoutTags } from './text';
 import { readValueList } from './valueList';
-import { namesCode, namesPanel, namesStory } from './vocabulary';
+import { namesCode, namesPanel, namesRecord, namesStory } from './vocabulary';
 import { isHtmlTag, type Wrapper } from './wrappers';
 
 type Wrapped = Wrapper & Piece;
@@ -23,6 +24,8 @@ const MOST_LABELS = 8;
 const REACH_STEP = 200;
 /** A value of the block may hold brackets, and those may hold more. */
 const BRACKET_DEPTH = 2;
+/** The spaces and asterisks between a word and a wrapper that belongs to it fit in this many characters. */
+const LONGEST_DRESS = 8;
 
 /** What sets an HTML element apart: its first class or its id, or else how its style begins. */
 function attributeOf({ wrapper, open, attributes }: Wrapper): string {
@@ -46,7 +49,7 @@ function nameOf(one: Wrapper): string {
 /** Whether the wrapper is part of a sentence or of a field's value. */
 function isEmbedded(chat: Chat, one: Wrapper): boolean {
   if (nameOf(one) !== '' || one.wrapper === 'comment' || one.wrapper === 'fence') return false;
-  const before = chat.replies[one.reply]?.slice(Math.max(0, one.from - 8), one.from) ?? '';
+  const before = chat.replies[one.reply]?.slice(Math.max(0, one.from - LONGEST_DRESS), one.from) ?? '';
   return /[\p{L}\p{N}:：,，=|][*_ ]*$/u.test(before);
 }
 
@@ -87,6 +90,9 @@ function read(one: Wrapper): Wrapped {
   return { ...one, parts: readParts(isJson ? `{${body}` : body) };
 }
 
+const listIn = (pieces: readonly { body: string }[]): ValueList | undefined =>
+ readValueList(pieces.map(({ body }) => withoutTags(body).trim()));
+
 function depthOf(first: Wrapper, pieces: readonly Wrapped[]): number {
   const height = largest(pieces.map((piece) => piece.height));
   if (first.wrapper === 'bracket') return Math.max(BRACKET_DEPTH, height + 1);
@@ -124,9 +130,12 @@ function shapesOf(first: Wrapped, pieces: readonly Wrapped[], { kind }: Verdict)
   };
   if (nameOf(first) !== '') return [shape];
   const quorum = Math.min(2, usualLeast(pieces.map((piece) => countLabels(piece, labels))));
-  const list = readValueList(pieces.map(({ body }) => body.trim()));
+  const list = listIn(pieces);
+  // Two blocks in one kind of wrapper may share their labels, and then only the title tells them apart.
+  const [title] = first.parts.filter((part, i) => i === 0 && part.kind === 'title' && labels.includes(part.label));
   return [
     ...(quorum === 2 ? [{ ...shape, quorum }] : []),
+    ...(title && quorum > 0 ? [{ ...shape, labels: [title.label], quorum: 1 }] : []),
     ...(list ? [{ ...shape, list }] : []),
     ...(quorum > 0 ? [{ ...shape, quorum: 1 }] : []),
     ...(first.wrapper === 'comment' ? [shape] : []),
@@ -152,7 +161,7 @@ function* findKind(chat: Chat, pieces: readonly Wrapped[]): Generator<Candidate,
   const setting: Setting = {
     wrapped: true,
     unseen: first.wrapper === 'comment' || first.wrapper === 'emptyTag',
-    isList: readValueList(pieces.map(({ body }) => body.trim())) !== undefined,
+    isList: listIn(pieces) !== undefined,
   };
   if (isContainer(evidence, setting, first)) return true;
   const verdict = namesCode(evidence.name) ? undefined : judge(evidence, setting);
@@ -165,6 +174,12 @@ function* findKind(chat: Chat, pieces: readonly Wrapped[]): Generator<Candidate,
   return false;
 }
 
+/** Parts copies that share their labels but recur under titles of different sorts, as a status and a summary do. */
+function splitByTitle(chat: Chat, pieces: readonly Wrapped[]): (readonly Wrapped[])[] {
+  const sorts = [...groupBy(pieces, (piece) => (namesRecord(titleOf(piece)) ? 'record' : 'other')).values()];
+  return sorts.every((sort) => countReplies(sort) >= chat.needed) ? sorts : [pieces];
+}
+
 /** Finds the blocks in one group of wrappers. Without `single`, those of one part wait: they may be lines of a block. */
 export function* findWrapped(chat: Chat, group: readonly Wrapper[], single: boolean): Generator<Candidate> {
   const [outer, inner] = outermost(group.filter((one) => !isTaken(chat, one)));
@@ -173,13 +188,13 @@ export function* findWrapped(chat: Chat, group: readonly Wrapper[], single: bool
   if (first.wrapper === 'emptyTag' && isHtmlTag(first.open)) return;
   const isNamed = nameOf(first) !== '';
   const isReady = ({ parts, body, wrapper }: Wrapped): boolean =>
-    single || parts.length > 1 || body.includes('\n') || wrapper === 'emptyTag' || readValueList([body]) !== undefined;
+    single || parts.length > 1 || body.includes('\n') || wrapper === 'emptyTag' || listIn([{ body }]) !== undefined;
   const all = outer.map(read);
   const pieces = isNamed ? (share(all, isReady) >= HALF ? all : []) : all.filter(isReady);
-  const kinds = isNamed ? [] : sortByLabels(chat, pieces);
+  const kinds = isNamed ? [] : sortByLabels(chat, pieces).flatMap((kind) => splitByTitle(chat, kind));
   const sorted = new Set(kinds.flat());
   const rest = pieces.filter((piece) => !sorted.has(piece));
-  const lists = rest.filter(({ body }) => !isNamed && readValueList([body.trim()]));
+  const lists = rest.filter(({ body }) => !isNamed && listIn([{ body }]));
   let holdsBlocks = false;
   for (const kind of [...kinds, lists, rest.filter((piece) => !lists.includes(piece))]) {
     if (countReplies(kind) >= chat.needed && (yield* findKind(chat, kind))) holdsBlocks = true;

@@ -2,8 +2,8 @@ import { MOST_FRAME_LINES } from '../shape/compile';
 import type { BlockShape } from '../shape/shape';
 import { TAKEN, type Chat, type Copy } from './chat';
 import { isIcon, readPart, type Part } from './parts';
-import { groupBy, largestFirst, MOST, share, unique } from './stats';
-import { hasWords } from './text';
+import { groupBy, largestFirst, MOST, unique } from './stats';
+import { hasWords, isSentence } from './text';
 import { namesChoices, namesPanel, namesState, namesStory } from './vocabulary';
 
 /** A few lines of frame fit in this many characters. */
@@ -12,6 +12,8 @@ const FRAME_LENGTH = 600;
 interface Neighbour extends Part {
   /** A blank line parts it from the block. */
   apart: boolean;
+  /** Story stands above it. */
+  late: boolean;
 }
 
 /** The lines above or below a copy, nearest first. None when the copy shares its line with words. */
@@ -26,16 +28,17 @@ function neighbours(chat: Chat, { reply, from, to }: Copy, above: boolean): Neig
   if (hasWords(lines[0] ?? '')) return [];
   const isFilled = (line = ''): boolean => line.trim() !== '';
   return lines
-    .flatMap((line, i) => (i > 0 && isFilled(line) ? [{ line, apart: i > 1 && !isFilled(lines[i - 1]) }] : []))
+    .flatMap((line, i) => (i > 0 && isFilled(line) ? [{ line, apart: i > 1 && !isFilled(lines[i - 1]), late: lines.slice(i + 1).some(isSentence) }] : []))
     .slice(0, MOST_FRAME_LINES)
-    .map(({ line, apart }) => ({ ...readPart(line.includes(TAKEN) ? '…' : line), apart }));
+    .map(({ line, ...place }) => ({ ...readPart(line.includes(TAKEN) ? '…' : line), ...place }));
 }
 
-/** A heading that stands apart from the block heads the story, unless it names a panel. */
-function isTitle({ kind, key, text, value, apart, sentence, label, lead }: Neighbour): boolean {
+/** A heading that opens the reply and stands apart from the block heads the story, unless it names a panel. */
+function isTitle({ kind, key, text, value, apart, late, sentence, label, lead }: Neighbour): boolean {
   if (!key || sentence || /^(?:```|~~~)/u.test(text) || (namesStory(text) && !namesPanel(text))) return false;
   if (kind === 'field' && hasWords(value) && !isIcon(label) && !lead.includes('#')) return false;
-  return namesPanel(text) || namesChoices(text) || (!apart && (lead !== '' || namesState(text)));
+  if (namesPanel(text) || namesChoices(text)) return true;
+  return apart ? late && kind === 'title' && /^(?:#|\*\*|【)/.test(lead) : lead !== '' || namesState(text);
 }
 
 const isRule = ({ kind, text }: Part): boolean =>
@@ -51,7 +54,7 @@ function frameOf(chat: Chat, copies: readonly Copy[], above: boolean): { titles:
     const rules = lines.filter(isRule);
     const [same = []] = largestFirst(groupBy(lines.filter(isTitle), ({ key }) => key));
     if (rules.length >= copies.length * MOST) drawn += rules.map(({ text }) => text).join('');
-    else if (above && same[0] && share(same, isTitle) * same.length >= copies.length * MOST)
+    else if (above && same[0] && same.length >= copies.length * MOST)
       titles.unshift(same[0].label);
     else break;
   }

@@ -1,7 +1,8 @@
 import { textOf } from './chat';
 import { edgeOf, neverChanges, type Evidence } from './evidence';
+import { newsReason } from './news';
 import { isOccasional, recordReason, type RecordReason } from './records';
-import { holdsState } from './state';
+import { FEWEST_PLAIN_FIELDS, holdsState } from './state';
 import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME } from './stats';
 import { holdsStory, isPassage, standsAlone } from './story';
 import {
@@ -39,6 +40,8 @@ export interface Setting {
   isList?: boolean;
 }
 
+/** A plan for the reply runs to more lines than this. A character's passing thought does not. */
+const THOUGHT_LINES = 3;
 const COMMAND =
   /_\.(?:set|add|assign|insert|remove)\(|"op" ?:|(?:insert|update|delete)Row\(|(?:set|add|inc|dec)var(?:::| )/i;
 
@@ -53,7 +56,7 @@ function isReasoning(evidence: Evidence): boolean {
   if (!comesOnce(evidence) || titled((title) => /['’]s |的|の/.test(title))) return false;
   if (titled(namesReasoning)) return true;
   const opensReply = share(around, ({ before }) => before === 0) >= NEARLY_ALL;
-  const isTall = share(pieces, (piece) => textOf(chat, piece).split('\n').length > 3) >= NEARLY_ALL;
+  const isTall = share(pieces, (piece) => textOf(chat, piece).split('\n').length > THOUGHT_LINES) >= NEARLY_ALL;
   return titled(namesMusing) && !titled((title) => /inner/i.test(title)) && opensReply && isTall;
 }
 
@@ -65,7 +68,7 @@ export function judgeExtra(evidence: Evidence, { wrapped }: Setting): Verdict | 
   if (/^(?:style|script)$/i.test(name)) return verdict('extra');
   const commands = share(pieces, (piece) => COMMAND.test(textOf(chat, piece))) >= HALF;
   if (commands && (namesMachinery(name) || !holdsStory(evidence))) return verdict('extra', doubt);
-  if (namesMachinery(name) && evidence.data.length < 3)
+  if (namesMachinery(name) && evidence.data.length < FEWEST_PLAIN_FIELDS)
     return verdict('extra', holdsStory(evidence) ? 'unsure' : undefined);
   const parts = pieces.flatMap((piece) => piece.parts);
   if (titled(namesChoices) && !titled(namesPanel)) {
@@ -102,11 +105,13 @@ export function judge(evidence: Evidence, setting: Setting): Verdict | undefined
   const isVoice = titled(namesVoice) || (evidence.columns.length === 1 && namesVoice(evidence.columns[0]?.label ?? ''));
   if (isVoice && data.length < 2 && !titled(namesPanel)) return verdict('extra', 'voice');
   if (isState) {
-    if (holdsStory(evidence)) return verdict('record', 'story');
+    const reason = holdsStory(evidence) ? 'story' : newsReason(evidence);
+    if (reason) return verdict('record', reason);
     if (!chat.chosen && share(around, ({ empty }) => empty) > HALF) return verdict('state', 'story');
     return verdict('state', isSteady(evidence) ? undefined : 'unsure');
   }
   if (setting.unseen) {
+    if (newsReason(evidence)) return verdict('record', 'unsure');
     const isLong = pieces.some(({ parts }) => parts.some(isPassage));
     return verdict(neverChanges(evidence) ? 'extra' : 'state', isLong || !comesOnce(evidence) ? 'unsure' : undefined);
   }

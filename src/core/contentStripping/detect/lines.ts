@@ -15,6 +15,8 @@ export interface Line extends Part, Copy {
 const LONGEST_LINE = 1500;
 /** A question over a menu is no longer than this. */
 const LONGEST_QUESTION = 60;
+/** A label ends within this many characters, with its dress. */
+const LONGEST_LABEL = 50;
 
 function asProse(text: string): Part {
   return { kind: 'prose', text, lead: '', label: '', key: '', value: text, marked: false, sentence: true };
@@ -22,7 +24,7 @@ function asProse(text: string): Part {
 
 /** Settles most lines of a chat quickly: a sentence that opens with a word and has no label. */
 const isPlainlyProse = (text: string): boolean =>
-  /^[*_]?["“]?\p{L}[^:：=|｜]{4}/u.test(text) && !/[:：=|｜]/.test(text.slice(0, 50)) && isSentence(text);
+  /^[*_]?["“]?\p{L}.{4}/u.test(text) && !/[:：=|｜]/.test(text.slice(0, LONGEST_LABEL)) && isSentence(text);
 
 function announces({ kind, value, lead, label, bullet }: Line): boolean {
   if (bullet && bullet !== 'symbol') return false;
@@ -44,7 +46,7 @@ export function readLines(text: string, reply: number): Line[] {
       const isBare = (part.kind === 'prose' || part.kind === 'title' || !part.marked) && !part.bullet && hasWords(own);
       const hangs = !!above && isBare && !/^(?:[<#【]|\*\*)/.test(own) && !own.includes(TAKEN) && announces(above);
       const cells = part.kind === 'prose' || part.kind === 'rule' ? [part] : readCells(own);
-      if (above?.kind === 'prose' && /^(?:1|A)[.)、\uFE0F]/.test(own) && above.text.length <= LONGEST_QUESTION) {
+      if (above?.kind === 'prose' && /^[1A](?:[.)、]|\uFE0F)/.test(own) && above.text.length <= LONGEST_QUESTION) {
         Object.assign(above, asQuestion(above.text));
       }
       lines.push({

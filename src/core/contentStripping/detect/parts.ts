@@ -33,6 +33,11 @@ const MOST_LABEL_WORDS = 4;
 const LONGEST_TITLE = 120;
 /** Bounds the work on one copy. No real block has more parts. */
 const MOST_PARTS = 600;
+/** Blank lines and lines of bare markup hold no part, so more lines than parts are read. */
+const MOST_LINES = 4 * MOST_PARTS;
+/** A gauge may have a remark beside it, as in `40% (will not meet your eye)`. A bare number has only its unit. */
+const WORDS_BESIDE_GAUGE = 5;
+const WORDS_BESIDE_NUMBER = 1.5;
 
 const LEAD = /^(?:<\/?[a-z][^<>]{0,200}>|\d{1,2}[.)、](?!\d)|\d\uFE0F?\u20E3|[^\p{L}\d]){0,60}/u;
 const WORD = String.raw`\p{L}[\p{L}\p{M}]{0,30}`;
@@ -47,12 +52,15 @@ const GAUGE = '█▓▒░■□▰▱●○★☆♥❤';
 const BEFORE_NUMBER = new RegExp(`^ *(?:[+-]?\\d|\\[?[${GAUGE}#])`, 'u');
 const BULLETS: [Bullet, RegExp][] = [
   ['dash', /^(?:[-*+] |[•·・])/],
-  ['number', /^(?:\d{1,2}[.)、\uFE0F](?!\d)|\p{No})/u],
+  ['number', /^(?:\d{1,2}(?:[.)、]|\uFE0F)(?!\d)|\p{No})/u],
   ['letter', /^[A-Fa-f][.)] /],
   ['quote', /^>/],
   ['table', /^\|/],
   ['symbol', /^\p{So}/u],
 ];
+
+/** The label that says what the part is: its own, or the one that it stands under. */
+export const labelOver = (part: Part): string => (part.kind === 'field' ? part.label : (part.under ?? ''));
 
 export const isIcon = (label: string): boolean => ICON.test(label);
 
@@ -60,17 +68,18 @@ export const isIcon = (label: string): boolean => ICON.test(label);
 export function isMeasure({ value, sentence }: Part): boolean {
   if (sentence) return false;
   const gauged = new RegExp(`\\d ?[/%]|\\d:\\d\\d|[${GAUGE}]`, 'u').test(value);
-  return gauged ? wordCount(value) <= MOST_LABEL_WORDS + 1 : /^\W{0,4}\d/.test(value) && wordCount(value) <= 1.5;
+  return gauged ? wordCount(value) <= WORDS_BESIDE_GAUGE : /^\W{0,4}\d/.test(value) && wordCount(value) <= WORDS_BESIDE_NUMBER;
 }
 
 function splitField(lead: string, rest: string): Pick<Part, 'label' | 'value' | 'marked'> | undefined {
   const label = LABEL.exec(rest)?.[0] ?? '';
   const after = rest.slice(label.length);
   const icon = ICON.exec(lead)?.[0];
-  const named =
-    label !== '' &&
-    label.split(' ').length <= MOST_LABEL_WORDS &&
-    !/\[$/.test(lead.slice(-1) + (label === 'x' ? '' : ' '));
+  const isTick = label === 'x' && lead.endsWith('[');
+  // A sentence may open with a name in bold: `**Mira** looks up.`
+  const isSubject = /^\*+ \p{Ll}/u.test(after) && isSentence(after) && !namesState(label);
+  if (isSubject && !icon) return undefined;
+  const named = label !== '' && label.split(' ').length <= MOST_LABEL_WORDS && !isTick;
   const separator = named
     ? (SEPARATOR.exec(after) ?? (lead.startsWith('|') ? /^\** *\|(?=.)/.exec(after) : null))
     : null;
@@ -151,7 +160,8 @@ function labelColumns(lines: readonly string[]): string[] {
   return lines.map((line, i) => {
     if (isTableRule(lines[i + 1])) {
       const cells = tableCells(line);
-      const isSingleRow = !lines[i + 3]?.includes('|');
+      const [, secondRow] = lines.slice(i + 2, i + 4);
+      const isSingleRow = !secondRow?.includes('|');
       const namesValue = namesState(cells[1] ?? '') && !namesPanel(cells[1] ?? '');
       heads = cells.length > 2 || isSingleRow || namesValue ? cells : undefined;
       return heads ? '' : line;
@@ -174,7 +184,7 @@ function unquote(text: string): string {
 
 /** Every part of a block's text, whether that is lines, a table, HTML, a card's own tags or JSON. */
 export function readParts(text: string): Part[] {
-  const lines = unquote(text.includes('<') ? markupToLines(text) : text).split(/\r?\n/, MOST_PARTS * 4);
+  const lines = unquote(text.includes('<') ? markupToLines(text) : text).split(/\r?\n/, MOST_LINES);
   const worded = labelColumns(lines.filter((line) => line.trim() !== '')).filter(hasWords);
   const cells = worded.filter((line) => !/^ *(?:```|~~~)[\w-]* *$/.test(line)).flatMap(readCells);
   const parts: Part[] = [];

@@ -28,6 +28,7 @@ export interface Proposal extends PatternDraft {
 
 /** More than anyone would read through. */
 const MOST_PROPOSALS = 16;
+/** A name must fit a row of the pattern list on a phone. */
 const LONGEST_NAME = 40;
 const LABELS_IN_NAME = 3;
 
@@ -73,8 +74,30 @@ function beyond(chat: Chat, copies: readonly Copy[], others: readonly Copy[]): s
   );
 }
 
-/** Runs the shape's regex, and checks it against the copies that it was learned from. */
-function verify(chat: Chat, candidate: Candidate, shape: BlockShape): { matches: Copy[]; doubt?: Doubt } | undefined {
+/** A shape with what its regex takes from the chat. */
+interface Trial {
+  shape: BlockShape;
+  matches: Copy[];
+  doubt?: Doubt;
+}
+
+/** What the regex takes beyond the copies has not been judged. A drifted copy is harmless, and anything else is not. */
+function doubtAbout(chat: Chat, { pieces, verdict }: Candidate, { shape, matches }: Trial): Doubt | undefined {
+  const known = new Set(shape.labels.map((label) => label.toLowerCase()));
+  const strays = beyond(chat, matches, pieces).flatMap(readParts);
+  if (verdict.kind === 'state' && strays.some(({ sentence, key }) => sentence && !known.has(key))) return 'story';
+  // A drifted copy stands in place of the usual one. What stands beside that one is another block.
+  const copies = byReply(pieces);
+  const isBeside = ({ reply, from, to }: Copy): boolean =>
+    copies.get(String(reply))?.every((copy) => copy.to <= from || copy.from >= to) ?? false;
+  return shape.form === 'wrapped' && countReplies(matches.filter(isBeside)) >= chat.needed ? 'unsure' : undefined;
+}
+
+/** Runs the shape's regex. Undefined when it misses the copies that it was learned from, or takes another block. */
+function tryShape(chat: Chat, candidate: Candidate, bare: BlockShape): Trial | undefined {
+  // The heading above a style sheet or a picture is the story's.
+  const hasFrame = bare.form !== 'wrapped' || !/^(?:style|script|img)$/.test(bare.open);
+  const shape = hasFrame ? withFrame(chat, bare, candidate.pieces) : bare;
   const rule = compileShape(shape);
   if (ruleError(rule)) return undefined;
   const regex = new RegExp(rule.pattern, rule.flags);
@@ -82,43 +105,43 @@ function verify(chat: Chat, candidate: Candidate, shape: BlockShape): { matches:
   const left = beyond(chat, candidate.pieces, matches);
   if (share(left, (text) => !hasWords(withoutTags(text))) < MOST) return undefined;
   if (matches.some((match) => isTaken(chat, match))) return undefined;
-  // What the regex takes beyond the copies has not been judged. A drifted copy is harmless, and a sentence is not.
-  const strays = beyond(chat, matches, candidate.pieces).flatMap(readParts);
-  const known = new Set(shape.labels.map((label) => label.toLowerCase()));
-  const takesStory =
-    strays.some(({ sentence, key }) => sentence && !known.has(key)) && candidate.verdict.kind === 'state';
-  return { matches, doubt: takesStory ? 'story' : undefined };
+  return { shape, matches, doubt: doubtAbout(chat, candidate, { shape, matches }) };
+}
+
+/** The first of the candidate's shapes that takes its copies and nothing else, or else the first that takes them. */
+function bestTrial(chat: Chat, candidate: Candidate): Trial | undefined {
+  let doubtful: Trial | undefined;
+  for (const shape of candidate.shapes) {
+    const trial = tryShape(chat, candidate, shape);
+    if (trial && !trial.doubt) return trial;
+    doubtful ??= trial;
+  }
+  return doubtful;
+}
+
+function proposalOf(candidate: Candidate, { shape, matches, doubt: ofShape }: Trial): Proposal {
+  const { kind, keep, doubt = ofShape } = candidate.verdict;
+  return {
+    name: nameOf(shape, candidate),
+    ...compileShape(shape),
+    shape,
+    applies_to: 'replies',
+    keep_latest: keep,
+    kind,
+    selected: doubt === undefined,
+    ...(doubt && { doubt }),
+    matches: countReplies(matches),
+  };
 }
 
 /** Proposals that do not overlap: the selected ones first, and of those the one that removes most. */
 export function propose(chat: Chat): Proposal[] {
   const accepted: { proposal: Proposal; size: number }[] = [];
   for (const candidate of candidates(chat)) {
-    const { pieces, verdict } = candidate;
-    for (const bare of candidate.shapes) {
-      // The heading above a style sheet or the model's reasoning is the story's.
-      const shape =
-        verdict.kind === 'extra' && bare.form === 'wrapped' && /^(?:style|script|img)$/.test(bare.open)
-          ? bare
-          : withFrame(chat, bare, pieces);
-      const trial = verify(chat, candidate, shape);
-      if (!trial) continue;
-      take(chat, trial.matches);
-      const doubt = verdict.doubt ?? trial.doubt;
-      const proposal: Proposal = {
-        name: nameOf(shape, candidate),
-        ...compileShape(shape),
-        shape,
-        applies_to: 'replies',
-        keep_latest: verdict.keep,
-        kind: verdict.kind,
-        selected: doubt === undefined,
-        ...(doubt && { doubt }),
-        matches: countReplies(trial.matches),
-      };
-      accepted.push({ proposal, size: totalLength(trial.matches) });
-      break;
-    }
+    const trial = bestTrial(chat, candidate);
+    if (!trial) continue;
+    take(chat, trial.matches);
+    accepted.push({ proposal: proposalOf(candidate, trial), size: totalLength(trial.matches) });
     if (accepted.length === MOST_PROPOSALS) break;
   }
   return accepted

@@ -1,18 +1,18 @@
 import { edgeOf, type Column, type Evidence } from './evidence';
 import { isMeasure, type Part } from './parts';
-import { isMeasured } from './state';
+import { countConditions, ENOUGH_CONDITIONS, isMeasured } from './state';
 import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME, unique } from './stats';
 import { wordCount } from './text';
 import {
   namesAddress,
-  namesCondition,
+  namesDeal,
   namesLog,
   namesOccasion,
   namesPanel,
   namesProfile,
-  namesSetting,
+  namesSerial, namesSetting,
   namesState,
-  namesSummary,
+  namesSubject, namesSummary,
   namesWriting,
 } from './vocabulary';
 
@@ -20,22 +20,17 @@ import {
 export type RecordReason = 'summary' | 'writing' | 'changes' | 'dossier';
 
 /** Summaries are often written without a full stop, but seldom in fewer words. */
-const CLAUSE_WORDS = 7;
+const SUMMARY_WORDS = 7;
 /** State comes with nearly every reply. What comes with fewer than this share has an occasion. */
 const STEADY_SHARE = 0.65;
 const SIGNED = /^[*([ ]{0,3}(?:[+\-−＋－±↑↓▲▼] ?\d|[↑↓▲▼])/;
-const SERIAL = /^(?:no|number|id|index|entry|turn|编号|序号|番号)$/i;
 
-const isClause = ({ sentence, value }: Part): boolean => sentence || wordCount(value) >= CLAUSE_WORDS;
+
+const isTold = ({ sentence, value }: Part): boolean => sentence || wordCount(value) >= SUMMARY_WORDS;
 const differs = ({ parts }: Pick<Column, 'parts'>): boolean =>
   unique(parts.map(({ value }) => value)).length >= parts.length * NEARLY_ALL;
 
-/** The fields that say how someone is, which a summary lacks. */
-function countConditions({ data }: Evidence): number {
-  const isGauge = (column: Column): boolean =>
-    isMeasured(column) && !namesSetting(column.label) && !SERIAL.test(column.label);
-  return data.filter((column) => namesCondition(column.label) || isGauge(column)).length;
-}
+const hasConditions = (evidence: Evidence): boolean => countConditions(evidence) >= ENOUGH_CONDITIONS;
 
 /** Whether the block is missing from many of the replies since its first copy. */
 export function isOccasional({ chat, pieces }: Evidence): boolean {
@@ -49,15 +44,15 @@ function namedRecord(evidence: Evidence): RecordReason | undefined {
   const opens = (test: (text: string) => boolean): boolean =>
     titled(test) || share(pieces, ({ parts: [first] }) => first?.kind === 'field' && test(first.label)) >= HALF;
   const narrates =
-    share(pieces, ({ parts }) => parts.some((part) => isClause(part) && !namesState(part.label))) >= HALF;
+    share(pieces, ({ parts }) => parts.some((part) => isTold(part) && !namesState(part.label))) >= HALF;
   // "Status summary" and "Quest journal" are state when they hold nothing but values.
-  const isState = !narrates && (titled(namesPanel) || countConditions(evidence) >= 2);
+  const isState = !narrates && (titled(namesPanel) || hasConditions(evidence));
   if (opens(namesSummary) && !isState) return 'summary';
   if (opens(namesWriting) && !isState) return 'writing';
   if (titled(namesPanel)) return undefined;
   if (opens(namesOccasion)) return data.some(({ label }) => namesProfile(label)) ? 'dossier' : 'changes';
   return opens(namesLog) &&
-    countConditions(evidence) < 2 &&
+    !hasConditions(evidence) &&
     (narrates || !data.some(({ label }) => namesSetting(label)))
     ? 'writing'
     : undefined;
@@ -65,15 +60,15 @@ function namedRecord(evidence: Evidence): RecordReason | undefined {
 
 /** Whether some field tells what happened in this turn, and the others do little more than date it. */
 function summarises(evidence: Evidence): boolean {
-  const told = evidence.columns.filter((column) => share(column.parts, isClause) >= HALF && differs(column));
+  const told = evidence.columns.filter((column) => share(column.parts, isTold) >= HALF && differs(column));
   if (told.some(({ label }) => namesSummary(label) || namesWriting(label))) return true;
   const under = ({ under: label = '', ...part }: Part): boolean =>
-    (namesSummary(label) || namesWriting(label)) && !namesPanel(label) && isClause(part);
+    (namesSummary(label) || namesWriting(label)) && !namesPanel(label) && isTold(part);
   if (share(evidence.pieces, ({ parts }) => parts.some(under)) >= HALF) return true;
   if (evidence.titled(namesPanel)) return false;
   const conditions = countConditions(evidence);
-  if (conditions < 2 && told.some(({ label }) => namesLog(label))) return true;
-  const dated = evidence.data.some(({ label }) => namesSetting(label) || SERIAL.test(label));
+  if (conditions < ENOUGH_CONDITIONS && told.some(({ label }) => namesLog(label))) return true;
+  const dated = evidence.data.some(({ label }) => namesSetting(label) || namesSerial(label));
   return (
     conditions === 0 &&
     dated &&
@@ -96,20 +91,16 @@ function changesSubject(evidence: Evidence): boolean {
   const { chat, pieces, columns } = evidence;
   const heads = pieces.flatMap(({ parts }) => parts.find((part) => !evidence.isFixed(part)) ?? []);
   const isSubject = (part: Part): boolean =>
-    !/\d/.test(part.value.slice(0, 3)) &&
+    !/^.{0,2}\d/.test(part.value) &&
     !part.sentence &&
     (part.kind !== 'field' || !namesState(part.label)) &&
     !chat.speakers.has(part.value.toLowerCase());
   if (pieces.length < 2 || !differs({ parts: heads }) || share(heads, isSubject) < MOST) return false;
-  const isNamed =
-    share(heads, ({ key }) =>
-      /^(?:name|npc|character|item|skill|nombre|nom|имя|姓名|名字|名称|名前|이름)$/.test(key),
-    ) >= MOST;
-  return (
-    isNamed ||
-    columns.some(({ label }) => namesProfile(label)) ||
-    (isOccasional(evidence) && !evidence.titled(namesPanel) && !(edgeOf(evidence) && countConditions(evidence) >= 2))
-  );
+  if (share(heads, ({ key }) => namesSubject(key)) >= MOST || columns.some(({ label }) => namesProfile(label))) return true;
+  if (evidence.titled(namesPanel)) return false;
+  // A changing title may be the place, but state under it would tell the time or count something.
+  if (share(heads, ({ kind }) => kind === 'title') >= MOST && columns.length > 1 && !columns.some(isMeasured)) return true;
+  return isOccasional(evidence) && !(edgeOf(evidence) && hasConditions(evidence));
 }
 
 /** Why the block is a record, if it is one. `isState` says that it is laid out as state is. */
@@ -117,7 +108,8 @@ export function recordReason(evidence: Evidence, isState: boolean): RecordReason
   const named = namedRecord(evidence);
   if (named) return named;
   if (evidence.columns.filter(({ label }) => namesAddress(label)).length >= 2) return 'writing';
-  if (listsChanges(evidence)) return 'changes';
+  const deals = evidence.columns.filter(({ label }) => namesDeal(label)).length;
+  if (listsChanges(evidence) || (deals > 1 && deals >= evidence.columns.length * HALF)) return 'changes';
   if (summarises(evidence)) return 'summary';
   return isState && changesSubject(evidence) ? 'dossier' : undefined;
 }

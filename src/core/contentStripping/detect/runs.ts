@@ -2,7 +2,7 @@ import type { Chat } from './chat';
 import { columnsOf, isSpeech } from './evidence';
 import type { Line } from './lines';
 import { isIcon, isMeasure, type Part } from './parts';
-import { isTerse } from './state';
+import { FEWEST_PLAIN_FIELDS, isTerse } from './state';
 import { countReplies, groupBy, HALF, share, unique } from './stats';
 import { hasWords, isQuoted } from './text';
 import {
@@ -16,8 +16,7 @@ import {
   namesWriting,
 } from './vocabulary';
 
-/** With nothing but words to go by, it takes more fields than the two of a call and its answer. */
-const FEWEST_PLAIN_FIELDS = 3;
+
 
 /** What each label is, judged over the whole chat. */
 interface Roles {
@@ -97,7 +96,11 @@ function trim(chat: Chat, roles: Roles, paragraph: readonly Line[]): Line[] {
       paragraph.filter(({ key }) => key === line.key).length <= paragraph.length * HALF
     );
   };
-  return paragraph.slice(paragraph.findIndex(belongs), paragraph.findLastIndex(belongs) + 1);
+  // Where someone speaks twice before any other field, the paragraph opens with dialogue.
+  const afterSpeech = paragraph.findIndex((line) => !(line.sentence && !line.bullet && roles.speech.has(line.key)));
+  const speakers = paragraph.slice(0, Math.max(0, afterSpeech)).map(({ key }) => key);
+  const rest = unique(speakers).length < speakers.length ? paragraph.slice(afterSpeech) : paragraph;
+  return rest.slice(rest.findIndex(belongs), rest.findLastIndex(belongs) + 1);
 }
 
 /** Whether the paragraph shows by itself that it is a block or a part of one. */

@@ -2,16 +2,25 @@ import { edgeOf, neverChanges, type Column, type Evidence } from './evidence';
 import { isIcon, isMeasure, type Part } from './parts';
 import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME, unique } from './stats';
 import { wordCount } from './text';
-import { namesPanel, namesState } from './vocabulary';
+import { namesCondition, namesPanel, namesSerial, namesSetting, namesState } from './vocabulary';
 
 /** "Tired but rather pleased" is a value. Longer text under an unknown label may be somebody's line. */
 const TERSE_WORDS = 4;
 /** With nothing but words to go by, it takes more fields than the two of a call and its answer. */
-const FEWEST_PLAIN_FIELDS = 3;
+export const FEWEST_PLAIN_FIELDS = 3;
+/** A summary or a letter may mention one mood or number. With this many, the block is about how things stand. */
+export const ENOUGH_CONDITIONS = 2;
 
 export const isMeasured = ({ parts }: Column): boolean => share(parts, isMeasure) >= MOST;
 export const isTerse = ({ parts }: Column): boolean =>
   share(parts, (one) => wordCount(one.value) <= TERSE_WORDS) >= MOST;
+
+/** The fields that say how someone is, as opposed to when and where. */
+export function countConditions({ data }: Evidence): number {
+  const isGauge = (column: Column): boolean =>
+    isMeasured(column) && !namesSetting(column.label) && !namesSerial(column.label);
+  return data.filter((column) => namesCondition(column.label) || isGauge(column)).length;
+}
 
 /** Whether labels change places between copies, or come back within one, as speakers do and fields do not. */
 function takesTurns({ pieces, data }: Evidence): boolean {

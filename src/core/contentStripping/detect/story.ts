@@ -1,6 +1,6 @@
 import { sum } from '../../tokens';
 import type { Evidence } from './evidence';
-import type { Part } from './parts';
+import { labelOver, type Part } from './parts';
 import { HALF, share, SOME } from './stats';
 import { isQuoted, sentenceCount, wordCount } from './text';
 import {
@@ -26,7 +26,7 @@ export function isPassage({ value, sentence }: Part): boolean {
   return (words >= PASSAGE_WORDS && sentenceCount(value) >= 2) || (words >= LONG_SENTENCE_WORDS && sentence);
 }
 
-const labelOver = (part: Part): string => (part.kind === 'field' ? part.label : (part.under ?? ''));
+
 
 /** Whether the part is a sentence that no label, bullet or cell accounts for. */
 function isLoose(part: Part): boolean {

@@ -3,9 +3,9 @@ import { groupBy, largestFirst, MOST } from './stats';
 import { isSentence, wordCount } from './text';
 import { namesStory } from './vocabulary';
 
-const BAR = /[|｜¦]/;
-const ORNAMENT = /[•·◆◇✦⟡❖‖]/;
-const SEPARATOR = /[|｜¦•·◆◇✦⟡❖‖／]| [-–—/~] | \/\/ |[,，]/gu;
+const BAR = /[|｜¦│┃]/;
+const ORNAMENT = /[•·・◆◇✦⟡❖‖]/;
+const SEPARATOR = /[|｜¦│┃•·・◆◇✦⟡❖‖／]| [-–—/~] | \/\/ |[,，]/gu;
 const CLOCK = /\d[:：]\d\d/;
 /** A date, a place and the weather fit in this. */
 const LONGEST_LIST = 200;

@@ -21,7 +21,7 @@ function anyWord(whole: string, anywhere: string): Test {
 
 /** The name of a whole block of state. */
 export const namesPanel = anyWord(
-  `status* stat state tracker hud info infobox infoboard panel dashboard inventory sheet quest objective vitals
+  `status* stat state tracker hud info infobox infoboard panel dashboard inventory sheet quest objective vitals party
   estado estadística état statut statistique zustand stato statistiche inventario inventário inventaire inventar
   ekwipunek durum envanter trạng_thái статус* состояние инвентарь характеристики стан`,
   '状态 狀態 状態 面板 属性 屬性 背包 物品栏 信息栏 ステータス 所持品 상태 스탯 인벤토리 สถานะ الحالة स्थिति',
@@ -112,9 +112,13 @@ export const namesOccasion = anyWord(
   '变化 變化 変化 变动 获得 獲得 入手 解锁 成就 检定 判定 骰 新角色 新人物 登场 登場 档案 图鉴 변화 획득 판정 신규 🆕 🎲',
 );
 
+/** The title of something other than state, of which every copy matters. */
+export const namesRecord: Test = (text) =>
+  !namesPanel(text) && [namesSummary, namesWriting, namesLog, namesOccasion].some((names) => names(text));
+
 /** A field that describes someone or something once and for all. */
 export const namesProfile = anyWord(
-  `age role occupation job race species gender personality background backstory rarity type edad ocupación idade âge
+  `age role occupation job race species gender personality background backstory rarity type value edad ocupación idade âge
   métier alter beruf età возраст раса профессия`,
   '年龄 年齡 年齢 身份 职业 職業 种族 種族 性别 性別 性格 背景 品质 稀有 나이 직업 종족 성격',
 );
@@ -135,6 +139,25 @@ export const namesMusing = anyWord('thought analysis plan planning reflection dr
 
 /** Instructions for a script: variables to set, or a picture to draw. */
 export const namesMachinery = anyWord('variable var table_edit img image pic imgthink sd_prompt', '变量 變量 生图');
+
+/** A field of one roll, blow or purchase. A block of state may have one too, but not several. */
+export const namesDeal = anyWord(
+  'roll rolled dc damage attacker defender result outcome round bought sold paid buyer seller price cost',
+  '检定 判定 骰 伤害 结果 結果 回合 价格 购买 ダメージ 결과 🎲',
+);
+
+/** A count of those who saw a post or a stream. */
+export const namesAudience = anyWord(
+  'viewer views likes repost retweet upvote replies comments',
+  '观众 在线人数 点赞 转发 弹幕 评论 視聴者 いいね 시청자 조회 🔁',
+);
+
+/** A field that numbers the copies. */
+export const namesSerial: Test = (text) => /^(?:no|number|id|index|entry|turn|编号|序号|番号)$/i.test(text);
+
+/** A field that says who or what a copy is about. */
+export const namesSubject: Test = (text) =>
+  /^(?:name|npc|character|item|skill|nombre|nom|имя|姓名|名字|名称|名前|이름)$/i.test(text);
 
 /** A field that heads a letter or a text message. */
 export const namesAddress: Test = (text) =>

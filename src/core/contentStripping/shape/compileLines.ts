@@ -10,6 +10,9 @@ const UNQUOTED = String.raw`[^"“「*\n]`;
 const ANNOUNCED = String.raw`(?<=(?:[:：】\]]|\*\*) ?|^#.*)`;
 const RULE = String.raw`[^\p{L}\d\r\n]+$`;
 
+/** A block with this many labels is the smallest that can lose one and still have two. */
+export const FEW_LABELS = 3;
+
 const ROWS: Record<Bullet, string> = {
   dash: '[-*+] |[•·・]',
   number: String.raw`\p{N}{1,2}[.)、\uFE0F]|\p{No}`,
@@ -54,7 +57,7 @@ export function compileLines(shape: LinesShape): string {
   );
   const enough = (count: number): string => quorumSource(shape, known, lineBreak, count);
   // Two labels also head a note in the story, so of three, one may be missing only where the block always stands.
-  const opens = edge === 'start' && quorum === 3 && labels.length === 3 && `(?<![^])${enough(2)}`;
+  const opens = edge === 'start' && quorum === FEW_LABELS && labels.length === FEW_LABELS && `(?<![^])${enough(2)}`;
   return `^${anyOf(enough(quorum), opens)}${wholeLine(longest)}(?:${step}${wholeLine(longest)})+`;
 }
 

@@ -43,8 +43,8 @@ function stepSource({ wrapper, open, close, depth, inline }: WrappedShape, ends:
 
 /** Looks ahead for what tells this block from story in the same kind of wrapper. */
 function cueSource(shape: WrappedShape, ends: Ends): string {
-  const { labels, quorum, reach, list, wrapper, close } = shape;
-  if (list) return listSource(list, String.raw`[^${members(wrapper === 'tag' ? '<' : close)}\n]`);
+  const { labels, quorum, reach, list } = shape;
+  if (list) return listSource(list, `(?:(?!${ends.close}).)`);
   if (quorum === 0) return '';
   const steps = `${stepSource(shape, ends)}{0,${reach}}?`;
   const label = String.raw`${steps}(?<!\p{L})${labelSource(labels)}`;
