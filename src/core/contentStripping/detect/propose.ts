@@ -90,7 +90,7 @@ function doubtAbout(chat: Chat, { pieces, verdict }: Candidate, { shape, matches
   const copies = byReply(pieces);
   const isBeside = ({ reply, from, to }: Copy): boolean =>
     copies.get(String(reply))?.every((copy) => copy.to <= from || copy.from >= to) ?? false;
-  return shape.form === 'wrapped' && countReplies(matches.filter(isBeside)) >= chat.needed ? 'unsure' : undefined;
+  return countReplies(matches.filter(isBeside)) >= chat.needed ? 'unsure' : undefined;
 }
 
 /** Runs the shape's regex. Undefined when it misses the copies that it was learned from, or takes another block. */

@@ -36,6 +36,14 @@ function quorumSource(shape: LinesShape, known: string, lineBreak: string, quoru
   return `(?=(?:${anyOf(ANY_LABEL + TERSE, heading)}${lineBreak}){0,2}(?=.)${counted}{${quorum}})`;
 }
 
+/** The block's fields on one line, as a model sometimes writes them. */
+function joinedSource({ labels, quorum, markup, longest }: LinesShape): string | false {
+  if (labels.length < FEW_LABELS) return false;
+  const field = String.raw`(?<!\p{L})${labelSource(labels)}[*\]]*[:：=]`;
+  const fields = `(?:${field}[^${STOPS}\\n]{1,80}?){${Math.max(quorum, FEW_LABELS)}}`;
+  return `(?=${leadSource(markup)}${fields})${wholeLine(longest)}${UNSPOKEN}`;
+}
+
 /** The regex source for a run of lines: a first line that enough labels follow, then each line that belongs. */
 export function compileLines(shape: LinesShape): string {
   const { labels, spoken, quorum, bullets, spaced, hanging, markup, edge, longest } = shape;
@@ -58,7 +66,8 @@ export function compileLines(shape: LinesShape): string {
   const enough = (count: number): string => quorumSource(shape, known, lineBreak, count);
   // Two labels also head a note in the story, so of three, one may be missing only where the block always stands.
   const opens = edge === 'start' && quorum === FEW_LABELS && labels.length === FEW_LABELS && `(?<![^])${enough(2)}`;
-  return `^${anyOf(enough(quorum), opens)}${wholeLine(longest)}(?:${step}${wholeLine(longest)})+`;
+  const run = `${anyOf(enough(quorum), opens)}${wholeLine(longest)}(?:${step}${wholeLine(longest)})+`;
+  return `^${anyOf(run, joinedSource(shape))}`;
 }
 
 /** The regex source for a block of one line. */

@@ -1,11 +1,14 @@
 import type { WrappedShape } from './shape';
-import { anyOf, END, escape, labelSource, listSource, loosely, members, STOPS } from './source';
+import { anyOf, END, escape, labelSource, listSource, loosely, members, STOPS, UNSPOKEN } from './source';
 
 /** What parts one stretch of text in a wrapper from the next: tags, cells, labels and lines. */
 export const STRETCH_ENDS = String.raw`<>|:：\n`;
 
 /** A blank line, then a sentence with no label or bullet. */
 export const PARAGRAPH = String.raw`\n\r?\n(?![-+•*] |<)[^:：|\n]*[${STOPS}]["”*]*$`;
+
+/** Placed before a label: it is not a word in the middle of a sentence, as "place" is in "Meet me at the place." */
+const OUTSIDE_SENTENCE = String.raw`(?<!\p{L})(?!(?<=\p{L} )\p{L}[^:：=\d\n]{0,40}(?:[${STOPS}]|$))`;
 
 /** A wrapper's two ends. `start` is the least by which its opener is known, and `rest` completes that opener. */
 interface Ends {
@@ -47,7 +50,7 @@ function cueSource(shape: WrappedShape, ends: Ends): string {
   if (list) return listSource(list, `(?:(?!${ends.close}).)`);
   if (quorum === 0) return '';
   const steps = `${stepSource(shape, ends)}{0,${reach}}?`;
-  const label = String.raw`${steps}(?<!\p{L})${labelSource(labels)}`;
+  const label = steps + OUTSIDE_SENTENCE + labelSource(labels);
   // A reply may stop after the first label.
   return quorum === 1 ? `(?=${label})` : `(?=(?:${label}(?:${steps}${END})?|${END}){${quorum}})`;
 }
@@ -88,8 +91,8 @@ export function compileWrapped(shape: WrappedShape, group: string): string {
   const opener = ends.start + (attribute && String.raw`(?=[^<>]*${escape(attribute)}(?![\w-]))`);
   if (wrapper === 'emptyTag') return String.raw`(?<!\x60)${opener}(?:${ends.rest}|[^<>\n]*${END})`;
   const cue = cueSource(shape, ends);
-  // A fence closes as it opens. One that is followed by the block's labels opens the next copy.
-  const closing = wrapper === 'fence' ? `(?= *$)${cue && `(?!${ends.rest}${cue})`}` : '';
+  // A fence closes as it opens. One that the block's labels follow at once opens the next copy.
+  const closing = wrapper === 'fence' ? `(?= *$)${cue && `(?!${ends.rest}(?=.+$${UNSPOKEN})${cue})`}` : '';
   const closed = closedSource(shape, ends, depth) + closing;
   const before = wrapper === 'fence' ? '^ {0,8}' : String.raw`(?<!\x60)`;
   const [dress, undress] = inline
