@@ -45,6 +45,9 @@ const THOUGHT_LINES = 3;
 const COMMAND =
   /_\.(?:set|add|assign|insert|remove)\(|"op" ?:|(?:insert|update|delete)Row\(|(?:set|add|inc|dec)var(?:::| )/i;
 
+/** A command that adds a row, which no later one replaces. */
+const INSERTION = /insertRow\(|_\.insert\(|"op" ?: ?"(?:add|insert)"/i;
+
 /** The model follows the newest copy's example, so one is kept of everything but its reasoning. */
 const verdict = (kind: Kind, doubt?: Doubt): Verdict => ({ kind, doubt, keep: 1 });
 
@@ -66,8 +69,9 @@ export function judgeExtra(evidence: Evidence, { wrapped }: Setting): Verdict | 
   const doubt = standsAlone(evidence) ? 'story' : undefined;
   if (wrapped && isReasoning(evidence)) return { kind: 'extra', doubt, keep: 0 };
   if (/^(?:style|script)$/i.test(name)) return verdict('extra');
-  const commands = share(pieces, (piece) => COMMAND.test(textOf(chat, piece))) >= HALF;
-  if (commands && (namesMachinery(name) || !holdsStory(evidence))) return verdict('extra', doubt);
+  const mostHold = (regex: RegExp): boolean => share(pieces, (piece) => regex.test(textOf(chat, piece))) >= HALF;
+  if (mostHold(INSERTION) && !standsAlone(evidence)) return verdict('record', 'writing');
+  if (mostHold(COMMAND) && (namesMachinery(name) || !holdsStory(evidence))) return verdict('extra', doubt);
   if (namesMachinery(name) && evidence.data.length < FEWEST_PLAIN_FIELDS)
     return verdict('extra', holdsStory(evidence) ? 'unsure' : undefined);
   const parts = pieces.flatMap((piece) => piece.parts);

@@ -10,6 +10,10 @@ export const PARAGRAPH = String.raw`\n\r?\n(?![-+•*] |<)[^:：|\n]*[${STOPS}][
 /** Placed before a label: it is not a word in the middle of a sentence, as "place" is in "Meet me at the place." */
 const OUTSIDE_SENTENCE = String.raw`(?<!\p{L})(?!(?<=\p{L} )\p{L}[^:：=\d\n]{0,40}(?:[${STOPS}]|$))`;
 
+const SMALL_PRINT = '(?:small|sub|sup)';
+/** What makes Markdown hide a parenthesis: `[](…)` and `[//]: # (…)`. */
+const HIDING_LINK = String.raw`(?:\[\]|^\[[^\]\n]{0,9}\]: ?(?:#|<>) ?)?`;
+
 /** A wrapper's two ends. `start` is the least by which its opener is known, and `rest` completes that opener. */
 interface Ends {
   start: string;
@@ -18,7 +22,9 @@ interface Ends {
 }
 
 function endsOf({ wrapper, open, close, quorum, list }: WrappedShape): Ends {
-  const name = escape(open);
+  // Where the content tells the block, the model may swap its wrapper for one that looks the same.
+  const isCued = quorum > 0 || list !== undefined;
+  const name = isCued && new RegExp(`^${SMALL_PRINT}$`).test(open) ? SMALL_PRINT : escape(open);
   if (wrapper === 'tag' || wrapper === 'emptyTag') {
     return { start: String.raw`<${name}(?=[\s/>])`, rest: '[^<>]*>', close: `</${name}>` };
   }
@@ -26,9 +32,9 @@ function endsOf({ wrapper, open, close, quorum, list }: WrappedShape): Ends {
     return { start: String.raw`\[${name}(?=[\]=])`, rest: String.raw`[^[\]\n]*\]`, close: String.raw`\[/${name}\]` };
   }
   if (wrapper === 'fence') {
-    // Where the content tells the block, the model may name any language or none.
-    const language = quorum > 0 || list ? '.{0,30}' : ` ?${escape(open.slice(close.length).trim())} *`;
-    return { start: escape(close), rest: String.raw`${language}\r?\n`, close: escape(close) };
+    const fence = isCued && /^(?:```|~~~)$/.test(close) ? '(?:```|~~~)' : escape(close);
+    const language = isCued ? '.{0,30}' : ` ?${escape(open.slice(close.length).trim())} *`;
+    return { start: fence, rest: String.raw`${language}\r?\n`, close: fence };
   }
   return { start: loosely(open), rest: '', close: loosely(close) };
 }
@@ -100,5 +106,6 @@ export function compileWrapped(shape: WrappedShape, group: string): string {
     : ['', ''];
   const link = wrapper === 'bracket' ? String.raw`(?!\()` : '';
   const cutOff = cutOffSource(shape, wrapper === 'fence' ? opener + String.raw`(?=.*\n\S)` : opener);
-  return dress + (inline ? '' : before) + opener + ends.rest + cue + anyOf(closed + link + undress, cutOff);
+  const hider = shape.open === '(' ? HIDING_LINK : '';
+  return dress + (inline ? '' : before) + hider + opener + ends.rest + cue + anyOf(closed + link + undress, cutOff);
 }

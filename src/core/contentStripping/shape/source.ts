@@ -45,9 +45,14 @@ export function labelSource(labels: readonly string[]): string {
   return anyOf(words.length > 0 && anyOf(...words.map(escape)) + LABEL_END, ...icons.map(escape));
 }
 
+/** Separators that look alike, which models mix up. */
+const TWINS = ['|｜¦│┃', '/／', ',，', '•·・'];
+
 /** Looks ahead for a list of bare values. `other` matches any character that the list may hold. */
 export function listSource({ separator, fewest, holds }: ValueList, other: string): string {
   const value = { clock: String.raw`\d[:：]\d\d`, number: String.raw`\d`, words: '' }[holds];
-  const cell = `(?:(?!${escape(separator)})${other}){1,80}${escape(separator)}`;
+  const twins = TWINS.find((marks) => marks.includes(separator));
+  const mark = twins ? `[${twins}]` : escape(separator);
+  const cell = `(?:(?!${mark})${other}){1,80}${mark}`;
   return `${value && `(?=${other}{0,200}${value})`}(?=(?:${cell}){${fewest}})`;
 }
