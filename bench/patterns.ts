@@ -1,77 +1,94 @@
 import { detectBlocks } from '../src/core/contentStripping/detect';
-import type { PatternDraft } from '../src/core/contentStripping/pattern';
+import type { Rule } from '../src/core/contentStripping/pattern';
 import { PRESETS } from '../src/core/contentStripping/presets';
+import { sum } from '../src/core/tokens';
 import { CASES, hostileTexts, proseAt, reply } from '../tests/fixtures/detect/chats';
+import { FORMATS } from '../tests/fixtures/detect/sets';
+import { figure, printTable } from './markdown';
+import { median } from './statistics';
 
-const SMALL = 10_000;
+const RUNS = 5;
+const REPLIES = 2000;
+/** With its block, this many paragraphs make a reply of about 1 KB. */
+const PARAGRAPHS = 12;
+const SMALL_TEXT = 5000;
 
-/** The fastest of several runs, in milliseconds: noise only ever adds time. */
-function time(run: () => unknown, runs: number): number {
-  let best = Infinity;
-  for (let i = 0; i < runs; i++) {
-    const start = performance.now();
-    run();
-    best = Math.min(best, performance.now() - start);
-  }
-  return best;
+interface Measure {
+  name: string;
+  value: number;
 }
 
-/** How many times as long ten times the text takes. Times too short to measure count as `floor`. */
-function ratio(run: (text: string) => unknown, make: (size: number) => string, size: number, floor: number): number {
-  const [small, large] = [make(size), make(size * 10)];
-  const measure = (runs: number): number =>
-    time(() => run(large), runs) /
-    Math.max(
-      time(() => run(small), runs),
-      floor,
-    );
-  // A high ratio is measured again with more runs: other work on the machine slows long runs most.
-  let result = measure(1);
-  for (const runs of [5, 40]) if (result > 12) result = measure(runs);
-  return result;
+function time(run: () => unknown): number {
+  const start = performance.now();
+  run();
+  return performance.now() - start;
 }
 
-function worstRatio(subjects: { rule: PatternDraft; block: string }[]): string {
-  let worst = { ratio: 0, name: '' };
-  for (const { rule, block } of subjects) {
-    const regex = new RegExp(rule.pattern, rule.flags);
-    for (const make of hostileTexts(block)) {
-      const measured = ratio((text) => text.replace(regex, ''), make, SMALL, 0.05);
-      if (measured > worst.ratio) worst = { ratio: measured, name: rule.name };
-    }
-  }
-  return `${worst.ratio.toFixed(1)}× (${worst.name})`;
+/** Ten small runs against one large, by turns, so that a change in the machine's load falls on both alike. */
+function ratio<T>(run: (input: T) => unknown, small: T, large: T): number {
+  const runs = Array.from({ length: RUNS }, () => ({
+    small: sum(Array.from({ length: 10 }, () => time(() => run(small)))) / 10,
+    large: time(() => run(large)),
+  }));
+  return median(runs.map((one) => one.large)) / median(runs.map((one) => one.small));
 }
 
-/** Prints Markdown rows for the speed of detection and for how patterns scale on unclosed and repeated blocks. */
+/** A pattern's time is that for all the hostile texts of its block, in which a quadratic one would stand out. */
+function matchingRatio(name: string, { pattern, flags }: Rule, block: string): Measure {
+  const regex = new RegExp(pattern, flags);
+  const texts = (size: number): string[] => hostileTexts(block).map((make) => make(size));
+  const strip = (all: string[]): unknown => all.map((text) => text.replace(regex, ''));
+  return { name, value: ratio(strip, texts(SMALL_TEXT), texts(10 * SMALL_TEXT)) };
+}
+
+function row(title: string, measures: Measure[], unit: string): string[] {
+  const [worst] = measures.toSorted((a, b) => b.value - a.value);
+  const shown = (value = NaN): string => figure(value, unit === '×' ? 1 : 0) + unit;
+  const middle = median(measures.map(({ value }) => value));
+  return [title, figure(measures.length), shown(middle), `${shown(worst?.value)} (${worst?.name ?? ''})`];
+}
+
+/** Prints the speed of detection, and how it and the patterns scale on unclosed and repeated blocks. */
 export function benchPatterns(): void {
-  const cases = [...new Map(CASES.map((one) => [one.id, one])).values()];
-  const slowest = Math.max(
-    ...cases
-      .filter((_, i) => i % 6 === 0)
-      .map(({ position, blocks }) => {
-        const story = (i: number): string => Array.from({ length: 12 }, (_, j) => proseAt(i + j * 5)).join('\n\n');
-        const chat = Array.from({ length: 2000 }, (_, i) =>
-          reply(position, blocks[i % blocks.length] ?? '', i).replace(proseAt(i), () => story(i)),
-        );
-        return time(() => detectBlocks(chat), 2);
-      }),
-  );
-  console.log('\n## Patterns\n\n| Measure | Figure |\n| --- | --- |');
-  console.log(`| Detection on 2,000 replies of 1 KB, slowest of every sixth test shape | ${slowest.toFixed(0)} ms |`);
+  const story = (i: number): string => Array.from({ length: PARAGRAPHS }, (_, j) => proseAt(i + j * 5)).join('\n\n');
+  const chats = FORMATS.map(({ id, replies }) => ({
+    name: id,
+    replies: Array.from({ length: REPLIES }, (_, i) => `${story(i)}\n\n${replies[i % replies.length]?.text ?? ''}`),
+  }));
+  const times = chats.map(({ name, replies }) => ({
+    name,
+    value: median(Array.from({ length: RUNS }, () => time(() => detectBlocks(replies)))),
+  }));
 
+  const cases = [...new Map(CASES.map((one) => [one.id, one])).values()];
+  const hostileReplies = cases
+    .filter((_, i) => i % 10 === 0)
+    .map(({ id, blocks: [block = ''] }) => {
+      // Three copies of a text are the fewest in which something recurs.
+      const chatsOf = (size: number): string[][] =>
+        hostileTexts(block).map((make) => Array<string>(3).fill(make(size)));
+      const detect = (all: string[][]): unknown => all.map((chat) => detectBlocks(chat));
+      return { name: id, value: ratio(detect, chatsOf(SMALL_TEXT / 5), chatsOf(2 * SMALL_TEXT)) };
+    });
   const presets = PRESETS.flatMap((preset) =>
-    preset.removes.map(({ before }) => ({
-      rule: { ...preset, name: preset.id },
-      block: before.replace('She waits.\n\n', '').replace('\n\nHe nods.', ''),
-    })),
+    preset.removes.map(({ before }) =>
+      matchingRatio(preset.id, preset, before.replace('She waits.\n\n', '').replace('\n\nHe nods.', '')),
+    ),
   );
   const proposed = cases.flatMap(({ id, position, blocks }) =>
-    detectBlocks(blocks.slice(0, 6).map((block, i) => reply(position, block, i))).map((proposal) => ({
-      rule: { ...proposal, name: id },
-      block: blocks[0] ?? '',
-    })),
+    detectBlocks(blocks.slice(0, 6).map((block, i) => reply(position, block, i))).map((proposal) =>
+      matchingRatio(id, proposal, blocks[0] ?? ''),
+    ),
   );
-  console.log(`| Ten times the text, worst of ${PRESETS.length} presets | ${worstRatio(presets)} |`);
-  console.log(`| Ten times the text, worst of ${proposed.length} proposed patterns | ${worstRatio(proposed)} |`);
+
+  console.log(`\n## Patterns\n\nEach case is the median of ${RUNS} runs. The targets are 1 s, and a ratio of 12.`);
+  printTable(
+    ['Measure', 'Cases', 'Median', 'Worst'],
+    [
+      row(`Detection on ${figure(REPLIES)} replies`, times, ' ms'),
+      row('Detection on ten times the text', hostileReplies, '×'),
+      row('A preset on ten times the text', presets, '×'),
+      row('A proposed pattern on ten times the text', proposed, '×'),
+    ],
+  );
 }

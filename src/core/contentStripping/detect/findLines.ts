@@ -102,13 +102,15 @@ function linesShape(chat: Chat, runs: readonly Run[]): LinesShape {
   const spoken = new Set(lines.filter(({ sentence }) => sentence).map(({ key }) => key));
   // One table cannot show whether its rows open with labels or with values.
   const isOneTable = runs.length === 1 && lines[0]?.bullet === 'table';
-  
+
   return {
     form: 'lines',
     ...NO_FRAME,
     labels,
     spoken: labels.filter((label) => spoken.has(label.toLowerCase()) || namesState(label)),
-    quorum: isOneTable ? 1 : quorumOf(runs, steady, edge === 'end' || (edge === 'start' && labels.length === FEW_LABELS)),
+    quorum: isOneTable
+      ? 1
+      : quorumOf(runs, steady, edge === 'end' || (edge === 'start' && labels.length === FEW_LABELS)),
     longest: sentenceRoom(
       lines.map(({ text }) => text),
       runs,

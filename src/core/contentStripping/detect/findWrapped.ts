@@ -6,7 +6,7 @@ import { gather, titleOf, type Evidence } from './evidence';
 import { judge, judgeExtra, type Setting, type Verdict } from './judge';
 import { countLabels, labelsOf, sentenceRoom, sortByLabels, spokenLabels, type Piece } from './labels';
 import { readParts } from './parts';
-import { countReplies, groupBy, HALF, largest,  MOST, share, usualLeast } from './stats';
+import { countReplies, groupBy, HALF, largest, MOST, share, usualLeast } from './stats';
 import { holdsStory, standsAlone, wrapsStory } from './story';
 import { withoutTags } from './text';
 import { readValueList } from './valueList';
@@ -91,7 +91,7 @@ function read(one: Wrapper): Wrapped {
 }
 
 const listIn = (pieces: readonly { body: string }[]): ValueList | undefined =>
- readValueList(pieces.map(({ body }) => withoutTags(body).trim()));
+  readValueList(pieces.map(({ body }) => withoutTags(body).trim()));
 
 function depthOf(first: Wrapper, pieces: readonly Wrapped[]): number {
   const height = largest(pieces.map((piece) => piece.height));

@@ -28,7 +28,11 @@ function neighbours(chat: Chat, { reply, from, to }: Copy, above: boolean): Neig
   if (hasWords(lines[0] ?? '')) return [];
   const isFilled = (line = ''): boolean => line.trim() !== '';
   return lines
-    .flatMap((line, i) => (i > 0 && isFilled(line) ? [{ line, apart: i > 1 && !isFilled(lines[i - 1]), late: lines.slice(i + 1).some(isSentence) }] : []))
+    .flatMap((line, i) =>
+      i > 0 && isFilled(line)
+        ? [{ line, apart: i > 1 && !isFilled(lines[i - 1]), late: lines.slice(i + 1).some(isSentence) }]
+        : [],
+    )
     .slice(0, MOST_FRAME_LINES)
     .map(({ line, ...place }) => ({ ...readPart(line.includes(TAKEN) ? '…' : line), ...place }));
 }
@@ -54,8 +58,7 @@ function frameOf(chat: Chat, copies: readonly Copy[], above: boolean): { titles:
     const rules = lines.filter(isRule);
     const [same = []] = largestFirst(groupBy(lines.filter(isTitle), ({ key }) => key));
     if (rules.length >= copies.length * MOST) drawn += rules.map(({ text }) => text).join('');
-    else if (above && same[0] && same.length >= copies.length * MOST)
-      titles.unshift(same[0].label);
+    else if (above && same[0] && same.length >= copies.length * MOST) titles.unshift(same[0].label);
     else break;
   }
   return { titles: unique(titles), rule: unique(drawn.replace(/\s/g, '')).join('') };

@@ -43,6 +43,7 @@ export function newsReason(evidence: Evidence): 'summary' | 'writing' | 'story' 
   const isFeed = columns.some(({ label }) => namesAudience(label)) || (titled(namesLog) && !titled(namesPanel));
   if (isFeed && hasNews(evidence, ({ value }) => wordCount(value) >= SPOKEN_WORDS)) return 'writing';
   if (countConditions(evidence) >= ENOUGH_CONDITIONS) return undefined;
-  if (titled(namesPanel)) return hasNews(evidence, (part) => isQuoted(part.value) && isClause(part)) ? 'story' : undefined;
+  if (titled(namesPanel))
+    return hasNews(evidence, (part) => isQuoted(part.value) && isClause(part)) ? 'story' : undefined;
   return hasNews(evidence, isClause) ? 'summary' : undefined;
 }

@@ -68,7 +68,9 @@ export const isIcon = (label: string): boolean => ICON.test(label);
 export function isMeasure({ value, sentence }: Part): boolean {
   if (sentence) return false;
   const gauged = new RegExp(`\\d ?[/%]|\\d:\\d\\d|[${GAUGE}]`, 'u').test(value);
-  return gauged ? wordCount(value) <= WORDS_BESIDE_GAUGE : /^\W{0,4}\d/.test(value) && wordCount(value) <= WORDS_BESIDE_NUMBER;
+  return gauged
+    ? wordCount(value) <= WORDS_BESIDE_GAUGE
+    : /^\W{0,4}\d/.test(value) && wordCount(value) <= WORDS_BESIDE_NUMBER;
 }
 
 function splitField(lead: string, rest: string): Pick<Part, 'label' | 'value' | 'marked'> | undefined {

@@ -10,7 +10,7 @@ import { findWrapped, groupWrappers } from './findWrapped';
 import { withFrame } from './frame';
 import type { Doubt, Kind } from './judge';
 import { readParts } from './parts';
-import { countReplies, groupBy, MOST, share } from './stats';
+import { countReplies, MOST, share } from './stats';
 import { hasWords, withoutTags } from './text';
 import { readWrappers } from './wrappers';
 
@@ -62,16 +62,20 @@ function nameOf(shape: BlockShape, { pieces }: Candidate): string {
     .join('');
 }
 
-const byReply = (copies: readonly Copy[]): Map<string, Copy[]> => groupBy(copies, ({ reply }) => String(reply));
-
-/** The text of each copy that lies outside the others. */
+/** The text of each copy that lies outside the others. Both are in the chat's order. */
 function beyond(chat: Chat, copies: readonly Copy[], others: readonly Copy[]): string[] {
-  const holes = byReply(others);
-  return copies.map((copy) =>
-    subtractSpans([copy], holes.get(String(copy.reply)) ?? [])
+  const isBefore = (one: Copy | undefined, reply: number, at: number): boolean =>
+    one !== undefined && (one.reply < reply || (one.reply === reply && one.to <= at));
+  let first = 0;
+  return copies.map((copy) => {
+    while (isBefore(others[first], copy.reply, copy.from)) first++;
+    let last = first;
+    while (isBefore(others[last], copy.reply, copy.to)) last++;
+    const holes = others.slice(first, last + 1).filter(({ reply }) => reply === copy.reply);
+    return subtractSpans([copy], holes)
       .map((span) => textOf(chat, { ...span, reply: copy.reply }))
-      .join('\n'),
-  );
+      .join('\n');
+  });
 }
 
 /** A shape with what its regex takes from the chat. */
@@ -84,13 +88,13 @@ interface Trial {
 /** What the regex takes beyond the copies has not been judged. A drifted copy is harmless, and anything else is not. */
 function doubtAbout(chat: Chat, { pieces, verdict }: Candidate, { shape, matches }: Trial): Doubt | undefined {
   const known = new Set(shape.labels.map((label) => label.toLowerCase()));
-  const strays = beyond(chat, matches, pieces).flatMap(readParts);
+  const extras = beyond(chat, matches, pieces);
+  const strays = extras.flatMap(readParts);
   if (verdict.kind === 'state' && strays.some(({ sentence, key }) => sentence && !known.has(key))) return 'story';
   // A drifted copy stands in place of the usual one. What stands beside that one is another block.
-  const copies = byReply(pieces);
-  const isBeside = ({ reply, from, to }: Copy): boolean =>
-    copies.get(String(reply))?.every((copy) => copy.to <= from || copy.from >= to) ?? false;
-  return countReplies(matches.filter(isBeside)) >= chat.needed ? 'unsure' : undefined;
+  const holders = new Set(pieces.map(({ reply }) => reply));
+  const beside = matches.filter((match, i) => holders.has(match.reply) && extras[i] === textOf(chat, match));
+  return countReplies(beside) >= chat.needed ? 'unsure' : undefined;
 }
 
 /** Runs the shape's regex. Undefined when it misses the copies that it was learned from, or takes another block. */

@@ -10,9 +10,11 @@ import {
   namesOccasion,
   namesPanel,
   namesProfile,
-  namesSerial, namesSetting,
+  namesSerial,
+  namesSetting,
   namesState,
-  namesSubject, namesSummary,
+  namesSubject,
+  namesSummary,
   namesWriting,
 } from './vocabulary';
 
@@ -24,7 +26,6 @@ const SUMMARY_WORDS = 7;
 /** State comes with nearly every reply. What comes with fewer than this share has an occasion. */
 const STEADY_SHARE = 0.65;
 const SIGNED = /^[*([ ]{0,3}(?:[+\-−＋－±↑↓▲▼] ?\d|[↑↓▲▼])/;
-
 
 const isTold = ({ sentence, value }: Part): boolean => sentence || wordCount(value) >= SUMMARY_WORDS;
 const differs = ({ parts }: Pick<Column, 'parts'>): boolean =>
@@ -43,17 +44,14 @@ function namedRecord(evidence: Evidence): RecordReason | undefined {
   const { titled, pieces, data } = evidence;
   const opens = (test: (text: string) => boolean): boolean =>
     titled(test) || share(pieces, ({ parts: [first] }) => first?.kind === 'field' && test(first.label)) >= HALF;
-  const narrates =
-    share(pieces, ({ parts }) => parts.some((part) => isTold(part) && !namesState(part.label))) >= HALF;
+  const narrates = share(pieces, ({ parts }) => parts.some((part) => isTold(part) && !namesState(part.label))) >= HALF;
   // "Status summary" and "Quest journal" are state when they hold nothing but values.
   const isState = !narrates && (titled(namesPanel) || hasConditions(evidence));
   if (opens(namesSummary) && !isState) return 'summary';
   if (opens(namesWriting) && !isState) return 'writing';
   if (titled(namesPanel)) return undefined;
   if (opens(namesOccasion)) return data.some(({ label }) => namesProfile(label)) ? 'dossier' : 'changes';
-  return opens(namesLog) &&
-    !hasConditions(evidence) &&
-    (narrates || !data.some(({ label }) => namesSetting(label)))
+  return opens(namesLog) && !hasConditions(evidence) && (narrates || !data.some(({ label }) => namesSetting(label)))
     ? 'writing'
     : undefined;
 }
@@ -96,10 +94,12 @@ function changesSubject(evidence: Evidence): boolean {
     (part.kind !== 'field' || !namesState(part.label)) &&
     !chat.speakers.has(part.value.toLowerCase());
   if (pieces.length < 2 || !differs({ parts: heads }) || share(heads, isSubject) < MOST) return false;
-  if (share(heads, ({ key }) => namesSubject(key)) >= MOST || columns.some(({ label }) => namesProfile(label))) return true;
+  if (share(heads, ({ key }) => namesSubject(key)) >= MOST || columns.some(({ label }) => namesProfile(label)))
+    return true;
   if (evidence.titled(namesPanel)) return false;
   // A changing title may be the place, but state under it would tell the time or count something.
-  if (share(heads, ({ kind }) => kind === 'title') >= MOST && columns.length > 1 && !columns.some(isMeasured)) return true;
+  if (share(heads, ({ kind }) => kind === 'title') >= MOST && columns.length > 1 && !columns.some(isMeasured))
+    return true;
   return isOccasional(evidence) && !(edgeOf(evidence) && hasConditions(evidence));
 }
 

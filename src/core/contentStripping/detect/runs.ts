@@ -16,8 +16,6 @@ import {
   namesWriting,
 } from './vocabulary';
 
-
-
 /** What each label is, judged over the whole chat. */
 interface Roles {
   /** Opens a line in enough replies. */

@@ -26,8 +26,6 @@ export function isPassage({ value, sentence }: Part): boolean {
   return (words >= PASSAGE_WORDS && sentenceCount(value) >= 2) || (words >= LONG_SENTENCE_WORDS && sentence);
 }
 
-
-
 /** Whether the part is a sentence that no label, bullet or cell accounts for. */
 function isLoose(part: Part): boolean {
   const label = labelOver(part);

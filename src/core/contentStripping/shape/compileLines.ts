@@ -53,7 +53,7 @@ export function compileLines(shape: LinesShape): string {
   const lineBreak = spaced ? BREAK : NEWLINE;
   const row = bullets.length > 0 && `(?:${RULE}${NEWLINE})?[ \\t]*(?:${bullets.map((name) => ROWS[name]).join('|')})`;
   // Shortly before a known label, any field belongs to the block, and so does any line that is no sentence.
-  const beforeKnown = `(?:(?=${ANY_LABEL}|.+$${UNSPOKEN}).+${lineBreak}){0,2}${known}`;
+  const beforeKnown = `(?:(?=${ANY_LABEL}|.+$${UNSPOKEN}).+$${lineBreak}){0,2}${known}`;
   // No story follows a block that ends the reply, so its last line may be a sentence, or may have been cut off.
   const added = ANY_LABEL + anyOf(TERSE, edge === 'end' && `\\**${UNQUOTED}+${END}`);
   const cutOff = edge === 'end' && `[^${STOPS}"“\\n]{1,40}${END}`;
