@@ -1,16 +1,18 @@
 import type { Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
-import { quickExclusion } from '../../core/memory/messageFilter';
+import { likelyExclusion } from '../../core/memory/messageFilter';
 import { sum } from '../../core/tokens';
 import type { OpenChat } from '../ports';
 import { RecapWriter } from '../recapCalls/recapWriter';
+import { outgoingOf } from '../recapCalls/scene';
 import { assertOpen } from '../store';
 import type { Winnow } from '../winnow';
 import { planChapters } from './work';
 
 /** A catch-up of more calls than this asks first. */
 const MANY_CALLS = 8;
-/** So does one that would pass over a chapter's worth of hidden messages: another tool may have put the story away. */
+/** So does one that would pass over a chapter's worth of hidden messages: another tool may have put the story away.
+ * Messages that a Regex script empties count the same. */
 const MANY_HIDDEN = 40;
 
 /** Says what recapping these stretches takes and leaves out, and asks if that is much. False if the user says no. */
@@ -26,18 +28,24 @@ export async function announce(
   const plans = await planChapters(app, chat, stretches, room);
   const calls = sum(plans.map((plan) => plan.calls));
   const rules = app.rules(chat);
-  const reasons = plans.flatMap(({ from, to }) =>
-    chat.messages.slice(from, to + 1).map((message) => quickExclusion(message, rules)),
-  );
+  const [outgoing, pace] = [outgoingOf(app.host), app.host.pacer()];
+  const reasons: ReturnType<typeof likelyExclusion>[] = [];
+  for (const { from, to } of plans) {
+    for (const message of chat.messages.slice(from, to + 1)) reasons.push(likelyExclusion(message, rules, outgoing));
+    await pace();
+  }
+  const emptied = reasons.filter((reason) => reason === 'script').length;
   const hidden = reasons.filter((reason) => reason === 'system').length;
-  const others = reasons.filter(Boolean).length - hidden;
+  const others = reasons.filter(Boolean).length - hidden - emptied;
   const unread = [
     hidden > 0 && t`${hidden} of the ${reasons.length} messages are hidden, and the recaps will not read them.`,
+    emptied > 0 &&
+      t`Your Regex scripts empty ${emptied} of the ${reasons.length} messages, and the recaps will not read them.`,
     others > 0 &&
       t`${others} of the ${reasons.length} messages do not count for memory, and the recaps will not read them.`,
   ].filter((sentence) => sentence !== false);
-  if (calls <= MANY_CALLS && hidden < MANY_HIDDEN) {
-    if (unread.length > 0 && (byUser || hidden > 0)) app.host.notify('info', unread.join(' '));
+  if (calls <= MANY_CALLS && hidden + emptied < MANY_HIDDEN) {
+    if (unread.length > 0 && (byUser || hidden + emptied > 0)) app.host.notify('info', unread.join(' '));
     return true;
   }
   const cost = t`Recapping ${reasons.length} messages needs about ${calls} model calls, and up to ${Math.ceil(calls / 2)} more to merge the recaps.`;

@@ -77,28 +77,38 @@ export class Model {
     return this.call(prompt, (reply) => read(wholeText(reply)), { signal });
   }
 
-  /** Calls the model until `read` accepts the reply: three times at most. */
+  /** Calls the model until `read` accepts the reply. Each kind of failure has its own few further tries. */
   async call<T>(prompt: string, read: (reply: ModelReply) => T | Promise<T>, { signal, onWait }: Call): Promise<T> {
     const free = this.options.context_budget.max_output_tokens
       ? this.replyRoom
       : Math.max(this.replyRoom, this.usable - (await this.measure(prompt)));
     let limit = this.options.context_budget.max_output_tokens || REPLY_LIMIT.first;
     let starved: BadReply | undefined;
-    for (let attempt = 0; ; attempt++) {
+    const failed: FailureKind[] = [];
+    for (;;) {
       try {
         return await read(await this.complete(prompt, Math.min(limit, free), signal));
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         // The model takes no limit as high as the second, so the first failure is the one that tells the cause.
         if (starved && error.kind === 'rejected') throw starved;
-        const wait = WAITS_MS[error.kind]?.[attempt];
-        if (wait === undefined) throw error;
+        const wait = WAITS_MS[error.kind]?.[failed.filter((kind) => kind === error.kind).length];
+        if (wait === undefined) throw this.withAdvice(error);
+        failed.push(error.kind);
         if (error instanceof BadReply && error.starved)
           [starved, limit] = [error, Math.max(limit, REPLY_LIMIT.starved)];
         if (wait >= WORTH_TELLING_MS) onWait?.(`${error.message} ${t`Trying again in ${wait / 1000} seconds.`}`);
         await this.app.host.sleep(wait, signal);
       }
     }
+  }
+
+  /** A reply limit that the user has set is the likely cause of a reply that ran out, and only they can raise it. */
+  private withAdvice(error: ModelError): ModelError {
+    const limit = this.options.context_budget.max_output_tokens;
+    if (!(error instanceof BadReply) || !error.starved || !limit) return error;
+    const advice = t`Winnow's settings limit a recap's reply to ${limit} tokens. Raise that, or set it to 0.`;
+    return new BadReply(`${error.message} ${advice}`, true);
   }
 
   private async complete(prompt: string, maxTokens: number, signal: AbortSignal): Promise<ModelReply> {

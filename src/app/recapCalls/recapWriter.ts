@@ -45,6 +45,8 @@ const WORDS_PER_INPUT_TOKEN: Record<Level, number> = { chapter: 0.28, section: 0
 const PREVIOUS_SHARE = 1 / 10;
 /** English has about 0.75, but names and dates have fewer and models run over. */
 const WORDS_PER_TOKEN = 0.55;
+/** One sentence. A scene of a few short lines would otherwise be allowed two or three words. */
+const LEAST_WORDS = 12;
 const LEAST_ROOM = 100;
 /** A scrap this small is its own recap: a model could only lengthen it, and that would fail every compaction. */
 const SCRAP = { messages: 3, characters: 240 };
@@ -130,7 +132,8 @@ export class RecapWriter {
 
   private prompt({ level, previous, tokens }: Task, passages: readonly Passage[], shown = passages): string {
     const input = sum(passages.map(({ text }) => estimateTokens(text)));
-    const words = Math.ceil(Math.min(tokens * WORDS_PER_TOKEN, input * WORDS_PER_INPUT_TOKEN[level]));
+    const needed = Math.max(input * WORDS_PER_INPUT_TOKEN[level], level === 'chapter' ? LEAST_WORDS : 0);
+    const words = Math.ceil(Math.min(tokens * WORDS_PER_TOKEN, needed));
     const content =
       level === 'chapter'
         ? { messages: withMoments(shown), dated: passages.some(({ inForce }) => inForce?.time) }

@@ -2,15 +2,28 @@ import type { ChatMessage } from '../../core/chat/message';
 import type { Range } from '../../core/chat/range';
 import { namesOf } from '../../core/memory/cast';
 import { readScene, type Scene } from '../../core/memory/collectSceneObjects';
-import { outgoingText } from '../../core/memory/outgoingText';
+import { outgoingText, type Outgoing, type OutgoingScript } from '../../core/memory/outgoingText';
 import type { Host } from '../ports';
 import { sourceOf } from '../matching/scanner';
 import type { Winnow } from '../winnow';
 
+/** What the host does to a message on its way to the model, as it is set up at this moment. */
+export function outgoingOf(host: Pick<Host, 'cast' | 'outgoingScripts' | 'readFile'>): Outgoing {
+  const bySpeaker = new Map<string, readonly OutgoingScript[]>();
+  return {
+    names: namesOf(host.cast()),
+    scripts(names) {
+      const scripts = bySpeaker.get(names.char) ?? host.outgoingScripts(names);
+      bySpeaker.set(names.char, scripts);
+      return scripts;
+    },
+    readFile: (url) => host.readFile(url),
+  };
+}
+
 /** Returns a function that gives a message's text as the chat model would read it, with its blocks still in it. */
 export function messageReader(host: Host): (message: ChatMessage) => Promise<string> {
-  const names = namesOf(host.cast());
-  const outgoing = { names, scripts: host.outgoingScripts(names), readFile: (url: string) => host.readFile(url) };
+  const outgoing = outgoingOf(host);
   return (message) => outgoingText(message, outgoing);
 }
 

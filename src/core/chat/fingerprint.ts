@@ -1,3 +1,4 @@
+import { attachedTo } from './attachments';
 import { originalText } from './cuts';
 import { hashText } from '../hash';
 import { textOf, type ChatMessage } from './message';
@@ -8,6 +9,8 @@ interface Known {
   notes: unknown;
   fingerprint?: string;
   print?: number;
+  /** The attachments that `print` was made with. */
+  attached?: string;
   hasCuts?: boolean;
 }
 
@@ -39,16 +42,19 @@ const PRINT_LENGTH = 5;
 const PRINTS = 36 ** PRINT_LENGTH;
 /** A decimal point, a clock's colon and a minus sign change what a number says. */
 const PART_OF_A_NUMBER = /[.:-](?=\d)(?<=\d[.:]|\s-)/g;
-const PUNCTUATION_AND_SPACE = /[\p{P}\s~`]+/gu;
+const PUNCTUATION_AND_SPACE = /[\p{P}\s~～`]+/gu;
 
 /**
- * A short fingerprint that also survives edits of punctuation, letter case and spacing.
+ * A short fingerprint that also survives edits of punctuation, letter case and spacing. A file or a caption
+ * counts as text, since a recap reads it.
  * Stored chats hold these values, so the function must never change.
  */
 export function printOf(message: ChatMessage): number {
   const facts = knownOf(message);
-  if (facts.print === undefined) {
-    const words = originalText(message).replace(PART_OF_A_NUMBER, '^').replace(PUNCTUATION_AND_SPACE, '');
+  const attached = attachedTo(message);
+  if (facts.print === undefined || facts.attached !== attached) {
+    const words = (originalText(message) + attached).replace(PART_OF_A_NUMBER, '^').replace(PUNCTUATION_AND_SPACE, '');
+    facts.attached = attached;
     facts.print = parseInt(hashText(withRole(message, words.toUpperCase())), 36) % PRINTS;
   }
   return facts.print;
@@ -58,6 +64,7 @@ interface Printed {
   messages: ChatMessage[];
   texts: string[];
   notes: unknown[];
+  attached: string[];
   prints: number[];
 }
 
@@ -68,12 +75,16 @@ const printed = new WeakMap<ChatMessage, Printed>();
 export function printsOf(chat: readonly ChatMessage[], from = 0, end = chat.length): readonly number[] {
   const [first] = chat;
   if (!first) return [];
-  const last = printed.get(first) ?? { messages: [], texts: [], notes: [], prints: [] };
+  const last = printed.get(first) ?? { messages: [], texts: [], notes: [], attached: [], prints: [] };
   printed.set(first, last);
-  const { messages, texts, notes, prints } = last;
-  if (messages.length > chat.length) for (const list of [messages, texts, notes, prints]) list.length = chat.length;
+  const { messages, texts, notes, attached, prints } = last;
+  if (messages.length > chat.length)
+    for (const list of [messages, texts, notes, attached, prints]) list.length = chat.length;
   for (let i = from, message = chat[i]; message && i < end; message = chat[++i]) {
-    if (messages[i] === message && texts[i] === message.mes && notes[i] === message.extra?.winnow) continue;
+    const isSame = messages[i] === message && texts[i] === message.mes && notes[i] === message.extra?.winnow;
+    const attachments = attachedTo(message);
+    if (isSame && attached[i] === attachments) continue;
+    attached[i] = attachments;
     messages[i] = message;
     texts[i] = message.mes;
     notes[i] = message.extra?.winnow;

@@ -17,6 +17,17 @@ export const failureOf = (level: Level, range: Range, error: string, chat: reado
 export const isFailureOf = (failure: Failure, level: Level, { from, to }: Range): boolean =>
   failure.level === level && failure.from === from && failure.to === to;
 
+/**
+ * The failure at the place where its messages stand now, if they are unchanged. A change before them moves them, and
+ * they then start just after a chapter or another failure.
+ */
+function located(failure: Failure, starts: () => number[], chat: readonly ChatMessage[]): Failure | undefined {
+  if (failure.hash === hashRange(chat, failure)) return failure;
+  const at = (from: number): Failure => ({ ...failure, from, to: from + failure.to - failure.from });
+  const places = failure.level === 'chapter' ? starts().map(at) : [];
+  return places.find((place) => failure.hash === hashRange(chat, place));
+}
+
 /** The failures that still stand. One ends when its messages change or get a recap in some other way. */
 export function standingFailures(
   failures: readonly Failure[],
@@ -29,7 +40,16 @@ export function standingFailures(
           ({ valid, recap, from }) => (valid && !failure.recut) || from < failure.from || recap.edited,
         )
       : memory.merged.some(({ valid, from, to }) => valid && from <= failure.from && failure.to <= to);
-  return failures.filter((failure) => !isMended(failure) && failure.hash === hashRange(chat, failure));
+  const standing: Failure[] = [];
+  const starts = (): number[] => {
+    const taken = new Set(memory.chapters.filter(({ valid }) => valid).map(({ from }) => from));
+    return [0, ...[...memory.chapters, ...standing].map(({ to }) => to + 1)].filter((start) => !taken.has(start));
+  };
+  for (const stored of failures) {
+    const failure = located(stored, starts, chat);
+    if (failure && !isMended(failure)) standing.push(failure);
+  }
+  return standing;
 }
 
 export function describeFailure(failure: Failure): string {

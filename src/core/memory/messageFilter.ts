@@ -1,9 +1,10 @@
+import { attachedTo } from '../chat/attachments';
 import { isToolCall, textOf, type ChatMessage } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Range } from '../chat/range';
 import type { Options } from '../stored/settings';
-import type { CountTokens } from '../tokens';
-import { hasAttachedText } from './outgoingText';
+import { estimateTokens, type CountTokens } from '../tokens';
+import { scriptedText, type Outgoing } from './outgoingText';
 
 /** Why a message is not part of memory. The last two come from what a recap reads, not from the chain of rules. */
 export type Exclusion =
@@ -76,10 +77,23 @@ export async function exclusion(
   const quick = quickExclusion(message, rules);
   const threshold = rules.options.message_length_threshold;
   const text = textOf(message);
-  if (quick || hasAttachedText(message) || text.trim().length >= threshold * MOST_CHARACTERS_PER_TOKEN) return quick;
+  if (quick || attachedTo(message) !== '' || text.trim().length >= threshold * MOST_CHARACTERS_PER_TOKEN) return quick;
   return (await count(text)) < threshold ? 'short' : undefined;
 }
 
 export function fitsRecapTypes(message: ChatMessage, { scene_recap_message_types: types }: Options): boolean {
   return types === 'both' || (types === 'user') === Boolean(message.is_user);
+}
+
+/** Why a recap would not read the message, as far as that shows with no tokenizer. `script` is a Regex script's doing. */
+export function likelyExclusion(
+  message: ChatMessage,
+  rules: MemoryRules,
+  outgoing: Pick<Outgoing, 'names' | 'scripts'>,
+): Exclusion | 'script' | undefined {
+  const reason = quickExclusion(message, rules) ?? (fitsRecapTypes(message, rules.options) ? undefined : 'type');
+  const text = textOf(message);
+  if (reason || attachedTo(message) !== '' || text.trim() === '') return reason;
+  if (estimateTokens(text) < rules.options.message_length_threshold) return 'short';
+  return scriptedText(message, outgoing).trim() === '' ? 'script' : undefined;
 }

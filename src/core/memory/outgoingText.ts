@@ -1,3 +1,4 @@
+import { captionsOf, filesOf } from '../chat/attachments';
 import { textOf, type ChatMessage } from '../chat/message';
 import { isRecord } from '../stored/repair';
 
@@ -18,13 +19,16 @@ export interface Names {
 
 export interface Outgoing {
   names: Names;
-  scripts: readonly OutgoingScript[];
+  /** A script's pattern may hold the names. */
+  scripts: (names: Names) => readonly OutgoingScript[];
   readFile: (url: string) => Promise<string | undefined>;
 }
 
-/** Puts the names in place of `{{user}}` and `{{char}}`. Every other macro stays text. */
+const NAME_MACRO = /\{\{\s*(?:user|char)\s*\}\}|<(?:user|bot|char)>/gi;
+
+/** Puts the names in place of `{{user}}` and `{{char}}`, and of their older forms. Every other macro stays text. */
 export const withNames = (text: string, names: Names): string =>
-  text.replace(/\{\{\s*(user|char)\s*\}\}/gi, (_, who: string) => names[who.toLowerCase() as keyof Names]);
+  text.replace(NAME_MACRO, (macro) => (/user/i.test(macro) ? names.user : names.char));
 
 /** What SillyTavern's Regex extension does, but for its last step, which would run the macros in the message. */
 function runScript(text: string, { find, replacement, trim }: OutgoingScript, names: Names): string {
@@ -38,28 +42,28 @@ function runScript(text: string, { find, replacement, trim }: OutgoingScript, na
 }
 
 const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '');
-const recordsOf = (list: unknown): Record<string, unknown>[] => (Array.isArray(list) ? list.filter(isRecord) : []);
 
-/** SillyTavern rewrites the single `file` of older chats only when it draws the message. */
-const filesOf = ({ extra }: ChatMessage): Record<string, unknown>[] => recordsOf(extra?.files ?? [extra?.file]);
+/** The names in force in a message. In a group, `{{char}}` in a reply is whoever speaks. */
+function namesIn(message: ChatMessage, names: Names): Names {
+  // A notice or a narration has a type. A reply that is only hidden has none.
+  return !message.is_user && !message.extra?.type ? { ...names, char: message.name } : names;
+}
 
-const captionsOf = ({ extra }: ChatMessage): string[] =>
-  recordsOf([extra, ...recordsOf(extra?.media)]).flatMap((item) => (item.append_title ? [stringOf(item.title)] : []));
-
-export const hasAttachedText = (message: ChatMessage): boolean =>
-  filesOf(message).length > 0 || captionsOf(message).length > 0;
-
-/** The message as the chat model would read it: its files, its text after the scripts, then its captions. */
-export async function outgoingText(message: ChatMessage, { names, scripts, readFile }: Outgoing): Promise<string> {
-  // In a group, `{{char}}` in a reply is whoever speaks.
-  const isCharacter = !message.is_user && !message.is_system && message.extra?.type !== 'narrator';
-  const own = isCharacter ? { ...names, char: message.name } : names;
-  const text = scripts
+/** The message's own text after the scripts. */
+export function scriptedText(message: ChatMessage, { names, scripts }: Pick<Outgoing, 'names' | 'scripts'>): string {
+  const own = namesIn(message, names);
+  return scripts(own)
     .filter((script) => (message.is_user ? script.onUser : script.onReplies))
     .reduce((result, script) => (result === '' ? '' : runScript(result, script, own)), textOf(message));
+}
+
+/** The message as the chat model would read it: its files, its text after the scripts, then its captions. */
+export async function outgoingText(message: ChatMessage, outgoing: Outgoing): Promise<string> {
+  const text = scriptedText(message, outgoing);
   const files: string[] = [];
   for (const { text: inline, url } of filesOf(message)) {
-    files.push(stringOf(inline) || (typeof url === 'string' ? ((await readFile(url)) ?? '') : ''));
+    files.push(stringOf(inline) || (typeof url === 'string' ? ((await outgoing.readFile(url)) ?? '') : ''));
   }
-  return withNames([...files, text, ...captionsOf(message)].filter((part) => part !== '').join('\n\n'), own);
+  const parts = [...files, text, ...captionsOf(message)].filter((part) => part !== '');
+  return withNames(parts.join('\n\n'), namesIn(message, outgoing.names));
 }
