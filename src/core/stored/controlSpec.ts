@@ -33,9 +33,11 @@ export interface ControlSpec {
 
 type More = Pick<ControlSpec, 'min' | 'max' | 'choices' | 'needs' | 'testId'>;
 
+type Row<V> = (key: Key<V>, label: string, tooltip: string, more?: More) => ControlSpec;
+
 const rowOf =
-  <K extends string>(kind: ControlSpec['kind'], defaults: More = {}) =>
-  (key: K, label: string, tooltip: string, more: More = {}): ControlSpec => ({
+  (kind: ControlSpec['kind'], defaults: More = {}) =>
+  (key: string, label: string, tooltip: string, more: More = {}): ControlSpec => ({
     key,
     kind,
     label,
@@ -44,10 +46,10 @@ const rowOf =
     ...more,
   });
 
-export const checkbox = rowOf<Key<boolean>>('checkbox');
-export const number = rowOf<Key<number>>('number', { min: 0 });
-export const date = rowOf<Key<string | number>>('date');
-export const choice = rowOf<Key<string | number>>('choice');
+export const checkbox: Row<boolean> = rowOf('checkbox');
+export const number: Row<number> = rowOf('number', { min: 0 });
+export const date: Row<string | number> = rowOf('date');
+export const choice: Row<string | number> = rowOf('choice');
 
 /** The control's id, which scripts rely on: `apply_to_prompt`, `winnow_trim_percent`, `winnow_recall_enabled`. */
 export function idOf(key: string): string {

@@ -44,12 +44,12 @@ function marksOf({ message, state, reason }: Entry, exclusion: Exclusion | undef
 }
 
 /** A mark that the user set opens the box that set it. One that Winnow set opens the window at that message. */
-function openMark(app: Winnow, kind: string, index: number): unknown {
+async function openMark(app: Winnow, kind: string, index: number): Promise<void> {
   const message = app.requireChat().messages[index];
-  if (kind === 'scissors') return showCuts(app, index);
-  if (kind === 'summarised') return showWindow(app, 'story', index);
   const isPlanned = Object.hasOwn(GLYPHS, kind) && message && !hasMark(message, 'skip') && !hasMark(message, 'exclude');
-  return isPlanned ? showWindow(app, 'request', index) : showMessageOptions(app, index);
+  if (kind === 'scissors') await showCuts(app, index);
+  else if (isPlanned) showWindow(app, kind === 'summarised' ? 'story' : 'request', index);
+  else showMessageOptions(app, index);
 }
 
 export function drawMarks(

@@ -1,4 +1,4 @@
-import type { Winnow } from '../../app/winnow';
+import type { Session, Winnow } from '../../app/winnow';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { jumpToMessage, undrawnBefore } from '../../host/page';
@@ -19,9 +19,11 @@ const LONG_JUMP = 1000;
 
 /** The tab that the wand menu opens: the one that was last in view. */
 let lastShown: TabName = 'story';
+/** Turns the open window to a tab. A script can ask for the window while it is open, and gets no second one. */
+const openWindows = new WeakMap<Session, (name: TabName) => void>();
 
 /** Arrow keys, Home and End move between the tabs, so the whole bar is one stop for the Tab key. */
-function tabBar(select: (name: TabName) => void): { bar: HTMLElement; mark(name: TabName): void } {
+function tabBar(select: (name: TabName) => void): { bar: HTMLElement; mark: (name: TabName) => void } {
   const labels: Record<TabName, string> = { story: t`Story`, status: t`Status`, request: t`Next request` };
   const buttons = NAMES.map((name) => {
     const attributes = { type: 'button', role: 'tab', id: `winnow_tab_${name}`, 'aria-controls': 'winnow_tab_panel' };
@@ -31,8 +33,9 @@ function tabBar(select: (name: TabName) => void): { bar: HTMLElement; mark(name:
   bar.addEventListener('keydown', (event) => {
     const at = buttons.findIndex((each) => each === event.target);
     const moves: Record<string, number> = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 };
-    const next = buttons.at((moves[event.key] ?? at) % buttons.length);
-    if (!Object.hasOwn(moves, event.key)) return;
+    const to = moves[event.key];
+    if (to === undefined) return;
+    const next = buttons.at(to % buttons.length);
     event.preventDefault();
     // The host swipes the last message on an arrow key.
     event.stopPropagation();
@@ -57,6 +60,11 @@ async function mayJump(index: number): Promise<boolean> {
 /** Opens the window on a tab, and there on the place of one message. */
 export function showWindow(app: Winnow, first = lastShown, message?: number): void {
   const session = app.requireSession();
+  const turn = openWindows.get(session);
+  if (turn) {
+    turn(first);
+    return;
+  }
   const goTo = async (index: number): Promise<void> => {
     if (!(await mayJump(index)) || !session.chat.isOpen()) return;
     dialog.close();
@@ -72,13 +80,12 @@ export function showWindow(app: Winnow, first = lastShown, message?: number): vo
   let shown: Tab | undefined;
   let toReveal = message;
   /** One reading at a time: changes that come during it are read once more after it. */
-  let reading: 'idle' | 'busy' | 'overtaken' = 'idle';
+  let readsWanted = 0;
 
   const refresh = async (): Promise<void> => {
     const tab = shown;
     if (!tab || !session.chat.isOpen()) return;
-    if (reading !== 'idle') return void (reading = 'overtaken');
-    reading = 'busy';
+    if (readsWanted++ > 0) return;
     try {
       const draw = await tab.read();
       if (tab === shown && session.chat.isOpen()) {
@@ -91,8 +98,8 @@ export function showWindow(app: Winnow, first = lastShown, message?: number): vo
     } catch (error) {
       if (tab === shown) fill(note, warning(describeError(error)));
     }
-    const again = (reading as string) === 'overtaken';
-    reading = 'idle';
+    const again = readsWanted > 1;
+    readsWanted = 0;
     panel.setAttribute('aria-busy', String(again));
     if (again) await refresh();
   };
@@ -113,7 +120,9 @@ export function showWindow(app: Winnow, first = lastShown, message?: number): vo
   select(first);
   const spec = { title: 'Winnow', class: 'winnow-window', onData: debounce(refresh, SETTLE_MS) };
   const dialog = openDialog(app, spec, bar, panel);
+  openWindows.set(session, select);
   void dialog.result.finally(() => {
+    openWindows.delete(session);
     shown = undefined;
     for (const tab of built.values()) tab.close?.();
   });
