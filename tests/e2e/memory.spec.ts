@@ -132,7 +132,7 @@ test('excluded messages are marked with their reason, and Refresh Memory applies
     range(0, 20).filter((index) => ![3, 4, 7].includes(index)),
   );
   await expect(page.locator('.mes[mesid="3"] .winnow-mark')).toHaveAttribute('title', /you marked it as excluded/);
-  await expect(page.locator('.mes[mesid="5"] .winnow-mark')).toHaveAttribute('title', 'Covered by a recap.');
+  await expect(page.locator('.mes[mesid="5"] .winnow-mark')).toHaveAttribute('title', 'A recap is sent in its place.');
   expect((await tavern.chatFile()).messages[7].is_system).toBe(true);
 
   const drawer = await openSettings(tavern);

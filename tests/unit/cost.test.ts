@@ -290,11 +290,11 @@ describe('a broken cache', () => {
     tavern.messages[5].is_system = true;
     expect(await cause()).toBe('Message 5 was left out.');
     tavern.messages[5].is_system = false;
-    expect(await cause()).toBe('Message 5 came back into the prompt.');
+    expect(await cause()).toBe('Message 5 came back into the request.');
     tavern.card = 'A new card.';
     expect(await cause()).toContain('outside the chat');
-    expect(await cause({ keptBack: 3500 })).toContain('SillyTavern dropped');
-    expect(await cause({ keptBack: 3500 })).toContain('trimmed');
+    expect(await cause({ keptBack: 3500 })).toContain('SillyTavern left out');
+    expect(await cause({ keptBack: 3500 })).toContain('the oldest messages were left out');
     await compactNow(tavern.app);
     expect(await cause()).toBe('The memory changed.');
   });

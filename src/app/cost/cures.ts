@@ -75,12 +75,12 @@ function cureLore({ app: { store }, session, isStanding }: Case): Cure | undefin
   if (cache.steady_lore) {
     return {
       id: 'lore',
-      text: t`Lore still changes the top of the prompt: its entries use timing, chance or groups, or World Info's budget is too small to hold them.`,
+      text: t`Lore still changes the top of the request: its entries use timing, chance or groups, or World Info's budget is too small to hold them.`,
     };
   }
   return {
     id: 'lore',
-    text: t`Keyword lore keeps changing the top of the prompt, so the whole chat is billed anew. Steady lore leaves each entry where it first came in, until the next compaction or trim.`,
+    text: t`Keyword lore keeps changing the top of the request, so the whole chat is billed anew. Steady lore leaves each entry where it first came in, until the next compaction, or until old messages are left out.`,
     action: {
       label: t`Keep lore steady`,
       run: () => store.changeOptions(session.chat, (options) => (options.cache.steady_lore = true)),
@@ -130,7 +130,7 @@ function cureMacro({ session, isStanding }: Case): Cure | undefined {
   if (!macro || !isStanding('macro')) return undefined;
   return {
     id: 'macro',
-    text: t`The macro ${macro} changes the top of the prompt. Remove it, or move its text to an author's note at depth 1.`,
+    text: t`The macro ${macro} changes the top of the request. Remove it, or move its text to an author's note at depth 1.`,
   };
 }
 

@@ -72,8 +72,8 @@ export class Suspensions {
   /** Why the blocks of a suspended pattern cannot be removed, and the cure. */
   explain(pattern: Pattern): string {
     return this.tooSlow([pattern]).length > 0
-      ? t`The pattern "${pattern.name}" is suspended, so its blocks cannot be removed. Edit it, untick it or try it again in the pattern editor.`
-      : t`The pattern worker did not start, so blocks cannot be removed. Reload the page to try again.`;
+      ? t`The pattern "${pattern.name}" is suspended, so its blocks cannot be stripped. Edit it, untick it or try it again in the pattern editor.`
+      : t`The pattern worker did not start, so blocks cannot be stripped. Reload the page to try again.`;
   }
 
   private tooSlow<R extends Rule>(rules: readonly R[]): R[] {

@@ -17,7 +17,7 @@ export function whyStillNeeded(app: Taker, scope: Scope, { reach, drafts }: Hand
     return t`It also runs in chats that the ${scopeName(scope)} list does not reach. To switch it off, import it on the ${scopeName(needed)} tab.`;
   }
   if (!app.store.settings().content_stripping.apply_to_prompt)
-    return t`Stripping the prompt is switched off in Winnow's settings, so nothing would take its place.`;
+    return t`Stripping the request is switched off in Winnow's settings, so nothing would take its place.`;
   return holdsAll(listPatterns(app, scope)) && holdsAll(app.scanner.runnable(app.store.patterns(app.chat)))
     ? undefined
     : t`Its pattern is not in force in this chat, so nothing would take its place.`;

@@ -21,7 +21,7 @@ export function problemWith(host: Host, name: PromptName, template: string): str
     if (unknown.length > 0) return t`This prompt has no variable ${unknown.join(', ')}.`;
     return host.render(template, PROBE_DATA).includes(PROBE)
       ? undefined
-      : t`The prompt "${name}" does not include the text to summarise.`;
+      : t`The prompt "${name}" does not include the text to recap.`;
   } catch (error) {
     return t`The prompt "${name}" is not a valid template: ${describeError(error)}`;
   }

@@ -165,7 +165,7 @@ export class RecapWriter {
     const prompt = this.prompt(task, passages);
     // A recap of a prompt that left the story out would be invented.
     if (prompt === this.prompt(task, passages, [])) {
-      throw new ModelError('setup', t`The prompt "${level}" does not include the text to summarise.`);
+      throw new ModelError('setup', t`The prompt "${level}" does not include the text to recap.`);
     }
     const template = promptTemplate(this.options, level);
     const asked = {

@@ -27,7 +27,7 @@ function tellDifferences({ host }: Winnow, session: Session, missing: readonly I
   if (dropped > 0) {
     host.notify(
       'warning',
-      t`This request was larger than Winnow expected, and SillyTavern dropped its oldest messages (${dropped}). The next one allows for that.`,
+      t`This request was larger than Winnow expected, and SillyTavern left out its oldest messages (${dropped}). The next one allows for that.`,
     );
   }
 }

@@ -50,7 +50,7 @@ export function effectOf(stripping: Stripping, place: Place | undefined, changed
     patterns.length === 0 && t`No pattern is in force here, so nothing is stripped.`,
     patterns.length > 0 &&
       !stripping.apply_to_prompt &&
-      t`Stripping the prompt is switched off in Winnow's settings, so the model still gets the old blocks.`,
+      t`Stripping the request is switched off in Winnow's settings, so the model still gets the old blocks.`,
   ].filter((sentence) => sentence !== false);
   const list = patterns.length > 0 ? [t`In force here, from the ${scopeName(scope)} list: ${namesOf(patterns)}.`] : [];
   return { level: warnings.length > 0 ? 'warning' : 'success', text: [...warnings, ...list].join(' '), stopped };

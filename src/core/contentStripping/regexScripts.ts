@@ -114,7 +114,8 @@ function forRoles(script: RegexScript, draft: PatternDraft, notes: string[]): Pa
     return [{ ...draft, keep_latest: Math.max(1, spared), ...(roles.length === 1 && { applies_to: 'replies' }) }];
   }
   if (roles.length > 1 && minDepth === 0) return [{ ...draft, keep_latest: 0 }];
-  if (roles.length > 1) notes.push(t`It became two patterns, which spare the newest replies and your newest messages.`);
+  if (roles.length > 1)
+    notes.push(t`It became two patterns, which leave alone the newest replies and your newest messages.`);
   return roles.map((role) => ({ ...draft, applies_to: role, keep_latest: sparedBy(minDepth, role) }));
 }
 

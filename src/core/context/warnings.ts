@@ -7,7 +7,7 @@ const WARNINGS = {
   pin_budget: () =>
     t`Pinned messages go over the budget for memory and pins. They are sent anyway: raise the budget or unpin some.`,
   memory_budget: () =>
-    t`The memory is over its budget, so some messages may be back in the prompt. Press Compact Now, or raise the budget.`,
+    t`The memory is over its budget, so some messages may be back in the request. Press Compact Now, or raise the budget.`,
   memory_squeezed: () =>
     t`The context is too small for both the recent messages and the whole memory, so part of the memory is left out. Raise the context size, or keep fewer recent messages.`,
   no_room: () =>

@@ -65,9 +65,9 @@ export function describePlan(
 
 function aboveHistory(before: SentRequest, now: SentRequest): Cause {
   if (before.loreOnTop !== now.loreOnTop)
-    return { kind: 'lore', text: t`Other lore was switched on, at the top of the prompt.` };
+    return { kind: 'lore', text: t`Other lore was switched on, at the top of the request.` };
   return now.macro
-    ? { kind: 'macro', text: t`The macro ${now.macro} gave another text, at the top of the prompt.` }
+    ? { kind: 'macro', text: t`The macro ${now.macro} gave another text, at the top of the request.` }
     : { kind: 'outside', text: t`Text outside the chat changed: the card, a prompt or another extension.` };
 }
 
@@ -76,8 +76,8 @@ function inHistory(before: SentRequest, now: SentRequest, at: number): Cause | u
   if (!changed) return undefined;
   const cause = (text: string): Cause => ({ kind: 'message', text });
   if (now.dropped.includes(changed.index))
-    return cause(t`SillyTavern dropped old messages, because the context is full.`);
-  if (other && other.index < changed.index) return cause(t`Message ${other.index} came back into the prompt.`);
+    return cause(t`SillyTavern left out old messages, because the context is full.`);
+  if (other && other.index < changed.index) return cause(t`Message ${other.index} came back into the request.`);
   if (other?.index !== changed.index) return cause(t`Message ${changed.index} was left out.`);
   return changed.hasBlock && !other.hasBlock
     ? { kind: 'keep_latest', text: t`Message ${changed.index} lost its block, which had been kept until now.` }
@@ -87,7 +87,7 @@ function inHistory(before: SentRequest, now: SentRequest, at: number): Cause | u
 export function findCause(before: SentRequest, now: SentRequest): Cause | undefined {
   if (before.memoryText !== now.memoryText) return { kind: 'head', text: t`The memory changed.` };
   if (now.cut > before.cut)
-    return { kind: 'head', text: t`The context was full, so the oldest messages were trimmed.` };
+    return { kind: 'head', text: t`The context was full, so the oldest messages were left out.` };
   const settled = before.messages.slice(
     0,
     Math.max(
@@ -117,5 +117,5 @@ export function findCause(before: SentRequest, now: SentRequest): Cause | undefi
     lore: t`Lore at depth ${depth} moved down the chat.`,
     memory: t`The memory, at depth ${depth}, moved down the chat.`,
   };
-  return { kind: 'depth', text: texts[source] ?? t`A text that is injected at depth ${depth} moved down the chat.` };
+  return { kind: 'depth', text: texts[source] ?? t`A text that is added at depth ${depth} moved down the chat.` };
 }

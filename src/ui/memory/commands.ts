@@ -30,7 +30,7 @@ export function memoryCommands(app: Winnow): Command[] {
   return [
     {
       name: 'recap-now',
-      help: t`Recaps all but the newest messages, moves the cut-off, and waits for the end.`,
+      help: t`Compacts: recaps all but the newest messages, and waits for the end.`,
       async run({ quiet }) {
         try {
           await (quiet ? compactNow(app, { unasked: true }) : compactByHand(app));
@@ -43,7 +43,7 @@ export function memoryCommands(app: Winnow): Command[] {
     },
     {
       name: 'recap-status',
-      help: t`Returns the cut-off, the recaps and the queue.`,
+      help: t`Returns the recaps, the first message that has none, and the queue.`,
       async run({ tell }) {
         const result = await status(app);
         tell(describeMemory(app));

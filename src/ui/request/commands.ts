@@ -37,8 +37,8 @@ export function contextCommands(app: Winnow): Command[] {
       'scene_break',
       t`Marks a message as the last of its scene: the newest, unless one is given.`,
     ),
-    marking('context-pin', 'pin', t`Pins messages, so that they are sent through every trim and compaction.`),
-    marking('context-skip', 'skip', t`Leaves messages out of the prompt.`),
+    marking('context-pin', 'pin', t`Pins messages, so that they are sent however full the context is.`),
+    marking('context-skip', 'skip', t`Leaves messages out of the request.`),
     marking('context-only', 'only', t`Sends only this range, the pins and the message being answered.`),
     {
       name: 'context-report',

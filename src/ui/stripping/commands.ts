@@ -9,7 +9,7 @@ import { rangeArgument, wholeNumber, type Command } from '../commands/define';
 
 export function stripCommands(app: Winnow): Command[] {
   const depth: Argument = {
-    description: t`How many of the newest messages to spare, instead of the setting`,
+    description: t`How many of the newest messages to leave alone, instead of the setting`,
     type: 'number',
     alias: 'depth',
   };

@@ -23,7 +23,7 @@ export function showStripPreview(
     h('p', {}, h('strong', {}, totals)),
     hint(
       messages.length + swipes > 0
-        ? t`The marked text is removed. Undo restores it exactly.`
+        ? t`The marked text is stripped. Undo restores it exactly.`
         : t`There is nothing to strip.`,
     ),
     paged(messages, 20, messageExcerpt),
