@@ -80,7 +80,7 @@ export const controlTable = (): Record<string, ControlSpec[]> => ({
       t`In the chat, the memory moves with every turn, which breaks the prompt cache`,
       { choices: [
         ['0', t`After the main prompt (best for caching)`], ['2', t`Before the main prompt`],
-        ['1', t`In the chat, at a depth`],
+        ['1', t`In the chat, at a depth`], ['-1', t`Where {{winnow_memory}} stands`],
       ] }),
     number('state.injection.depth', t`Depth in the chat`,
       t`How many messages from the end the memory stands, when it is in the chat`,

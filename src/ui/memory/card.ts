@@ -6,7 +6,7 @@ import type { Entry } from '../../core/context/entry';
 import { t } from '../../core/i18n';
 import { describeRange, isShown, recapTitle } from '../../core/memory/export';
 import { spanOf } from '../../core/memory/injection';
-import { ancestorsOf, hasMessages, isChapter, type Placed } from '../../core/memory/validity';
+import { ancestorsOf, hasMessages, isChapter, isPrologue, type Placed } from '../../core/memory/validity';
 import { confirm } from '../../host/dialogs';
 import { button, h, hint, iconButton, row, warning, type Child } from '../dom';
 import type { Lists } from '../window/lists';
@@ -29,8 +29,7 @@ export interface View extends Pick<Frame, 'app' | 'goTo'> {
 
 export const recapKey = ({ recap }: Placed): string => `recap:${recap.id}`;
 
-/** A prologue stands before the first message, at negative positions. */
-const isInChat = (placed: Placed): boolean => hasMessages(placed) && placed.to >= 0;
+const isInChat = (placed: Placed): boolean => hasMessages(placed) && !isPrologue(placed);
 
 export const needsAttention = ({ valid, recap }: Placed): boolean => !valid || recap.doubt !== undefined;
 

@@ -4,6 +4,7 @@ import { t } from '../../core/i18n';
 import { exportMemory, isShown, type ExportFormat } from '../../core/memory/export';
 import { idsOf } from '../../core/memory/recapEdits';
 import { allRecaps, byStoryOrder } from '../../core/memory/validity';
+import { waysOnward } from '../arrival/waysOnward';
 import { button, fill, h, hint, row, type Child } from '../dom';
 import { factsView } from '../facts/view';
 import { download } from '../files';
@@ -57,7 +58,7 @@ export function storyTab(frame: Frame): Tab {
   const { chat } = frame.session;
   const lists = new Lists();
   const [queue, recaps] = [h('div', { class: 'winnow-queue' }), h('div')];
-  const story = h('div', {}, factsView(app), recaps);
+  const story = h('div', {}, factsView(app), recaps, h('h4', {}, t`Other chats and tools`), waysOnward(app));
   const finder = storySearch(app, (searching) => (story.hidden = searching));
   let shown: View | undefined;
   const draw = (view: View): void => fill(recaps, ...recapLists(frame, view));
