@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, totalmem, type } from 'node:os';
 import { resolve } from 'node:path';
+import { benchAdopting } from './adopting';
 import { benchCost } from './cost';
 import { benchFields } from './fields';
 import { withLab } from './lab';
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   patterns: benchPatterns,
   recaps: benchRecaps,
   saving: benchSaving,
+  adopting: () => withLab(benchAdopting),
   fields: benchFields,
   status: () => withLab(benchStatus),
   window: () => withLab(benchWindow),

@@ -168,19 +168,42 @@ describe('qvink', () => {
     expect(tavern.offers[0].text).toContain('no recap yet: 26');
   });
 
-  test('a compaction quotes the gaps and merges many lines a call', async () => {
-    const messages = chatOf(1001).map((message, i) =>
+  const summarised = (length: number): ChatMessage[] =>
+    chatOf(length).map((message, i) =>
       message.is_user
         ? user(message.mes.repeat(5))
         : reply(message.mes, { extra: { qvink_memory: { memory: `The mill story happens ${i}.` } } }),
     );
-    const tavern = writeInFull(open(messages, {}));
+
+  test.each([199, 1001])('a compaction of %i messages takes fewer calls than recapping them anew', async (length) => {
+    const tavern = writeInFull(open(summarised(length), {}));
     tavern.context = 16_000;
     await adopt(tavern.app);
     await compactNow(tavern.app, { unasked: true });
-    expect(tavern.requests.length).toBeLessThan(1001 / 40);
+    expect(tavern.requests.length).toBeLessThan(length / 40 + 1);
     const plan = await tavern.send();
     expect([forgotten(plan), plan.warnings]).toEqual([[], []]);
+  });
+
+  test('many lines are gathered into chapters that lose none, and claim no reply that has none', async () => {
+    const messages = summarised(301);
+    const stored = (index: number) => messages[index].extra!.qvink_memory as object;
+    Object.assign(stored(100), { memory: null });
+    Object.assign(stored(110), { edited: true });
+    Object.assign(stored(120), { remember: true });
+    messages[121].is_system = true;
+    const tavern = open(messages, {});
+    expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([150, 0]);
+    const { chapters } = tavern.app.store.state(tavern.chat);
+    const covered = chapters.flatMap(indexesIn);
+    expect([chapters.length, range(0, 300).filter((i) => !covered.includes(i))]).toEqual([10, [99, 100, 101, 109]]);
+    expect(chapters.flatMap(({ text }) => text.split('\n'))).toEqual(
+      covered.flatMap((i) => (i === 121 ? [] : i % 2 ? `You: ${messages[i].mes}` : `The mill story happens ${i}.`)),
+    );
+    expect(chapters.slice(4, 6)).toMatchObject([
+      { from: 110, to: 110, edited: true },
+      { from: 111, unread: { 10: 'system' }, suggestions: ['The mill story happens 120.'] },
+    ]);
   });
 });
 

@@ -70,6 +70,8 @@ describe('importing', () => {
     [fileOf({ chapters: undefined }), '"chapters"'],
     [fileOf({ chapters: [{ from: 0, to: 1, text: 7 }] }), '"chapters.0.text"'],
     [fileOf({ sections: [{ from: 5, to: 1, text: '' }] }), '"sections.0"'],
+    [fileOf({ chapters: Array(6000).fill({ from: 0, to: 0, text: 'A.' }) }), '5000 recaps'],
+    [fileOf({ chapters: [{ from: 0, to: 0, text: 'A.'.repeat(200_000) }] }), 'for one recap'],
     [' '.repeat(11 * 2 ** 20), 'too large'],
   ])('bad file %# is refused by its cause and changes nothing', async (text, cause) => {
     const tavern = new FakeTavern(chatOf(5));

@@ -1,14 +1,11 @@
-import { v4 as uuid } from 'uuid';
-import { adoptedChapter, notYetTold, withinChat, withoutOverlaps } from '../../core/arrival/adoption';
+import { notYetTold, tellingOf, withinChat, withoutOverlaps } from '../../core/arrival/adoption';
+import { bundlesOf, MOST_SINGLE_LINES } from '../../core/arrival/lines';
 import { READERS } from '../../core/arrival/readers';
 import { lorebookNames } from '../../core/arrival/readers/memoryBooks';
 import { TOOLS, type ForeignChat, type Summary, type Tool } from '../../core/arrival/summary';
-import type { ChatMessage } from '../../core/chat/message';
 import { t } from '../../core/i18n';
 import { withChapters } from '../../core/memory/recapEdits';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
-import { openChatState } from '../../core/stored/chatState';
-import type { Chapter } from '../../core/stored/recaps';
 import { sum } from '../../core/tokens';
 import { dateChapters } from '../memory/dates';
 import { checkedMemory } from '../memory/records';
@@ -16,6 +13,7 @@ import type { Running } from '../operationQueue';
 import type { OpenChat } from '../ports';
 import { assertOpen } from '../store';
 import type { Winnow } from '../winnow';
+import { chaptersOf, tellBundles } from './chapters';
 
 /** What one tool has stored for a chat, and that chat as it was read. */
 interface Found {
@@ -32,9 +30,6 @@ export interface Adoption {
   /** How many of those the user had told the tool to remember. */
   remembered: number;
 }
-
-/** Long enough that two adoptions in one chat do not draw the same. */
-const BATCH_ID_LENGTH = 8;
 
 export const lorebooksOf = ({ host }: Pick<Winnow, 'host'>, chat: OpenChat): string[] =>
   lorebookNames(chat.metadata(), host.settingsOf('STMemoryBooks'), chat.owner);
@@ -72,25 +67,6 @@ export async function adoptable(app: Winnow, chat: OpenChat): Promise<{ tool: To
     .filter(({ count }) => count > 0);
 }
 
-/** Makes chapters of summaries, in slices. */
-export async function chaptersOf(
-  { host }: Pick<Winnow, 'host'>,
-  tool: Tool,
-  summaries: readonly Summary[],
-  messages: readonly ChatMessage[],
-): Promise<Chapter[]> {
-  const pace = host.pacer();
-  const batch = uuid().slice(0, BATCH_ID_LENGTH);
-  const chapters: Chapter[] = [];
-  for (const summary of summaries) {
-    const chapter = adoptedChapter(`${batch}-${summary.from}`, tool, summary, messages);
-    // The store checks each chapter the first time that it reads it. Thousands at once would hold the page.
-    chapters.push(...openChatState({ chapters: [chapter] }).value.chapters);
-    await pace();
-  }
-  return chapters;
-}
-
 async function store(
   app: Winnow,
   chat: OpenChat,
@@ -99,14 +75,18 @@ async function store(
 ): Promise<Adoption> {
   const { messages, pace } = foreign;
   await prepareCheck(app.store.state(chat), messages, pace);
-  const fresh = notYetTold(withoutOverlaps(summaries), checkMemory(app.store.state(chat), messages));
-  const chapters = await chaptersOf(app, tool, fresh, messages);
+  const memory = checkMemory(app.store.state(chat), messages);
+  const fresh = notYetTold(withoutOverlaps(summaries), memory);
+  await pace();
+  let tellings = fresh.map(tellingOf);
+  if (tool === 'qvink' && fresh.length > MOST_SINGLE_LINES)
+    tellings = await tellBundles(app, bundlesOf(tellings, memory, messages), messages, signal);
+  const chapters = await chaptersOf(app, tool, tellings, messages);
   await prepareCheck({ chapters, merged: [] }, messages, pace);
   signal.throwIfAborted();
   if (chapters.length > 0) {
     await app.store.keepState(chat, withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, []));
-    // A heading costs about as much as one of qvink's lines, so those go undated.
-    if (tool !== 'qvink') await app.attempt(() => dateChapters(app, chat));
+    await app.attempt(() => dateChapters(app, chat));
     await app.store.saveState(chat, {}, signal);
   }
   const remembered = fresh.filter((summary) => summary.remembered).length;

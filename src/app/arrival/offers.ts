@@ -2,15 +2,15 @@
 import { TOOL_NAMES, type Tool } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
 import { isHiddenStory } from '../../core/memory/messageFilter';
+import { sum } from '../../core/tokens';
+import { compactNow } from '../memory/compact';
 import { refreshMemory } from '../memory/refresh';
 import { reviewMemory } from '../memory/review';
 import { Work } from '../memory/work';
-import { compactNow } from '../memory/compact';
 import type { OpenChat } from '../ports';
 import type { Session, Winnow } from '../winnow';
 import { adopt, adoptable, type Adoption } from './adopt';
 import { tellOfDoubles } from './doubles';
-import { sum } from '../../core/tokens';
 
 type Question = 'adopt' | 'hidden';
 
@@ -52,7 +52,10 @@ export function offerHidden(app: Winnow, chat: OpenChat): void {
 }
 
 function tellOfAdoption(app: Winnow, chat: OpenChat, { source, adopted, remembered }: Adoption): void {
-  if (!source || adopted === 0) return app.host.notify('info', t`There are no new summaries to adopt in this chat.`);
+  if (!source || adopted === 0) {
+    app.host.notify('info', t`There are no new summaries to adopt in this chat.`);
+    return;
+  }
   const work = new Work(app, chat);
   const end = work.memory.chapters.at(-1)?.to ?? 0;
   const holes = sum(work.scenes().map(({ from, to }) => (to < end ? to - from + 1 : 0)));
@@ -81,7 +84,10 @@ export async function adoptByHand(app: Winnow, tool?: Tool, quiet = false): Prom
 export async function makeOffers(app: Winnow, { chat }: Session): Promise<void> {
   await app.store.restored(chat);
   const [best] = isOpenQuestion(app, chat, 'adopt') ? await adoptable(app, chat) : [];
-  if (!best || !isOpenQuestion(app, chat, 'adopt')) return offerHidden(app, chat);
+  if (!best || !isOpenQuestion(app, chat, 'adopt')) {
+    offerHidden(app, chat);
+    return;
+  }
   noteAsked(app, chat, 'adopt');
   const text = t`This chat has summaries by ${TOOL_NAMES[best.tool]} (${best.count}). Winnow can adopt them as its memory, with no model call.`;
   offer(app, chat, text, t`Adopt them`, () => adoptByHand(app, best.tool));

@@ -1,5 +1,5 @@
 // A chat's memory stops short of its newest messages. A new chat has no others, so its prologue must tell of them too.
-import { gapsBetweenLines } from '../../core/arrival/adoption';
+import { gapsBetweenLines } from '../../core/arrival/lines';
 import type { Carried } from '../../core/arrival/prologue';
 import { carriedRecaps } from '../../core/arrival/sequel';
 import type { Range } from '../../core/chat/range';
@@ -15,7 +15,7 @@ import type { OpenChat } from '../ports';
 import { RecapWriter } from '../recapCalls/recapWriter';
 import { previewPlan } from '../request/planner';
 import type { Winnow } from '../winnow';
-import { quoteGaps } from './gaps';
+import { quoteGaps } from './chapters';
 
 /** When this many scenes fail, the trouble is the model, and the new chat would be mostly a copy of the old. */
 const MOST_FAILURES = 3;
@@ -56,7 +56,7 @@ export async function tellWholeStory(
   running: Running,
 ): Promise<WholeStory> {
   const asCarried = (chapter: Chapter): Carried => ({ ...chapter, valid: true });
-  const quoted = await quoteGaps(app, chat, untold.gaps, running);
+  const quoted = await quoteGaps(app, chat, untold.gaps, running.signal);
   const story: WholeStory = { recaps: [...carriedRecaps(untold.kept), ...quoted.map(asCarried)], failed: [] };
   if (!untold.scenes.some(hasMessages)) return story;
   const writer = new RecapWriter(app, chat, (await previewPlan(app, chat)).memoryBudget);

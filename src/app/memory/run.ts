@@ -8,7 +8,7 @@ import { hashRange } from '../../core/memory/placement';
 import { withChapters } from '../../core/memory/recapEdits';
 import { allRecaps, type Placed } from '../../core/memory/validity';
 import type { Failure, Level } from '../../core/stored/recaps';
-import { quoteGaps } from '../arrival/gaps';
+import { quoteGaps } from '../arrival/chapters';
 import type { Running } from '../operationQueue';
 import { previewPlan } from '../request/planner';
 import type { OpenChat } from '../ports';
@@ -94,7 +94,7 @@ export class Run {
 
   async quoteGaps(): Promise<void> {
     const { app, chat } = this;
-    const quoted = await quoteGaps(app, chat, this.work().gaps(), this.running);
+    const quoted = await quoteGaps(app, chat, this.work().gaps(), this.running.signal);
     if (quoted.length === 0) return;
     // The user may have deleted a message or written a recap meanwhile.
     const work = this.work();

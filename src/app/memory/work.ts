@@ -1,4 +1,4 @@
-import { gapsBetweenLines } from '../../core/arrival/adoption';
+import { gapsBetweenLines } from '../../core/arrival/lines';
 import type { Range } from '../../core/chat/range';
 import {
   compactionEnd,

@@ -23,7 +23,7 @@ const SAMPLE = { messages: 20, chapters: 4 };
 /** The messages to offer for a trial: the newest, or for a merging prompt those under the newest chapters. */
 export function sampleRange(app: Winnow, chat: OpenChat, name: PromptName): Range {
   const merges = name === 'section' || name === 'long_term';
-  const chapters = merges ? app.memory(chat).chapters.filter(({ valid }) => valid) : [];
+  const chapters = merges ? app.memory(chat).chapters.filter(({ valid, recap }) => valid && !recap.prologue) : [];
   const to = chapters.at(-1)?.to ?? chat.messages.length - 1;
   return { from: Math.max(0, chapters.slice(-SAMPLE.chapters)[0]?.from ?? to + 1 - SAMPLE.messages), to };
 }

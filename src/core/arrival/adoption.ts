@@ -55,7 +55,10 @@ export function withoutOverlaps(summaries: readonly Summary[]): Adoptee[] {
 export function notYetTold(adoptees: readonly Adoptee[], memory: Memory): Adoptee[] {
   const chapters = memory.chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter));
   // A deletion moves Winnow's chapters but not the tool's ranges, so the text is what tells that one was adopted.
-  const adopted = new Set(chapters.flatMap(({ recap }) => (recap.adopted ? (recap.original ?? recap.text) : [])));
+  // It may also be in the prologue: a chat that continues another has the same lorebook.
+  const adopted = new Set(
+    memory.chapters.flatMap(({ recap }) => (recap.adopted ? (recap.original ?? recap.text) : [])),
+  );
   let next = 0;
   return adoptees.flatMap((adoptee) => {
     while ((chapters[next]?.from ?? Infinity) <= adoptee.to) next++;
@@ -65,41 +68,34 @@ export function notYetTold(adoptees: readonly Adoptee[], memory: Memory): Adopte
   });
 }
 
-export function adoptedChapter(id: string, tool: Tool, summary: Summary, chat: readonly ChatMessage[]): Chapter {
-  const { text, from, to, title, edited, remembered, missed = [] } = summary;
-  const tie = tieTo(chat, summary);
+/** What an adopted chapter says, before it is tied to its messages. */
+export type Telling = Range & Pick<Chapter, 'text' | 'unread' | 'title' | 'edited' | 'suggestions'>;
+
+export function tellingOf({ text, from, to, title, edited, remembered, missed = [] }: Summary): Telling {
   return {
-    id,
-    level: 'chapter',
-    adopted: tool,
     text,
-    // The tokenizer takes a request for each text, and there may be thousands.
-    tokens: estimateTokens(text),
-    hash: hashText(tie.prints ?? ''),
     from,
     to,
-    ...tie,
     // With this reason, a message that is not hidden stays in the request.
     unread: Object.fromEntries(missed.filter((index) => index >= from).map((index) => [index - from, 'system'])),
-    // The other tool had put the summary in the messages' place already.
-    live: true,
     ...(title && { title }),
     ...(edited && { edited }),
     ...(remembered && { suggestions: [shortened(toOneLine(text), LONGEST_FACT)] }),
   };
 }
 
-/** A user may write a few messages in a row. More are a scene of their own. */
-const LONGEST_GAP = 3;
-
-/**
- * qvink summarises only replies, which leaves a gap at every message of the user's. These are the open scenes that are
- * such a gap. A call for each would cost more than recapping the whole chat anew, so they are quoted instead.
- */
-export function gapsBetweenLines(scenes: readonly Range[], memory: Memory, chat: readonly ChatMessage[]): Range[] {
-  const lines = new Set(memory.chapters.flatMap(({ recap, from }) => (recap.adopted === 'qvink' ? from : [])));
-  return scenes.filter(
-    ({ from, to }) =>
-      lines.has(to + 1) && to - from < LONGEST_GAP && chat.slice(from, to + 1).every((message) => message.is_user),
-  );
+export function adoptedChapter(id: string, tool: Tool, telling: Telling, chat: readonly ChatMessage[]): Chapter {
+  const tie = tieTo(chat, telling);
+  return {
+    id,
+    level: 'chapter',
+    adopted: tool,
+    ...telling,
+    ...tie,
+    // The tokenizer takes a request for each text, and there may be hundreds.
+    tokens: estimateTokens(telling.text),
+    hash: hashText(tie.prints ?? ''),
+    // The other tool had put the summary in the messages' place already.
+    live: true,
+  };
 }

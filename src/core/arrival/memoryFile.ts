@@ -7,6 +7,11 @@ import type { Level } from '../stored/recaps';
 import { isRecord } from '../stored/repair';
 import type { Carried } from './prologue';
 
+/** A chat of 100,000 messages has fewer. Every chapter is checked at every send, so many more would slow the page. */
+const MOST_RECAPS = 5000;
+/** In characters: more than the whole memory of most contexts. */
+const LONGEST_RECAP = 200_000;
+
 const position = v.pipe(v.number(), v.integer());
 const words = v.nullish(v.string());
 
@@ -55,13 +60,18 @@ export function readMemoryFile(text: string): Carried[] {
   if (!isRecord(data) || data.format !== EXPORT_FORMAT)
     throw new Error(t`This is not a Winnow memory export. /recap-export makes one.`);
   if (typeof data.version === 'number' && data.version > EXPORT_VERSION) throw newerFileError();
+  if ([data.chapters, data.sections, data.laterLongTerms].flat().length > MOST_RECAPS)
+    throw new Error(t`This memory export is too large: the limit is ${MOST_RECAPS} recaps.`);
   const result = v.safeParse(MemoryFile, data, { abortEarly: true });
   if (!result.success)
     throw new Error(t`This memory export is damaged: "${v.getDotPath(result.issues[0]) ?? ''}" is missing or invalid.`);
   const { chapters, sections, longTerm, laterLongTerms } = result.output;
-  return [
+  const recaps = [
     ...chapters.map((recap) => carriedOf('chapter', recap)),
     ...sections.map((recap) => carriedOf('section', recap)),
     ...[longTerm ?? [], laterLongTerms].flat().map((recap) => carriedOf('long_term', recap)),
   ];
+  if (recaps.some((recap) => recap.text.length > LONGEST_RECAP))
+    throw new Error(t`This memory export is too large: the limit for one recap is ${LONGEST_RECAP} characters.`);
+  return recaps;
 }

@@ -6,8 +6,8 @@ import { notesBeside } from './selection';
 import { follows, hasMessages, isChapter, largestRecaps, type Memory, type Placed } from './validity';
 
 const CHAPTERS_PER_SECTION = 4;
-/** A tool that summarises each message leaves chapters of one line. This many of them count as one chapter. */
-const LINES_PER_CHAPTER = 16;
+/** qvink's tool leaves chapters as short as a line. Such a one counts as its share of this many tokens, or at least this. */
+const LINES = { tokensPerChapter: 640, leastShare: 1 / 16 };
 const SECTIONS_BEFORE_FOLDING = 3;
 /** A merged recap takes what the budget leaves, but at least and at most these shares of it. */
 const SHARES = { section: { least: 0.2, most: 0.33 }, long_term: { least: 0.33, most: 0.6 } };
@@ -46,9 +46,12 @@ function runsOf(recaps: readonly Placed[], test: (placed: Placed) => boolean): P
   return runs;
 }
 
-const isLine = ({ recap }: Placed): boolean => recap.level === 'chapter' && recap.adopted === 'qvink';
-const inChapters = (run: readonly Placed[]): number =>
-  sum(run.map((placed) => (isLine(placed) ? 1 / LINES_PER_CHAPTER : 1)));
+function shareOfChapter({ recap }: Placed): number {
+  if (recap.level !== 'chapter' || recap.adopted !== 'qvink') return 1;
+  return Math.min(1, Math.max(LINES.leastShare, recap.tokens / LINES.tokensPerChapter));
+}
+
+const inChapters = (run: readonly Placed[]): number => sum(run.map(shareOfChapter));
 
 /** Each full section's worth of a run of chapters. */
 function* sectionsOf(run: readonly Placed[]): Generator<Placed[]> {
