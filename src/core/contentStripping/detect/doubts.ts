@@ -13,6 +13,7 @@ export function describeDoubt(doubt: Doubt): string {
     story: t`Not ticked: some copies seem to hold story, which the model would no longer see.`,
     voice: t`Not ticked: these are a character's thoughts, which may be part of your story.`,
     menu: t`Not ticked: this looks like a menu of choices, but it may be part of your story.`,
+    single: t`Not ticked: one copy cannot show whether the next replaces it. Tick it if this is a status block.`,
     unsure: t`Not ticked: Winnow cannot tell whether the old copies still matter.`,
   }[doubt];
 }

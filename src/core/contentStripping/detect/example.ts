@@ -46,7 +46,8 @@ export function patternFromExample(example: string, replies: readonly string[]):
   return { ...proposal, matches: matched.length };
 }
 
-/** The blocks of one reply that the user pointed at, whether or not they recur. */
+/** The blocks of one reply that the user pointed at, whether or not they recur. None is selected. */
 export function blocksInReply(reply: string): Proposal[] {
-  return reply.length > LONGEST_EXAMPLE ? [] : propose(readChat([reply], [], true));
+  const proposals = reply.length > LONGEST_EXAMPLE ? [] : propose(readChat([reply], [], true));
+  return proposals.map((proposal) => ({ ...proposal, selected: false, doubt: proposal.doubt ?? 'single' }));
 }

@@ -20,7 +20,7 @@ import {
 export type Kind = 'state' | 'extra' | 'record';
 
 /** Why a proposal is not selected. */
-export type Doubt = RecordReason | 'story' | 'voice' | 'menu' | 'unsure';
+export type Doubt = RecordReason | 'story' | 'voice' | 'menu' | 'unsure' | 'single';
 
 export interface Verdict {
   kind: Kind;

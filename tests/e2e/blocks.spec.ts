@@ -1,0 +1,86 @@
+import { expect, story, test, type Message, type Tavern } from '../support';
+import { answer, closeDrawer, expectToast, openEditor, topDialog } from './helpers';
+
+const PLACES = ['the mill', 'North Gate', 'the forge', 'the cellar', 'Harbour Road', 'the ferry', 'Signal Hill'];
+const fields = (turn: number): string[] => [`Time: ${7 + turn}:15`, `Place: ${PLACES[turn]}`, `Gold: ${90 - turn}`];
+const fenced = (turn: number): string => ['```', ...fields(turn), '```'].join('\n');
+const summary = (turn: number): string =>
+  `<details><summary>Summary</summary>\nThey searched ${PLACES[turn]} and found nothing.\n</details>`;
+const goldIn = (text: string): string[] => text.match(/(?<=Gold: )\d+/g) ?? [];
+
+/** A plain greeting, then five replies that each end with a status block and a summary of their turn. */
+const messages = story(11, { blocks: false }).map((message, index): Message => {
+  if (message.is_user || index === 0) return message;
+  const mes = [message.mes, fenced(index / 2 - 1), summary(index / 2 - 1)].join('\n\n');
+  return { ...message, mes, swipes: [mes] };
+});
+
+async function photograph({ page }: Tavern, name: string): Promise<void> {
+  await page.evaluate(() => document.querySelectorAll('.toast').forEach((toast) => toast.remove()));
+  for (const width of [360, 1400]) {
+    await page.setViewportSize({ width, height: 900 });
+    await page.screenshot({ path: test.info().outputPath(`${name}-${width}.png`), animations: 'disabled' });
+    const overflow = await page.locator('.winnow-find-blocks').evaluate((box) => box.scrollWidth - box.clientWidth);
+    expect.soft(overflow).toBeLessThanOrEqual(1);
+  }
+}
+
+async function openLearning(tavern: Tavern, index: number): Promise<string> {
+  const message = tavern.page.locator(`.mes[mesid="${index}"]`);
+  await message.locator('.winnow-button-options').dispatchEvent('click');
+  const learn = topDialog(tavern).locator('#winnow_learn_selection');
+  const label = await learn.innerText();
+  await learn.click();
+  return label;
+}
+
+test('a block is found beside a record, mended when it drifts, and made plain by an edit', async ({ tavern }) => {
+  const { page, model } = tavern;
+  await tavern.open({ messages, chats: [{ name: 'other', messages: story(3, { blocks: false }) }] });
+  await expect(tavern.command('/strip-detect quiet=true scope=chat')).rejects.toThrow('scope= would be ignored');
+  expect(await tavern.command('/strip-detect scope=chat')).toMatchObject([
+    { kind: 'state', selected: true, matches: 5 },
+    { kind: 'record', selected: false, matches: 5 },
+  ]);
+  const dialog = page.locator('.winnow-find-blocks');
+  await expect(dialog.locator('select')).toHaveValue('chat');
+  await expect(dialog.locator('[data-kind=state]')).toContainText('A fenced block with Time, Place, Gold');
+  await expect(dialog.locator('[data-kind=record]')).toContainText('sums up its own turn');
+  await expect(dialog.locator('[data-kind=record] input')).not.toBeChecked();
+  await photograph(tavern, 'found');
+  await answer(tavern);
+
+  await tavern.command('/strip-detect add=true');
+  await expectToast(tavern, /Added\. In force here, from the Character list: Time, Place, Gold\./);
+  const drifted = (turn: number) => () => `The road goes on.\n\n**[${fields(turn).join(' | ')}]**`;
+  model.on('chat', drifted(5));
+  const request = await tavern.send('Onward.');
+  expect(goldIn(request.text)).toEqual(['86']);
+  expect(request.text.match(/They searched/g)).toHaveLength(5);
+
+  model.on('chat', drifted(6));
+  await tavern.send('Onward.');
+  await page.locator('.toast', { hasText: 'no longer match' }).click();
+  await expect(dialog.locator('#winnow_accept_blocks')).toHaveText('Mend');
+  await photograph(tavern, 'mend');
+  await dialog.locator('#winnow_accept_blocks').click();
+  expect(goldIn((await tavern.send('Onward.')).text)).toEqual(['84']);
+
+  const editor = await openEditor(tavern);
+  await expect(editor.locator('.pattern-shape summary')).toHaveText('Text in [ … ] with Time, Place, Gold');
+  await expect(editor).toContainText('It removes every folded section');
+  await editor.locator('.pattern-row').getByRole('button', { name: 'Edit' }).click();
+  await editor.locator('#new-pattern-regex').fill(String.raw`Gold: \d+`);
+  await editor.locator('#add-pattern-btn').click();
+  await expect(editor.locator('.pattern-row')).toContainText(String.raw`Gold: \d+`);
+  await expect(editor.locator('.pattern-shape')).toHaveCount(0);
+  await answer(tavern);
+  await closeDrawer(tavern);
+
+  await page.locator('.mes[mesid="2"] .mes_text p').first().selectText();
+  await tavern.switchChat('other');
+  expect(await openLearning(tavern, 2)).not.toContain('selected');
+  await expect(dialog).toContainText('No block was found in this message');
+  await expect(dialog.locator('.winnow-warning')).toHaveCount(0);
+  await photograph(tavern, 'ordinary');
+});
