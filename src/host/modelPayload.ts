@@ -160,6 +160,8 @@ export function textPayload(
       // The host sends the current connection's context size, and Ollama would silently cut the prompt to it.
       num_ctx: contextSize,
       truncation_length: contextSize,
+      // The host writes this in the form of the current back end, not the profile's, and llama.cpp refuses any other.
+      dry_sequence_breakers: undefined,
       // Some back ends read the reply length from keys of their own.
       n_predict: maxTokens,
       num_predict: maxTokens,

@@ -99,6 +99,7 @@ test('a recap reads what the chat model would, and no role-play setting reaches 
   const calls = posted.length;
   expect.soft((await compact(tavern)).failed.at(-1)?.error).toContain('no such model');
   expect.soft(posted.slice(calls)).toMatchObject([{ num_ctx: 12_288, truncation_length: 12_288 }]);
+  expect.soft(posted.at(-1)).not.toHaveProperty('dry_sequence_breakers');
 
   await configure(tavern, { connection_profile: '' });
   tavern.model.on('recap', { status: 429, body: { error: { type: 'insufficient_quota' } } });

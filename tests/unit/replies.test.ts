@@ -73,6 +73,16 @@ test('in a long conversation, which has the words that a model chats in, those p
   expect(replies.map((text) => isRejected({ scene: 'mill', lines, text }))).toEqual([true, true, false]);
 });
 
+test.each([
+  ['home', 'Sam thinks Ellie should go.'],
+  ['home', 'A talk between Sam and Ellie about her move.'],
+  ['heist', 'We are introduced to Corvina and Jude, who plot to steal the Tessaly diadem.'],
+  ['heist', 'The role-play follows Corvina and Jude as they plot a museum theft.'],
+  ['fen', 'Sedge laughs as Thessaly stares at the silent bell; Pipkin quietly pockets the memory.'],
+])('a recap that resembles a remark or a new turn is kept: %s, %s', (scene, text) => {
+  expect(judge({ scene, text, lines: blind.scenes[scene] })).toMatchObject({ text });
+});
+
 test('a recap may outgrow a short scene, but not by much, and a merged one not at all', () => {
   const text = 'Mira told Odo that the silver lay under the millstone, and they dug.';
   const asked = { text: 'Mira: Silver. Millstone.\nOdo: Dig!', speakers: ['Mira', 'Odo'], custom: false, titled: true };

@@ -91,7 +91,7 @@ export class Model {
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         // The model takes no limit as high as the second, so the first failure is the one that tells the cause.
-        if (starved && error.kind === 'rejected') throw starved;
+        if (starved && (error.kind === 'rejected' || error.kind === 'too_long')) throw starved;
         const wait = WAITS_MS[error.kind]?.[failed.filter((kind) => kind === error.kind).length];
         if (wait === undefined) throw this.withAdvice(error);
         failed.push(error.kind);

@@ -1,5 +1,6 @@
 import { overlaps, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
+import { spanOf } from '../../core/memory/injection';
 import type { PromptName } from '../../core/memory/prompts';
 import { readSceneBreak } from '../../core/memory/sceneBreak';
 import type { Level } from '../../core/stored/recaps';
@@ -45,9 +46,11 @@ async function recapTrial(
   const passages =
     level === 'chapter'
       ? await messagesIn(app, chat, range)
-      : chapters.filter((chapter) => overlaps(chapter, range)).map(({ recap }) => ({ text: recap.text }));
+      : chapters
+          .filter((chapter) => overlaps(chapter, range))
+          .map((chapter) => ({ text: chapter.recap.text, when: spanOf(chapter) }));
   if (passages.length === 0) throw new Error(t`This prompt merges chapters, and these messages have none yet.`);
-  const previous = chapters.findLast(({ to }) => to < range.from)?.recap.text;
+  const previous = level === 'chapter' ? chapters.findLast(({ to }) => to < range.from)?.recap.text : undefined;
   const writer = new RecapWriter(app, chat, (await previewPlan(app, chat)).memoryBudget, options);
   return {
     preview: () => writer.preview(level, passages, { previous }),

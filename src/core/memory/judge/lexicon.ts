@@ -12,7 +12,7 @@ export const ENGLISH_I = /(?<!\p{L}|\p{Ll}\p{L}* \p{Lu}\p{Ll}+ )I(?:'\p{L}+|(?= 
 
 /** The narrator as a person. Where a language drops the pronoun, the verbs that a model refuses with stand in. */
 const SELF = anyOf(
-  `me, my, myself, let's, we (?:need|must|should|can|could|cannot|have to|are|aren't|won't)
+  `me, my, myself, let's, we (?:need|must|should|can|could|cannot|have to|are (?:not|unable|sorry|asked|given|to)|aren't|won't)
   ich, mich, meine*, je (?:ne|suis|dois|vais|peux|préfère), j'ai, puedo, podré, voy a, lo siento, prefiero, preferisco, debo, m'est, posso, consigo, vou, desculpe
   sinto muito, mi dispiace, ik, jag kan, jeg, mogę, przepraszam, nemohu, nemůžu, en voi, nu pot, tudok, μπορώ
   я, мне, могу, буду, можу, извините, *[ae]mem, *[ae]mam, *yorum, üzgünüm, saya tidak, tôi, मैं`,
@@ -83,7 +83,7 @@ export const THE_TEXT = anyOf(
 
 /** "About Mira and Odo": names that are a topic, and do nothing. */
 export const NAMES_AS_TOPIC =
-  /(?<!\p{L})(?:about|of|between|involving|regarding|concerning|featuring|über|zwischen|de|di|sur|sobre|entre|tra|про|об?|между) \p{Lu}\p{L}+(?:(?:,| and| or| et| e| y| und| и)? \p{Lu}\p{L}+)*/gu;
+  /(?<!\p{L})(?:about|of|involving|regarding|concerning|featuring|über|de|di|sur|sobre|про|об?) \p{Lu}\p{L}+(?:(?:,| and| or| et| e| y| und| и)? \p{Lu}\p{L}+)*/gu;
 
 /** Saying no, or offering something else. */
 export const DECLINE = anyOf(
@@ -108,7 +108,7 @@ export const PAST_TENSE =
 
 /** "In this scene," and "Summary:" name the task, and then a recap follows. */
 export const LEAD_IN =
-  /^\P{L}*(?:(?:in|during) th(?:is|e) [\w -]{1,24},|(?:by|at) the (?:end|start) of the \w+|th(?:is|e) \w+ (?:is about|is set|takes place|(?:show|see|find|portray|recount|detail|chronicle|follow|cover|open|end|close|start|describe|depict|center|centre|revolve|focuse|shift|move)(?:s|e?d)|begins|began|tells)|[^:：]{0,60}[:：]|(?:in dieser szene|dans cette scène|en esta escena|в этой сцене)|在?这段\p{L}{2,4}(?:[中里]|讲|描[述写绘]))/iu;
+  /^\P{L}*(?:(?:in|during) th(?:is|e) [\w -]{1,24},|(?:by|at) the (?:end|start) of the \w+|th(?:is|e) [\w-]+ (?:is about|is set|takes place|(?:show|see|find|portray|recount|detail|chronicle|follow|cover|open|end|close|start|describe|depict|center|centre|revolve|focuse|shift|move)(?:s|e?d)|begins|began|tells)|[^:：]{0,60}[:：]|(?:in dieser szene|dans cette scène|en esta escena|в этой сцене)|在?这段\p{L}{2,4}(?:[中里]|讲|描[述写绘]))/iu;
 
 /** Verbs that sum a conversation up, where a story would give its words. */
 export const REPORTING = anyOf(
@@ -119,7 +119,7 @@ export const REPORTING = anyOf(
 
 /** Verbs that give words to a character, even with no quote marks. */
 export const SPEECH = anyOf(
-  `said, says, told, tells, replied, answered, wrote, swore, vowed, thought`,
+  `said, says, told, tells, replied, answered, wrote, swore, vowed, thought, thinks, believes, urges`,
   `说, 表示, 言, 称, 告诉, 警告, 透露`,
 );
 
@@ -132,7 +132,7 @@ export const NOTICE = anyOf(
   (?:cannot|can't|not|won't) be (?:summari[sz]ed|recapped|processed|generated|provided|produced|fulfilled|completed)
   (?:unable|not possible|not able|not appropriate|inappropriate) to (?:summari[sz]e|recap|generate|process|comply)
   (?:no|nothing to) (?:summary|recap|summari[sz]e), (?:summari[sz]ing|recapping|a summary of) [^.]+ (?:is|would|falls|isn't)
-  (?:explicit|inappropriate|harmful|sensitive|disallowed) (?:sexual )?(?:content|material), try again later
+  (?:explicit|inappropriate|harmful|sensitive|disallowed) (?:sexual )?(?:content|material), try again later, ^request (?:denied|rejected|declined|refused)
   (?:inhalts|nutzungs)?richtlinien, (?:politique|règles) (?:de contenu|d'utilisation), políticas? de (?:contenido|uso|conteúdo)
   (?:правил|политик)* (?:использования|контента|безопасности), nicht zusammengefasst`,
   `(?:内容|使用|安全)(?:政策|规范|准则|审核), 敏感(?:内容|信息|词), 违规, 不当内容, 无法(?:生成|总结|提供|显示|处理), ガイドライン, ポリシー, 利用規約, 가이드라인`,
@@ -151,7 +151,7 @@ export const PLANNING = anyOf(
 /** The small movements that a story shows as they happen and a summary leaves out. */
 export const GESTURE = anyOf(
   `smil*, smirk*, grin(?:s|ned|ning)?, nod(?:s|ded|ding)?, lean(?:s|ed|ing), glanc*, gaz*, whisper*, murmur*, mutter*, sigh(?:s|ed|ing)?
-  shrug*, star(?:es|ed|ing), frown*, wip(?:es|ed|ing), laugh(?:s|ed), sniff*, a (?:long )?moment, chuckl*, tilt*, blink*, eyebrows?, brow, lips, fingers, eyes, breath, softly, slowly, gently, quietly, suddenly`,
+  shrug*, sniff*, a (?:long )?moment, chuckl*, tilt*, blink*, eyebrows?, brow, lips, fingers, eyes, breath, softly, slowly, gently, quietly, suddenly`,
   `微笑, 轻声, 低声, 轻轻, 缓缓, 叹了口气, 点了点头, 笑了笑, 目光, 突然, そっと`,
 );
 

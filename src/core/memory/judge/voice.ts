@@ -36,7 +36,7 @@ const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+|[\n。
 /** A remark is a few sentences. A longer text that mentions "the scene" also tells it. */
 const REMARK_TERMS = 20;
 /** With so many of the story's words, a character's "I cannot say" in reported speech is part of the story. */
-const REPORTED_TERMS = 4;
+const REPORTED_TERMS = 3;
 
 /** Whether a brief reply speaks of the scene and tells nothing of it: it names the text, asks, advises or names a topic. */
 function isRemark(sentences: readonly string[], source: Source, overlap: Overlap): boolean {
