@@ -6,6 +6,7 @@ import { gather, titleOf, type Evidence } from './evidence';
 import { judge, judgeExtra, type Setting, type Verdict } from './judge';
 import { countLabels, labelsOf, sentenceRoom, sortByLabels, spokenLabels, type Piece } from './labels';
 import { readParts } from './parts';
+import { listsChanges } from './records';
 import { countReplies, groupBy, HALF, largest, MOST, share, usualLeast } from './stats';
 import { holdsStory, standsAlone, wrapsStory } from './story';
 import { withoutTags } from './text';
@@ -131,11 +132,10 @@ function shapesOf(first: Wrapped, pieces: readonly Wrapped[], { kind }: Verdict)
   if (nameOf(first) !== '') return [shape];
   const quorum = Math.min(2, usualLeast(pieces.map((piece) => countLabels(piece, labels))));
   const list = listIn(pieces);
-  // Two blocks in one kind of wrapper may share their labels, and then only the title tells them apart.
-  const [title] = first.parts.filter((part, i) => i === 0 && part.kind === 'title' && labels.includes(part.label));
+  // Two blocks in one kind of wrapper may share their labels, and then the title or first label may tell them apart.
   return [
     ...(quorum === 2 ? [{ ...shape, quorum }] : []),
-    ...(title && quorum > 0 ? [{ ...shape, labels: [title.label], quorum: 1 }] : []),
+    ...(quorum === 2 ? [{ ...shape, labels: labels.slice(0, 1), quorum: 1 }] : []),
     ...(list ? [{ ...shape, list }] : []),
     ...(quorum > 0 ? [{ ...shape, quorum: 1 }] : []),
     ...(first.wrapper === 'comment' ? [shape] : []),
@@ -174,9 +174,10 @@ function* findKind(chat: Chat, pieces: readonly Wrapped[]): Generator<Candidate,
   return false;
 }
 
-/** Parts copies that share their labels but recur under titles of different sorts, as a status and a summary do. */
-function splitByTitle(chat: Chat, pieces: readonly Wrapped[]): (readonly Wrapped[])[] {
-  const sorts = [...groupBy(pieces, (piece) => (namesRecord(titleOf(piece)) ? 'record' : 'other')).values()];
+/** Parts a block's copies from a record that shares their wrapper and labels, such as a summary or a list of gains. */
+function splitOffRecord(chat: Chat, pieces: readonly Wrapped[]): (readonly Wrapped[])[] {
+  const records = new Set(pieces.filter((piece) => namesRecord(titleOf(piece)) || listsChanges([piece])));
+  const sorts = [pieces.filter((piece) => !records.has(piece)), [...records]];
   return sorts.every((sort) => countReplies(sort) >= chat.needed) ? sorts : [pieces];
 }
 
@@ -191,7 +192,7 @@ export function* findWrapped(chat: Chat, group: readonly Wrapper[], single: bool
     single || parts.length > 1 || body.includes('\n') || wrapper === 'emptyTag' || listIn([{ body }]) !== undefined;
   const all = outer.map(read);
   const pieces = isNamed ? (share(all, isReady) >= HALF ? all : []) : all.filter(isReady);
-  const kinds = isNamed ? [] : sortByLabels(chat, pieces).flatMap((kind) => splitByTitle(chat, kind));
+  const kinds = isNamed ? [] : sortByLabels(chat, pieces).flatMap((kind) => splitOffRecord(chat, kind));
   const sorted = new Set(kinds.flat());
   const rest = pieces.filter((piece) => !sorted.has(piece));
   const lists = rest.filter(({ body }) => !isNamed && listIn([{ body }]));

@@ -1,4 +1,5 @@
 import { edgeOf, type Column, type Evidence } from './evidence';
+import type { Piece } from './labels';
 import { isMeasure, type Part } from './parts';
 import { countConditions, ENOUGH_CONDITIONS, isMeasured } from './state';
 import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME, unique } from './stats';
@@ -75,13 +76,14 @@ function summarises(evidence: Evidence): boolean {
 }
 
 /** Whether the numbers are gains and losses, not totals: `Trust +2`. */
-function listsChanges({ pieces }: Evidence): boolean {
+export function listsChanges(pieces: readonly Piece[]): boolean {
   const isChange = ({ value, text }: Part): boolean =>
     (SIGNED.test(value) && !/[(/→=]\s?\d|°/.test(value)) || /^\W{0,3}[+−]\d/.test(text);
   const parts = pieces.flatMap((piece) => piece.parts).filter((part) => !namesSetting(part.label));
   const numbers = parts.filter((part) => isChange(part) || isMeasure(part));
-  // A total may be below zero, but is not written with a plus.
-  return share(numbers, isChange) >= HALF && share(numbers, ({ text }) => /[+＋↑▲]/.test(text)) >= SOME;
+  // A total may be below zero, but is written with neither a plus nor a reason.
+  const isNoTotal = (part: Part): boolean => /[+＋↑▲]/.test(part.text) || !isMeasure(part);
+  return share(numbers, isChange) >= HALF && share(numbers, isNoTotal) >= SOME;
 }
 
 /** Whether each copy is about someone or something else. */
@@ -109,7 +111,7 @@ export function recordReason(evidence: Evidence, isState: boolean): RecordReason
   if (named) return named;
   if (evidence.columns.filter(({ label }) => namesAddress(label)).length >= 2) return 'writing';
   const deals = evidence.columns.filter(({ label }) => namesDeal(label)).length;
-  if (listsChanges(evidence) || (deals > 1 && deals >= evidence.columns.length * HALF)) return 'changes';
+  if (listsChanges(evidence.pieces) || (deals > 1 && deals >= evidence.columns.length * HALF)) return 'changes';
   if (summarises(evidence)) return 'summary';
   return isState && changesSubject(evidence) ? 'dossier' : undefined;
 }

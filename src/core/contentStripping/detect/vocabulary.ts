@@ -100,7 +100,7 @@ export const namesWriting = anyWord(
 
 /** A record, unless the block is plainly state: "Quest log" and "Recent events" are parts of many a panel. */
 export const namesLog = anyWord(
-  `log event plot memory memories history timeline note message msg phone chat post feed comment news codex lore entry
+  `log event plot memory memories history timeline note message msg phone chat post feed comment news codex lore entry terminal
   mensaje registro evento mensagem événement nachricht* ereignis* protokoll событи* сообщени* журнал запись`,
   '事件 剧情 劇情 情节 记忆 記憶 记录 記録 日志 消息 手机 聊天 新闻 出来事 ログ メッセージ 사건 기록 메시지',
 );
@@ -109,7 +109,7 @@ export const namesLog = anyWord(
 export const namesOccasion = anyWord(
   `change delta gained acquired obtained unlocked earned loot reward achievement level_up roll dice dc new first_met
   dossier discovered cambio nuev[oa] tirada nouveau nouvelle neue* änderung* изменени* нов(?:ый|ая|ое) получен* бросок`,
-  '变化 變化 変化 变动 获得 獲得 入手 解锁 成就 检定 判定 骰 新角色 新人物 登场 登場 档案 图鉴 변화 획득 판정 신규 🆕 🎲',
+  '变化 變化 変化 变动 获得 獲得 入手 解锁 成就 检定 判定 骰 新角色 新人物 登场 登場 档案 图鉴 변화 획득 판정 신규 🆕 🎲 🏆',
 );
 
 /** The title of something other than state, of which every copy matters. */

@@ -2,7 +2,7 @@ import type { Rule } from '../pattern';
 import { compileElements, compileLine, compileLines } from './compileLines';
 import { compileWrapped } from './compileWrapped';
 import type { BlockShape, Form } from './shape';
-import { anyOf, BREAK, labelSource, leadSource, members, UNSPOKEN } from './source';
+import { anyOf, BREAK, labelSource, LONGEST, leadSource, members, UNSPOKEN } from './source';
 
 /** A title and a rule, with one more of each for an ornate card. */
 export const MOST_FRAME_LINES = 4;
@@ -18,7 +18,7 @@ const ruleSource = (drawn: string): string => drawn && ` *[${members(drawn)}][${
 /** A block with its frame, which is optional: the model may forget it. */
 function compileForm(form: Form, position: number): string {
   const { titles, ruleAbove, ruleBelow } = form;
-  const title = titles.length > 0 && `${leadSource(true)}${labelSource(titles)}.{0,60}$${UNSPOKEN}`;
+  const title = titles.length > 0 && `${leadSource(true)}${labelSource(titles)}.{0,${LONGEST.value}}$${UNSPOKEN}`;
   const frameLine = (title || ruleAbove) && anyOf(title, ruleSource(ruleAbove));
   const above = frameLine && `(?:^${frameLine}${BREAK}){0,${MOST_FRAME_LINES}}`;
   const below = ruleBelow && `(?:${BREAK}${ruleSource(ruleBelow)}){0,2}`;

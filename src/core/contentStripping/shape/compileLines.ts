@@ -1,10 +1,10 @@
 import type { Bullet, ElementsShape, LineShape, LinesShape } from './shape';
-import { anyOf, BREAK, END, escape, labelSource, leadSource, listSource, NEWLINE, STOPS, UNSPOKEN } from './source';
+import { anyOf, BREAK, END, escape, labelSource, LONGEST, leadSource, listSource, NEWLINE, STOPS, UNSPOKEN } from './source';
 
 /** Any label, known or not, with its dress and separator. */
-const ANY_LABEL = String.raw`[^\p{L}"“\n]{0,9}[\p{L}\p{M} '’/()-]{1,24}[*\]]*[:：=→»】]`;
+const ANY_LABEL = String.raw`[^\p{L}"“\n]{0,${LONGEST.marks}}[\p{L}\p{M} '’/()-]{1,${LONGEST.label}}[*\]]*[:：=→»】]`;
 /** The rest of a line that is no sentence. After any label, it makes a field that the model added. */
-const TERSE = String.raw`[^${STOPS}"“「\n]{1,120}(?<!\r)$`;
+const TERSE = String.raw`[^${STOPS}"“「\n]{1,${LONGEST.field}}(?<!\r)$`;
 const UNQUOTED = String.raw`[^"“「*\n]`;
 /** Placed after a line: it announces what follows, as a heading or a label with no value does. */
 const ANNOUNCED = String.raw`(?<=(?:[:：】\]]|\*\*) ?|^#.*)`;
@@ -20,7 +20,7 @@ const ROWS: Record<Bullet, string> = {
   quote: '>',
   table: String.raw`\|`,
   symbol: String.raw`\p{So}`,
-  bold: String.raw`\*\*[^*\n]{1,24}(?::\*\*|\*\*:)${UNQUOTED}+$`,
+  bold: String.raw`\*\*[^*\n]{1,${LONGEST.label}}(?::\*\*|\*\*:)${UNQUOTED}+$`,
 };
 
 /** A whole line, unless a sentence ends so far into it that it is story. */
@@ -29,7 +29,7 @@ const wholeLine = (longest?: number): string => (longest === undefined ? '.+$' :
 /** Looks ahead for enough of the labels, each opening a line. */
 function quorumSource(shape: LinesShape, known: string, lineBreak: string, quorum: number): string {
   const { headings, gap, edge } = shape;
-  const heading = headings.length > 0 && `${anyOf(...headings.map(escape))}.{1,80}$${UNSPOKEN}(?:${NEWLINE}${RULE})?`;
+  const heading = headings.length > 0 && `${anyOf(...headings.map(escape))}.{1,${LONGEST.value}}$${UNSPOKEN}(?:${NEWLINE}${RULE})?`;
   const field = `${known}.*$(?:${lineBreak}.+$){0,${gap}}?(?:${lineBreak})?`;
   // A reply that stops inside its block has fewer labels, and nothing after them.
   const counted = edge === 'end' ? `(?:^${field}|${END})` : `(?:^${field})`;
@@ -40,7 +40,7 @@ function quorumSource(shape: LinesShape, known: string, lineBreak: string, quoru
 function joinedSource({ labels, quorum, markup, longest }: LinesShape): string | false {
   if (labels.length < FEW_LABELS) return false;
   const field = String.raw`(?<!\p{L})${labelSource(labels)}[*\]]*[:：=]`;
-  const fields = `(?:${field}[^${STOPS}\\n]{1,80}?){${Math.max(quorum, FEW_LABELS)}}`;
+  const fields = `(?:${field}[^${STOPS}\\n]{1,${LONGEST.value}}?){${Math.max(quorum, FEW_LABELS)}}`;
   return `(?=${leadSource(markup)}${fields})${wholeLine(longest)}${UNSPOKEN}`;
 }
 
@@ -56,7 +56,7 @@ export function compileLines(shape: LinesShape): string {
   const beforeKnown = `(?:(?=${ANY_LABEL}|.+$${UNSPOKEN}).+$${lineBreak}){0,2}${known}`;
   // No story follows a block that ends the reply, so its last line may be a sentence, or may have been cut off.
   const added = ANY_LABEL + anyOf(TERSE, edge === 'end' && `\\**${UNQUOTED}+${END}`);
-  const cutOff = edge === 'end' && `[^${STOPS}"“\\n]{1,40}${END}`;
+  const cutOff = edge === 'end' && `[^${STOPS}"“\\n]{1,${LONGEST.phrase}}${END}`;
   const step = anyOf(
     `${NEWLINE}(?=${[added, row, cutOff, !spaced && beforeKnown].filter(Boolean).join('|')})`,
     spaced && `${BREAK}(?=${[beforeKnown, cutOff].filter(Boolean).join('|')})`,
@@ -76,9 +76,9 @@ export function compileLine({ labels, quorum, list, lead, markup, numeric, spoke
   if (list) return `^${lead && `(?=${lead === 'symbol' ? ROWS.symbol : escape(lead)})`}${listSource(list, '.')}${line}`;
   const label = labelSource(labels);
   if (quorum < 2)
-    return `^(?=${leadSource(markup)}${label}[^\\p{L}\\n]{0,9}?${numeric ? '.*\\d' : '[:：=].*\\S'})${line}`;
-  const otherCell = `(?:[^${STOPS}"“\\n]{1,60}[|｜·•—])?`;
-  return `^(?=${otherCell}${leadSource(markup)}${label}.{1,200}?(?<!\\p{L})${label})${line}`;
+    return `^(?=${leadSource(markup)}${label}[^\\p{L}\\n]{0,${LONGEST.marks}}?${numeric ? '.*\\d' : '[:：=].*\\S'})${line}`;
+  const otherCell = `(?:[^${STOPS}"“\\n]{1,${LONGEST.value}}[|｜·•—])?`;
+  return `^(?=${otherCell}${leadSource(markup)}${label}.{1,${LONGEST.line}}?(?<!\\p{L})${label})${line}`;
 }
 
 /** The regex source for tags side by side. One more tag with a short value may stand among them. */
@@ -87,7 +87,7 @@ export function compileElements({ labels, longest }: ElementsShape, group: strin
   const element = (name: string, value: string, id: string): string =>
     String.raw`<(?<${id}>${name})>${value}</\k<${id}>>`;
   const value = `${longest === undefined ? '' : `(?![^<\\n]{${longest},}[${STOPS}])`}[^<\\n]*`;
-  const added = element(String.raw`[\p{L}_]+`, String.raw`[^<${STOPS}"“\n]{0,60}`, `${group}c`);
-  const cutOff = String.raw`<(?!/)[^${STOPS}\n]{0,60}${END}`;
+  const added = element(String.raw`[\p{L}_]+`, String.raw`[^<${STOPS}"“\n]{0,${LONGEST.value}}`, `${group}c`);
+  const cutOff = String.raw`<(?!/)[^${STOPS}\n]{0,${LONGEST.value}}${END}`;
   return String.raw`${element(names, value, `${group}a`)}(?:\s*${anyOf(element(names, value, `${group}b`), added, cutOff)})+`;
 }

@@ -1,5 +1,5 @@
 import type { WrappedShape } from './shape';
-import { anyOf, END, escape, labelSource, listSource, loosely, members, STOPS, UNSPOKEN } from './source';
+import { anyOf, END, escape, labelSource, LONGEST, listSource, loosely, members, STOPS, UNSPOKEN } from './source';
 
 /** What parts one stretch of text in a wrapper from the next: tags, cells, labels and lines. */
 export const STRETCH_ENDS = String.raw`<>|:：\n`;
@@ -8,11 +8,11 @@ export const STRETCH_ENDS = String.raw`<>|:：\n`;
 export const PARAGRAPH = String.raw`\n\r?\n(?![-+•*] |<)[^:：|\n]*[${STOPS}]["”*]*$`;
 
 /** Placed before a label: it is not a word in the middle of a sentence, as "place" is in "Meet me at the place." */
-const OUTSIDE_SENTENCE = String.raw`(?<!\p{L})(?!(?<=\p{L} )\p{L}[^:：=\d\n]{0,40}(?:[${STOPS}]|$))`;
+const OUTSIDE_SENTENCE = String.raw`(?<!\p{L})(?!(?<=\p{L} )\p{L}[^:：=\d\n]{0,${LONGEST.phrase}}(?:[${STOPS}]|$))`;
 
 const SMALL_PRINT = '(?:small|sub|sup)';
 /** What makes Markdown hide a parenthesis: `[](…)` and `[//]: # (…)`. */
-const HIDING_LINK = String.raw`(?:\[\]|^\[[^\]\n]{0,9}\]: ?(?:#|<>) ?)?`;
+const HIDING_LINK = String.raw`(?:\[\]|^\[[^\]\n]{0,${LONGEST.marks}}\]: ?(?:#|<>) ?)?`;
 
 /** A wrapper's two ends. `start` is the least by which its opener is known, and `rest` completes that opener. */
 interface Ends {
@@ -33,7 +33,7 @@ function endsOf({ wrapper, open, close, quorum, list }: WrappedShape): Ends {
   }
   if (wrapper === 'fence') {
     const fence = isCued && /^(?:```|~~~)$/.test(close) ? '(?:```|~~~)' : escape(close);
-    const language = isCued ? '.{0,30}' : ` ?${escape(open.slice(close.length).trim())} *`;
+    const language = isCued ? `.{0,${LONGEST.label}}` : ` ?${escape(open.slice(close.length).trim())} *`;
     return { start: fence, rest: String.raw`${language}\r?\n`, close: fence };
   }
   return { start: loosely(open), rest: '', close: loosely(close) };
@@ -43,7 +43,7 @@ function endsOf({ wrapper, open, close, quorum, list }: WrappedShape): Ends {
 function stepSource({ wrapper, open, close, depth, inline }: WrappedShape, ends: Ends): string {
   if (wrapper === 'bracket') {
     const newline = inline ? String.raw`\n` : '';
-    const inner = `${ends.start}[^${members(open + close)}${newline}]{0,80}${ends.close}`;
+    const inner = `${ends.start}[^${members(open + close)}${newline}]{0,${LONGEST.value}}${ends.close}`;
     return `(?:[^${members(close)}${newline}]|${inner})`;
   }
   // Among nested tags a closer may be an inner one, but one that follows a sentence closes story.
@@ -57,8 +57,10 @@ function cueSource(shape: WrappedShape, ends: Ends): string {
   if (quorum === 0) return '';
   const steps = `${stepSource(shape, ends)}{0,${reach}}?`;
   const label = steps + OUTSIDE_SENTENCE + labelSource(labels);
+  // One label with nothing after it is no block: `row[status]`.
+  if (quorum === 1) return `(?=${label}${shape.wrapper === 'bracket' ? `(?!${ends.close})` : ''})`;
   // A reply may stop after the first label.
-  return quorum === 1 ? `(?=${label})` : `(?=(?:${label}(?:${steps}${END})?|${END}){${quorum}})`;
+  return `(?=(?:${label}(?:${steps}${END})?|${END}){${quorum}})`;
 }
 
 /**
@@ -80,13 +82,13 @@ function closedSource(shape: WrappedShape, ends: Ends, depth: number): string {
 function cutOffSource(shape: WrappedShape, opener: string): string {
   const { wrapper, close, inline, spoken, depth, attribute } = shape;
   if (wrapper === 'bracket' && inline) {
-    return String.raw`[^${members(close)}${STOPS}\n]{0,300}$(?=\s*(?:${opener}|${END}))`;
+    return String.raw`[^${members(close)}${STOPS}\n]{0,${LONGEST.line}}$(?=\s*(?:${opener}|${END}))`;
   }
-  const labelled = spoken.length > 0 ? `(?<!${labelSource(spoken)}.{0,200})` : '';
+  const labelled = spoken.length > 0 ? `(?<!${labelSource(spoken)}.{0,${LONGEST.line}})` : '';
   const sentenceEnd = String.raw`[${STOPS}“「](?!\w)${labelled}`;
   // Where the same opener also stands inside the block, it does not show that the next copy has begun.
   const nests = depth > 0 && !attribute;
-  if (wrapper === 'bracket') return `(?:(?!${sentenceEnd})[^]){0,2000}${END}`;
+  if (wrapper === 'bracket') return `(?:(?!${sentenceEnd})[^]){0,${LONGEST.block}}${END}`;
   return `(?:(?!${opener}|${sentenceEnd})[^])*${nests ? END : `(?=^${opener}|${END})`}`;
 }
 
@@ -100,7 +102,7 @@ export function compileWrapped(shape: WrappedShape, group: string): string {
   // A fence closes as it opens. One that the block's labels follow at once opens the next copy.
   const closing = wrapper === 'fence' ? `(?= *$)${cue && `(?!${ends.rest}(?=.+$${UNSPOKEN})${cue})`}` : '';
   const closed = closedSource(shape, ends, depth) + closing;
-  const before = wrapper === 'fence' ? '^ {0,8}' : String.raw`(?<!\x60)`;
+  const before = wrapper === 'fence' ? `^ {0,${LONGEST.marks}}` : String.raw`(?<!\x60)`;
   const [dress, undress] = inline
     ? [String.raw`(?:^(?:>|#{1,6}|-) )?(?<${group}>[*_\x60]{1,3})?`, String.raw`\k<${group}>`]
     : ['', ''];

@@ -2,6 +2,24 @@ import type { ValueList } from './shape';
 
 /** Pieces of regex source that the forms share. They are written for the flags `gimu`. */
 
+/** Lengths in characters. Each bounds how far a regex looks, which keeps it linear and keeps it out of long story. */
+export const LONGEST = {
+  /** A bullet, an icon and bold marks. */
+  marks: 9,
+  /** "Relationship with Mira" */
+  label: 24,
+  /** A few words: half a field, or all that may stand before a label. */
+  phrase: 40,
+  /** "The back room of the old customs shed, by the stairs", with room to spare. Also a title or a drawn line. */
+  value: 80,
+  /** A field that the model added, with a list for its value. */
+  field: 120,
+  /** A whole block on one line. */
+  line: 300,
+  /** A block in brackets that was cut off. */
+  block: 2000,
+};
+
 /** Marks that end a sentence. */
 export const STOPS = '.!?…。！？।؟';
 export const NEWLINE = String.raw`\r?\n`;
@@ -29,13 +47,13 @@ export function anyOf(...sources: (string | false | undefined)[]): string {
 export function loosely(text: string): string {
   return text.replace(/\d+|([-=_~─━═])\1{2,}|[^]/gu, (piece, drawn?: string) => {
     if (/^\d/.test(piece)) return String.raw`\d+`;
-    return drawn ? `${drawn}{3,80}` : escape(piece);
+    return drawn ? `${drawn}{3,${LONGEST.value}}` : escape(piece);
   });
 }
 
 /** Whatever may dress the start of a line: indentation, bullets, numbers, emphasis, icons and, with `markup`, tags. */
 export function leadSource(markup: boolean): string {
-  return markup ? String.raw`(?:<[^<>\n]*>|[^\p{L}<"“\n]){0,40}` : String.raw`[^\p{L}"“\n]{0,40}`;
+  return markup ? String.raw`(?:<[^<>\n]*>|[^\p{L}<"“\n]){0,${LONGEST.phrase}}` : String.raw`[^\p{L}"“\n]{0,${LONGEST.phrase}}`;
 }
 
 /** One of the labels. */
@@ -53,6 +71,6 @@ export function listSource({ separator, fewest, holds }: ValueList, other: strin
   const value = { clock: String.raw`\d[:：]\d\d`, number: String.raw`\d`, words: '' }[holds];
   const twins = TWINS.find((marks) => marks.includes(separator));
   const mark = twins ? `[${twins}]` : escape(separator);
-  const cell = `(?:(?!${mark})${other}){1,80}${mark}`;
-  return `${value && `(?=${other}{0,200}${value})`}(?=(?:${cell}){${fewest}})`;
+  const cell = `(?:(?!${mark})${other}){1,${LONGEST.value}}${mark}`;
+  return `${value && `(?=${other}{0,${LONGEST.line}}${value})`}(?=(?:${cell}){${fewest}})`;
 }
