@@ -39,14 +39,27 @@ it('a shape learned from four plain fields takes them in any dress and order, wi
     story: fc.constantFrom(...PROSE.slice(0, 8)),
   });
   const property = fc.property(drift, ({ wrapper, dropped, order, dress, letters, story }) => {
-    const fields = order.filter((one) => one !== dropped).map((one) => dress.replace('X', one[letters]()) + valueOf(one, 2));
+    const fields = order
+      .filter((one) => one !== dropped)
+      .map((one) => dress.replace('X', one[letters]()) + valueOf(one, 2));
     expect(strip(`${story}\n\n${WRAPPERS[wrapper](fields)}`, learned[wrapper])).toBe(story);
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 it('every proposal is a valid regex that its stored shape compiles to, whatever the replies hold', () => {
-  const marks = [...'[](){}<>|\\^$.*+?-/`~#=:"【】📍', '\n', '\n\n', '```', '<a>', '</a>', '<!--', '-->', 'start', 'end'];
+  const marks = [
+    ...'[](){}<>|\\^$.*+?-/`~#=:"【】📍',
+    '\n',
+    '\n\n',
+    '```',
+    '<a>',
+    '</a>',
+    '<!--',
+    '-->',
+    'start',
+    'end',
+  ];
   const noise = fc.string({ unit: fc.constantFrom(...marks, 'HP', 'x', ' '), maxLength: 5 });
   const property = fc.property(noise, noise, noise, noise, (open, lead, between, close) => {
     const replies = TURNS.slice(0, 4).map(

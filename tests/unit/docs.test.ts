@@ -75,3 +75,13 @@ test('the Chinese translation has every string and no other, with the same place
   setTranslator((key) => words[key]);
   expect(t`Chapter ${'${1}'}`).toBe('第 ${1} 章');
 });
+
+test("the detection page gives each threshold's value in the code", () => {
+  const source = sourceFiles()
+    .filter((path) => path.includes('/detect/'))
+    .map((path) => read(path))
+    .join('\n');
+  const rows = Object.entries(table('detection', 'Thresholds'));
+  expect(rows.length).toBeGreaterThan(0);
+  expect(rows.filter(([name, value]) => !source.includes(`const ${name} = ${value.trim()};`))).toEqual([]);
+});

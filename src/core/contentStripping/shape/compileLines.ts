@@ -1,5 +1,17 @@
 import type { Bullet, ElementsShape, LineShape, LinesShape } from './shape';
-import { anyOf, BREAK, END, escape, labelSource, LONGEST, leadSource, listSource, NEWLINE, STOPS, UNSPOKEN } from './source';
+import {
+  anyOf,
+  BREAK,
+  END,
+  escape,
+  labelSource,
+  LONGEST,
+  leadSource,
+  listSource,
+  NEWLINE,
+  STOPS,
+  UNSPOKEN,
+} from './source';
 
 /** Any label, known or not, with its dress and separator. */
 const ANY_LABEL = String.raw`[^\p{L}"“\n]{0,${LONGEST.marks}}[\p{L}\p{M} '’/()-]{1,${LONGEST.label}}[*\]]*[:：=→»】]`;
@@ -29,7 +41,8 @@ const wholeLine = (longest?: number): string => (longest === undefined ? '.+$' :
 /** Looks ahead for enough of the labels, each opening a line. */
 function quorumSource(shape: LinesShape, known: string, lineBreak: string, quorum: number): string {
   const { headings, gap, edge } = shape;
-  const heading = headings.length > 0 && `${anyOf(...headings.map(escape))}.{1,${LONGEST.value}}$${UNSPOKEN}(?:${NEWLINE}${RULE})?`;
+  const heading =
+    headings.length > 0 && `${anyOf(...headings.map(escape))}.{1,${LONGEST.value}}$${UNSPOKEN}(?:${NEWLINE}${RULE})?`;
   const field = `${known}.*$(?:${lineBreak}.+$){0,${gap}}?(?:${lineBreak})?`;
   // A reply that stops inside its block has fewer labels, and nothing after them.
   const counted = edge === 'end' ? `(?:^${field}|${END})` : `(?:^${field})`;

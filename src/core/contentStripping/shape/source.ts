@@ -53,7 +53,9 @@ export function loosely(text: string): string {
 
 /** Whatever may dress the start of a line: indentation, bullets, numbers, emphasis, icons and, with `markup`, tags. */
 export function leadSource(markup: boolean): string {
-  return markup ? String.raw`(?:<[^<>\n]*>|[^\p{L}<"“\n]){0,${LONGEST.phrase}}` : String.raw`[^\p{L}"“\n]{0,${LONGEST.phrase}}`;
+  return markup
+    ? String.raw`(?:<[^<>\n]*>|[^\p{L}<"“\n]){0,${LONGEST.phrase}}`
+    : String.raw`[^\p{L}"“\n]{0,${LONGEST.phrase}}`;
 }
 
 /** One of the labels. */
