@@ -62,6 +62,7 @@ test('a block is found beside a record, mended when it drifts, and made plain by
   await tavern.send('Onward.');
   await page.locator('.toast', { hasText: 'no longer match' }).click();
   await expect(dialog.locator('#winnow_accept_blocks')).toHaveText('Mend');
+  await expect(dialog.locator('select')).toBeHidden();
   await photograph(tavern, 'mend');
   await dialog.locator('#winnow_accept_blocks').click();
   expect(goldIn((await tavern.send('Onward.')).text)).toEqual(['84']);

@@ -41,7 +41,8 @@ function card(finding: Finding, onChange: (chosen: boolean) => void): HTMLElemen
       t`Matches: ${matches} · Tokens saved across the chat: about ${tokens}`,
       ` · ${coveredBy ? t`Already active` : whatStays(finding)}`,
     ),
-    paged(samples.toReversed(), 2, messageExcerpt),
+    // One excerpt to begin with, so that the next finding is in sight.
+    paged(samples.toReversed(), 1, messageExcerpt),
     h('details', {}, h('summary', {}, t`The pattern`), h('code', {}, `/${finding.pattern}/${finding.flags}`)),
   );
 }
@@ -80,9 +81,13 @@ export function showFindBlocks(app: Winnow, options: FindOptions = {}): void {
       notify(level, text);
     };
     const add = button('', () => app.attempt(accept), { id: 'winnow_accept_blocks', class: 'winnow-primary' });
+    const scopeField = labelled(t`Use for`, scope);
     const drawButton = (): void => {
+      // A mended pattern stays in its own list.
+      const onlyMends = chosen.size > 0 && [...chosen].every(({ mends }) => mends);
+      scopeField.hidden = onlyMends;
       add.disabled = chosen.size === 0;
-      add.textContent = chosen.size > 0 && [...chosen].every(({ mends }) => mends) ? t`Mend` : t`Add patterns`;
+      add.textContent = onlyMends ? t`Mend` : t`Add patterns`;
     };
     const toggle = (finding: Finding, on: boolean): void => {
       chosen[on ? 'add' : 'delete'](finding);
@@ -90,8 +95,12 @@ export function showFindBlocks(app: Winnow, options: FindOptions = {}): void {
     };
     drawButton();
     return [
-      hint(t`Old copies of the blocks that you tick will no longer be sent. Your chat does not change.`),
-      row(labelled(t`Use for`, scope), add),
+      hint(
+        app.store.settings().content_stripping.apply_to_messages
+          ? t`Old copies of the blocks that you tick will no longer be sent, and will be stripped from the saved chat too.`
+          : t`Old copies of the blocks that you tick will no longer be sent. Your chat does not change.`,
+      ),
+      row(scopeField, add),
       ...found.map((finding) => card(finding, (on) => toggle(finding, on))),
     ];
   };
