@@ -79,7 +79,10 @@ test('recall quotes the past and only what may be quoted, through edits, deletio
 
   // Recaps are switched off, since an edit under one would bring its messages back or be sent as a correction.
   await configure(tavern, { 'context_budget.keep_last_messages': 4 });
-  await tavern.page.evaluate(() => (window.probe.context().chatMetadata.auto_recap.injection.enabled = false));
+  await tavern.page.evaluate(() => {
+    const state = window.probe.context().chatMetadata.auto_recap as { injection: { enabled: boolean } };
+    state.injection.enabled = false;
+  });
   await editMessage(tavern, 20, hiddenIn('icehouse'));
   await tavern.command('/cut 24');
   expect(placesIn(recalled(await ask(tavern)))).toEqual(['chimney', 'icehouse', 'orchard']);

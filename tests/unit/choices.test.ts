@@ -8,6 +8,7 @@ import { openSettings } from '../../src/core/stored/settings';
 import { estimateTokens, sum } from '../../src/core/tokens';
 import { recapOf } from '../support/recaps';
 import { FakeTavern, line, range, reply, user } from './support/fakeHost';
+import { tokens } from './support/requests';
 
 const defaults = () => openSettings(undefined).value;
 
@@ -35,13 +36,14 @@ describe('the choice between cost and memory', () => {
   ])(
     '"cheapest" keeps a full 16k chat of %i-token replies under %i a turn, recaps included, with no gap',
     async (length, most) => {
-      const prose = (n: number, tokens: number) => `${line(n)} `.repeat(90).slice(0, tokens * 4);
+      const prose = (n: number, size: number) => `${line(n)} `.repeat(90).slice(0, size * 4);
       const exchange = (n: number) => [user(prose(n, 40)), reply(`${prose(n + 1, length)}\n\n[HP: ${n}]`)];
       const tavern = new FakeTavern(
         range(0, 49).flatMap((n) => exchange(2 * n)),
         { auto_compact: true },
       );
-      Object.assign(tavern, { context: 16_084, card: 1000 });
+      tavern.context = 16_084;
+      tavern.card = tokens(1000);
       // A model that writes all the words that it is allowed.
       tavern.model = ({ prompt }) =>
         recapOf(prompt, 'Recap.', 5.5 * Number(/(?:at most|nearly) (\d+) words/.exec(prompt)![1]));
@@ -57,7 +59,7 @@ describe('the choice between cost and memory', () => {
         const { entries, injections, recallBudget } = await tavern.send();
         expect(entries.filter((entry) => !isSent(entry) && entry.reason !== 'recap')).toEqual([]);
         const texts = [...entries.filter(isSent), ...injections.filter(({ key }) => key !== 'recall')];
-        billed += tavern.card + recallBudget + sum(texts.map(({ text }) => estimateTokens(text) + 4));
+        billed += estimateTokens(tavern.card) + recallBudget + sum(texts.map(({ text }) => estimateTokens(text) + 4));
         tavern.messages.push(answered);
       }
       billed += sum(tavern.requests.map(({ prompt }) => estimateTokens(prompt)));

@@ -155,7 +155,7 @@ describe('damaged and newer data', () => {
         fc.jsonValue({ maxDepth: 2 }),
         (path, junk) => {
           const holder = { root: structuredClone(sound) };
-          path.slice(0, -1).reduce((part, key) => part[key], holder as Record<string, never>)[path.at(-1)!] =
+          path.slice(0, -1).reduce((part, key) => part[key], holder as unknown as Record<string, never>)[path.at(-1)!] =
             junk as never;
           expect(open(JSON.parse(JSON.stringify(open(holder.root).value))).damage).toEqual([]);
         },

@@ -211,7 +211,7 @@ describe('continuing', () => {
   test('a scene that the model refuses goes along as it is', async () => {
     const tavern = writeInFull(new FakeTavern(chatOf(83)));
     const { model } = tavern;
-    tavern.model = (request) => (request.prompt.includes(line(70)) ? { text: '', finish: 'filtered' } : model(request));
+    tavern.model = (request) => (request.prompt.includes(line(70)) ? { text: '', finish: 'filter' } : model(request));
     await continueStory(tavern.app);
     expect([
       tavern.messages.at(-1)?.mes.includes(line(82)),

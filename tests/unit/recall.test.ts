@@ -138,7 +138,7 @@ describe('what is quoted', () => {
       recapOf(prompt, prompt.includes('spot15x') && !prompt.includes('Borin') ? SECRET : 'So.');
     await compactNow(tavern.app);
     await tavern.settled();
-    expect((await previewPlan(tavern.app, tavern.chat)).memory).not.toContain('Borin');
+    expect((await previewPlan(tavern.app, tavern.chat)).memoryText).not.toContain('Borin');
     const { passages, text } = await tavern.ask();
     expect(passages.find((passage) => passage.text.includes(SECRET))?.index).toBe(10);
     expect(text).toContain(`Summary: ${SECRET}`);
