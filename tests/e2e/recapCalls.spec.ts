@@ -1,5 +1,5 @@
 import { blocksIn, expect, story, test, userMessage, type Tavern } from '../support';
-import { answer, compact, configure, status, topDialog, withSeason } from './helpers';
+import { answer, compact, configure, report, status, topDialog, withSeason } from './helpers';
 
 const script = (findRegex: string, fields: object) => ({
   id: findRegex,
@@ -63,7 +63,8 @@ test('a recap reads what the chat model would, and no role-play setting reaches 
     if (/backends\/.*\/generate/.test(request.url())) posted.push(request.postDataJSON() as Record<string, unknown>);
   });
 
-  // The host's own Regex engine has run the macro by now, for the chat's request.
+  // Planning the chat's request runs the host's own Regex engine once, and that runs the macro.
+  await report(tavern);
   await tavern.command('/flushvar ran');
   const { text, body, maxTokens } = await callThrough(tavern, '', 24);
   expect

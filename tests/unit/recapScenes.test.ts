@@ -82,6 +82,12 @@ test('failed scenes move with their messages when earlier ones are deleted', asy
   expect(failures()).toMatchObject([moved[1]]);
 });
 
+test('a model that echoes the prompt, form and all, has written no recap', async () => {
+  const tavern = new FakeTavern(chatOf(41));
+  tavern.model = ({ prompt }) => prompt;
+  await expect(compactNow(tavern.app)).rejects.toThrow('no shorter');
+});
+
 describe('further tries', () => {
   test('a rate limit and a bad reply do not use up each other’s', async () => {
     const tavern = new FakeTavern(chatOf(41));

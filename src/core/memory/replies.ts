@@ -111,16 +111,20 @@ function isTooLong(text: string, source: Source): boolean {
   if (size < input) return false;
   // Recaps are merged only to save room, and have no speakers.
   if (source.speakers.length === 0 || input > SHORT_SCENE.tokens) return true;
-  const isEcho = source.text.split('\n').every((line) => text.includes(line));
-  return isEcho || size > Math.max(input * SHORT_SCENE.growth, SHORT_SCENE.leastAllowed);
+  return size > Math.max(input * SHORT_SCENE.growth, SHORT_SCENE.leastAllowed);
 }
+
+/** Whether the whole source came back. An echo of the prompt ends with the form, which would pass for the recap. */
+const isEcho = (answer: string, source: Source): boolean =>
+  source.text.split('\n').every((line) => answer.includes(line.trim()));
 
 /** The recap in a reply. Throws a `ModelError` unless it is whole and about its source. */
 export function readRecap(reply: ModelReply, asked: Asked): Written {
   const answer = unwrapped(readAnswer(wholeText(reply)));
   const layout = asked.titled ? readLayout(answer) : { text: answer };
   if (!/[\p{L}\p{N}]/u.test(layout.text)) throw new BadReply(t`The model's reply was empty.`, true);
-  if (isTooLong(layout.text, asked)) throw new BadReply(t`The model's reply was no shorter than its input.`);
+  if (isEcho(answer, asked) || isTooLong(layout.text, asked))
+    throw new BadReply(t`The model's reply was no shorter than its input.`);
   // A model may balk only when it comes to the facts, and its record is then not the whole of the scene either.
   const facts = layout.facts?.join('\n') ?? '';
   const balks = /\bI\b/.test(facts) ? wrongVoiceOf(facts, asked, overlapOf(facts, asked)) : undefined;
