@@ -116,7 +116,7 @@ function isTooLong(text: string, source: Source): boolean {
 
 /** Whether the whole source came back. An echo of the prompt ends with the form, which would pass for the recap. */
 const isEcho = (answer: string, source: Source): boolean =>
-  source.text.split('\n').every((line) => answer.includes(line.trim()));
+  answer.length >= source.text.length && source.text.split('\n').every((line) => answer.includes(line.trim()));
 
 /** The recap in a reply. Throws a `ModelError` unless it is whole and about its source. */
 export function readRecap(reply: ModelReply, asked: Asked): Written {
