@@ -3,7 +3,9 @@ import { dirname, join } from 'node:path';
 import { blocksIn, expect, proseOf, story, test, type Tavern } from '../support';
 import { authorsNote } from '../support/lore';
 import { LOREBOOK, peer } from '../support/peers';
-import { compact, expectToast, recalled, report, SEASON, sent, status } from './helpers';
+import { answer, compact, expectToast, openWindow, recalled, report, SEASON, sent, status } from './helpers';
+
+const MACROS = 'Mine {{setvar::ran::1}} {{char}} <USER> $& too.';
 
 const times = (text: string, part: string) => text.split(part).length - 1;
 const accept = (tavern: Tavern, label: string) => tavern.page.locator('.winnow-offer', { hasText: label }).click();
@@ -119,30 +121,28 @@ test('an imported memory stands once where {{winnow_memory}} is, and runs no mac
       },
       { position, main },
     );
-  const importing = (text: string) =>
+  const choose = (text: string) =>
     tavern.page
-      .evaluate((text) => {
-        const { variables } = window.probe.context() as unknown as {
-          variables: { local: { set(...a: string[]): void } };
-        };
-        variables.local.set('file', text);
-      }, text)
-      .then(() => tavern.command('/getvar file | /recap-import quiet=true'));
+      .locator('#winnow_import_memory')
+      .setInputFiles({ name: 'memory.json', mimeType: 'application/json', buffer: Buffer.from(text) });
 
   const v1 = readFileSync('tests/fixtures/formats/v1/memory.json', 'utf8');
-  await expect(importing(v1.slice(0, 300))).rejects.toThrow('cut off');
+  await openWindow(tavern, 'story');
+  await choose(v1.slice(0, 300));
+  await expectToast(tavern, /cut off/);
+  await choose(' '.repeat(11 * 2 ** 20));
+  await expectToast(tavern, /too large/);
   await expect(tavern.command('/recap-import {"spec": "chara_card_v2"}')).rejects.toThrow('not a Winnow memory export');
-  expect(await importing(v1.replace('Mine.', 'Mine {{setvar::ran::1}} {{char}} <USER> $& too.'))).toEqual({
-    imported: 16,
-  });
+  expect((await status(tavern)).chapters).toEqual([]);
+  await choose(`\ufeff${v1.replace('Mine.', () => MACROS)}`);
+  await expectToast(tavern, /story before this chat: 16/);
+  await answer(tavern);
   expect(await tavern.command('/recap-export | /recap-import quiet=true')).toEqual({ imported: 0 });
   await tavern.command('/fact-add quiet=true Odo owes a goose.');
 
   const send = async () => {
     const text = (await tavern.send('Go on.')).text.replaceAll('\u200b', '');
-    expect(
-      ['[Compressed', 'Mine {{setvar::ran::1}} {{char}} <USER> $& too.', 'a goose'].map((part) => times(text, part)),
-    ).toEqual([1, 1, 1]);
+    expect(['[Compressed', MACROS, 'a goose'].map((part) => times(text, part))).toEqual([1, 1, 1]);
     return text;
   };
   await setUp(-1, 'First<{{winnow_memory}}> Second<{{winnow_memory}}>');
