@@ -236,7 +236,8 @@ test('macros and markup in messages and recaps stay text @main', async ({ tavern
   await tavern.command('/flushvar a | /flushvar b');
   tavern.model.on('recap', ({ text }) => recapOf(text, `They said ${hostile}`));
   await compact(tavern);
-  expect(tavern.model.of('recap')[0].text).toContain(hostile);
+  // `<USER>` is the old spelling of `{{user}}`, and a recap reads the name, as the chat model does.
+  expect(tavern.model.of('recap')[0].text).toContain(hostile.replace('<USER>', 'Rowan'));
   expect((await tavern.send('Onward.')).text.replaceAll('\u200b', '')).toContain(`They said ${hostile}`);
   await openWindow(tavern, 'story');
   await expect(tavern.page.locator('.winnow-recap').first()).toContainText(hostile);

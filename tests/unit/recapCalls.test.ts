@@ -85,7 +85,7 @@ describe('what a recap reads', () => {
     tavern.cast = { user: 'Rowan', persona: '', characters };
     tavern.app.store.changeState(tavern.chat, { disabled_characters: ['Odo'] });
     await write(tavern, {});
-    expect(tavern.requests[0].prompt.match(/\w+ keeps bees/g)).toEqual(['Mira keeps bees']);
+    expect(tavern.requests[0].prompt.match(/^About .*|.*keeps bees.*/gm)).toEqual(['About Mira: Mira keeps bees.']);
   });
 });
 

@@ -29,10 +29,10 @@ export const namesOf = ({ user, characters }: Cast): Names => ({
 
 /** @param switchedOff Names that the user keeps out of memory. Their cards would bring them into a recap. */
 export function whoIsWho(cast: Cast, switchedOff: readonly string[]): WhoIsWho {
-  const names = namesOf(cast);
-  const described = cast.characters.filter(
-    ({ name, description }) => description.trim() !== '' && !switchedOff.includes(name),
-  );
+  const characters = cast.characters.filter(({ name }) => !switchedOff.includes(name));
+  // A prompt's `char` is never empty, even when everyone is switched off.
+  const names = namesOf(characters.length > 0 ? { ...cast, characters } : cast);
+  const described = characters.filter(({ description }) => description.trim() !== '');
   const share = Math.max(LEAST_MEMBER_TOKENS, DESCRIPTION_TOKENS / described.length);
   const brief = (text: string, char: string, tokens: number): string =>
     clip(
@@ -44,7 +44,7 @@ export function whoIsWho(cast: Cast, switchedOff: readonly string[]): WhoIsWho {
     );
   const lines = described.slice(0, MOST_MEMBERS).map(({ name, description }) => {
     const text = brief(description, name, share);
-    return cast.characters.length > 1 ? `${name}: ${text}` : text;
+    return characters.length > 1 ? `${name}: ${text}` : text;
   });
   return { ...names, description: lines.join('\n'), persona: brief(cast.persona, names.char, PERSONA_TOKENS) };
 }
