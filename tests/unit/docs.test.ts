@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { posix } from 'node:path';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/contentStripping/pattern';
 import { PRESETS } from '../../src/core/contentStripping/presets';
@@ -63,6 +64,23 @@ test('the architecture page matches the tree', () => {
   expect(sourceFiles().filter((path) => !folders.some((folder) => path.startsWith(`${folder}/`)))).toEqual([
     'src/index.ts',
   ]);
+});
+
+test('no folder of core depends on itself by way of others', () => {
+  const imports = new Map<string, Set<string>>();
+  for (const path of sourceFiles().filter((path) => /^src\/core\/.+\//.test(path))) {
+    const folder = path.split('/')[2];
+    const targets = Array.from(read(path).matchAll(/from '(\.[^']+)'/g), ([, to]) =>
+      posix.join(path, '..', to).split('/'),
+    );
+    const others = targets.filter((parts) => parts.length > 3 && parts[2] !== folder).map((parts) => parts[2]);
+    imports.set(folder, new Set([...(imports.get(folder) ?? []), ...others]));
+  }
+  // A set visits what is added to it while it is walked, so each grows to all that its folder reaches.
+  for (const reached of imports.values())
+    for (const other of reached) imports.get(other)?.forEach((far) => reached.add(far));
+  expect([...imports].filter(([folder, reached]) => reached.has(folder)).map(([folder]) => folder)).toEqual([]);
+  expect(imports.get('cost')).toContain('contentStripping');
 });
 
 test('the Chinese translation has every string and no other, with the same placeholders', () => {

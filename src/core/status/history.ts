@@ -1,5 +1,5 @@
 import type { ChatMessage } from '../chat/message';
-import type { Pattern } from '../contentStripping/pattern';
+import type { Pattern } from '../stored/pattern';
 import { t } from '../i18n';
 import { fieldKey, nameApart, type Field } from './fields';
 import { pathOf } from './labels';

@@ -1,6 +1,6 @@
 import type { ChatMessage } from '../chat/message';
-import type { Scan } from '../contentStripping/match';
-import type { Pattern } from '../contentStripping/pattern';
+import type { Scan } from '../scan';
+import type { Pattern } from '../stored/pattern';
 import type { Span } from '../spans';
 import { readFields, type Field } from './fields';
 import { momentOf, momentOfDateline, type Moment } from './storyTime';
