@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { importMemory } from '../../src/app/arrival/importMemory';
 import { compactNow } from '../../src/app/memory/compact';
 import { setMark } from '../../src/app/chat/marks';
 import { addPatterns } from '../../src/app/patterns/lists';
@@ -21,15 +22,15 @@ import { blocksSent, chatOf, FakeTavern, line, range, sentIndexes } from './supp
 import { read } from './support/sources';
 
 /** These files are what users have on disk. A new format gets a new folder; these are never rewritten. */
-const fixture = (name: string) => read(`tests/fixtures/formats/v1/${name}`);
+const fixture = (name: string, version = 1) => read(`tests/fixtures/formats/v${version}/${name}`);
 
-function openFixture(): FakeTavern {
+function openFixture(version = 1): FakeTavern {
   const tavern = new FakeTavern([]);
-  const [header, ...messages] = fixture('chat.jsonl')
+  const [header, ...messages] = fixture('chat.jsonl', version)
     .trim()
     .split('\n')
     .map((row) => JSON.parse(row));
-  tavern.root = { auto_recap: JSON.parse(fixture('settings.json')) };
+  tavern.root = { auto_recap: JSON.parse(fixture('settings.json', version)) };
   tavern.write('main', { messages, metadata: header.chat_metadata });
   tavern.reload();
   return tavern;
@@ -73,6 +74,36 @@ describe('version 1', () => {
     expect(settings.profiles[importProfile(settings, fixture('profile.json'))]).toMatchObject(
       JSON.parse(fixture('profile.json')).settings,
     );
+  });
+});
+
+describe('version 2', () => {
+  const json = (name: string) => JSON.parse(fixture(name, 2));
+
+  test('settings, recaps, the prologue, facts and cuts open whole', async () => {
+    const tavern = openFixture(2);
+    const plan = await tavern.send();
+    expect(tavern.notices).toEqual([]);
+    expect(tavern.app.store.settings()).toMatchObject(json('settings.json'));
+    expect(JSON.parse(exportMemory(tavern.app.memory(tavern.chat), 'json'))).toMatchObject(json('memory.json'));
+    expect(plan.memoryText).toMatch(/M13\.[^]+Day 7\) Recap 1\.[^]+My own words\./);
+    expect(tavern.injections.find(({ key }) => key === 'facts')?.text).toContain('The mill has a cellar.');
+    expect(sentIndexes(plan)).toEqual([7, 25, 26]);
+    expect(tavern.messages[2].mes).toBe(line(2));
+    await undoStrips(tavern.app);
+    expect(tavern.messages[2].mes).toBe(`${line(2)}\n\n[Time: Day 3 | Place: Mill | HP: 2]`);
+  });
+
+  test('exports import', async () => {
+    const [pattern] = json('patterns.json').patterns;
+    const { added } = importEntries(readEntries(fixture('patterns.json', 2)), []);
+    expect(added).toEqual([{ ...pattern, id: expect.any(String) }]);
+    const settings = openSettings(undefined).value;
+    const name = importProfile(settings, fixture('profile.json', 2));
+    expect(settings.profiles[name]).toMatchObject(json('profile.json').settings);
+    const tavern = new FakeTavern(chatOf(3));
+    await importMemory(tavern.app, fixture('memory.json', 2));
+    expect((await tavern.send()).memoryText).toMatch(/Chapter 1\.[^]+My own words\./);
   });
 });
 
