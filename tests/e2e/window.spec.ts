@@ -59,7 +59,8 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   await expect(message).toBeInViewport();
 
   await message.locator('.winnow-mark[data-kind="summarised"]').click();
-  const chapter = window.locator('.winnow-recap:has(> details > summary:focus)');
+  const chapter = window.locator('.winnow-recap:has(> details[open])');
+  await expect(chapter.locator('summary').first()).toBeFocused();
   await chapter.getByText('Read its messages').click();
   const [, from, to] = (/Messages (\d+)-(\d+)/.exec(await chapter.innerText()) ?? []).map(Number);
   expect(from <= 31 && 31 <= to).toBe(true);

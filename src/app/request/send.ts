@@ -41,7 +41,10 @@ function warnOnce({ host }: Winnow, session: Session, plan: Plan): void {
 function storeCuts({ host, store }: Winnow, { chat }: Session, { stored }: Plan): void {
   const { trim, cut } = store.state(chat);
   if (stored.cut.index > cut.index && store.isFirstTime('dropped')) {
-    host.notify('info', t`The context is full, so the oldest messages are left out. Compact Now recaps them instead.`);
+    host.notify(
+      'info',
+      t`The context is full, so the oldest messages are being forgotten. Compact Now recaps them instead.`,
+    );
   }
   const moved = trim.index !== stored.trim.index || trim.budget !== stored.trim.budget;
   if ((moved || cut.index !== stored.cut.index || cut.basis !== stored.cut.basis) && store.isWritable(chat)) {

@@ -68,9 +68,23 @@ function answersTo(app: Winnow, matter: Matter): Answer[] {
   }
 }
 
+const tooltips = (): Record<string, string> => ({
+  retry: t`Ask the model again`,
+  write: t`Write this recap yourself, with no model call`,
+  leave: t`Exclude these messages from memory`,
+  dismiss: t`Put this error away`,
+  resume: t`Go on writing recaps`,
+  repair: t`Have the model write the out-of-date recaps again`,
+  accept: t`Keep the recaps as they are, with no model call`,
+});
+
 export const answerButtons = (app: Winnow, matter: Matter): HTMLElement[] =>
   answersTo(app, matter).map(([name, label, work]) =>
-    button(label, () => app.attempt(work), { class: `winnow-answer-${name}`, 'data-key': `${name}:${matter.text}` }),
+    button(label, () => app.attempt(work), {
+      class: `winnow-answer-${name}`,
+      title: tooltips()[name],
+      'data-key': `${name}:${matter.text}`,
+    }),
   );
 
 export const wholeText = (matter: Matter): string =>

@@ -39,6 +39,7 @@ function showSpeakers(app: Winnow, area: HTMLElement): void {
       disabled_characters: [...off().filter((other) => other !== name), ...(on ? [] : [name])],
     });
   const disabled = off();
+  area.title = t`Recaps do not read the messages of an unticked character`;
   fill(
     area,
     ...names.map((name) =>

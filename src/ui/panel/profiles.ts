@@ -44,7 +44,9 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
     store.saveState(chat, { profile: name && store.changeSettings((settings) => bindingFor(settings, name)) });
 
   const mismatch = h('div');
-  const use = button(t`Use it in this chat`, () => app.attempt(() => useInChat(app.requireChat(), chosen.value)));
+  const use = button(t`Use it in this chat`, () => app.attempt(() => useInChat(app.requireChat(), chosen.value)), {
+    title: t`Put the chosen profile in force for the open chat`,
+  });
   fill(find(panel, 'div', 'winnow_profile_mismatch'), mismatch, use);
   const showMismatch = (inForce: string): void => {
     const name = chosen.value;

@@ -16,8 +16,10 @@ function draw(app: Winnow, { id, type, title, status, error }: Operation): HTMLE
       h(
         'span',
         { class: 'winnow-actions' },
-        status === 'failed' && button(t`Retry`, () => app.queue.retry(id), { 'data-key': `retry:${id}` }),
+        status === 'failed' &&
+          button(t`Retry`, () => app.queue.retry(id), { title: t`Run it again`, 'data-key': `retry:${id}` }),
         button(status === 'failed' ? t`Dismiss` : t`Cancel`, () => app.queue.cancel(id), {
+          title: status === 'failed' ? t`Put this error away` : t`Stop it. What is finished stays`,
           'data-key': `cancel:${id}`,
         }),
       ),

@@ -27,15 +27,21 @@ interface Preview {
 
 const runKey = ({ from }: Run): string => `run:${from}`;
 
+function describeRun({ from, to, reason, stripped }: Run): string {
+  if (from === to) return describeReason(stripped > 0 ? 'stale_blocks' : reason);
+  if (stripped > 0) return t`Old status blocks are stripped from ${stripped} of them.`;
+  if (reason === 'recap') return t`Recaps are sent in their place.`;
+  return reason === 'context_full' ? t`The context is full, and no recap stands for them.` : describeReason(reason);
+}
+
 function runRow(rows: RowSpec, { plan, report }: Preview, run: Run): HTMLElement {
-  const { from, to, fate, reason, stripped } = run;
+  const { from, to, fate } = run;
   const tokens = sum(report.messages.slice(from, to + 1).map((message) => message.tokens));
   const first = plan.entries[from];
-  const why = stripped > 0 ? t`Old status blocks are stripped from ${stripped} of them.` : describeReason(reason);
   const summary = [
     h('b', {}, from === to ? t`Message ${from}` : t`Messages ${formatRange(run)}`),
     fateTag(fate),
-    h('span', { class: 'winnow-hint' }, why, tokens > 0 && ` ${t`Tokens: ${tokens}`}`),
+    h('span', { class: 'winnow-hint' }, describeRun(run), tokens > 0 && ` ${t`Tokens: ${tokens}`}`),
     first && snippet(shownText(first)),
   ];
   const messages = (): HTMLElement[] => [
