@@ -31,6 +31,21 @@ async function openTab(button: string): Promise<Reading> {
   return { ...reading, rows: document.querySelectorAll('.winnow-window li').length };
 }
 
+/** Runs in the page: the same for one of SillyTavern's dialogs with nothing of Winnow's in it. */
+async function openBareDialog(): Promise<Reading> {
+  type Popup = { dlg: HTMLElement; show(): Promise<unknown>; completeCancelled(): Promise<unknown> };
+  const host = window.probe.context() as unknown as { Popup: new (text: string, type: number) => Popup };
+  let popup: Popup | undefined;
+  const reading = await window.meter.watchHolds(async () => {
+    popup = new host.Popup('Nothing', 1);
+    void popup.show();
+    do await new Promise((end) => setTimeout(end));
+    while (!popup.dlg.clientHeight);
+  });
+  await popup?.completeCancelled();
+  return { ...reading, rows: 0 };
+}
+
 /** Runs in the page: from the keystroke until the results have been drawn and laid out. */
 async function searchFor(text: string): Promise<Reading> {
   const box = document.querySelector<HTMLInputElement>('.winnow-story input');
@@ -62,11 +77,11 @@ async function elementsForAChange(): Promise<number> {
   return made;
 }
 
-const rowOf = (name: string, readings: Reading[], target: number): string[] => [
+const rowOf = (name: string, readings: Reading[], target?: number): string[] => [
   name,
   `${figure(readings[0]?.totalMs ?? NaN)} ms`,
   `${figure(median(readings.map(({ totalMs }) => totalMs)))} ms`,
-  `${target} ms`,
+  target ? `${target} ms` : '',
   `${figure(Math.max(...readings.map(({ longestHoldMs }) => longestHoldMs)))} ms`,
   figure(readings[0]?.rows ?? NaN),
 ];
@@ -83,7 +98,9 @@ export async function measureWindow({ page }: Tavern): Promise<void> {
   };
   const neverOpened = await page.evaluate(elementsForAChange);
 
-  const rows: string[][] = [];
+  const bare: Reading[] = [];
+  for (let run = 0; run < RUNS; run++) bare.push(await page.evaluate(openBareDialog));
+  const rows = [rowOf("An empty dialog of SillyTavern's", bare)];
   for (const [name, button] of Object.entries(TABS)) {
     const readings: Reading[] = [];
     for (let run = 0; run < RUNS; run++) {
@@ -116,7 +133,7 @@ export async function benchWindow({ software, encode, trial }: Lab): Promise<voi
 ## The window
 
 ${software}, ${figure(LONG)} messages of the cost benchmark's kind and a full memory.
-Times are by the clock, so they include SillyTavern's dialog and its tokenizer, which are not Winnow's own work.`);
+Times are by the clock, so opening a tab includes SillyTavern's dialog (the first row) and its tokenizer.`);
   await trial('the window', async (tavern) => {
     await openChat(tavern, messages, WINNOW, metadata);
     await measureWindow(tavern);

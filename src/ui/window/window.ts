@@ -87,6 +87,8 @@ export function showWindow(app: Winnow, first = lastShown, message?: number): vo
     if (!tab || !session.chat.isOpen()) return;
     if (readsWanted++ > 0) return;
     try {
+      // In a task of its own, so that the window opens and the tab turns before a long chat is read.
+      await app.host.sleep(0, session.signal);
       const draw = await tab.read();
       if (tab === shown && session.chat.isOpen()) {
         draw();
