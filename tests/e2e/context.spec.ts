@@ -132,7 +132,7 @@ test('a budget too small for the pins and the last exchange warns, and sends the
     await page.locator(`.mes[mesid="${index}"] .extraMesButtonsHint`).click();
     await page.locator(`.mes[mesid="${index}"] .winnow-button-options`).click();
     await page.locator('#winnow_range').fill(range);
-    await page.getByLabel(label).check();
+    await page.locator('.winnow-message-options').getByLabel(label).check();
     await answer(tavern);
   };
   // Just after a chat loads, SillyTavern clicks its text box, which closes any open menu.

@@ -240,7 +240,9 @@ test('macros and markup in messages and recaps stay text @main', async ({ tavern
   expect(tavern.model.of('recap')[0].text).toContain(hostile.replace('<USER>', 'Rowan'));
   expect((await tavern.send('Onward.')).text.replaceAll('\u200b', '')).toContain(`They said ${hostile}`);
   await openWindow(tavern, 'story');
-  await expect(tavern.page.locator('.winnow-recap').first()).toContainText(hostile);
+  const recap = tavern.page.locator('.winnow-recap').first();
+  await recap.locator('summary').first().click();
+  await expect(recap).toContainText(hostile);
   expect([await tavern.command('/getvar a'), await tavern.command('/getvar b')]).toEqual(['', '']);
   expect(await tavern.page.title()).not.toBe('ran');
 });
