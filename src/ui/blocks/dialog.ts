@@ -97,7 +97,7 @@ export function showFindBlocks(app: Winnow, options: FindOptions = {}): void {
     return [
       hint(
         app.store.settings().content_stripping.apply_to_messages
-          ? t`Old copies of the blocks that you tick will no longer be sent, and will be stripped from the saved chat too.`
+          ? t`Old copies of the blocks that you tick will no longer be sent. Stripping the saved chat takes them out too.`
           : t`Old copies of the blocks that you tick will no longer be sent. Your chat does not change.`,
       ),
       row(scopeField, add),
