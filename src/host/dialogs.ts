@@ -32,9 +32,9 @@ const paragraph = (text: string): HTMLElement => Object.assign(document.createEl
 
 export const confirm = (text: string, accept = t`Yes`): Promise<boolean> => showDialog(paragraph(text), accept).result;
 
-export async function askText(question: string, value = ''): Promise<string | undefined> {
+export async function askText(question: string, value = '', okButton?: string): Promise<string | undefined> {
   const { Popup, POPUP_TYPE } = context();
-  const answer = await new Popup(paragraph(question), POPUP_TYPE.INPUT, value, {}).show();
+  const answer = await new Popup(paragraph(question), POPUP_TYPE.INPUT, value, { okButton }).show();
   return typeof answer === 'string' ? answer.trim() : undefined;
 }
 

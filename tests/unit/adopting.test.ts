@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { adopt } from '../../src/app/arrival/adopt';
+import { tellOfDoubles } from '../../src/app/arrival/doubles';
 import { adoptByHand, includeHidden, makeOffers } from '../../src/app/arrival/offers';
 import { compactNow, repairMemory } from '../../src/app/memory/compact';
 import { acceptMemory } from '../../src/app/memory/edit';
@@ -46,6 +47,19 @@ test.each(TOOLS)('%s is adopted as listed, once, with no call and none of its da
   const plan = await tavern.send();
   expect([plan.recaps.map(({ recap }) => recap.text), forgotten(plan)]).toEqual([chapters.map(({ text }) => text), []]);
   expect(tavern.requests).toEqual([]);
+});
+
+test.each([
+  ['qvink', 'qvink_memory_long'],
+  ['summaryception', 'summaryception'],
+])('the user is told once that %s still sends what was adopted', async (tool, key) => {
+  const { tavern } = sample(tool);
+  tavern.host.isInjected = (asked) => asked === key;
+  await tellOfDoubles(tavern.app, tavern.app.session!);
+  expect(tavern.notices).toEqual([]);
+  await adoptByHand(tavern.app, undefined, true);
+  await tellOfDoubles(tavern.app, tavern.app.session!);
+  expect(tavern.notices).toEqual([expect.stringContaining('still sends its summaries')]);
 });
 
 test('a chat with no summaries adopts none', async () => {

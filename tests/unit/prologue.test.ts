@@ -208,6 +208,15 @@ describe('continuing', () => {
     expect([plan.memoryText.includes('Odo owes a goose.'), told(plan)]).toEqual([true, chapterTexts(tavern)]);
   });
 
+  test('an out-of-date chapter of messages that have been hidden goes along, marked', async () => {
+    const tavern = await compacted(61);
+    const [{ text, to }] = statusOf(tavern).chapters;
+    for (const message of tavern.messages.slice(0, to + 1)) message.is_system = true;
+    tavern.messages[3].mes = 'The key is a ring now.';
+    await continueStory(tavern.app);
+    expect(statusOf(tavern).chapters[0]).toMatchObject({ text, doubt: expect.stringContaining('out of date') });
+  });
+
   test('a scene that the model refuses goes along as it is', async () => {
     const tavern = writeInFull(new FakeTavern(chatOf(83)));
     const { model } = tavern;

@@ -29,8 +29,13 @@ export interface Untold {
 }
 
 export function untoldBefore(memory: Memory, { messages }: OpenChat, end: number): Untold {
-  // The model's own chapters are written again when they are out of date. The user's and another tool's are not.
-  const chapters = memory.chapters.filter(({ valid, recap }) => valid || (recap.edited ?? recap.adopted));
+  const isMostlyHidden = ({ from, to }: Range): boolean =>
+    messages.slice(from, to + 1).filter((message) => message.is_system).length * 2 > to - from + 1;
+  // A chapter that is out of date is written again, unless it is the user's or another tool's, or the only telling left.
+  const chapters = memory.chapters.filter(
+    ({ valid, recap, from, to }) =>
+      valid || (recap.edited ?? recap.adopted ?? (!recap.stale && isMostlyHidden({ from, to }))),
+  );
   const open = openScenes({ ...memory, chapters }, messages, end);
   const gaps = new Set(gapsBetweenLines(open, memory, messages));
   return {

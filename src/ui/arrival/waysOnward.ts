@@ -19,6 +19,8 @@ const SETTLE_MS = 500;
 async function continueByHand(app: Winnow, chat: OpenChat): Promise<void> {
   const name = await askText(
     t`The new chat starts with this one's memory, facts, pins, current blocks and last exchange. Messages that have no recap yet get one first. Name it, or leave this empty:`,
+    '',
+    t`Make the new chat`,
   );
   if (name === undefined) return;
   assertOpen(chat);
