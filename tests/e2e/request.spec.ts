@@ -1,7 +1,7 @@
 import { blocksIn, expect, proseOf, story, test, type Message, type ModelRequest, type Tavern } from '../support';
 import { authorsNote, LORE_AT, writeLore } from '../support/lore';
 import { hashOf, mark, prose } from '../support/prose';
-import { compact, configure, expectToast, range, report, sent, withSeason, type Report } from './helpers';
+import { compact, configure, editMessage, expectToast, range, report, sent, withSeason, type Report } from './helpers';
 
 const HEADER = '[Compressed Conversation History]';
 const OPENAI_FRAMING = 4;
@@ -134,6 +134,7 @@ test('the report follows Regex scripts, a count of newest messages and memory in
       promptOnly: true,
     },
   ];
+  regex.push({ ...regex[0], id: 'v', findRegex: '/^One\\.$/', replaceString: 'One.{{setvar::seen::yes}}' });
   await tavern.open({
     messages,
     settings: { extension_settings: { regex } },
@@ -146,6 +147,13 @@ test('the report follows Regex scripts, a count of newest messages and memory in
   expect(told.messages[57]).toMatchObject({ state: 'omitted', reason: expect.stringContaining('Regex') });
   expect(told.messages[4].reason).toContain('skipped');
   expect(tavern.model.of('recap').flatMap((request) => sent(request, messages))).not.toContain(4);
+
+  // A report runs the scripts too, and must not leave behind what their macros set.
+  await tavern.command('/setvar key=seen no');
+  await editMessage(tavern, 59, 'One.');
+  await report(tavern);
+  expect(await tavern.command('/getvar seen')).toBe('no');
+  await editMessage(tavern, 59, messages[59].mes);
 
   await configure(tavern, { 'context_budget.keep_last_messages': 10 });
   await sendAsReported(tavern, 'Two.');

@@ -4,22 +4,21 @@ import type { ChatMessage } from '../../core/chat/message';
 import { loreKey, type LoreEntry, type LoreScan } from '../../core/cost/steadyLore';
 import { context } from '../context';
 import { NOTE_KEY } from './restParts';
+import { rememberVariables } from './variables';
 
 /** Asks World Info itself, in a dry run, and takes back what such a run still changes. */
 export async function likelyLore(
   messages: readonly Pick<ChatMessage, 'name' | 'mes'>[],
 ): Promise<string[] | undefined> {
   if (script.isGenerating()) return undefined;
-  const { chatMetadata, extensionSettings, extensionPrompts } = context();
+  const { extensionPrompts } = context();
   // It runs the entries' macros, and writes entries into the author's note.
-  const before = structuredClone([chatMetadata.variables, extensionSettings.variables]);
+  const restoreVariables = rememberVariables();
   const note = extensionPrompts[NOTE_KEY];
   const scanned = messages.map(({ name, mes }) => (worldInfo.world_info_include_names ? `${name}: ${mes}` : mes));
   const found = await worldInfo.getWorldInfoPrompt(scanned.reverse(), script.getMaxContextSize(), true);
   if (script.isGenerating()) return undefined;
-  if (JSON.stringify([chatMetadata.variables, extensionSettings.variables]) !== JSON.stringify(before)) {
-    [chatMetadata.variables, extensionSettings.variables] = before;
-  }
+  restoreVariables();
   if (note) extensionPrompts[NOTE_KEY] = note;
   return [
     found.worldInfoBefore,

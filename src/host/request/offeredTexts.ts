@@ -4,9 +4,13 @@ import * as engine from '/scripts/extensions/regex/engine.js';
 import { textOf, type ChatMessage } from '../../core/chat/message';
 import { context } from '../context';
 import { pacer } from '../timing';
+import { rememberVariables } from './variables';
 
 /** A depth past this, such as 9999, stands for "all". Heeding it would run the scripts on the whole chat every turn. */
 const DEEPEST_BOUND = 2000;
+
+/** Any macro but those that a script uses for its match and the two names. */
+const MACRO = /\{\{(?!(?:match|user|char)\}\})/i;
 
 interface Titled {
   title?: string;
@@ -41,13 +45,16 @@ function outgoingScripts(): (message: ChatMessage, depth: number) => string {
   const scripts = JSON.stringify([active, context().extensionSettings.disabledExtensions]);
   const bounds = active.flatMap(({ minDepth, maxDepth }) => [Number(minDepth) || 0, (Number(maxDepth) || 0) + 1]);
   const deepest = Math.max(0, ...bounds.filter((bound) => bound <= DEEPEST_BOUND));
+  const writesMacros = active.some(({ replaceString }) => MACRO.test(String(replaceString)));
   return (message, realDepth) => {
     const saved = textOf(message);
     const depth = Math.min(realDepth, deepest);
     const last = known.get(message);
     if (last?.saved === saved && last.depth === depth && last.scripts === scripts) return last.text;
     const placement = engine.regex_placement[message.is_user ? 'USER_INPUT' : 'AI_OUTPUT'];
+    const restoreVariables = writesMacros || MACRO.test(saved) ? rememberVariables() : undefined;
     const text = engine.getRegexedString(saved, placement, { isPrompt: true, depth: realDepth });
+    restoreVariables?.();
     known.set(message, { saved, scripts, depth, text });
     return text;
   };
