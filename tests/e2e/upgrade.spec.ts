@@ -2,6 +2,7 @@ import { unzipSync } from 'fflate';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { blocksIn, expect, statusBlock, story, test, type Tavern } from '../support';
+import { recapOf } from '../support/recaps';
 import { copyShipped } from '../support/shipped';
 import { answer, compact, configure, range, sent, status, texts, topDialog, type Status } from './helpers';
 
@@ -56,14 +57,23 @@ async function surface(tavern: Tavern): Promise<string[]> {
   return [...inPage, ...keys.flatMap(([name, value]) => Object.keys(value).map((key) => `${name}.${key}`))];
 }
 
-const recapsOf = ({ chapters, sections, longTerm }: Status) => [...chapters, ...sections, ...(longTerm ? [longTerm] : [])];
+const recapsOf = ({ chapters, sections, longTerm }: Status) => [
+  ...chapters,
+  ...sections,
+  ...(longTerm ? [longTerm] : []),
+];
 
 test('what the first release stored opens whole, and what scripts used in it still answers', async ({ tavern }) => {
   test.slow();
   const { page } = tavern;
+  tavern.model.on('recap', ({ text }, call) => recapOf(text, `Part ${call}.`, 600));
   await tavern.open({ messages, context: 3000, extension: false, prepare: installRelease });
   await tavern.command('/strip-patterns quiet=true preset status-line');
-  await configure(tavern, { 'content_stripping.apply_to_messages': true, 'context_budget.max_prompt_tokens': 250, keep_recent_messages: 8 });
+  await configure(tavern, {
+    'content_stripping.apply_to_messages': true,
+    'context_budget.max_prompt_tokens': 150,
+    keep_recent_messages: 8,
+  });
   const drawer = await tavern.openDrawer();
   await drawer.locator('details').evaluateAll((all) => all.forEach((each) => each.setAttribute('open', '')));
   await drawer.locator('#winnow_profile_save').click();
@@ -85,7 +95,13 @@ test('what the first release stored opens whole, and what scripts used in it sti
   const stored = () => tavern.settingsFile().then((file) => file.extension_settings.auto_recap);
   await expect.poll(stored).toMatchObject({ version: 1, profiles: { Quiet: {} } });
   const settings = await stored();
-  expect(blocksIn(texts((await tavern.chatFile()).messages).map(({ mes }) => mes).join())).toHaveLength(1);
+  expect(
+    blocksIn(
+      texts((await tavern.chatFile()).messages)
+        .map(({ mes }) => mes)
+        .join(),
+    ),
+  ).toHaveLength(1);
 
   const folder = join(tavern.server.userDir, 'extensions/winnow');
   rmSync(folder, { recursive: true });
