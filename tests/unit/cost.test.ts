@@ -243,6 +243,14 @@ describe('lore', () => {
     expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual(['Lore 0 at 0']);
   });
 
+  test("from one group member's book keeps its place while another member speaks", async () => {
+    const tavern = connected('custom', 'local', { cache: { steady_lore: true } });
+    const own = loreIn((await play(tavern, 3, { lorebook }, () => ' key0;')).at(-1)!);
+    expect(own).toHaveLength(1);
+    expect(loreIn(await playTurn(tavern, { lorebook: [entry(9, { world: 'other' })] }, ' key0;'))).toEqual([]);
+    expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual(own);
+  });
+
   test('keeps to the budget, and lets go of an entry that is switched off', async () => {
     const tavern = connected('custom', 'local', { cache: { steady_lore: true } });
     const counts = (await play(tavern, 10, { lorebook, loreBudget: 160 }, mention)).map(

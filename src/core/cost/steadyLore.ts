@@ -72,7 +72,9 @@ export async function holdLore(
   if (!earlier) return holdAfresh(scan);
   const newest = plan.entries.findLast(isInHistory)?.index ?? 0;
   const holdable = new Map(scan.all.filter(canHold).map((entry) => [loreKey(entry), entry]));
-  const kept = earlier.filter(({ key, index }) => holdable.has(key) && index <= newest);
+  // In a group, the book of a member who is not speaking is missing from the scan, and is back with their turn.
+  const inUse = new Set(scan.all.map(loreKey));
+  const kept = earlier.filter(({ key, index }) => (holdable.has(key) || !inUse.has(key)) && index <= newest);
   const isHeld = new Set(kept.map(({ key }) => key));
   const added = scan.active.map(loreKey).filter((key) => holdable.has(key) && !isHeld.has(key));
   const called = new Set(scan.active.map(loreKey));
