@@ -67,11 +67,14 @@ export async function findCut(
   let counted = rules.spent;
   let afterStep = chat.length;
   let heldFits = true;
+  /** The tokens of the request if the cut stays where it is. */
+  let ifHeld = counted;
   for (const entry of movable.toReversed()) {
-    if (entry.index < held && heldFits && rules.steady && counted >= worthHolding) {
+    if (entry.index < held && heldFits && rules.steady && ifHeld >= worthHolding) {
       return { index: Math.min(held, floor), counted };
     }
     counted += await cost(entry);
+    if (entry.index >= held) ifHeld = counted;
     if (counted <= limit * refill) afterStep = entry.index;
     if (counted > limit && entry.index >= held) heldFits = false;
     if (counted > (rules.limitUncut ?? limit)) {
