@@ -78,10 +78,17 @@ export interface Context {
   onlineStatus: string;
   maxContext: number;
   streamingProcessor?: { isFinished: boolean; messageId: number } | null;
-  chatCompletionSettings: { openai_max_context: number; names_behavior: number; inline_image_quality: string } & Record<
+  chatCompletionSettings: {
+    openai_max_context: number;
+    names_behavior: number;
+    inline_image_quality: string;
+    continue_prefill: boolean;
+  } & Record<
     | 'chat_completion_source'
     | 'custom_url'
     | 'custom_prompt_post_processing'
+    | 'impersonation_prompt'
+    | 'continue_nudge_prompt'
     | 'new_chat_prompt'
     | 'new_group_chat_prompt'
     | 'group_nudge_prompt',

@@ -4,7 +4,8 @@ import { addFact } from '../../src/app/facts';
 import { setMark } from '../../src/app/chat/marks';
 import { compactNow } from '../../src/app/memory/compact';
 import { reportNextRequest } from '../../src/app/request/report';
-import { loreChosen } from '../../src/app/request/send';
+import { previewDraft } from '../../src/app/request/planner';
+import { loreChosen, prepareSend } from '../../src/app/request/send';
 import { countDropped } from '../../src/core/context/arrival';
 import { isSent, type Entry } from '../../src/core/context/entry';
 import type { Plan } from '../../src/core/context/plan';
@@ -46,6 +47,39 @@ describe('a full context', () => {
     tavern.context = 8000;
     expect(firstSent(await tavern.send())).toBe(0);
     expect(tavern.app.store.state(tavern.chat).cut).toEqual({ index: 0, first: '', basis: '' });
+  });
+
+  test.each([
+    ['the context', {}, 4000],
+    ['max_chat_tokens', { max_chat_tokens: 2000 }, 2000],
+  ])('under %s, older messages return when the newer are deleted or branched off', async (_, context_budget, limit) => {
+    const tavern = new FakeTavern(chatOf(600), { context_budget, ...unrecalled });
+    const first = firstSent((await build(tavern)).plan);
+    tavern.messages.splice(-6);
+    expect(firstSent((await build(tavern)).plan)).toBe(first);
+    tavern.messages.splice(first + 3);
+    const { plan, size } = await playTurn(tavern);
+    expect(size).toBeGreaterThan(limit * 0.4);
+    expect(firstSent((await build(tavern)).plan)).toBe(firstSent(plan));
+  });
+
+  test('older messages return when a large card is made small', async () => {
+    const tavern = new FakeTavern(chatOf(600), unrecalled);
+    tavern.card = tokens(3000);
+    await playTurn(tavern);
+    tavern.card = '';
+    expect((await build(tavern)).size).toBeGreaterThan(tavern.context * 0.7);
+  });
+
+  test('an instruction that only this request carries gets its room, and leaves the cut where it was', async () => {
+    const tavern = new FakeTavern(chatOf(400), unrecalled);
+    await pin(tavern, 3);
+    const usual = sentIndexes((await build(tavern)).plan);
+    const draft = { ...(await previewDraft(tavern.app, tavern.chat)), instruction: tokens(2000) };
+    const plan = await prepareSend(tavern.app, tavern.app.requireSession(), () => draft, true);
+    expect(firstSent(plan)).toBe(3);
+    expect(sum(plan.entries.filter(isSent).map(({ text }) => estimateTokens(text)))).toBeLessThan(2000);
+    expect(sentIndexes((await build(tavern)).plan)).toEqual(usual);
   });
 
   test('a chat that just fits is not trimmed to make room for recall', async () => {

@@ -19,6 +19,8 @@ export interface Draft {
   texts: readonly (string | undefined)[];
   /** The user message that is still to be added. */
   coming?: ChatMessage;
+  /** What the host adds to this one request: a script's prompt, or its own to impersonate or continue. */
+  instruction?: string;
   contextSize: number;
 }
 
@@ -42,7 +44,8 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry
   await prepareCheck(store.state(chat), messages, host.pacer());
   const matched = await matchOutgoing(app, store.patterns(chat), messages, draft.texts, hurry);
   if (!hurry?.aborted) await gauge.measuring;
-  const rest = await gauge.read(host.restParts(), host.tokenizer(), contextSize, count);
+  const usual = await gauge.read(host.restParts(), host.tokenizer(), contextSize, count);
+  const rest = { ...usual, tokens: usual.tokens + (draft.instruction ? await count(draft.instruction) : 0) };
   const typedTokens = coming?.mes ? await app.count(coming.mes, coming) : 0;
 
   const state = store.state(chat);

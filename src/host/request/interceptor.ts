@@ -17,23 +17,38 @@ import { readWire, withMarks, type WireMessage } from '../cost/wire';
 import { openChat } from '../openChat';
 import { inspectRequest, type GenerateData, type TextParts } from './builtRequest';
 import { Offer, type Copy } from './offer';
+import { instructionFor } from './restParts';
 
 type Interceptor = (copies: Copy[], contextSize: number, abort: (now: boolean) => void, type?: string) => Promise<void>;
 
 const kindOf = (type: string | undefined): RequestKind =>
   type === 'swipe' || type === 'regenerate' || type === 'continue' ? type : 'reply';
 
-async function plan(app: Winnow, session: Session, copies: Copy[], contextSize: number, type?: string): Promise<Offer> {
+/** What the host was asked to generate. `prompt` is that of a script or another extension. */
+interface Asked {
+  type: string | undefined;
+  prompt: string | undefined;
+}
+
+async function plan(
+  app: Winnow,
+  session: Session,
+  copies: Copy[],
+  contextSize: number,
+  { type, prompt = '' }: Asked,
+): Promise<Offer> {
   const messages = [...session.chat.messages];
   const offer = new Offer(copies, messages, app.host.sendsToolCalls());
   const hiddenPins = messages.filter(isHiddenPin);
   offer.add(hiddenPins, await app.host.offeredTexts(hiddenPins, messages.length));
   const saved = messages.map(textOf);
+  const instruction = prompt + instructionFor(type, saved.at(-1) ?? '');
   const draft = (): Draft => ({
     kind: kindOf(type),
     messages,
     // A strip that ends while the send waits changes saved texts after the host has copied them.
     texts: messages.map((message, i) => (offer.texts[i] === saved[i] ? textOf(message) : offer.texts[i])),
+    instruction,
     contextSize,
   });
   offer.apply(await prepareSend(app, session, draft, type === 'quiet' || type === 'impersonate'));
@@ -45,12 +60,14 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
   let offer: Offer | undefined;
   let textParts: TextParts | undefined;
   let checked: Checked | undefined;
+  /** By type, since another extension may make a request of its own before a send reaches the interceptor. */
+  const prompts = new Map<string | undefined, string | undefined>();
 
   const intercept: Interceptor = async (copies, contextSize, abort, type) => {
     try {
       // A send proves that the chat has loaded, even if something replaced it without the usual event.
       if (!app.session) chatChanged(app, openChat());
-      if (app.session) offer = await plan(app, app.session, copies, contextSize, type);
+      if (app.session) offer = await plan(app, app.session, copies, contextSize, { type, prompt: prompts.get(type) });
     } catch (error) {
       app.host.inject([]);
       // The reply to a chat that has closed would be written into the one that is open now.
@@ -60,9 +77,11 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
   };
 
   const listeners: Listeners = {
-    GENERATION_AFTER_COMMANDS(_type: string, _options: object, dryRun: boolean) {
+    GENERATION_AFTER_COMMANDS(type: string | undefined, options: { quiet_prompt?: string | null }, dryRun: boolean) {
+      if (dryRun) return;
+      prompts.set(type, options.quiet_prompt ?? undefined);
       const typed = app.host.typedMessage();
-      if (dryRun || typed.mes === '') return;
+      if (typed.mes === '') return;
       // Matched and counted while the host saves, so that the interceptor need not wait for either.
       void app.count(typed.mes, typed);
       void app.attempt(() => app.scanner.scan(app.store.patterns(app.chat), [sourceOf(typed)]));

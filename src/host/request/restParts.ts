@@ -105,3 +105,12 @@ export function restParts(): RestParts {
   const tools = isToolCallingSupported() ? ToolManager.tools.map((tool) => tool.toFunctionOpenAI()) : [];
   return { ...parts, padding: parts.padding + (tools.length > 0 ? estimateTokens(JSON.stringify(tools)) : 0) };
 }
+
+/** The host's own instruction for a request of this type. A preset may quote the `last` message in it. */
+export function instructionFor(type: string | undefined, last: string): string {
+  if (!isChatCompletion()) return '';
+  const { impersonation_prompt, continue_nudge_prompt, continue_prefill } = context().chatCompletionSettings;
+  if (type === 'impersonate') return impersonation_prompt;
+  if (type !== 'continue' || continue_prefill) return '';
+  return continue_nudge_prompt.replace(/\{\{last(?:Chat|Char)?Message\}\}/gi, () => last);
+}
