@@ -166,6 +166,22 @@ describe('marks', () => {
     expect(set).toEqual([true, true, true, false, false, true]);
   });
 
+  test.each([2, 5])(
+    'each of %i speakers whose cards are swapped reads the cache of their own last turn',
+    async (size) => {
+      const tavern = connected('openrouter', 'anthropic/claude-sonnet-4.5');
+      for (const turn of range(0, size * 3)) {
+        tavern.card = `Member ${turn % size}. ${tokens(2000)}`;
+        await playTurn(tavern);
+      }
+      const { ledger, changes } = tavern.app.requireSession().cost;
+      const last = (rule: 'none' | 'claude' | 'prefix') => ledger.bills(rule).at(-1)!.billed;
+      expect(changes.slice(-size).filter(({ cause }) => cause)).toEqual([]);
+      expect(last('prefix')).toBeLessThan(last('none') / 3);
+      expect(last('claude')).toBeLessThan(last('none') / 3);
+    },
+  );
+
   test('after a marked request fails and an unmarked one works, marks are off for that connection', async () => {
     const tavern = connected('openai', 'gpt-5.6');
     const isMarked = async (ways?: HostWays) => (await playTurn(tavern, ways)).marks !== undefined;

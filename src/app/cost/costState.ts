@@ -19,9 +19,14 @@ export class CostState {
   pricing: Promise<unknown> = Promise.resolve();
   /** The lore entries, and their tokens, that only the memory switched on in the last request. */
   keptOnByMemory: { keys: string[]; tokens: number } = { keys: [], tokens: 0 };
-  lastSent?: SentRequest & { time: number; steadyLore: boolean };
-  /** For each request but the first: what changed its prefix, and the one before it: how long ago, and how set. */
+  /** The last few requests, oldest first. `setUp` stands for the host's own texts: card, prompts and notes. */
+  sent: (SentRequest & { time: number; steadyLore: boolean; setUp: string })[] = [];
+  /** For each request but the first: what changed its prefix, and the one that it is compared with: how long ago, and how set. */
   changes: { cause: Cause | undefined; pause: number; steadyLore: boolean }[] = [];
   /** A request that has had no reply yet: one with marks, or one that tries whether the marks were the trouble. */
   unanswered?: { marked: boolean; connection: string };
+
+  get lastSent(): SentRequest | undefined {
+    return this.sent.at(-1);
+  }
 }

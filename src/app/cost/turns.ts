@@ -1,5 +1,5 @@
 // What happens as a turn's request leaves: it is compared with the last, marked for the cache, and priced.
-import type { Block } from '../../core/cost/cache';
+import { REQUESTS_COMPARED, type Block } from '../../core/cost/cache';
 import { changingMacroIn, describePlan, findCause } from '../../core/cost/causes';
 import { isOnTop, LORE_PLACE, loreKey, type LoreEntry } from '../../core/cost/steadyLore';
 import { unsteadyInPlan, type Unsteady } from '../../core/cost/unsteady';
@@ -39,14 +39,16 @@ function compareWithLast(app: CostApp, { cost }: Session, { plan, built, lore }:
     unsteady,
     time: app.host.now(),
     steadyLore: lore.held !== undefined,
+    setUp: hashText(built.parts.texts.join()),
   };
-  const last = cost.lastSent;
+  // A group that swaps cards has one cache for each speaker.
+  const last = cost.sent.findLast(({ setUp }) => setUp === sent.setUp) ?? cost.sent.at(-1);
   if (last)
     cost.changes = [
       ...cost.changes,
       { cause: findCause(last, sent), pause: sent.time - last.time, steadyLore: last.steadyLore },
     ].slice(-CHANGES_KEPT);
-  cost.lastSent = sent;
+  cost.sent = [...cost.sent, sent].slice(-REQUESTS_COMPARED);
 }
 
 async function price(

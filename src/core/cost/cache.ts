@@ -24,8 +24,8 @@ const LEAST_CACHED = 1024;
 const LOOK_BACK = 20;
 const MINUTE = 60_000;
 export const LIFETIME = { claude: 5 * MINUTE, breakpoint: 30 * MINUTE };
-/** A swipe or another extension's request may lie between two turns. */
-const REQUESTS_COMPARED = 3;
+/** Swipes, and in a group the other speakers' turns, may lie between a request and the one whose cache it reads. */
+export const REQUESTS_COMPARED = 8;
 
 const tokensIn = (blocks: readonly Block[]): number => sum(blocks.map(({ tokens }) => tokens));
 
