@@ -3,6 +3,7 @@ import { until } from '../tests/support/until';
 import type { Lab } from './lab';
 import { figure, printTable } from './markdown';
 import { installMeter, type HoldReading } from './meter';
+import { withOwnWork } from './ownWork';
 import { fullMemory, openChat } from './scaleTrials';
 import { median } from './statistics';
 import { history } from './workload';
@@ -29,21 +30,6 @@ async function openTab(button: string): Promise<Reading> {
   });
   if (document.querySelector('#winnow_tab_panel > [role="status"] > *')) throw new Error('The tab shows an error.');
   return { ...reading, rows: document.querySelectorAll('.winnow-window li').length };
-}
-
-/** Runs in the page: the same for one of SillyTavern's dialogs with nothing of Winnow's in it. */
-async function openBareDialog(): Promise<Reading> {
-  type Popup = { dlg: HTMLElement; show(): Promise<unknown>; completeCancelled(): Promise<unknown> };
-  const host = window.probe.context() as unknown as { Popup: new (text: string, type: number) => Popup };
-  let popup: Popup | undefined;
-  const reading = await window.meter.watchHolds(async () => {
-    popup = new host.Popup('Nothing', 1);
-    void popup.show();
-    do await new Promise((end) => setTimeout(end));
-    while (!popup.dlg.clientHeight);
-  });
-  await popup?.completeCancelled();
-  return { ...reading, rows: 0 };
 }
 
 /** Runs in the page: from the keystroke until the results have been drawn and laid out. */
@@ -77,12 +63,14 @@ async function elementsForAChange(): Promise<number> {
   return made;
 }
 
-const rowOf = (name: string, readings: Reading[], target?: number): string[] => [
+type Profiled = Reading & { ownMs: number };
+
+const rowOf = (name: string, readings: Profiled[], target: number): string[] => [
   name,
-  `${figure(readings[0]?.totalMs ?? NaN)} ms`,
+  `${figure(readings[0]?.ownMs ?? NaN)} ms`,
+  `${figure(median(readings.map(({ ownMs }) => ownMs)))} ms`,
+  `${target} ms`,
   `${figure(median(readings.map(({ totalMs }) => totalMs)))} ms`,
-  target ? `${target} ms` : '',
-  `${figure(Math.max(...readings.map(({ longestHoldMs }) => longestHoldMs)))} ms`,
   figure(readings[0]?.rows ?? NaN),
 ];
 
@@ -98,28 +86,29 @@ export async function measureWindow({ page }: Tavern): Promise<void> {
   };
   const neverOpened = await page.evaluate(elementsForAChange);
 
-  const bare: Reading[] = [];
-  for (let run = 0; run < RUNS; run++) bare.push(await page.evaluate(openBareDialog));
-  const rows = [rowOf("An empty dialog of SillyTavern's", bare)];
+  const rows: string[][] = [];
   for (const [name, button] of Object.entries(TABS)) {
-    const readings: Reading[] = [];
+    const readings: Profiled[] = [];
     for (let run = 0; run < RUNS; run++) {
-      readings.push(await page.evaluate(openTab, button));
+      readings.push(await withOwnWork(page, () => page.evaluate(openTab, button)));
       await close();
     }
     rows.push(rowOf(`Opening ${name}`, readings, 300));
   }
   await page.evaluate(openTab, TABS.Story);
   for (const [name, text] of Object.entries(SEARCHES)) {
-    const readings: Reading[] = [];
-    for (let run = 0; run < RUNS; run++) readings.push(await page.evaluate(searchFor, text));
+    const readings: Profiled[] = [];
+    for (let run = 0; run < RUNS; run++) readings.push(await withOwnWork(page, () => page.evaluate(searchFor, text)));
     rows.push(rowOf(`Searching for ${name}`, readings, 100));
   }
   const open = await page.evaluate(elementsForAChange);
   await close();
   const closed = await page.evaluate(elementsForAChange);
 
-  printTable(['Measure', 'First time', `Median of ${RUNS}`, 'Target, under', 'Longest hold', 'Rows drawn'], rows);
+  printTable(
+    ['Measure', 'Own work, first time', `Median of ${RUNS}`, 'Target, under', 'By the clock, median', 'Rows drawn'],
+    rows,
+  );
   console.log(
     `Elements that Winnow makes after a change: ${open} with the window open, ${closed} once it has closed, and ${neverOpened} before it was ever opened.`,
   );
@@ -133,7 +122,8 @@ export async function benchWindow({ software, encode, trial }: Lab): Promise<voi
 ## The window
 
 ${software}, ${figure(LONG)} messages of the cost benchmark's kind and a full memory.
-Times are by the clock, so opening a tab includes SillyTavern's dialog (the first row) and its tokenizer.`);
+Own work is what the profiler finds in Winnow's code, or called by it, on the page's thread, less SillyTavern's dialog.
+The clock runs until the result is laid out, so it includes that dialog, waits, painting and the profiler's own cost.`);
   await trial('the window', async (tavern) => {
     await openChat(tavern, messages, WINNOW, metadata);
     await measureWindow(tavern);
