@@ -17,8 +17,8 @@ export function sampleData(): SeedOptions {
     metadata: sampleMemory(messages),
     chats: [{ name: UNTOUCHED_CHAT, messages }],
     context: 4096,
-    // The stand-in bills nothing, so its requests are priced as those of a provider that caches.
-    winnow: { content_stripping: { chat_patterns: { [CHAT]: [pattern] } }, cache: { rule: 'prefix' } },
+    // The stand-in has no prompt cache, though Winnow would assume one of an unknown endpoint.
+    winnow: { content_stripping: { chat_patterns: { [CHAT]: [pattern] } }, cache: { rule: 'none' } },
     settings: { power_user: { reduced_motion: false } },
   };
 }

@@ -76,11 +76,11 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   const status = page.locator('.winnow-message-status');
   await page.locator('#winnow_range').fill('198');
   await expect(status).toContainText('Sent without its');
-  await page.getByLabel('Skip').check();
+  await page.getByLabel('Skip: leave out').check();
   await expect(status).toContainText('In a skipped range.');
   await page.getByLabel('Pin: always send').check();
   await expect(status).not.toContainText('skipped');
-  await expect(page.getByLabel('Skip')).not.toBeChecked();
+  await expect(page.getByLabel('Skip: leave out')).not.toBeChecked();
   await page.locator('#winnow_range').fill('100-202');
   await expect(status).toHaveText(/Sent \d+Recapped \d+/);
   await page.getByLabel('Send only these').check();

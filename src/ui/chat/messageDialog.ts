@@ -5,7 +5,7 @@ import type { Winnow } from '../../app/winnow';
 import { hasMark, type Mark } from '../../core/chat/notes';
 import { parseRange, type Range } from '../../core/chat/range';
 import { originalText } from '../../core/chat/cuts';
-import { describeExclusion, describeReason } from '../../core/context/reasons';
+import { describeExclusion } from '../../core/context/reasons';
 import { countFates, fateOf, type Fate } from '../../core/context/runs';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
@@ -14,7 +14,7 @@ import { showFindBlocks } from '../blocks/dialog';
 import { openDialog } from '../dialog';
 import { button, checkbox, debounce, fill, h, labelled, row, warning, type Child } from '../dom';
 import { factButton } from '../facts/fromMessage';
-import { fateTag } from '../window/messageRow';
+import { besideTag, fateTag } from '../window/messageRow';
 import { showWindow } from '../window/window';
 
 /** A tick changes the data several times, and the request is planned once for all of them. */
@@ -31,7 +31,7 @@ async function statusOf(app: Winnow, chat: OpenChat, { from, to }: Range): Promi
   const excluded = !entry.reason.startsWith('unread:') && (await exclusion(entry.message, app.rules(chat), app.count));
   return [
     fateTag(fateOf(entry)),
-    h('span', {}, describeReason(entry.reason)),
+    h('span', {}, besideTag(entry.reason)),
     excluded && h('span', {}, describeExclusion(excluded)),
   ];
 }

@@ -34,7 +34,8 @@ function recapLists(frame: Frame, view: View): Child[] {
   const heading = h('h4', {}, t`Chapters`);
   if (recaps.length === 0) {
     const why = hint(t`There are no recaps yet. Compacting has the model recap all but the newest messages.`);
-    return [heading, why, row(remedyButton(app, 'compact'))];
+    const isLongEnough = view.entries.length > app.store.options(frame.session.chat).keep_recent_messages;
+    return [heading, why, isLongEnough && row(remedyButton(app, 'compact'))];
   }
   const chapters = recaps.filter(({ recap }) => recap.level === 'chapter');
   // The others are reached through the recap that is built on them.

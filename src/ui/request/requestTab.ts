@@ -4,7 +4,6 @@ import { verdictOn } from '../../app/window/verdict';
 import { formatRange } from '../../core/chat/range';
 import type { Injected } from '../../core/context/injections';
 import type { Plan } from '../../core/context/plan';
-import { describeReason } from '../../core/context/reasons';
 import type { Report } from '../../core/context/report';
 import { runsOf, type Run } from '../../core/context/runs';
 import { describeWarning } from '../../core/context/warnings';
@@ -15,7 +14,16 @@ import { fill, h, hint, row, warning } from '../dom';
 import { queueView } from '../panel/queue';
 import { recallView } from '../recall/view';
 import { focusRow, Lists } from '../window/lists';
-import { fateTag, messageKey, messageRow, shownText, snippet, wholeText, type RowSpec } from '../window/messageRow';
+import {
+  besideTag,
+  fateTag,
+  messageKey,
+  messageRow,
+  shownText,
+  snippet,
+  wholeText,
+  type RowSpec,
+} from '../window/messageRow';
 import type { Frame, Tab } from '../window/tab';
 import { remedyButton, verdictText } from '../window/verdict';
 import { tokenBar } from './tokenBar';
@@ -28,10 +36,10 @@ interface Preview {
 const runKey = ({ from }: Run): string => `run:${from}`;
 
 function describeRun({ from, to, reason, stripped }: Run): string {
-  if (from === to) return describeReason(stripped > 0 ? 'stale_blocks' : reason);
+  if (from === to) return besideTag(stripped > 0 ? 'stale_blocks' : reason);
   if (stripped > 0) return t`Old status blocks are stripped from ${stripped} of them.`;
   if (reason === 'recap') return t`Recaps are sent in their place.`;
-  return reason === 'context_full' ? t`The context is full, and no recap stands for them.` : describeReason(reason);
+  return reason === 'context_full' ? t`The context is full, and no recap stands for them.` : besideTag(reason);
 }
 
 function runRow(rows: RowSpec, { plan, report }: Preview, run: Run): HTMLElement {

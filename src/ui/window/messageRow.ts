@@ -1,7 +1,7 @@
 import { textOf } from '../../core/chat/message';
 import { snippetOf, type Query } from '../../core/chat/textSearch';
 import { isSent, type Entry } from '../../core/context/entry';
-import { describeReason } from '../../core/context/reasons';
+import { describeReason, type Reason } from '../../core/context/reasons';
 import { fateOf, type Fate } from '../../core/context/runs';
 import { t } from '../../core/i18n';
 import { shortened } from '../../core/shortened';
@@ -19,6 +19,9 @@ export function fateTag(fate: Fate): HTMLElement {
   const words = { sent: t`Sent`, recapped: t`Recapped`, forgotten: t`Forgotten`, left_out: t`Left out` };
   return h('span', { class: 'winnow-tag', 'data-fate': fate }, words[fate]);
 }
+
+/** A reason to stand beside its fate's tag, where "Sent as it is" would only say "Sent" again. */
+export const besideTag = (reason: Reason): string => (reason === 'sent' ? t`Word for word.` : describeReason(reason));
 
 /** A text's opening words, or those around what was searched for. */
 export function snippet(text: string, query?: Query): HTMLElement {
