@@ -110,7 +110,7 @@ test('what the first release stored opens whole, and what scripts used in it sti
   const calls = tavern.model.requests.length;
 
   const after = await status(tavern);
-  expect(after).toMatchObject(before);
+  expect(after).toMatchObject({ ...before });
   expect(recapsOf(after).filter(({ valid }) => !valid)).toEqual([]);
   expect(await runScript(tavern)).toMatchObject(released.results);
   expect(await surface(tavern)).toEqual(expect.arrayContaining(released.surface));
