@@ -191,13 +191,26 @@ describe('marks', () => {
     );
     requestEnded(tavern.app, false);
     expect([await isMarked({ fails: true }), await isMarked(), await isMarked()]).toEqual([true, false, false]);
-    expect(tavern.notices).toEqual([expect.stringContaining('switched marks off')]);
+    expect(tavern.offers.map(({ text }) => text)).toEqual([expect.stringContaining('switched marks off')]);
     tavern.connection.model = 'gpt-6';
     expect(await isMarked()).toBe(true);
     tavern.connection.model = 'gpt-5.6';
     await isMarked();
     cure(tavern, 'marks')?.action?.run();
     expect(await isMarked()).toBe(true);
+  });
+
+  test.each([
+    ['openai', 'gpt-5.6'],
+    ['openrouter', 'anthropic/claude-opus-4'],
+  ])('after a passing failure on %s, both the notice and the window set them again', async (source, model) => {
+    const tavern = connected(source, model);
+    for (const setAgain of [() => tavern.offers[0].accept(), () => cure(tavern, 'marks')?.action?.run()]) {
+      await playTurn(tavern, { fails: true });
+      expect((await play(tavern, 2)).map(({ marks }) => marks)).toEqual([undefined, undefined]);
+      setAgain();
+      expect((await playTurn(tavern)).marks).toBeDefined();
+    }
   });
 
   test('where marks cannot be set, the cure is offered once and works', async () => {

@@ -4,6 +4,7 @@ import type { CauseKind } from '../../core/cost/causes';
 import { claudeDepthFor } from '../../core/cost/unsteady';
 import { t } from '../../core/i18n';
 import type { Session } from '../winnow';
+import { forgetRefusal } from './marks';
 import { billingOf, type Billing, type CostApp } from './terms';
 
 export interface Cure {
@@ -31,7 +32,7 @@ interface Case {
 function cureMarks({ app, session, billing }: Case): Cure | undefined {
   const { store, host } = app;
   const stripping = session.cost.lastSent?.unsteady.some(({ source }) => source === 'block' || source === 'tail');
-  if (billing.rule !== 'breakpoint' || !stripping) return undefined;
+  if (!billing.refused && (billing.rule !== 'breakpoint' || !stripping)) return undefined;
   const why = t`This model reads its cache only up to a mark. Without one, stripping and recall make each request several times dearer.`;
   const cure = (text: string, label: string, run: () => unknown): Cure => ({
     id: 'marks',
@@ -57,11 +58,10 @@ function cureMarks({ app, session, billing }: Case): Cure | undefined {
   }
   const { cache } = store.options(session.chat);
   if (!billing.refused && cache.breakpoints) return undefined;
-  const resume = (): void =>
-    store.changeSettings((settings) => {
-      settings.marks_refused = settings.marks_refused.filter((key) => key !== billing.connection);
-      store.options(session.chat).cache.breakpoints = true;
-    });
+  const resume = (): void => {
+    forgetRefusal(store, billing.connection);
+    store.changeOptions(session.chat, (options) => (options.cache.breakpoints = true));
+  };
   return cure(
     billing.refused ? t`A marked request failed on this connection, so marks are off.` : t`Marks are switched off.`,
     t`Set marks again`,

@@ -47,6 +47,12 @@ export function chooseMarks(
   return { field, positions };
 }
 
+export function forgetRefusal(store: Winnow['store'], connection: string): void {
+  store.changeSettings((settings) => {
+    settings.marks_refused = settings.marks_refused.filter((key) => key !== connection);
+  });
+}
+
 /** The last request has had a reply, or the user stopped it, which says nothing of its marks. */
 export function requestEnded(
   { session, store, host }: Pick<Winnow, 'session' | 'store' | 'host'>,
@@ -57,8 +63,9 @@ export function requestEnded(
   session.cost.unanswered = undefined;
   if (request.marked || !replied) return;
   store.changeSettings((settings) => settings.marks_refused.push(request.connection));
-  host.notify(
-    'warning',
-    t`A request with cache marks failed and the next one without them worked, so Winnow has switched marks off for this connection. You can switch them on again under "Next request".`,
+  host.offer(
+    t`A request with cache marks failed and the next one without them worked, so Winnow has switched marks off for this connection. Requests cost more without them. If the failure had another cause, such as a rate limit, set them again here or under "Next request".`,
+    t`Set marks again`,
+    () => forgetRefusal(store, request.connection),
   );
 }
