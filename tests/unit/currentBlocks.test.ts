@@ -95,9 +95,9 @@ describe('an unfinished block', () => {
       earlier.map((each) => printed(each)),
     );
 
-  test.each(Object.entries(WRAPPED))('in a %s is cut wherever the reply stopped', (_, print) => {
+  test.each(Object.entries(WRAPPED))('in a %s is cut wherever the reply stopped', (name, print) => {
     const [old, block] = [print(rowsOf(0)), print(rowsOf(1))];
-    for (let end = block.indexOf('Time'); end < block.indexOf('boots'); end++) {
+    for (let end = block.indexOf('Time'); end < block.indexOf(name === 'frame' ? 'wet' : 'boots'); end++) {
       expect(judge(block.slice(0, end), old), block.slice(0, end)).toBe('cut');
     }
     expect(judge(print(rowsOf(1).slice(0, 2)), old)).toBe('whole');
@@ -136,6 +136,17 @@ describe('an unfinished block', () => {
     expect(judge('<status>\nTime: 1')).toBe('whole');
     expect(judge('HP: 1\nMood: sad :(', 'HP: 2\nMood: calm (for now)')).toBe('whole');
   });
+
+  test.each(['---', '***', '```', '╚══╝'])(
+    'is not one that has all its fields and lacks the bottom rule %s',
+    (rule) => {
+      const [old, block] = [lines(rowsOf(0)), lines(rowsOf(1))];
+      const ruled = `${old}\n${rule}`;
+      expect(judge(block, ruled, old, old)).toBe('whole');
+      expect(judge(block, old, ruled, ruled)).toBe('whole');
+      expect(judge(block, ruled, ruled, ruled)).not.toBe('cut');
+    },
+  );
 
   test('is never a whole reply that a pattern takes, whatever fields it lacks', async () => {
     const chat = [reply(`One.\n${lines(rowsOf(0))}`), user('On.'), reply('Two, with no fields.'), user('On.')];

@@ -10,8 +10,8 @@ export interface Printed {
 }
 
 /**
- * How a block ends. A `cut` one broke off, as when the reply was stopped. A `short` one lacks its last fields, and
- * nothing shows whether it broke off or the model dropped them, as it may when a fight is over.
+ * How a block ends. A `cut` one broke off, as when the reply was stopped. A `short` one lacks its last fields or
+ * its bottom rule, and nothing shows whether it broke off or the model dropped them, as it may when a fight is over.
  */
 export type Ending = 'whole' | 'short' | 'cut';
 
@@ -79,15 +79,17 @@ function isEnclosed(text: string): boolean {
   return !isOpen(text, closer) && (beforeLastRow === '' || isOpen(beforeLastRow, closer));
 }
 
-/** Whether the block lacks the end of the usual one's wrapper or frame. `isShort` says that fields are missing too. */
+/** Whether the block lacks the end of the usual one's wrapper. `isShort` says that fields are missing too. */
 function isLeftOpen(block: Block, usual: Block, isShort: boolean): boolean {
   const closer = closerOf(usual.text);
-  if (closer && !isOpen(usual.text, closer)) {
-    // A panel that has all its fields and ends as it should has only lost an inner tag.
-    return isOpen(block.text, closer) && (isShort || !block.text.endsWith(closer));
-  }
-  return hasBottomRule(usual.text) && !hasBottomRule(block.text);
+  if (!closer || isOpen(usual.text, closer)) return false;
+  // A panel that has all its fields and ends as it should has only lost an inner tag.
+  return isOpen(block.text, closer) && (isShort || !block.text.endsWith(closer));
 }
+
+/** Whether every copy had a bottom rule but this one. A rule that the model draws only now and then shows nothing. */
+const lacksBottomRule = (block: Block, copies: readonly Block[]): boolean =>
+  !hasBottomRule(block.text) && copies.every(({ text }) => hasBottomRule(text) && !closerOf(text));
 
 /** The names of the usual block's fields that come after the last one that this block has. */
 function missingAtEnd(block: Block, usual: Block): string[] {
@@ -151,6 +153,7 @@ export function endingOf(printed: Printed, earlier: readonly Printed[]): Ending 
   const isBroken = next !== undefined && !isClosed && breaksOff(block, usual, next);
   if (after !== '' && !isBroken) return 'whole';
   if (isBroken || isLeftOpen(block, usual, missing.length > 0)) return 'cut';
+  if (lacksBottomRule(block, copies)) return missing.length > 0 ? 'cut' : 'short';
   if (missing.length <= (isSmallAndFixed(copies) ? 0 : 1) || isClosed || isHabit(block, usual, copies)) return 'whole';
   return missing.length > 1 && block.fields.length <= missing.length ? 'cut' : 'short';
 }
