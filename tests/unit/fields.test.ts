@@ -22,6 +22,13 @@ describe('fields', () => {
     '🕒 Time: 8:16 📍 Place: Mill, upstairs',
     '**Time** 🕒: 8:16\n**Place** 📍: Mill, upstairs',
     '`Time: 8:16`\n`Place: Mill, upstairs`',
+    '<sub>*Time: 8:16 ✦ Place: Mill, upstairs*</sub>',
+    'Time: 8:16 // Place: Mill, upstairs',
+    'Time=8:16;\nPlace=Mill, upstairs;',
+    '🕰 Time — 8:16\n🏠 Place — Mill, upstairs',
+    '+ Time ...... 8:16\n! Place ..... Mill, upstairs',
+    '║ Time    8:16\n║ Place   Mill, upstairs',
+    '<table><tr><th colspan="2">Mira</th></tr><tr><td>Time</td><td>8:16</td></tr><tr><td>Place</td><td>Mill, upstairs</td></tr></table>',
     'Time — 8:16\nPlace — Mill, upstairs',
     '**⚔️ STATUS ⚔️**\nTime: 8:16\nPlace: Mill, upstairs',
     '**Status:**\n- Time: 8:16\n- Place: Mill, upstairs',
@@ -53,6 +60,11 @@ describe('fields', () => {
     ['📍 Mill · 🕒 8:16 · 🌧️ Rain', ['📍=Mill', '🕒=8:16', '🌧️=Rain']],
     ['❤️ HP [███░░] 60/100\nGold 12', ['HP=[███░░] 60/100', 'Gold=12']],
     ['[Day 5 | 8:16 AM | North Gate]', ['Day=5']],
+    ['❤️ Love ██░░ 48% (+2)', ['Love=██░░ 48% (+2)']],
+    ['`HP 85/100 · SP 28 · Village inn`', ['HP=85/100', 'SP=28']],
+    ['Mira (Lv 3) HP 9/40 MP 1\nOdo HP 7/40 MP 2', ['Mira.HP=9/40', 'Mira.MP=1', 'Odo.HP=7/40', 'Odo.MP=2']],
+    ['<p>HP: <progress value="3" max="9"></progress></p><p>MP: 2 <meter value="2"></meter></p>', ['HP=3/9', 'MP=2']],
+    ['角色:\n  - 名字: 岑禾\n    心情: 好', ['角色.岑禾.心情=好']],
     ['(Love: 3)(Trust: 4)', ['Love=3', 'Trust=4']],
     [
       "HP: 3/9 MP: 4\nPlayer 1 Mood: calm\n{{user}}'s luck: 2",
@@ -140,6 +152,15 @@ describe('story time', () => {
     expect(momentOfDateline('[Sent|I have the money|9:22]')).toBeUndefined();
     expect(momentOfDateline('[Plan: leave at dawn | HP: 3]')).toBeUndefined();
   });
+
+  test.each([
+    ['`May 6 | 8:00 | Flat | Rain`', 'May 6, 8:00', 'Flat'],
+    ['[3rd of March | Market 4]', '3rd of March', 'Market 4'],
+    ['-# Wed, 18:54 ⟡ Kitchen ⟡ fog', 'Wed, 18:54', 'Kitchen'],
+    ['『天启三年·三月初三·戌时·码头』', '天启三年, 三月初三, 戌时', '码头'],
+    ['【4日目／18:14／屋上／曇り】', '4日目, 18:14', '屋上'],
+    ['[2 мая | вечер | Трактир]', '2 мая, вечер', 'Трактир'],
+  ])('the dateline %s', (line, time, place) => expect(momentOfDateline(line)).toEqual({ time, place }));
 
   test('a real date is the local day', () => {
     expect(realDate(new Date(2024, 2, 5, 23, 59).getTime())).toBe('Tuesday 5 March 2024');

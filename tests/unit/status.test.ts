@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { setMark } from '../../src/app/chat/marks';
 import { addFact, editFact, listFacts, removeFact } from '../../src/app/facts';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { momentsOf, statusHistory } from '../../src/app/status';
@@ -54,6 +55,35 @@ describe('status history', () => {
       user('No, not that.'),
     ]);
     expect(await changes(tavern)).toEqual({ HP: ['0:10', '1:90'], Place: ['0:Mill'] });
+  });
+
+  test('ends with the block that the model gets, when newer ones are hidden or skipped', async () => {
+    const tavern = open([says('HP: 9'), says('HP: 8'), says('HP: 7', { is_system: true }), reply('No block.')]);
+    await setMark(tavern.app, 'skip', { from: 1, to: 1 }, true);
+    expect(await changes(tavern)).toEqual({ HP: ['0:9'] });
+  });
+
+  test('takes the last copy in a reply and no draft in its reasoning, but every character', async () => {
+    const twice = (first: string, second: string) => open([reply(`<s1>${first}</s1>\nLater on.\n<s1>${second}</s1>`)]);
+    expect(await changes(twice('HP: 9\nMP: 1', 'HP: 8\nMP: 2'))).toEqual({ HP: ['0:8'], MP: ['0:2'] });
+    expect(await changes(twice('Place: Mill', 'HP: 8'))).toEqual({ Place: ['0:Mill'], HP: ['0:8'] });
+    expect(await changes(twice('Name: Mira\nHP: 9', 'Name: Odo\nHP: 8'))).toMatchObject({
+      'Mira.HP': ['0:9'],
+      'Odo.HP': ['0:8'],
+    });
+    const drafted = reply('<think>Perhaps <s1>MP: 1</s1></think>\n<s1>HP: 8</s1>');
+    expect(await changes(open([drafted]))).toEqual({ HP: ['0:8'] });
+  });
+
+  test("keeps a character's fields under one name as others come and go", async () => {
+    const cast = ['## Mira\nHP: 9', '## Mira\nHP: 8\n## Odo\nHP: 3', '## Odo\nHP: 2'];
+    const tavern = open(cast.map((fields) => says(`${fields}\n`)));
+    expect(await changes(tavern)).toEqual({ 'Mira.HP': ['0:9', '1:8'], 'Odo.HP': ['1:3', '2:2'] });
+  });
+
+  test('names the parts of a dateline', async () => {
+    const tavern = open([reply('[May 6 | 8:00 | Flat]\nRain.')], { pattern: String.raw`\[.*\]` });
+    expect(await changes(tavern)).toEqual({ Time: ['0:May 6, 8:00'], Place: ['0:Flat'] });
   });
 
   test("reads the user's own block, a whole-message block and single lines, but not reasoning", async () => {

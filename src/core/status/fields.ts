@@ -16,7 +16,7 @@ function readText(text: string): FoundField[] {
 }
 
 /** Where fields share a name, each gets its section's in front, and failing that a number behind. */
-export function nameApart(fields: readonly FoundField[]): Field[] {
+export function nameApart(fields: readonly FoundField[]): FoundField[] {
   const count = (counts: Map<string, number>, name: string): number => {
     const times = (counts.get(fieldKey(name)) ?? 0) + 1;
     counts.set(fieldKey(name), times);
@@ -28,7 +28,7 @@ export function nameApart(fields: readonly FoundField[]): Field[] {
   return fields.map(({ name, value, section }) => {
     const path = uses.get(fieldKey(name)) === 1 ? name : pathOf(section, name);
     const times = count(given, path);
-    return { name: times === 1 ? path : `${path} (${times})`, value };
+    return { name: times === 1 ? path : `${path} (${times})`, value, section };
   });
 }
 
@@ -36,7 +36,7 @@ export function nameApart(fields: readonly FoundField[]): Field[] {
  * The named values of a block, in order and in linear time. It reads bracket lines, labelled lines, tables, tags and
  * their attributes, HTML panels, YAML and JSON. `[Time: 8:16 | **Place:** Mill]` has the fields Time and Place.
  */
-export function readFields(block: string): Field[] {
+export function readFields(block: string): FoundField[] {
   const found = splitJson(block).flatMap((piece) => (typeof piece === 'string' ? readText(piece) : piece));
   return nameApart(found.filter(({ name }) => name !== ''));
 }

@@ -2,8 +2,9 @@ import type { ChatMessage } from '../chat/message';
 import type { Pattern } from '../stored/pattern';
 import { t } from '../i18n';
 import { fieldKey, nameApart, type Field } from './fields';
-import { pathOf } from './labels';
-import type { Reading } from './reading';
+import { pathOf, type FoundField } from './labels';
+import type { Block, Reading } from './reading';
+import { tellsTime } from './storyTime';
 
 export interface Change {
   /** The message in which the field took this value. */
@@ -33,17 +34,34 @@ export function personalPatterns(messages: readonly ChatMessage[], readings: rea
   return personal;
 }
 
+/** A dateline's parts are named Time and Place. In `May 6 | The mill`, May is then no field. */
+function fieldsOf({ fields, dateline }: Block): FoundField[] {
+  if (!dateline) return fields;
+  const { time = '', place = '' } = dateline;
+  const others = fields.filter((field) => tellsTime(field) || !`${time} ${place}`.includes(field.name));
+  const parts = [
+    { name: 'Time', value: time },
+    { name: 'Place', value: place },
+  ];
+  return [...parts.filter(({ value }) => value !== ''), ...others];
+}
+
 /** Gathers each field's changes from messages that are added in chat order. */
 export class HistoryBuilder {
   private readonly byKey = new Map<string, FieldHistory>();
+  /** The keys of the names that have stood under several headings at once, as Mood does in a cast's block. */
+  private readonly shared = new Set<string>();
+  /** For each other name, the heading that it last stood under. */
+  private readonly headings = new Map<string, string>();
 
   /** @param personal The ids of the patterns whose fields are named after their speaker, as in `Mira.Mood`. */
   constructor(private readonly personal: ReadonlySet<Pattern['id']>) {}
 
   add(index: number, speaker: string, { blocks }: Reading): void {
-    const fields = blocks.flatMap(({ pattern, fields: own }): Field[] =>
-      this.personal.has(pattern.id) ? own.map(({ name, value }) => ({ name: pathOf(speaker, name), value })) : own,
-    );
+    const fields = blocks.flatMap((block) => {
+      const owner = this.personal.has(block.pattern.id) ? speaker : undefined;
+      return fieldsOf(block).map((field): Field => ({ name: this.nameOf(field, owner), value: field.value }));
+    });
     for (const { name, value } of blocks.length > 1 ? nameApart(fields) : fields) {
       const key = fieldKey(name);
       const history = this.byKey.get(key) ?? { name, values: [], lastSeen: index };
@@ -51,6 +69,26 @@ export class HistoryBuilder {
       history.lastSeen = index;
       if (history.values.at(-1)?.value !== value) history.values.push({ index, value });
     }
+  }
+
+  /** Keeps a character's fields under one name, whether the block lists them alone or among others. */
+  private nameOf({ name, section }: FoundField, owner: string | undefined): string {
+    if (!section) return pathOf(owner, name);
+    const hasHeading = name.startsWith(`${section}.`);
+    const bare = hasHeading ? name.slice(section.length + 1) : name;
+    const key = fieldKey(pathOf(owner, bare));
+    if (hasHeading && !this.shared.has(key)) {
+      this.shared.add(key);
+      const [history, heading] = [this.byKey.get(key), this.headings.get(key)];
+      if (history && heading) {
+        history.name = pathOf(owner, heading, bare);
+        this.byKey.delete(key);
+        this.byKey.set(fieldKey(history.name), history);
+      }
+    }
+    if (this.shared.has(key)) return pathOf(owner, section, bare);
+    this.headings.set(key, section);
+    return pathOf(owner, name);
   }
 
   /** In the order in which the fields first appeared, each spelt as it was then. */

@@ -57,7 +57,7 @@ export function unbracket(text: string): string {
 
 /** A value without its emphasis, and without quotation marks or brackets around the whole of it. */
 export function cleanValue(text: string): string {
-  const bare = unbracket(trimBy(text.replace(/\*\*|`/g, ''), /[\s*_]/)).replace(/\s+/g, ' ');
+  const bare = unbracket(trimBy(text.replace(/\*\*|`/g, ''), /[\s*_;；]/)).replace(/\s+/g, ' ');
   return /^(?:"[^"]*"|'[^']*')$/.test(bare) ? bare.slice(1, -1) : bare;
 }
 
@@ -81,13 +81,15 @@ export function splitLabelled(text: string): Field | undefined {
   return name === '' ? undefined : { name, value };
 }
 
-/** The ways to mark a label without a colon: `**HP** 88` or `【HP】88`, and `Place — Mill`. */
+/** The ways to mark a label without a colon: `**HP** 88` or `【HP】88`, `Place — Mill`, and `Place ..... Mill`. */
 const MARKED_LABELS = [
   /^(?:\*\*|[[【])([^*\]】]{1,40})(?:\*\*|[\]】])[\s\-–—]*(\S.*)/,
   /^(\p{L}{1,20}(?: \p{L}{1,20})?) (?:[—–→»]|-?>) (\S.*)/u,
+  /^(\p{L}{1,20}(?: \p{L}{1,20})?)(?: ?\.{4,40} ?| {3,40})([^\s.].*)/u,
 ];
-/** A word or two before a number, which may be drawn as a bar too: `HP [███░░] 60/100`. */
-const COUNTER = /^(\p{L}{1,20}(?: \p{L}{1,20})?) {1,2}((?:[^\p{L}\d]{3,40} )?[-+]?\d[\d.,/% ]*)$/u;
+/** A word or two before a number, which may be drawn as a bar too: `HP [███░░] 60/100 (+5)`. */
+const COUNTER =
+  /^(\p{L}{1,20}(?: \p{L}{1,20})?) {1,2}((?:[^\p{L}\d]{3,40} )?[-+]?\d[\d.,/% ]*(?:\([-+±]?\d{1,6}%?\))?)$/u;
 /** After these emoji, "Room 4" and "June 3" are values, not counters. */
 const TIME_OR_PLACE_EMOJI = /^[📍🗺📌🧭📅📆🗓]/u;
 

@@ -4,14 +4,14 @@ import { isTableLine, readTable } from './tableFields';
 
 /** Box-drawing characters and white space, which frame a line. */
 const FRAME = /[\s\u2500-\u257f]/;
-const BULLET = /^(?:[-+*] |[•·▪▸►◆◇○●✦✧※・]|\d\d?[.)] )\s*/;
+const BULLET = /^(?:[-+*!] |[•·▪▸►◆◇○●✦✧※・]|\d\d?[.)] )\s*/;
 const FENCE = /^(?:```|~~~)\w*$/;
 
 /** What always parts two fields on a line: a bar, or the gap between two bracketed groups. */
 const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『][^\]】』]{0,40}[:：=])|(?<=\))(?=\())/;
 /** What parts two fields only when a label follows, since values hold these too. */
 const WEAK_SEPARATORS = [
-  /[;；,，] ?| [·•/—–-] | {2,}|[\t\u3000]/u,
+  /[;；,，] ?| (?:[·•∙/—–✦✧◆◇❖⟡♦-]|\/\/) | {2,}|[\t\u3000]/u,
   // A single space, before a label that cannot be mistaken: bold, `key=`, or an emoji.
   / (?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|\w{1,40}=|\p{Extended_Pictographic})/u,
   // A single space after a number, as in `HP: 3 MP: 4`, or in a script whose labels hold no spaces.
@@ -43,11 +43,23 @@ function piecesOf(text: string): { gap: string; piece: string }[] {
 /** In "I know, he said: run" the words before the colon carry a sentence on. A label there has a capital, or one word. */
 const carriesOn = (gap: string, label: string): boolean => gap.startsWith(',') && /^\p{Ll}.* /u.test(label);
 
+/** A short name in capitals and its number, as in `HP 27/40`. */
+const GAUGE = /(?<![\p{L}\d])(\p{Lu}{2,4}) (\d{1,9}(?:\/\d{1,9}|%)?)(?![\p{L}\d:])/gu;
+
+/** The fields of a row with no colons, such as `Odo (Lv 3) HP 27/40 MP 9/20`. The words that open it are their section. */
+function readGauges(part: string): FoundField[] {
+  const gauges = [...part.matchAll(GAUGE)];
+  const section = cleanLabel(part.slice(0, gauges[0]?.index).split('(')[0] ?? '') || undefined;
+  return gauges.length < 2
+    ? []
+    : gauges.map(([, name = '', value = '']) => ({ name, value, ...(section && { section }) }));
+}
+
 /** The fields of a part of a line, which has no strong separator in it. */
 function readPart(part: string): FoundField[] {
   const fields: FoundField[] = [];
   const pieces = piecesOf(part);
-  const isEmojiRow = !splitLabelled(part) && pieces.length > 1;
+  const isEmojiRow = !splitLabelled(part) && pieces.slice(1).some(({ piece }) => opensWithEmoji(piece));
   let last: FoundField | undefined;
   /** In "Bag: 🔑 Key: bent", the first label has no value yet, so no second field can start. */
   let awaitsValue = false;
@@ -63,8 +75,9 @@ function readPart(part: string): FoundField[] {
     else opening += gap + piece;
     awaitsValue = opens && cleanValue(field?.value ?? '') === '';
   }
-  const whole = last ? undefined : (splitLabelled(part) ?? splitUnlabelled(part));
-  return whole ? [whole] : fields;
+  if (last) return fields;
+  const whole = splitLabelled(part) ?? splitUnlabelled(part);
+  return whole ? [whole] : readGauges(part);
 }
 
 /** Cards that keep variables set them with `_.set('path', old, new)`, or with a macro. */
@@ -116,8 +129,8 @@ export function readLines(source: string): FoundField[] {
     table = [];
   };
 
-  for (const raw of source.split('\n')) {
-    const { text, indent, isItem } = undress(raw);
+  const lines = source.split('\n').map(undress);
+  for (const [i, { text, indent, isItem }] of lines.entries()) {
     if (isTableLine(text)) table.push(text);
     if (isTableLine(text) || FENCE.test(text) || !/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text)) continue;
     endTable();
@@ -132,7 +145,9 @@ export function readLines(source: string): FoundField[] {
     awaiting = undefined;
     // In a YAML list, "- name: Mira" heads the lines under it. Such a list need not be indented under its own key.
     const subject = first && NAMING_KEY.test(first.name) && cleanLabel(first.value);
-    const isYamlItem = isItem && found.length === 1 && Boolean(subject) && /^[a-z]+:/.test(text);
+    const next = lines[i + 1];
+    const isYaml = /^[a-z]+:/.test(text) || (next !== undefined && next.indent > indent && !next.isItem);
+    const isYamlItem = isItem && found.length === 1 && Boolean(subject) && isYaml;
     const depth = isYamlItem ? indent + 1 : indent;
     while ((parents.at(-1)?.indent ?? -1) >= depth) parents.pop();
     if (!first) {

@@ -82,8 +82,18 @@ function write(open: OpenTag): string {
   return INLINE.has(tag) || HEADINGS.has(tag) || BOXES.has(tag) ? writeHtml(open, tag) : writeOwnTag(open);
 }
 
+/** A bar with no figure before or after it in its element. */
+const LONE_BAR = /(?<![\d%] ?)<(progress|meter)(\s[^<>]{1,200})><\/\1>(?= ?<\/)/gi;
+
+function writeBar(_: string, __: string, attributes: string): string {
+  const valueOf = (key: string): string | undefined => new RegExp(`\\s${key}=["']?([\\d.]+)`).exec(attributes)?.[1];
+  const [value, max] = [valueOf('value'), valueOf('max')];
+  return value === undefined ? '' : `<span>${value}${max ? `/${max}` : ''}</span>`;
+}
+
 /** Rewrites HTML and a card's own tags as the plain lines that they stand for, such as `HP: 88`. */
-export function markupToLines(text: string): string {
+export function markupToLines(markup: string): string {
+  const text = markup.replace(LONE_BAR, writeBar);
   const root: OpenTag = { name: '', attributes: '', children: [] };
   const stack: OpenTag[] = [];
   const add = (child: string, tag?: string): unknown => (stack.at(-1) ?? root).children.push({ text: child, tag });

@@ -2,7 +2,8 @@ import type { ChatMessage } from '../chat/message';
 import type { Scan } from '../scan';
 import type { Pattern } from '../stored/pattern';
 import type { Span } from '../spans';
-import { readFields, type Field } from './fields';
+import { fieldKey, readFields } from './fields';
+import { NAMING_KEY, type FoundField } from './labels';
 import { momentOf, momentOfDateline, type Moment } from './storyTime';
 
 /** All that one pattern takes from one message. */
@@ -11,7 +12,9 @@ export interface Block {
   /** The whole message, unstripped. */
   text: string;
   spans: readonly Span[];
-  fields: Field[];
+  fields: FoundField[];
+  /** The time and place of a line that gives them with no labels. */
+  dateline: Moment | undefined;
 }
 
 /** What the blocks of one message say. */
@@ -28,19 +31,48 @@ const REASONING = /^\s*[<[](?:think|thinking|reasoning)[>\]]/i;
 const LONGEST_READ = 30_000;
 
 /** A pattern that takes single lines has them joined again. */
-const blockText = ({ text, spans }: Pick<Block, 'text' | 'spans'>): string =>
+const blockText = (text: string, spans: readonly Span[]): string =>
   spans
     .map(({ from, to }) => text.slice(from, to))
     .filter((part) => !REASONING.test(part))
     .join('\n');
 
+/** Where the reasoning that opens a reply ends. A model may draft its block there. */
+const endOfReasoning = (text: string): number =>
+  REASONING.test(text) ? text.search(/[<[]\/(?:think|thinking|reasoning)[>\]]/i) : -1;
+
+/** Whom the fields describe, if they say. */
+const subjectOf = (fields: readonly FoundField[]): string =>
+  String([fields[0]?.section, fields.find(({ name }) => NAMING_KEY.test(name))?.value]);
+
+/**
+ * The spans without the copies that a later one replaces, as when a reply prints its block again after a change of
+ * scene. Matches with no story between them are one copy, and copies about different people all count.
+ */
+function lastCopies(text: string, spans: readonly Span[]): readonly Span[] {
+  const copies: Span[][] = [];
+  spans.forEach((span, i) => {
+    if (i === 0 || /\p{L}/u.test(text.slice(spans[i - 1]?.to, span.from))) copies.push([]);
+    copies.at(-1)?.push(span);
+  });
+  if (copies.length < 2) return spans;
+  const given = new Set<string>();
+  const kept = copies.toReversed().filter((copy) => {
+    const fields = readFields(blockText(text, copy));
+    const subject = subjectOf(fields);
+    const keys = fields.map(({ name }) => `${subject}/${fieldKey(name)}`);
+    const repeated = keys.filter((key) => given.has(key));
+    for (const key of keys) given.add(key);
+    return repeated.length <= keys.length / 2;
+  });
+  return kept.reverse().flat();
+}
+
 export function readingOf(blocks: Block[]): Reading {
   if (blocks.length === 0) return NO_BLOCKS;
   const labelled = momentOf(blocks.flatMap(({ fields }) => fields));
   // `[Day 5 | noon | The mill]` has a field, Day, but says more as a dateline.
-  const dateline = labelled?.place
-    ? undefined
-    : blocks.map((block) => momentOfDateline(blockText(block))).find(Boolean);
+  const dateline = labelled?.place ? undefined : blocks.find((block) => block.dateline)?.dateline;
   return { blocks, moment: dateline ?? labelled };
 }
 
@@ -49,13 +81,16 @@ export function readingOf(blocks: Block[]): Reading {
  * unless its pattern is meant for the user's messages alone.
  */
 export function readMessage(message: ChatMessage, text: string, scan: Scan, patterns: readonly Pattern[]): Reading {
+  const storyStart = endOfReasoning(text);
   const blocks = patterns.flatMap((pattern, rule): Block[] => {
     if (message.is_user && pattern.applies_to !== 'user') return [];
     const spans = scan.drops.includes(rule)
       ? [{ from: 0, to: text.length }]
-      : scan.hits.filter((hit) => hit.rule === rule);
-    const block = blockText({ text, spans });
-    return block === '' || block.length > LONGEST_READ ? [] : [{ pattern, text, spans, fields: readFields(block) }];
+      : scan.hits.filter((hit) => hit.rule === rule && hit.to > storyStart);
+    const { length } = blockText(text, spans);
+    if (length === 0 || length > LONGEST_READ) return [];
+    const block = blockText(text, lastCopies(text, spans));
+    return [{ pattern, text, spans, fields: readFields(block), dateline: momentOfDateline(block) }];
   });
   return readingOf(blocks);
 }

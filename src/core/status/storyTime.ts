@@ -107,9 +107,21 @@ export function momentOf(fields: readonly Field[]): Moment | undefined {
   return toMoment(time, join(having('place')) ?? join(having('weakPlace')));
 }
 
-/** A clock time, a date in figures, or an English word that dates a scene. */
-const TELLS_TIME =
-  /\d:\d\d|\d [ap]m\b|\d[-/.]\d\d?[-/.]\d|\d[年月日년월일]|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|day \d+|dawn|morning|noon|afternoon|evening|dusk|midnight|night)\b/i;
+const MONTH =
+  '(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)';
+/** A clock time, a date in figures, or words that date a scene in English, Chinese or Russian. */
+const TELLS_TIME = new RegExp(
+  [
+    String.raw`\d:\d\d|\d ?[ap]m\b|\d[-/.]\d\d?[-/.]\d|\d[年月日년월일]`,
+    String.raw`\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|day \d+|dawn|morning|noon|afternoon|evening|dusk|midnight|night)\b`,
+    String.raw`\b${MONTH}\.? \d|\d(?:st|nd|rd|th)? (?:of )?${MONTH}\b`,
+    '[一二三四五六七八九十元正冬腊][年月]|[子丑寅卯辰巳午未申酉戌亥][时時]|星期.|^(?:清晨|上午|中午|下午|傍晚|深夜)$',
+    String.raw`\d (?:январ|феврал|март|апрел|ма|июн|июл|август|сентябр|октябр|ноябр|декабр)[ая](?![а-я])|день \d|^(?:утро|полдень|вечер|ночь)$`,
+  ].join('|'),
+  'i',
+);
+/** Chinese and Japanese set no spaces around a separator. */
+const DATELINE_SEPARATOR = /[|｜／]| [·•—–✦✧◆◇❖⟡] |(?<=\p{Script=Han})[·・](?=[\p{Script=Han}\d])/u;
 const LONGEST_DATELINE = 200;
 
 /**
@@ -118,8 +130,8 @@ const LONGEST_DATELINE = 200;
  */
 export function momentOfDateline(block: string): Moment | undefined {
   const line =
-    block.length > LONGEST_DATELINE ? '' : cleanValue(block.replace(/<[^<>]*>/g, '').replace(/^[\s#>]+/, ''));
-  const parts = line.split(/[|｜]| [·•—–／] /).map(cleanValue);
+    block.length > LONGEST_DATELINE ? '' : cleanValue(block.replace(/<[^<>]*>/g, '').replace(/^[\s#>-]+/, ''));
+  const parts = line.split(DATELINE_SEPARATOR).map(cleanValue);
   const untimed = parts.findIndex((part) => !TELLS_TIME.test(part));
   if (block.trim().includes('\n') || parts.length < 2 || untimed === 0) return undefined;
   if (parts.some((part) => opensWithEmoji(part) || splitLabelled(part))) return undefined;

@@ -25,7 +25,8 @@ export function readTable(lines: readonly string[]): Field[] {
   const [head = [], ...body] = rows;
   const headings = head.map(cleanLabel);
   const isList = headings.length === 2 && (body.length > 1 || !headings[1] || VALUE_HEADING.test(headings[1]));
-  if (isList || headings.every((heading) => heading === '')) return body.flatMap(readBareRow);
+  const hasOnlyTitle = headings.length === 1 && body.some((cells) => cells.length > 1);
+  if (isList || hasOnlyTitle || headings.every((heading) => heading === '')) return body.flatMap(readBareRow);
   const rowsHaveNames = body.length > 1 || headings[0] === '' || NAMING_KEY.test(headings[0] ?? '');
   return body.flatMap((cells) => {
     const subject = rowsHaveNames ? cleanLabel(cells[0] ?? '') : undefined;
