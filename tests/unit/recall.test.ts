@@ -15,7 +15,7 @@ import { estimateTokens } from '../../src/core/tokens';
 import { prose } from '../support/prose';
 import { recapOf } from '../support/recaps';
 import { deferred, FakeTavern, PATTERN, reply, user } from './support/fakeHost';
-import { inProcessEngine } from './support/recallEngine';
+import { inProcessEngine, newCorpus } from './support/recallEngine';
 
 const SECRET = 'Borin hid the amber locket under the third stair.';
 const QUESTION = 'Where did Borin hide the amber locket?';
@@ -102,6 +102,7 @@ describe('what is quoted', () => {
     ['a misspelt question', 'Where did he put the lokcet?'],
     ['a spoken question', 'He frowned. "Where did you last see the locket?" he asked.'],
     ['two things in a long turn', 'I climb each stair, past the portraits and the dusty banners, seeking a locket.'],
+    ['two things in two sentences', '*I stumble on the stair.* "Damn, the locket..."'],
     ['a request', 'Remind me about the locket.'],
   ])('%s reaches back', async (_, text) => {
     const tavern = new Tavern(chatWith({ 11: `So Borin hid the amber locket under the third stair.` }));
@@ -116,6 +117,14 @@ describe('what is quoted', () => {
   test('a question that names nothing is read with the exchange before it', async () => {
     const tavern = new Tavern(chatWith({ 11: SECRET, 59: 'She turns the amber locket over in her hand.' }));
     expect((await tavern.ask('Where was it?')).text).toContain(SECRET);
+  });
+
+  test('a follow-up asks about what the question before it did, if that was the past', async () => {
+    const after = (question: string) =>
+      new Tavern(chatWith({ 11: SECRET, 58: question, 59: 'Borin? Hard to forget.' }));
+    expect((await after('Do you remember what Borin did?').ask('And where exactly?')).text).toContain(SECRET);
+    expect((await after('Do you remember what Borin did?').ask('How are you?')).text).toBe('');
+    expect((await after('Shall we go?').ask('Why?')).text).toBe('');
   });
 
   test.each([
@@ -215,6 +224,14 @@ describe('what is never quoted', () => {
     expect((await held.ask()).text).not.toContain(SECRET);
     const unstripped = new Tavern(chatWith({ 11: SECRET }), {}, { apply_to_prompt: false });
     expect((await unstripped.ask()).passages).toContainEqual({ index: 11, text: SECRET });
+  });
+
+  test("a found block that the user quoted, though a reply's other patterns leave the user's words", async () => {
+    const found = { ...PATTERN, applies_to: 'replies', shape: { form: 'wrapped' } };
+    const plain = { ...PATTERN, id: 'plain', pattern: 'amber', applies_to: 'replies' };
+    const tavern = new Tavern(chatWith({ 10: `${SECRET} [HP: 3]` }), {}, { global_patterns: [found, plain] });
+    const { text } = await tavern.ask();
+    expect([text.includes(SECRET), text.includes('[HP')]).toEqual([true, false]);
   });
 
   test('anything while a pattern is suspended', async () => {
@@ -390,6 +407,16 @@ test.each(Object.entries(LANGUAGES))('the right passage comes back in %s', async
   const tavern = new Tavern(chatWith(planted), { recall: { max_tokens: 75 } });
   expect((await tavern.ask(question)).passages).toContainEqual({ index: 23, text: passage });
   expect((await tavern.ask(ordinary)).passages).toEqual([]);
+});
+
+test('the forms of a Russian name or noun are one term, and a question needs no mark', async () => {
+  const { termOf } = (await newCorpus(['ru'])).lexicon;
+  for (const forms of ['Иван Ивана Ивану', 'Аглая Аглае', 'Алексей Алексея', 'Людмила Людмиле', 'кинжал кинжалом'])
+    expect(new Set(forms.split(' ').map(termOf)).size, forms).toBe(1);
+  const planted = Array.from({ length: 60 }, (_, i) => LANGUAGES.Russian.filler[i % 4]);
+  const tavern = new Tavern(chatWith(planted.with(23, 'Иван спрятал перстень под берёзой.')));
+  for (const turn of ['Я пишу письмо Ивану.', 'что там было с перстнем'])
+    expect((await tavern.ask(turn)).text, turn).toContain('под берёзой');
 });
 
 test('a chat has one language for each script, or none', () => {

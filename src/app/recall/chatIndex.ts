@@ -87,7 +87,8 @@ export class ChatIndex {
       const of = (item: Item): Indexed | undefined => edition.indexed.get(item.key);
       const numbers = (items: Item[]): Uint32Array => new Uint32Array(items.map((item) => of(item)?.number ?? 0));
       const exchange = held.slice(-2).map((item) => of(item)?.quotable);
-      const query = { text, before: exchange.join('\n'), searched: numbers(searched), held: numbers(held) };
+      const lastTurn = exchange[scope.held.slice(-2).findLastIndex(({ message }) => message.is_user)];
+      const query = { text, before: exchange.join('\n'), lastTurn, searched: numbers(searched), held: numbers(held) };
       // The reply has been indexed by the time it is swiped, and a new name in it must not change the result.
       if (!edition.last || !isSame(edition.last.query, query))
         edition.last = { query, found: await edition.engine.search(query) };

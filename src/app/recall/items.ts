@@ -1,6 +1,6 @@
 import { textOf, type ChatMessage, type Extra } from '../../core/chat/message';
 import { NO_MATCH } from '../../core/contentStripping/match';
-import { removeSpans } from '../../core/spans';
+import { mergeSpans, removeSpans, type Span } from '../../core/spans';
 import type { Scope } from '../../core/recall/scope';
 import type { Source } from '../../core/recall/corpus';
 import { realDate, type Moment } from '../../core/status/storyTime';
@@ -58,6 +58,23 @@ function settingOf(moment: Moment | undefined, sentAt: number): string {
 }
 
 /**
+ * For each item, the blocks that a user quoted in it. A found pattern leaves those in the history, but quoted from the
+ * past they would be a stale copy. Other patterns for replies may match story, so they are not run.
+ */
+async function quotedBlocks(
+  app: RecallApp,
+  chat: OpenChat,
+  items: readonly Item[],
+  texts: readonly string[],
+): Promise<Span[][]> {
+  const wanted = app.store.patterns(chat);
+  if (!wanted.some(({ shape }) => shape)) return [];
+  const sources = items.map(({ key }, i) => (typeof key !== 'string' && key.is_user ? (texts[i] ?? '') : ''));
+  const { patterns, scans } = await app.scanner.scanStrictly(wanted, sources);
+  return scans.map(({ hits }) => hits.filter(({ rule }) => patterns[rule]?.shape));
+}
+
+/**
  * The items as they may be quoted: what the chat model would have read, without any block. They must be in story
  * order. Rejects with `PatternsSuspended` if blocks cannot be told from story.
  */
@@ -74,13 +91,14 @@ export async function readItems(app: RecallApp, chat: OpenChat, items: readonly 
     app.store.patterns(chat),
     items.map(({ key, text }, i) => (typeof key === 'string' ? text : sourceOf(key, texts[i]))),
   );
+  const quoted = await quotedBlocks(app, chat, items, texts);
   // A chapter of the prologue stands before message 0, and has no moment.
   const from = Math.max(0, items[0]?.index ?? 0);
   const moments = await momentsOf(app, chat, { from, to: Math.max(0, items.at(-1)?.index ?? 0) });
   const sources: Source[] = [];
   for (const [i, { key, index, speaker }] of items.entries()) {
     const { drops, spans } = scans[i] ?? NO_MATCH;
-    const text = drops.length > 0 ? '' : removeSpans(texts[i] ?? '', spans);
+    const text = drops.length > 0 ? '' : removeSpans(texts[i] ?? '', mergeSpans([...spans, ...(quoted[i] ?? [])]));
     const setting = settingOf(moments[index - from], typeof key === 'string' ? 0 : host.sentAt(key));
     sources.push({ text, speaker, setting });
     await pace();

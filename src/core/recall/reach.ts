@@ -112,6 +112,14 @@ const thingsIn = ({ words }: Sentence, past: Past): string[] => [
   ...new Set(words.flatMap((word) => (isTopic(word) && isParticular(word.term, past) ? word.term : []))),
 ];
 
+/** Up to this many topics, a turn is one thought, and two things in different sentences of it belong together. */
+const ONE_THOUGHT_TOPICS = 6;
+
+function placesWithTwo(things: readonly string[], past: Past): number[] {
+  const withThing = [...new Set(things)].flatMap((term) => [...new Set(past.of(term).places)]).sort((a, b) => a - b);
+  return withThing.filter((place, i) => place === withThing[i - 1]);
+}
+
 /** The places that have a lost name of the sentence, a phrase with one of its things, or two of those things. */
 function clearMentions(sentence: Sentence, past: Past): number[] {
   const things = thingsIn(sentence, past);
@@ -121,9 +129,7 @@ function clearMentions(sentence: Sentence, past: Past): number[] {
     const isPhrase = next && isTopic(word) && isTopic(next) && [word, next].some(({ term }) => things.includes(term));
     return isPhrase ? pairOf(word.term, next.term) : [];
   });
-  const withThing = things.flatMap((term) => [...new Set(past.of(term).places)]).sort((a, b) => a - b);
-  const withTwo = withThing.filter((place, i) => place === withThing[i - 1]);
-  return [...cues.flatMap((cue) => past.of(cue).places), ...withTwo];
+  return [...cues.flatMap((cue) => past.of(cue).places), ...placesWithTwo(things, past)];
 }
 
 /** A turn that asks nothing reaches back if it has a name or a particular thing that the request no longer holds. */
@@ -139,10 +145,30 @@ function reachOfMentions(turn: readonly Sentence[], past: Past): Reach | undefin
       : undefined;
   };
   const clear = reachTo((sentence) => clearMentions(sentence, past), { share: HALF_SHARE });
-  if (clear || turn.flatMap(({ words }) => words.filter(isTopic)).length > SHORT_TURN_TOPICS) return clear;
-  const anyMentions = (sentence: Sentence): number[] =>
-    thingsIn(sentence, past).flatMap((term) => past.of(term).places);
-  return reachTo(anyMentions, { share: SMALL_SHARE, most: 1 });
+  const topics = turn.flatMap(({ words }) => words.filter(isTopic)).length;
+  if (clear || topics > ONE_THOUGHT_TOPICS) return clear;
+  const withTwo = new Set(
+    placesWithTwo(
+      turn.flatMap((sentence) => thingsIn(sentence, past)),
+      past,
+    ),
+  );
+  const mentions = (sentence: Sentence): number[] =>
+    thingsIn(sentence, past)
+      .flatMap((term) => past.of(term).places)
+      .filter((place) => topics <= SHORT_TURN_TOPICS || withTwo.has(place));
+  return reachTo(mentions, { share: SMALL_SHARE, most: 1 });
+}
+
+/** "And where exactly?" names nothing, so it asks for more of whatever the turn before it asked about. */
+export const isFollowUp = (turn: readonly Sentence[]): boolean =>
+  turn.some(({ asks, isOpen, isPersonal }) => asks && isOpen && !isPersonal) &&
+  !turn.some(({ words }) => words.some(isTopic));
+
+/** How far a follow-up reaches: to half of what the question before it did, if that was plainly about the past. */
+export function reachOfFollowUp(question: readonly Sentence[], past: Past): Reach | undefined {
+  const asked = reachOfQuestions(question, past);
+  return asked?.share === 1 ? { ...asked, share: HALF_SHARE } : undefined;
 }
 
 /** False when the turn is plainly ordinary, so that the past need not be read. `mayBeLost` may err towards yes. */

@@ -2,7 +2,7 @@ import type { Span } from '../spans';
 import type { Corpus } from './corpus';
 import { findOccurrences, NOWHERE, pairOf, termsIn, type Occurrences } from './occurrences';
 import { likelihood, scorePlaces } from './rank';
-import { mayReach, reachOf, type Reach } from './reach';
+import { isFollowUp, mayReach, reachOf, reachOfFollowUp, type Reach } from './reach';
 import { readTurn, type Sentence, type Word } from './turn';
 import { termsOf, type Lexicon } from './words';
 
@@ -11,6 +11,8 @@ export interface Query {
   text: string;
   /** The exchange before it. */
   before: string;
+  /** The user's message in that exchange. */
+  lastTurn?: string;
   /** The numbers of the sources that may be quoted, in story order. */
   searched: ArrayLike<number>;
   /** The numbers of the sources that the request holds. */
@@ -80,16 +82,14 @@ function bestPlaces(scores: Float32Array, most: number): number[] {
   return prune();
 }
 
-/** The passages that a turn reaches back to. The same sources and turn always give the same result. */
-export function search(corpus: Corpus, query: Query): Found {
-  const turn = readTurn(query.text, corpus);
+function searchFor(turn: readonly Sentence[], judge: typeof reachOf, corpus: Corpus, query: Query): Found {
   const isHeld = termsIn(corpus, query.held);
   if (!mayReach(turn, (term) => corpus.vocabulary.has(term) && !isHeld(term))) return NOTHING_FOUND;
   const context = contextOf(query.before, corpus.lexicon);
   const phrases = [...turn.map(({ words }) => words.map(({ term }) => term)), ...context.map((term) => [term])];
   const { shelf, found } = findOccurrences(corpus, phrases, query.searched);
   const of = (term: string): Occurrences => found.get(term) ?? NOWHERE;
-  const reach = reachOf(turn, { size: shelf.passage.length, of, isHeld });
+  const reach = judge(turn, { size: shelf.passage.length, of, isHeld });
   if (!reach) return NOTHING_FOUND;
 
   const terms = Array.from(weighTerms(turn, context, reach), ([term, weight]) => ({ weight, occurrences: of(term) }));
@@ -109,4 +109,12 @@ export function search(corpus: Corpus, query: Query): Found {
     return { source, from: shelf.source[place - 1] === source ? textEnd.at(passage - 1) : 0, to: textEnd.at(passage) };
   });
   return { hits, share: reach.share };
+}
+
+/** The passages that a turn reaches back to. The same sources and turn always give the same result. */
+export function search(corpus: Corpus, query: Query): Found {
+  const turn = readTurn(query.text, corpus);
+  const found = searchFor(turn, reachOf, corpus, query);
+  if (found.hits.length > 0 || !query.lastTurn || !isFollowUp(turn)) return found;
+  return searchFor(readTurn(query.lastTurn, corpus), reachOfFollowUp, corpus, query);
 }

@@ -53,6 +53,9 @@ const OPEN_WORD = anyOf(
 /** People leave the question mark out, or ask with an order. */
 const QUESTION =
   /[?？؟¿]|^\W*(?:what|who|whose|where|when|why|which|how)(?:['’]s| \w+)? (?:did|was|were|is|are|do|does|had|has|have)\b|[吗嗎]|(?:っけ|[すた]か)[。」]*$/iu;
+/** The same in Russian and German. "Когда" and "wie" are left out, since they open many a statement. */
+const UNMARKED_QUESTION =
+  /^[^\p{L}]*(?:(?:[аи]|und) )?(?:что|кто|где|куда|откуда|почему|зачем|сколько|wer|wo|wohin|warum|wann) [^.!…,]*$/iu;
 const REQUEST = anyOf(
   `tell (?:me|us) (?:again|about|more about|what|wh\\w+|how), i wonder (?:what|wh\\w+|how), erzähl mir, raconte-moi,
   cuéntame, расскажи`,
@@ -97,7 +100,7 @@ function readSentence(text: string, { lexicon, names, vocabulary }: Corpus, spea
   const about = FIRST_PERSON.test(text) ? [] : termsOf(text.replace(ADDRESS, ' '), lexicon);
   return {
     words,
-    asks: topic !== text || QUESTION.test(text.trim()),
+    asks: topic !== text || QUESTION.test(text.trim()) || UNMARKED_QUESTION.test(text.trim()),
     isOpen: has(text, OPEN_WORD) || has(text, REQUEST),
     asksWhen: ASKS_WHEN.test(text),
     remembers: has(text, REMEMBERING),

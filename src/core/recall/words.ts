@@ -26,6 +26,19 @@ const KOREAN_PARTICLE = /(?<=\p{sc=Hangul})(?:에서|에게|한테|으로|[은�
 /** "didn't" goes whole, "Mira's" and "she'd" lose their ends, and "l'épée" its start. */
 const CLITIC = /^\p{L}+n't$|'(?:s|d|m|ll|re|ve)$|^(?:[cdjlmnst]|qu|dell|all|nell|un)'/gu;
 
+const SHORTEST_RUSSIAN_STEM = 3;
+
+/**
+ * The Russian stemmer takes the end of many names and nouns for a verb's, so Иван gives "ива" and Ивану "иван".
+ * Stemming again, until nothing changes, brings such forms together.
+ */
+function stemFully(word: string, stem: Stemmer): string {
+  let term = stem(word);
+  for (let next = stem(term); next.length < term.length && next.length >= SHORTEST_RUSSIAN_STEM; next = stem(term))
+    term = next;
+  return term;
+}
+
 /** What recall knows of a chat's languages. */
 export interface Lexicon {
   /** A word's term: the form that is searched for, which its inflections share. Empty for a function word. */
@@ -55,6 +68,7 @@ export async function loadLexicon(
     const rule = rules.find(({ language }) => isCyrillic(language) === cyrillic);
     if (!rule || !/^[\p{sc=Latin}\p{sc=Cyrillic}']+$/u.test(word)) return word.replace(KOREAN_PARTICLE, '');
     if (rule.skip.has(word)) return '';
+    if (rule.language === 'ru') return stemFully(word, rule.stem);
     return rule.stem((rule.language === 'en' && BASE_FORMS.get(word)) || word);
   };
   const everyday = new Set(wordsOf(everydayWords(languages)).map(termOf));
