@@ -1,7 +1,7 @@
 import { expect, story, test } from '../support';
 import { answer, closeDrawer, openSettings, openWindow, report, sent, withSeason } from './helpers';
 
-test('the verdict leads from a forgetting chat to a whole one, and the window finds and shows its text @main', async ({
+test('the verdict leads from a forgetting chat to a whole one, and the window finds and shows its text', async ({
   tavern,
 }) => {
   const { page } = tavern;
@@ -81,6 +81,7 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   await page.getByLabel('Pin: always send').check();
   await expect(status).not.toContainText('skipped');
   await expect(page.getByLabel('Skip: leave out')).not.toBeChecked();
+  await page.getByLabel('Pin: always send').uncheck();
   await page.locator('#winnow_range').fill('100-202');
   await expect(status).toHaveText(/Sent \d+Recapped \d+/);
   await page.getByLabel('Send only these').check();
