@@ -76,9 +76,12 @@ async function store(
   const { messages, pace } = foreign;
   await prepareCheck(app.store.state(chat), messages, pace);
   const memory = checkMemory(app.store.state(chat), messages);
-  const fresh = notYetTold(withoutOverlaps(summaries), memory);
+  const apart = withoutOverlaps(summaries);
+  await pace();
+  const fresh = notYetTold(apart, memory);
   await pace();
   let tellings = fresh.map(tellingOf);
+  await pace();
   if (tool === 'qvink' && fresh.length > MOST_SINGLE_LINES)
     tellings = await tellBundles(app, bundlesOf(tellings, memory, messages), messages, signal);
   const chapters = await chaptersOf(app, tool, tellings, messages);
@@ -86,6 +89,7 @@ async function store(
   signal.throwIfAborted();
   if (chapters.length > 0) {
     await app.store.keepState(chat, withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, []));
+    await pace();
     await app.attempt(() => dateChapters(app, chat));
     await app.store.saveState(chat, {}, signal);
   }

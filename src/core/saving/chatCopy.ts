@@ -42,15 +42,22 @@ export function metadataOf(copy: string): Record<string, unknown> | undefined {
 
 export async function digestOf(copy: string, pace: Pace): Promise<Digest> {
   const metadata = metadataOf(copy);
-  const lines: string[] = [];
-  for (const line of linesOf(copy)) {
-    lines.push(hashText(line));
+  const digest: Digest = { messages: [], metadata: new Map() };
+  // A long chat's memory makes the header a megabyte or more, so each step on it gets a slice of its own.
+  for (const [key, value] of Object.entries(metadata ?? {})) {
     await pace();
+    const json = JSON.stringify(value);
+    await pace();
+    digest.metadata.set(key, hashText(json));
   }
-  return {
-    messages: metadata ? lines.slice(1) : lines,
-    metadata: new Map(Object.entries(metadata ?? {}).map(([key, value]) => [key, hashText(JSON.stringify(value))])),
-  };
+  await pace();
+  const lines = linesOf(copy);
+  if (metadata) lines.next();
+  for (const line of lines) {
+    await pace();
+    digest.messages.push(hashText(line));
+  }
+  return digest;
 }
 
 /** The copy that SillyTavern would save. It takes the list of messages at once, and their contents in slices. */
