@@ -131,6 +131,7 @@ describe('what is quoted', () => {
     '*I nod and open the window.* How are you?',
     'Go on.',
     'How was your day?',
+    'What did Mistress Quill sell me?',
     '"What now?" she asked.',
     prose('new', 200),
     ' ',

@@ -58,8 +58,17 @@ const PERHAPS_BACK = 1.5;
 const SMALL_SHARE = 0.3;
 const HALF_SHARE = 0.5;
 
+/** Whether the past has none of the things that the sentence names, so that whatever is quoted would be padding. */
+function namesNothingKnown({ words, subjects, refersBack }: Sentence, past: Past): boolean {
+  const topics = words.filter(isTopic);
+  if (subjects.length > 0 || refersBack || topics.length === 0) return false;
+  const isKnown = ({ term, kind }: Word): boolean =>
+    kind === 'everyday' ? isParticular(term, past) : kind === 'speaker' || isFound(past.of(term));
+  return !words.some(isKnown);
+}
+
 function signsOf(sentence: Sentence, past: Past): number {
-  if (!sentence.asks) return 0;
+  if (!sentence.asks || namesNothingKnown(sentence, past)) return 0;
   // Between you and me and in the present, a subject that comes up all the time is only conversation.
   const isChat = sentence.isPersonal && !sentence.isPast;
   const topics = sentence.words.filter(isTopic).map(({ term, kind }) => {
