@@ -74,6 +74,7 @@ describe('an unfinished block', () => {
     fence: (rows) => `\`\`\`status\n${lines(rows)}\n\`\`\``,
     comment: (rows) => `<!--\n${lines(rows)}\n-->`,
     bracket: (rows) => `[${lines(rows).replaceAll('\n', ' | ')}]`,
+    'code span': (rows) => `\`${lines(rows).replaceAll('\n', ' · ')}\``,
     json: (rows) => JSON.stringify(Object.fromEntries(rows), null, 1),
     panel: (rows) => `<div class="hud">${lines(rows, (name, value) => `<div><b>${name}:</b> ${value}</div>`)}\n</div>`,
     frame: (rows) => `╔══════╗\n${lines(rows)}\n╚══════╝`,
@@ -147,6 +148,20 @@ describe('an unfinished block', () => {
       expect(judge(block, ruled, ruled, ruled)).not.toBe('cut');
     },
   );
+
+  test('is in doubt, and not whole, when it stops in a label or a frame and leaves no known field', () => {
+    const gauges = '❤️ Affection ███░░ 60%\n🛡️ Trust ██░░░ 40%\n💭 Mood: wary';
+    expect(judge('❤️ Affection ███░░ 61%\n🛡️ Tru', gauges, gauges)).not.toBe('whole');
+    const box = `╔══════╗\n║ STATE\n╠══════╣\n${lines(rowsOf(0))}\n╚══════╝`;
+    expect(judge('╔══════╗\n║ STATE\n╠════', box, box)).not.toBe('whole');
+  });
+
+  test('is not one whose other characters have left, or whose fields are only hard to read', () => {
+    const cast = (...names: string[]) =>
+      ['| Name | Mood | Bond |', '|-|-|-|', ...names.map((name) => `| ${name} | rather calm | 3 |`)].join('\n');
+    expect(judge(cast('Mira'), cast('Mira', 'Odo', 'Bram'))).toBe('short');
+    expect(judge(lines(rowsOf(1)).replaceAll('\n', ' ~ '), lines(rowsOf(0)))).not.toBe('cut');
+  });
 
   test('is never a whole reply that a pattern takes, whatever fields it lacks', async () => {
     const chat = [reply(`One.\n${lines(rowsOf(0))}`), user('On.'), reply('Two, with no fields.'), user('On.')];

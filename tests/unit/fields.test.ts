@@ -29,6 +29,7 @@ describe('fields', () => {
     '+ Time ...... 8:16\n! Place ..... Mill, upstairs',
     '║ Time    8:16\n║ Place   Mill, upstairs',
     '<table><tr><th colspan="2">Mira</th></tr><tr><td>Time</td><td>8:16</td></tr><tr><td>Place</td><td>Mill, upstairs</td></tr></table>',
+    '`Time: 8:16` `Place: Mill, upstairs`',
     'Time — 8:16\nPlace — Mill, upstairs',
     '**⚔️ STATUS ⚔️**\nTime: 8:16\nPlace: Mill, upstairs',
     '**Status:**\n- Time: 8:16\n- Place: Mill, upstairs',

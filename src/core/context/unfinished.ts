@@ -21,12 +21,15 @@ export const COPIES_COMPARED = 3;
 const LONGEST_BROKEN_LINE = 120;
 /** Of a block this small, one field is a third of the state. */
 const SMALL_BLOCK_FIELDS = 3;
+/** Values make a block's length vary, but seldom to under this share of what it was. */
+const MUCH_SHORTER = 0.7;
 /** A status block is far shorter. This bounds the work that the page's own thread does for one. */
 const LONGEST_JUDGED = 20_000;
 
 const BRACKETS: Record<string, string> = { ']': '[', '}': '{', ')': '(', '】': '【', '」': '「', '-->': '<!--' };
 /** A closing tag such as `</status>` or `[/Stats]`, a fence, or one of the brackets. */
 const CLOSER = /(?:[<[]\/[^<>[\]\n]{1,40}[>\]]|```|~~~|-->|[\]})】」])$/;
+const CODE_SPAN = /^`[^`]+`$/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 
 interface Block {
@@ -74,13 +77,14 @@ function isOpen(text: string, closer: string): boolean {
 /** Whether the text ends by closing what holds all of it, and not just its last row as in `[HP: 9]⏎[MP: 4]`. */
 function isEnclosed(text: string): boolean {
   const closer = closerOf(text);
-  if (!closer) return hasBottomRule(text);
+  if (!closer) return hasBottomRule(text) || CODE_SPAN.test(text);
   const beforeLastRow = text.slice(0, text.lastIndexOf('\n') + 1);
   return !isOpen(text, closer) && (beforeLastRow === '' || isOpen(beforeLastRow, closer));
 }
 
 /** Whether the block lacks the end of the usual one's wrapper. `isShort` says that fields are missing too. */
 function isLeftOpen(block: Block, usual: Block, isShort: boolean): boolean {
+  if (CODE_SPAN.test(usual.text) && /^`[^`]*$/.test(block.text)) return true;
   const closer = closerOf(usual.text);
   if (!closer || isOpen(usual.text, closer)) return false;
   // A panel that has all its fields and ends as it should has only lost an inner tag.
@@ -133,6 +137,24 @@ function isSmallAndFixed([first, ...others]: readonly Block[]): boolean {
   return others.every(({ names }) => String(names) === String(first.names));
 }
 
+const isMuchShorter = (block: Block, copy: Block): boolean => block.text.length < MUCH_SHORTER * copy.text.length;
+
+/** Whether both end with the same field, if of another character, as when the others have left the scene. */
+function endsOnSameField(block: Block, copy: Block): boolean {
+  const [own, other] = [block, copy].map(({ fields }) => fields.at(-1)?.name.split('.').at(-1));
+  return own !== undefined && own === other;
+}
+
+/** A stop can leave fields that read as new ones. Then only its length shows that an unclosed block may be a part. */
+function mayBePart(block: Block, copies: readonly Block[]): boolean {
+  const isWrapped = closerOf(block.text) !== undefined && isEnclosed(block.text);
+  const endsAlike =
+    hasBottomRule(block.text) && copies.some(({ text }) => lastLine(text)[0] === lastLine(block.text)[0]);
+  return (
+    !isWrapped && !endsAlike && copies.every((copy) => isMuchShorter(block, copy) && !endsOnSameField(block, copy))
+  );
+}
+
 /**
  * Judges a block by the copies before it, newest first. No message says that it was stopped, and a format may have no
  * closing mark at all, so only a block that ends its message, and ends otherwise than they do, is in question.
@@ -154,6 +176,8 @@ export function endingOf(printed: Printed, earlier: readonly Printed[]): Ending 
   if (after !== '' && !isBroken) return 'whole';
   if (isBroken || isLeftOpen(block, usual, missing.length > 0)) return 'cut';
   if (lacksBottomRule(block, copies)) return missing.length > 0 ? 'cut' : 'short';
-  if (missing.length <= (isSmallAndFixed(copies) ? 0 : 1) || isClosed || isHabit(block, usual, copies)) return 'whole';
-  return missing.length > 1 && block.fields.length <= missing.length ? 'cut' : 'short';
+  if (missing.length <= (isSmallAndFixed(copies) ? 0 : 1) || isClosed || isHabit(block, usual, copies))
+    return mayBePart(block, copies) ? 'short' : 'whole';
+  const lacksHalf = missing.length > 1 && block.fields.length <= missing.length && isMuchShorter(block, usual);
+  return lacksHalf && !endsOnSameField(block, usual) ? 'cut' : 'short';
 }

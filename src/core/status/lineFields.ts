@@ -7,8 +7,9 @@ const FRAME = /[\s\u2500-\u257f]/;
 const BULLET = /^(?:[-+*!] |[•·▪▸►◆◇○●✦✧※・]|\d\d?[.)] )\s*/;
 const FENCE = /^(?:```|~~~)\w*$/;
 
-/** What always parts two fields on a line: a bar, or the gap between two bracketed groups. */
-const STRONG_SEPARATOR = /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『][^\]】』]{0,40}[:：=])|(?<=\))(?=\())/;
+/** What always parts two fields on a line: a bar, or the gap between two bracketed groups or pieces of code. */
+const STRONG_SEPARATOR =
+  /([|｜│┃║]|(?<=[\]】』])\s?(?=[[【『][^\]】』]{0,40}[:：=])|(?<=\))(?=\()|(?<=[^\s:：]`) (?=`[^`]{1,40}[:：]))/;
 /** What parts two fields only when a label follows, since values hold these too. */
 const WEAK_SEPARATORS = [
   /[;；,，] ?| (?:[·•∙/—–✦✧◆◇❖⟡♦-]|\/\/) | {2,}|[\t\u3000]/u,

@@ -3,7 +3,7 @@ import type { Scan } from '../scan';
 import type { Pattern } from '../stored/pattern';
 import type { Span } from '../spans';
 import { fieldKey, readFields } from './fields';
-import { NAMING_KEY, type FoundField } from './labels';
+import { cleanLabel, NAMING_KEY, type FoundField } from './labels';
 import { momentOf, momentOfDateline, type Moment } from './storyTime';
 
 /** All that one pattern takes from one message. */
@@ -43,7 +43,7 @@ const endOfReasoning = (text: string): number =>
 
 /** Whom the fields describe, if they say. */
 const subjectOf = (fields: readonly FoundField[]): string =>
-  String([fields[0]?.section, fields.find(({ name }) => NAMING_KEY.test(name))?.value]);
+  String([fields[0]?.section, cleanLabel(fields.find(({ name }) => NAMING_KEY.test(name))?.value ?? '')]);
 
 /**
  * The spans without the copies that a later one replaces, as when a reply prints its block again after a change of
