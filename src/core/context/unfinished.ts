@@ -147,7 +147,7 @@ function endsOnSameField(block: Block, copy: Block): boolean {
 
 /** A stop can leave fields that read as new ones. Then only its length shows that an unclosed block may be a part. */
 function mayBePart(block: Block, copies: readonly Block[]): boolean {
-  const isWrapped = closerOf(block.text) !== undefined && isEnclosed(block.text);
+  const isWrapped = CODE_SPAN.test(block.text) || (closerOf(block.text) !== undefined && isEnclosed(block.text));
   const endsAlike =
     hasBottomRule(block.text) && copies.some(({ text }) => lastLine(text)[0] === lastLine(block.text)[0]);
   return (
