@@ -132,11 +132,15 @@ function shapesOf(first: Wrapped, pieces: readonly Wrapped[], { kind }: Verdict)
   if (nameOf(first) !== '') return [shape];
   const quorum = Math.min(2, usualLeast(pieces.map((piece) => countLabels(piece, labels))));
   const list = listIn(pieces);
+  const listed = list ? [{ ...shape, list }] : [];
+  // In a list of bare values, what looks like a label is a value that has not changed yet.
+  const isBare = pieces.every(({ body }) => !/\D[:：=]/.test(body));
   // Two blocks in one kind of wrapper may share their labels, and then the title or first label may tell them apart.
   return [
+    ...(isBare ? listed : []),
     ...(quorum === 2 ? [{ ...shape, quorum }] : []),
     ...(quorum === 2 ? [{ ...shape, labels: labels.slice(0, 1), quorum: 1 }] : []),
-    ...(list ? [{ ...shape, list }] : []),
+    ...(isBare ? [] : listed),
     ...(quorum > 0 ? [{ ...shape, quorum: 1 }] : []),
     ...(first.wrapper === 'comment' ? [shape] : []),
   ];

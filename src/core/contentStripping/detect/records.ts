@@ -93,7 +93,7 @@ function changesSubject(evidence: Evidence): boolean {
   const isSubject = (part: Part): boolean =>
     !/^.{0,2}\d/.test(part.value) &&
     !part.sentence &&
-    (part.kind !== 'field' || !namesState(part.label)) &&
+    (part.kind !== 'field' || namesSubject(part.key) || !namesState(part.label)) &&
     !chat.speakers.has(part.value.toLowerCase());
   if (pieces.length < 2 || !differs({ parts: heads }) || share(heads, isSubject) < MOST) return false;
   if (share(heads, ({ key }) => namesSubject(key)) >= MOST || columns.some(({ label }) => namesProfile(label)))

@@ -108,8 +108,8 @@ export const namesLog = anyWord(
 /** Something that happened once: a gain, a roll, a first meeting. */
 export const namesOccasion = anyWord(
   `change delta gained acquired obtained unlocked earned loot reward achievement level_up roll dice dc new first_met
-  dossier discovered cambio nuev[oa] tirada nouveau nouvelle neue* änderung* изменени* нов(?:ый|ая|ое) получен* бросок`,
-  '变化 變化 変化 变动 获得 獲得 入手 解锁 成就 检定 判定 骰 新角色 新人物 登场 登場 档案 图鉴 변화 획득 판정 신규 🆕 🎲 🏆',
+  dossier discovered found clue cambio nuev[oa] tirada nouveau nouvelle neue* änderung* изменени* нов(?:ый|ая|ое) получен* бросок`,
+  '变化 變化 変化 变动 获得 獲得 入手 解锁 成就 检定 判定 骰 线索 新角色 新人物 登场 登場 档案 图鉴 변화 획득 판정 신규 🆕 🎲 🏆',
 );
 
 /** The title of something other than state, of which every copy matters. */

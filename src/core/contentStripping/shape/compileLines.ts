@@ -17,6 +17,8 @@ import {
 const ANY_LABEL = String.raw`[^\p{L}"“\n]{0,${LONGEST.marks}}[\p{L}\p{M} '’/()-]{1,${LONGEST.label}}[*\]]*[:：=→»】]`;
 /** The rest of a line that is no sentence. After any label, it makes a field that the model added. */
 const TERSE = String.raw`[^${STOPS}"“「\n]{1,${LONGEST.field}}(?<!\r)$`;
+/** A line with no colon that is a row all the same, since it has a gauge and no sentence: `Odo (Lv 3) HP 27/40`. */
+const GAUGE_ROW = String.raw`[^${STOPS}"“「*\n]{1,${LONGEST.phrase}} \d{1,9}/\d[^${STOPS}"“「\n]{0,${LONGEST.phrase}}$`;
 const UNQUOTED = String.raw`[^"“「*\n]`;
 /** Placed after a line: it announces what follows, as a heading or a label with no value does. */
 const ANNOUNCED = String.raw`(?<=(?:[:：】\]]|\*\*) ?|^#.*)`;
@@ -71,7 +73,7 @@ export function compileLines(shape: LinesShape): string {
   const added = ANY_LABEL + anyOf(TERSE, edge === 'end' && `\\**${UNQUOTED}+${END}`);
   const cutOff = edge === 'end' && `[^${STOPS}"“\\n]{1,${LONGEST.phrase}}${END}`;
   const step = anyOf(
-    `${NEWLINE}(?=${[added, row, cutOff, !spaced && beforeKnown].filter(Boolean).join('|')})`,
+    `${NEWLINE}(?=${[added, GAUGE_ROW, row, cutOff, !spaced && beforeKnown].filter(Boolean).join('|')})`,
     spaced && `${BREAK}(?=${[beforeKnown, cutOff].filter(Boolean).join('|')})`,
     spaced && row && `${ANNOUNCED}${BREAK}(?=${row})`,
     hanging && ANNOUNCED + NEWLINE,
