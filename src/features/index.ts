@@ -1,6 +1,6 @@
 import { PlanFeed } from '../app/request/planFeed';
 import type { Winnow } from '../app/winnow';
-import { mountPanel } from '../ui/panel/panel';
+import { mountDrawer } from '../ui/drawer/drawer';
 import { arrival } from './arrival';
 import { blocks } from './blocks';
 import { chat } from './chat';
@@ -35,5 +35,5 @@ export async function startFeatures(app: Winnow): Promise<void> {
   const feed = new PlanFeed(app);
   const features = FEATURES.map((make) => make(app, feed));
   for (const feature of features) addFeature(app, feed, feature);
-  await mountPanel(app, feed, Object.fromEntries(features.flatMap(({ buttons = {} }) => Object.entries(buttons))));
+  await mountDrawer(app, feed, Object.fromEntries(features.flatMap(({ buttons = {} }) => Object.entries(buttons))));
 }

@@ -19,7 +19,7 @@ export interface Cure {
 const STANDING = { times: 2, requests: 5 };
 /** Just above the newest message, a text that moves costs no more than the reply that loses its block. */
 const HARMLESS_DEPTH = 1;
-/** These are worth a notice; the others wait in the inspector. */
+/** These are worth a notice; the others wait in the window. */
 const OFFERED: readonly Cure['id'][] = ['marks', 'lore', 'scan'];
 
 interface Case {

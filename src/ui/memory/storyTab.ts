@@ -8,7 +8,7 @@ import { waysOnward } from '../arrival/waysOnward';
 import { button, fill, h, hint, row, type Child } from '../dom';
 import { factsView } from '../facts/view';
 import { download } from '../files';
-import { queueView } from '../panel/queue';
+import { queueView } from '../drawer/queue';
 import { focusRow, Lists } from '../window/lists';
 import type { Frame, Tab } from '../window/tab';
 import { remedyButton } from '../window/verdict';

@@ -11,7 +11,7 @@ import { t } from '../../core/i18n';
 import { sum } from '../../core/tokens';
 import { costView } from '../cost/view';
 import { fill, h, hint, row, warning } from '../dom';
-import { queueView } from '../panel/queue';
+import { queueView } from '../drawer/queue';
 import { recallView } from '../recall/view';
 import { focusRow, Lists } from '../window/lists';
 import {

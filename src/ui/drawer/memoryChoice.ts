@@ -19,8 +19,8 @@ function explain(choice: MemoryChoice | undefined, options: Options): Child[] {
 }
 
 /** Wires the one choice between cost and memory. Returns a function that shows it anew. */
-export function bindMemoryChoice(app: Winnow, panel: HTMLElement): () => void {
-  const menu = find(panel, 'select', 'winnow_memory_choice');
+export function bindMemoryChoice(app: Winnow, drawer: HTMLElement): () => void {
+  const menu = find(drawer, 'select', 'winnow_memory_choice');
   const labels: Record<MemoryChoice, string> = {
     cheapest: t`Cheapest`,
     balanced: t`Balanced`,
@@ -31,7 +31,7 @@ export function bindMemoryChoice(app: Winnow, panel: HTMLElement): () => void {
     const choice = current();
     const choices = MEMORY_CHOICES.map((each): Choice => [each, labels[each]]);
     setChoices(menu, choice ? choices : [...choices, ['custom', t`Custom`]], choice ?? 'custom');
-    fill(find(panel, 'div', 'winnow_memory_choice_note'), ...explain(choice, app.store.options(app.chat)));
+    fill(find(drawer, 'div', 'winnow_memory_choice_note'), ...explain(choice, app.store.options(app.chat)));
   };
   const choose = (): void => {
     const choice = MEMORY_CHOICES.find((each) => each === menu.value);

@@ -14,14 +14,14 @@ import { bindProfiles } from './profiles';
 import { queueView } from './queue';
 import { bindStanding } from './standing';
 
-function showPatternCount(app: Winnow, panel: HTMLElement): void {
+function showPatternCount(app: Winnow, drawer: HTMLElement): void {
   const patterns = app.store.patterns(app.chat);
   const scope = scopeName(activeScope(app));
   const idle = patterns.length - app.scanner.runnable(patterns).length;
-  find(panel, 'p', 'winnow_pattern_count').textContent =
+  find(drawer, 'p', 'winnow_pattern_count').textContent =
     patterns.length === 1 ? t`1 pattern active (${scope})` : t`${patterns.length} patterns active (${scope})`;
   fill(
-    find(panel, 'div', 'winnow_pattern_trouble'),
+    find(drawer, 'div', 'winnow_pattern_trouble'),
     idle > 0 && warning(t`Suspended or invalid: ${idle}. Open the patterns to see why.`),
   );
 }
@@ -49,35 +49,35 @@ function showSpeakers(app: Winnow, area: HTMLElement): void {
 }
 
 /** A control with `data-needs` works only while each named checkbox is on, or a chat is open. */
-function showDependencies(app: Winnow, panel: HTMLElement): void {
-  for (const control of panel.querySelectorAll<HTMLInputElement>('[data-needs]')) {
+function showDependencies(app: Winnow, drawer: HTMLElement): void {
+  for (const control of drawer.querySelectorAll<HTMLInputElement>('[data-needs]')) {
     const met = (need: string): boolean =>
-      need === 'chat' ? app.chat !== undefined : find(panel, 'input', need).checked;
+      need === 'chat' ? app.chat !== undefined : find(drawer, 'input', need).checked;
     control.disabled = !control.dataset.needs?.split(' ').every(met);
   }
 }
 
 /** @param buttons What each button does, by its id. */
-export async function mountPanel(app: Winnow, feed: PlanFeed, buttons: Record<string, () => unknown>): Promise<void> {
-  const panel = await mountSettings();
-  const showControls = addControls(app, panel);
-  const isInView = (): boolean => find(panel, 'div', 'winnow_content').offsetParent !== null;
-  const showStanding = bindStanding(app, feed, panel, isInView);
-  bindManual(app, find(panel, 'a', 'winnow_manual'));
-  const showProfiles = bindProfiles(app, panel);
-  const showMemoryChoice = bindMemoryChoice(app, panel);
-  for (const [id, action] of Object.entries(buttons)) onPress(find(panel, 'button', id), () => app.attempt(action));
-  queueView(app, find(panel, 'div', 'winnow_queue'));
+export async function mountDrawer(app: Winnow, feed: PlanFeed, buttons: Record<string, () => unknown>): Promise<void> {
+  const drawer = await mountSettings();
+  const showControls = addControls(app, drawer);
+  const isInView = (): boolean => find(drawer, 'div', 'winnow_content').offsetParent !== null;
+  const showStanding = bindStanding(app, feed, drawer, isInView);
+  bindManual(app, find(drawer, 'a', 'winnow_manual'));
+  const showProfiles = bindProfiles(app, drawer);
+  const showMemoryChoice = bindMemoryChoice(app, drawer);
+  for (const [id, action] of Object.entries(buttons)) onPress(find(drawer, 'button', id), () => app.attempt(action));
+  queueView(app, find(drawer, 'div', 'winnow_queue'));
 
   const showSettings = (): void => {
     showProfiles();
     showControls();
     showMemoryChoice();
-    showDependencies(app, panel);
-    showPatternCount(app, panel);
+    showDependencies(app, drawer);
+    showPatternCount(app, drawer);
     const profile = app.store.profileName(app.chat);
     fill(
-      find(panel, 'div', 'winnow_profile_note'),
+      find(drawer, 'div', 'winnow_profile_note'),
       profile !== '' && hint(t`The settings below are those of the profile "${profile}".`),
     );
   };
@@ -85,12 +85,12 @@ export async function mountPanel(app: Winnow, feed: PlanFeed, buttons: Record<st
   const showChat = (): void => {
     if (!isInView()) return;
     showStanding();
-    find(panel, 'p', 'winnow_memory_status').textContent = describeMemory(app);
-    showSpeakers(app, find(panel, 'div', 'winnow_speakers'));
+    find(drawer, 'p', 'winnow_memory_status').textContent = describeMemory(app);
+    showSpeakers(app, find(drawer, 'div', 'winnow_speakers'));
   };
   const refresh = debounce(() => app.attempt(() => [showSettings, showChat].forEach((show) => show())), 0);
   app.on('data', refresh);
-  panel.addEventListener('change', () => showDependencies(app, panel));
-  new IntersectionObserver(refresh).observe(find(panel, 'div', 'winnow_content'));
+  drawer.addEventListener('change', () => showDependencies(app, drawer));
+  new IntersectionObserver(refresh).observe(find(drawer, 'div', 'winnow_content'));
   showSettings();
 }

@@ -146,9 +146,9 @@ function draw(spec: ControlSpec): { control: Control; label: HTMLElement } {
 }
 
 /** Draws the table's controls into the drawer, tied to their stored values. Returns a function that shows those anew. */
-export function addControls(app: Winnow, panel: HTMLElement): () => void {
+export function addControls(app: Winnow, drawer: HTMLElement): () => void {
   const refreshers = Object.entries(controlTable()).flatMap(([group, specs]) => {
-    const place = panel.querySelector(`[data-controls="${group}"]`);
+    const place = drawer.querySelector(`[data-controls="${group}"]`);
     if (!place) throw new Error(`settings.html has no place for the controls of "${group}".`);
     return specs.map(draw).map(({ control, label }) => {
       place.append(label);

@@ -30,13 +30,13 @@ function showConnections(menu: HTMLSelectElement, stored: string): void {
 }
 
 /** Wires the profile controls. Returns a function that shows them anew. */
-export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
+export function bindProfiles(app: Winnow, drawer: HTMLElement): () => void {
   const { store } = app;
-  const chosen = find(panel, 'select', 'winnow_profile');
-  const forCharacter = find(panel, 'select', 'winnow_profile_character');
-  const forChat = find(panel, 'select', 'winnow_profile_chat');
+  const chosen = find(drawer, 'select', 'winnow_profile');
+  const forCharacter = find(drawer, 'select', 'winnow_profile_character');
+  const forChat = find(drawer, 'select', 'winnow_profile_chat');
   const press = (name: string, action: () => unknown): HTMLButtonElement =>
-    onPress(find(panel, 'button', `winnow_profile_${name}`), () => app.attempt(action));
+    onPress(find(drawer, 'button', `winnow_profile_${name}`), () => app.attempt(action));
   /** The profile in force when the controls were last shown. The box moves with it, to show what the drawer edits. */
   let lastInForce = '';
 
@@ -47,7 +47,7 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
   const use = button(t`Use it in this chat`, () => app.attempt(() => useInChat(app.requireChat(), chosen.value)), {
     title: t`Put the chosen profile in force for the open chat`,
   });
-  fill(find(panel, 'div', 'winnow_profile_mismatch'), mismatch, use);
+  fill(find(drawer, 'div', 'winnow_profile_mismatch'), mismatch, use);
   const showMismatch = (inForce: string): void => {
     const name = chosen.value;
     fill(
@@ -76,7 +76,7 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
     );
     for (const each of needProfile) each.disabled = chosen.value === '';
     showMismatch(inForce);
-    showConnections(find(panel, 'select', 'winnow_connection_profile'), store.options(chat).connection_profile);
+    showConnections(find(drawer, 'select', 'winnow_connection_profile'), store.options(chat).connection_profile);
   };
 
   press('save', async () => {
@@ -107,7 +107,7 @@ export function bindProfiles(app: Winnow, panel: HTMLElement): () => void {
         store.changeSettings((settings) => deleteProfile(settings, name));
     }),
   ];
-  const file = onFile(find(panel, 'input', 'winnow_profile_file'), (read) =>
+  const file = onFile(find(drawer, 'input', 'winnow_profile_file'), (read) =>
     app.attempt(async () => {
       const json = await read();
       show(store.changeSettings((settings) => importProfile(settings, json)));

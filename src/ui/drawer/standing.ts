@@ -16,7 +16,7 @@ const OWN_BUTTONS: Partial<Record<Remedy, string>> = {
 };
 
 /** Keeps the top of the drawer saying how the chat stands and what to do next. Returns a function that shows it anew. */
-export function bindStanding(app: Winnow, feed: PlanFeed, panel: HTMLElement, isInView: () => boolean): () => void {
+export function bindStanding(app: Winnow, feed: PlanFeed, drawer: HTMLElement, isInView: () => boolean): () => void {
   const plans = new WeakMap<OpenChat, Plan>();
   let drawn = '';
   const show = (): void => {
@@ -29,10 +29,10 @@ export function bindStanding(app: Winnow, feed: PlanFeed, panel: HTMLElement, is
     if (state === drawn) return;
     drawn = state;
     const { remedy } = verdict ?? {};
-    fill(find(panel, 'div', 'winnow_verdict'), ...(verdict ? verdictText(verdict) : [hint(waiting)]));
-    fill(find(panel, 'span', 'winnow_remedy'), remedy && !OWN_BUTTONS[remedy] && remedyButton(app, remedy));
+    fill(find(drawer, 'div', 'winnow_verdict'), ...(verdict ? verdictText(verdict) : [hint(waiting)]));
+    fill(find(drawer, 'span', 'winnow_remedy'), remedy && !OWN_BUTTONS[remedy] && remedyButton(app, remedy));
     for (const [name, id] of Object.entries(OWN_BUTTONS))
-      find(panel, 'button', id).classList.toggle('winnow-primary', name === remedy);
+      find(drawer, 'button', id).classList.toggle('winnow-primary', name === remedy);
   };
   feed.subscribe((plan, chat) => {
     plans.set(chat, plan);
