@@ -48,7 +48,10 @@ export async function announce(
     if (unread.length > 0 && (byUser || hidden + emptied > 0)) app.host.notify('info', unread.join(' '));
     return true;
   }
-  const cost = t`Recapping ${reasons.length} messages needs about ${calls} model calls, and up to ${Math.ceil(calls / 2)} more to merge the recaps.`;
+  const cost =
+    calls > 1
+      ? t`Recapping ${reasons.length} messages needs about ${calls} model calls, and up to ${Math.ceil(calls / 2)} more to merge the recaps.`
+      : t`Recapping ${reasons.length} messages needs one model call at most.`;
   const tokens = Number(sum(plans.map((plan) => plan.tokens)).toPrecision(2));
   const price = t`The model will read about ${tokens.toLocaleString()} tokens of the chat.`;
   const question = [cost, price, ...unread, t`You can cancel at any time and keep what is finished. Start?`].join(' ');
