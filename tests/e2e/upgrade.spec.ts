@@ -6,7 +6,7 @@ import { recapOf } from '../support/recaps';
 import { copyShipped } from '../support/shipped';
 import { answer, compact, configure, range, sent, status, texts, topDialog, type Status } from './helpers';
 
-/** The first release, as its users have it installed. */
+/** The first release, as its users have it installed: the shipped files of f800459. */
 const RELEASE = unzipSync(readFileSync(new URL('../fixtures/releases/1.0.0.zip', import.meta.url)));
 const messages = story(241, { swipes: 2 });
 
