@@ -88,13 +88,14 @@ test('the manual names exactly the commands, arguments and functions that exist'
       .map(({ name, helpString, namedArgumentList }) => ({
         name,
         helpString,
-        named: namedArgumentList.map((each) => each.name),
+        named: namedArgumentList.map((each) => each.name).sort(),
       }));
   });
   const rows = Array.from(doc('commands').matchAll(/^\| `\/([\w-]+)([^`]*)`/gm), ([, name, rest]) => ({
     name,
     helpString: expect.stringMatching(/\w+/),
-    named: [...Array.from(rest.matchAll(/(\w+)=/g), (match) => match[1]), 'quiet'],
+    // A range or a depth can also be given by name.
+    named: [...(rest.match(/\w+(?==)|range|depth/g) ?? []), 'quiet'].sort(),
   }));
   const byName = (a: { name: string }, b: { name: string }) => a.name.localeCompare(b.name);
   expect(commands.sort(byName)).toEqual(rows.sort(byName));
