@@ -91,11 +91,13 @@ test('the manual names exactly the commands, arguments and functions that exist'
         named: namedArgumentList.map((each) => each.name).sort(),
       }));
   });
+  // A range, an index or a depth can also be given by name.
+  const namesIn = (text: string) => text.replace('index', 'range').match(/\w+(?==)|range|depth/g) ?? [];
+  const ofActions = /`add` and `preset` take (.*?), which/s.exec(doc('commands'))![1];
   const rows = Array.from(doc('commands').matchAll(/^\| `\/([\w-]+)([^`]*)`/gm), ([, name, rest]) => ({
     name,
     helpString: expect.stringMatching(/\w+/),
-    // A range or a depth can also be given by name.
-    named: [...(rest.match(/\w+(?==)|range|depth/g) ?? []), 'quiet'].sort(),
+    named: [...namesIn(name === 'strip-patterns' ? rest + ofActions : rest), 'quiet'].sort(),
   }));
   const byName = (a: { name: string }, b: { name: string }) => a.name.localeCompare(b.name);
   expect(commands.sort(byName)).toEqual(rows.sort(byName));
