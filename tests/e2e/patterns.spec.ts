@@ -292,6 +292,7 @@ test('the editor saves an edit where it was made, says what stopped, and shows a
     markup: false,
     lead: '',
     numeric: false,
+    spoken: false,
     ...frame,
   };
   const global_patterns = [pattern('other'), { ...SEASON, applies_to: 'replies', shape }];
