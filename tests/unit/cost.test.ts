@@ -115,6 +115,21 @@ describe('prices', () => {
     expect(plain.without).toBeGreaterThan(plain.billed - plain.recaps);
     expect(cached.without).toBeLessThan(plain.without / 2);
   });
+
+  test('a chat that stripping makes too short to cache is said to be dearer for that, and no other is', async () => {
+    const isDearer = async (card: number, rule?: 'none') => {
+      const tavern = connected('openai', 'gpt-5.5');
+      tavern.card = tokens(card);
+      tavern.messages.splice(
+        0,
+        Infinity,
+        ...range(0, 9).flatMap((n) => [reply(`${line(n)} [HP: ${'9'.repeat(n < 8 ? 900 : 1)}]`), user(line(n))]),
+      );
+      await play(tavern, 5);
+      return tavern.app.requireSession().cost.ledger.isDearerForBeingShort(rule);
+    };
+    expect([await isDearer(400), await isDearer(400, 'none'), await isDearer(2000)]).toEqual([true, false, false]);
+  });
 });
 
 describe('marks', () => {

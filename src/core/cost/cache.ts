@@ -19,7 +19,7 @@ export interface Terms {
 }
 
 const WRITE = 1.25;
-const LEAST_CACHED = 1024;
+export const LEAST_CACHED = 1024;
 /** How many blocks (Claude) or user messages (OpenAI) before a mark are searched for an earlier write. */
 const LOOK_BACK = 20;
 const MINUTE = 60_000;

@@ -1,5 +1,5 @@
 import { sum } from '../tokens';
-import { Cache, priceAlone, type Block, type Terms } from './cache';
+import { Cache, LEAST_CACHED, priceAlone, type Block, type Terms } from './cache';
 import { CACHE_RULES } from '../stored/settings';
 import { type CacheRule } from './tariff';
 
@@ -16,6 +16,9 @@ export interface Totals extends Bill {
   recaps: number;
 }
 
+/** The newest exchange, and the one before it, whose reply has just lost its block. */
+const UNSETTLED_MESSAGES = 4;
+
 type ByRule<T> = Record<CacheRule, T>;
 
 const byRule = <T>(make: (rule: CacheRule) => T): ByRule<T> =>
@@ -24,7 +27,7 @@ const byRule = <T>(make: (rule: CacheRule) => T): ByRule<T> =>
 /** What a chat's requests have cost since it was opened, under every rule. `own` is the rule that was in force. */
 export class Ledger {
   private readonly caches = byRule((rule) => ({ billed: new Cache(rule), without: new Cache(rule) }));
-  private readonly turns: { own: CacheRule; bills: ByRule<Bill> }[] = [];
+  private readonly turns: { own: CacheRule; bills: ByRule<Bill>; short: boolean }[] = [];
   private readonly calls: { own: CacheRule; prices: ByRule<number> }[] = [];
 
   addTurn(request: readonly Block[], without: readonly Block[], own: CacheRule, terms: Terms, now: number): void {
@@ -33,7 +36,8 @@ export class Ledger {
       billed: this.caches[rule].billed.price(rule === own ? request : request.map(unmarked), terms, now),
       without: this.caches[rule].without.price(without, terms, now),
     }));
-    this.turns.push({ own, bills });
+    const settled = sum(request.slice(0, -UNSETTLED_MESSAGES).map(({ tokens }) => tokens));
+    this.turns.push({ own, bills, short: settled < LEAST_CACHED });
   }
 
   addCall(tokens: number, own: CacheRule, terms: Terms): void {
@@ -43,6 +47,17 @@ export class Ledger {
   /** Each turn's bill, oldest first: under `rule`, or else under the rule of its own connection. */
   bills(rule?: CacheRule): Bill[] {
     return this.turns.map(({ own, bills }) => bills[rule ?? own]);
+  }
+
+  /** Whether the turns cost more than with the host alone, mostly for being too short to cache where its own were not. */
+  isDearerForBeingShort(rule?: CacheRule): boolean {
+    const excess = (bills: Bill[]): number => sum(bills.map(({ billed, without }) => billed - without));
+    const missed = this.turns.flatMap(({ own, bills, short }) => {
+      const bill = bills[rule ?? own];
+      return short && bill.billed >= bills.none.billed && bill.without < bills.none.without ? bill : [];
+    });
+    const all = excess(this.bills(rule));
+    return all > 0 && excess(missed) > all / 2;
   }
 
   totals(rule?: CacheRule): Totals {

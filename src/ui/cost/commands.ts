@@ -18,8 +18,10 @@ export function costCommands(app: Winnow): Command[] {
         },
       },
       async run({ choice, tell }) {
-        const totals = await costTotals(app, choice('rule', CACHE_RULES));
-        tell(describeTotals(totals));
+        const rule = choice('rule', CACHE_RULES);
+        const { ledger } = app.requireSession().cost;
+        const totals = await costTotals(app, rule);
+        tell(describeTotals(ledger, rule));
         return totals;
       },
     },

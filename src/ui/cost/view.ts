@@ -1,7 +1,8 @@
 import { curesFor, type Cure } from '../../app/cost/cures';
 import { billingOf } from '../../app/cost/terms';
 import type { Session, Winnow } from '../../app/winnow';
-import type { Totals } from '../../core/cost/ledger';
+import { LEAST_CACHED } from '../../core/cost/cache';
+import type { Ledger } from '../../core/cost/ledger';
 import type { CacheRule } from '../../core/cost/tariff';
 import { t } from '../../core/i18n';
 import { button, fill, h, hint, type Child } from '../dom';
@@ -20,10 +21,16 @@ const describeRule = (rule: CacheRule): string =>
     breakpoint: t`This model bills a request at a tenth up to a mark that an earlier one set.`,
   })[rule];
 
-export function describeTotals({ turns, billed, without, recaps }: Totals): string {
+export function describeTotals(ledger: Ledger, rule?: CacheRule): string {
+  const { turns, billed, without, recaps } = ledger.totals(rule);
   if (turns === 0) return t`Send a message to see what this chat costs.`;
-  const perTurn = t`About ${figure(billed / turns)} input tokens are billed a turn, against ${figure(without / turns)} without Winnow.`;
-  return recaps > 0 ? `${perTurn} ${t`Recap calls are ${figure(recaps / turns)} of them.`}` : perTurn;
+  const sentences = [
+    t`About ${figure(billed / turns)} input tokens are billed a turn, against ${figure(without / turns)} without Winnow.`,
+    recaps > 0 && t`Recap calls are ${figure(recaps / turns)} of them.`,
+    ledger.isDearerForBeingShort(rule) &&
+      t`Providers cache nothing under ${figure(LEAST_CACHED)} tokens, and Winnow has made the unchanged part of these requests shorter than that, so they are billed in full until it grows.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 function chart({ cost }: Session): Child[] {
@@ -68,7 +75,7 @@ export function costView(app: Winnow, session: Session): HTMLElement {
   const draw = (): void =>
     fill(
       view,
-      h('p', {}, describeTotals(session.cost.ledger.totals())),
+      h('p', {}, describeTotals(session.cost.ledger)),
       hint(describeRule(billingOf(app).rule), ' ', t`Prices are estimates from the provider's documented rules.`),
       ...chart(session),
       h('div', { class: 'winnow-list' }, ...curesFor(app, session).map(cure)),
