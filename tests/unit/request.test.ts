@@ -8,6 +8,7 @@ import { previewDraft } from '../../src/app/request/planner';
 import { loreChosen, prepareSend } from '../../src/app/request/send';
 import { countDropped } from '../../src/core/context/arrival';
 import { isSent, type Entry } from '../../src/core/context/entry';
+import { isNoteDue } from '../../src/core/context/note';
 import type { Plan } from '../../src/core/context/plan';
 import { estimateTokens, sum } from '../../src/core/tokens';
 import { blocksSent, chatOf, FakeTavern, line, range, reply, sentIndexes, user } from './support/fakeHost';
@@ -230,4 +231,9 @@ describe('the built request', () => {
     expect(countDropped(history('Yes.', 'Gone.', 'Yes.', 'Hello {{user}}, come in.'), request)).toBe(2);
     expect(countDropped(history('Yes.', 'Translated.', 'Hello {{user}}, come in.'), request)).toBe(0);
   });
+});
+
+test('a note is due every few user messages, always at an interval of 1, and never at 0', () => {
+  const due = (interval: number) => range(0, 6).filter((userMessages) => isNoteDue(interval, userMessages));
+  expect([0, 1, 3].map(due)).toEqual([[], range(0, 6), [3, 6]]);
 });

@@ -44,7 +44,7 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry
   await prepareCheck(store.state(chat), messages, host.pacer());
   const matched = await matchOutgoing(app, store.patterns(chat), messages, draft.texts, hurry);
   if (!hurry?.aborted) await gauge.measuring;
-  const usual = await gauge.read(host.restParts(), host.tokenizer(), contextSize, count);
+  const usual = await gauge.read(host.restParts(coming !== undefined), host.tokenizer(), contextSize, count);
   const rest = { ...usual, tokens: usual.tokens + (draft.instruction ? await count(draft.instruction) : 0) };
   const typedTokens = coming?.mes ? await app.count(coming.mes, coming) : 0;
 

@@ -46,9 +46,10 @@ export interface RequestHost {
    * `newer` messages follow them in the request.
    */
   offeredTexts(messages: readonly ChatMessage[], newer: number): Promise<string[]>;
-  restParts(): RestParts;
+  /** With `coming`, here and below, the request follows a user message that is not in the chat yet. */
+  restParts(coming: boolean): RestParts;
   /** The lore that these messages, oldest first, would bring in; undefined while that cannot be tried. */
-  likelyLore(messages: readonly Pick<ChatMessage, 'name' | 'mes'>[]): Promise<string[] | undefined>;
+  likelyLore(messages: readonly Pick<ChatMessage, 'name' | 'mes'>[], coming: boolean): Promise<string[] | undefined>;
   /** Replaces all that Winnow has injected. */
   inject(injections: readonly Injected[]): void;
   summarizeInjects(): boolean;

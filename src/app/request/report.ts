@@ -20,7 +20,7 @@ async function planWithLore(app: Winnow, session: Session): Promise<Plan> {
   const scanned = [...others, ...history].map(({ message, text }) => ({ name: message.name, mes: text }));
   session.trying = plan;
   const lore = await app.host
-    .likelyLore(draft.coming ? [...scanned, draft.coming] : scanned)
+    .likelyLore(draft.coming ? [...scanned, draft.coming] : scanned, draft.coming !== undefined)
     .finally(() => (session.trying = undefined));
   if (!lore) return plan;
   if (gauge.expectLore(await app.count(lore.join('\n'))) > 0) app.emit('data');

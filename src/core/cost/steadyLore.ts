@@ -26,7 +26,7 @@ export interface LoreEntry {
 }
 
 /** World Info's numbers for where an entry goes. */
-export const LORE_PLACE = { beforeCard: 0, afterCard: 1, atDepth: 4 };
+export const LORE_PLACE = { beforeCard: 0, afterCard: 1, aboveNote: 2, belowNote: 3, atDepth: 4 };
 const SYSTEM_ROLE = 0;
 
 /** An entry that stays on, above the message at `index`, or where its author put it if that is -1. */
@@ -39,6 +39,9 @@ export const loreKey = ({ world, uid }: LoreEntry): string => `${world}.${uid}`;
 
 export const isOnTop = ({ position }: LoreEntry): boolean =>
   position === LORE_PLACE.beforeCard || position === LORE_PLACE.afterCard;
+
+export const isBesideNote = ({ position }: LoreEntry): boolean =>
+  position === LORE_PLACE.aboveNote || position === LORE_PLACE.belowNote;
 
 /** False where the author chose when the entry appears, or for whom, or at what depth. */
 export function canHold(entry: LoreEntry): boolean {

@@ -9,6 +9,7 @@ import { sourceOf } from '../../app/matching/scanner';
 import type { Session, Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
 import type { RequestKind } from '../../core/context/plan';
+import type { LoreEntry } from '../../core/cost/steadyLore';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import type { Listeners } from '../context';
@@ -16,6 +17,7 @@ import { settleMacros } from '../arrival/macro';
 import { readWire, withMarks, type WireMessage } from '../cost/wire';
 import { openChat } from '../openChat';
 import { inspectRequest, type GenerateData, type TextParts } from './builtRequest';
+import { loreTexts } from './lore';
 import { Offer, type Copy } from './offer';
 import { instructionFor } from './restParts';
 
@@ -86,9 +88,8 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
       void app.count(typed.mes, typed);
       void app.attempt(() => app.scanner.scan(app.store.patterns(app.chat), [sourceOf(typed)]));
     },
-    async WORLD_INFO_ACTIVATED(entries: { content?: string }[]) {
-      const lore = entries.map(({ content = '' }) => content);
-      const replanned = await loreChosen(app, lore);
+    async WORLD_INFO_ACTIVATED(entries: LoreEntry[]) {
+      const replanned = await loreChosen(app, loreTexts(entries));
       if (replanned) offer?.apply(replanned);
     },
     GENERATE_BEFORE_COMBINE_PROMPTS(parts: TextParts) {

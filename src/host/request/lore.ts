@@ -1,14 +1,15 @@
 import * as script from '/script.js';
 import * as worldInfo from '/scripts/world-info.js';
 import type { ChatMessage } from '../../core/chat/message';
-import { loreKey, type LoreEntry, type LoreScan } from '../../core/cost/steadyLore';
+import { isBesideNote, loreKey, type LoreEntry, type LoreScan } from '../../core/cost/steadyLore';
 import { context } from '../context';
-import { NOTE_KEY } from './restParts';
+import { NOTE_KEY, sendsNote } from './restParts';
 import { rememberVariables } from './variables';
 
 /** Asks World Info itself, in a dry run, and takes back what such a run still changes. */
 export async function likelyLore(
   messages: readonly Pick<ChatMessage, 'name' | 'mes'>[],
+  coming: boolean,
 ): Promise<string[] | undefined> {
   if (script.isGenerating()) return undefined;
   const { extensionPrompts } = context();
@@ -23,12 +24,17 @@ export async function likelyLore(
   return [
     found.worldInfoBefore,
     found.worldInfoAfter,
-    ...found.anBefore,
-    ...found.anAfter,
+    ...(sendsNote(coming) ? [...found.anBefore, ...found.anAfter] : []),
     ...found.worldInfoDepth.flatMap(({ entries }) => entries),
     ...found.worldInfoExamples.map(({ content }) => content),
     ...Object.values(found.outletEntries).flat(),
   ].filter(Boolean);
+}
+
+/** The texts of the chosen entries that reach the request that is being built. */
+export function loreTexts(chosen: readonly LoreEntry[]): string[] {
+  const withNote = sendsNote(false);
+  return chosen.filter((entry) => withNote || !isBesideNote(entry)).map(({ content }) => content);
 }
 
 /** What World Info tells its listeners after each round of a scan. It goes on with the map as they leave it. */

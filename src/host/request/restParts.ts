@@ -2,6 +2,7 @@
 import * as script from '/script.js';
 import * as openai from '/scripts/openai.js';
 import type { RestParts } from '../../app/request/ports';
+import { isNoteDue } from '../../core/context/note';
 import { estimateTokens } from '../../core/tokens';
 import { context, type Card } from '../context';
 import { isOwnInjection } from './injections';
@@ -61,15 +62,20 @@ function prompts(card: Card | undefined): (string | undefined)[] {
   ];
 }
 
-function notes(card: Card | undefined, built: boolean): (string | undefined)[] {
-  const { chatMetadata, extensionPrompts, extensionSettings } = context();
-  // A note may be set to appear only every few turns.
-  if (built ? !extensionPrompts[NOTE_KEY]?.value : chatMetadata.note_interval === 0) return [];
+/** With `coming`, the request follows a user message that is not in the chat yet. */
+export function sendsNote(coming: boolean): boolean {
+  const { chat, chatMetadata } = context();
+  return isNoteDue(chatMetadata.note_interval ?? 1, chat.filter(({ is_user }) => is_user).length + Number(coming));
+}
+
+function notes(card: Card | undefined): (string | undefined)[] {
+  const { chatMetadata, extensionSettings } = context();
+  if (chatMetadata.note_interval === 0) return [];
   const own = extensionSettings.note?.chara?.find(({ name }) => `${name}.png` === card?.avatar);
   return [chatMetadata.note_prompt, own?.useChara ? own.prompt : undefined];
 }
 
-function collect(built: boolean): RestParts {
+function collect(built: boolean, withNote: boolean): RestParts {
   const { chatMetadata, extensionPrompts, powerUserSettings: user } = context();
   const sent = cards(built);
   const [card] = sent;
@@ -84,22 +90,24 @@ function collect(built: boolean): RestParts {
     ...sent.flatMap((each) => cardTexts(chatMetadata.scenario ? { ...each, scenario: '' } : each)),
     chatMetadata.scenario,
     user.persona_description,
-    ...notes(card, built),
+    ...(withNote ? notes(card) : []),
     ...injected,
     ...(user.pin_examples ? blocks : []),
   ].flatMap((text) => (text ? text.replace(/\{\{\/\/[^]*?\}\}/g, '') : []));
+  // A note that comes only every few turns keeps its room between them.
+  const resting = withNote ? 0 : estimateTokens(notes(card).join(''));
   return {
     texts,
     framing: isChatCompletion() ? texts.length * TOKENS_PER_MESSAGE : 0,
-    padding: isChatCompletion() ? 0 : user.token_padding,
+    padding: (isChatCompletion() ? 0 : user.token_padding) + (built ? 0 : resting),
     examples: user.pin_examples ? [] : blocks,
   };
 }
 
-export const restPartsOfBuilt = (): RestParts => collect(true);
+export const restPartsOfBuilt = (): RestParts => collect(true, Boolean(context().extensionPrompts[NOTE_KEY]?.value));
 
-export function restParts(): RestParts {
-  const parts = collect(false);
+export function restParts(coming: boolean): RestParts {
+  const parts = collect(false, sendsNote(coming));
   const { ToolManager, isToolCallingSupported } = context();
   // The host keeps room for the tools' definitions, and does not count them among its messages.
   const tools = isToolCallingSupported() ? ToolManager.tools.map((tool) => tool.toFunctionOpenAI()) : [];

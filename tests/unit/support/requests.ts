@@ -76,7 +76,7 @@ export async function build(tavern: FakeTavern, ways: HostWays = {}) {
   const checked = requestBuilt(tavern.app, () => ({
     text: messages.map(({ text }) => text).join('\n'),
     dropped,
-    parts: tavern.host.restParts(),
+    parts: tavern.host.restParts(false),
     add: (missing) => added.push(...missing),
     tokensAround: async () => around,
   }));
