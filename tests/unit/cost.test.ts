@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { curesFor } from '../../src/app/cost/cures';
-import { requestEnded } from '../../src/app/cost/marks';
+import { messageReceived, requestEnded } from '../../src/app/cost/marks';
 import { costTotals } from '../../src/app/cost/totals';
 import { compactNow } from '../../src/app/memory/compact';
 import { Cache, type Block } from '../../src/core/cost/cache';
@@ -213,6 +213,17 @@ describe('marks', () => {
     await isMarked();
     cure(tavern, 'marks')?.action?.run();
     expect(await isMarked()).toBe(true);
+  });
+
+  test('an empty message is no reply, so a refusal inside the stream also ends the marks', async () => {
+    const tavern = connected('openrouter', 'openai/gpt-5.6');
+    const marks = [];
+    for (const text of ['', 'A reply.', 'Another.']) {
+      marks.push((await playTurn(tavern, { fails: true })).marks !== undefined);
+      messageReceived(tavern.app, reply(text));
+    }
+    expect(marks).toEqual([true, false, false]);
+    expect(tavern.offers.map(({ text }) => text)).toEqual([expect.stringContaining('switched marks off')]);
   });
 
   test.each([

@@ -1,4 +1,5 @@
 // Cache marks, and the way back when a provider refuses them.
+import { hasMedia, textOf, type ChatMessage } from '../../core/chat/message';
 import type { Plan } from '../../core/context/plan';
 import { LIFETIME, type Block } from '../../core/cost/cache';
 import type { MarkField } from '../../core/cost/tariff';
@@ -68,4 +69,9 @@ export function requestEnded(
     t`Set marks again`,
     () => forgetRefusal(store, request.connection),
   );
+}
+
+/** A provider that refuses after its stream has begun, as OpenRouter can, leaves an empty message and no error. */
+export function messageReceived(app: Pick<Winnow, 'session' | 'store' | 'host'>, message: ChatMessage): void {
+  if (/\S/.test(textOf(message)) || hasMedia(message) || message.extra?.reasoning) requestEnded(app, true);
 }
