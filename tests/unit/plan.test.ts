@@ -31,6 +31,29 @@ describe('the current block', () => {
     expect(blocksSent(await tavern.send())).toEqual(['[HP: 99]']);
   });
 
+  test.each([false, true])('is the one that a continue printed anew (saved chat stripped: %s)', async (stripped) => {
+    const tavern = new FakeTavern(chatOf(5), {}, { apply_to_messages: true, messages_depth: 0 });
+    for (const added of [' And more.\n\n[HP: 4]', ' Yet more.\n\n[HP: 99]', ' The end.']) {
+      await tavern.send('continue');
+      tavern.messages[4].mes += added;
+    }
+    tavern.messages.push(user(line(5)));
+    if (stripped) await stripContentFromMessages(tavern.app);
+    const plan = await tavern.send();
+    expect(blocksSent(plan)).toEqual(['[HP: 99]']);
+    expect(plan.entries[4].text).toMatch(/And more[^]*Yet more[^]*The end/);
+  });
+
+  test('keeps all its parts when a continue only finishes it, or when another swipe is chosen', async () => {
+    const tavern = new FakeTavern([reply('One. [HP: 1] [HP: 2]'), user(line(1)), reply('Two. [HP: 3]')]);
+    await tavern.send('continue');
+    tavern.messages[2].mes += ' [HP: 4]';
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 3]', '[HP: 4]']);
+    tavern.messages[0].mes = 'One. [HP: 1]';
+    tavern.messages[2].mes = 'Other. [HP: 5] [HP: 6]';
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 5]', '[HP: 6]']);
+  });
+
   test('is sent alone when the message that holds it is summarised', async () => {
     const tavern = new FakeTavern([...chatOf(5), ...range(5, 29).map((i) => (i % 2 ? user : reply)(line(i)))]);
     await compactNow(tavern.app);

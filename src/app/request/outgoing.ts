@@ -7,6 +7,7 @@ import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import type { Outgoing } from '../../core/context/entry';
 import { sourceOf, type Source } from '../matching/scanner';
 import type { Winnow } from '../winnow';
+import { textsBeforeContinues } from './continued';
 
 type Whole = Exclude<Source, string>;
 
@@ -35,12 +36,17 @@ export async function matchOutgoing(
 ): Promise<Matched> {
   const sources: Source[] = [];
   const wholes = new Map<number, Whole>();
+  const continues = new Map<number, number>();
   const pace = host.pacer();
   for (const [index, message] of messages.entries()) {
     const text = texts[index];
     if (index % 100 === 0) await pace();
     if (text === undefined) continue;
     sources.push(sourceOf(message, text));
+    for (const earlier of textsBeforeContinues(message)) {
+      continues.set(index, (continues.get(index) ?? 0) + 1);
+      sources.push(sourceOf(message, earlier));
+    }
     if (wanted.length === 0 || !hasCuts(message)) continue;
     const whole = wholeSource(message, text);
     wholes.set(index, whole);
@@ -51,8 +57,10 @@ export async function matchOutgoing(
   const outgoing = texts.map((text, index): Outgoing | undefined => {
     if (text === undefined) return undefined;
     const scan = scans[next++] ?? NO_MATCH;
+    const count = continues.get(index);
+    const beforeContinues = count === undefined ? undefined : scans.slice(next, (next += count));
     const source = wholes.get(index);
-    return { text, scan, whole: source && { text: source.read, scan: scans[next++] ?? NO_MATCH } };
+    return { text, scan, beforeContinues, whole: source && { text: source.read, scan: scans[next++] ?? NO_MATCH } };
   });
   return { outgoing, patterns };
 }

@@ -3,6 +3,7 @@ import type { Plan } from '../../core/context/plan';
 import { describeWarning } from '../../core/context/warnings';
 import { t } from '../../core/i18n';
 import type { ChosenLore } from '../cost/costState';
+import { noteContinue } from './continued';
 import { holdSend } from './hold';
 import { recapsBeforeSend } from '../memory/beforeSend';
 import { planDraft, type Draft } from './planner';
@@ -69,6 +70,9 @@ export async function prepareSend(app: Winnow, session: Session, draft: () => Dr
   app.store.mend(session.chat);
   const hurry = new AbortController();
   const first = draft();
+  const continued =
+    first.kind === 'continue' ? first.messages.findLast((_, i) => first.texts[i] !== undefined) : undefined;
+  if (continued) noteContinue(continued);
   let plan = await planInTime(app, session, first, hurry);
   const mayWait = !quiet && !hurry.signal.aborted;
   if (mayWait && plan.fill > 1 && (await recapsBeforeSend(app, session, plan))) {

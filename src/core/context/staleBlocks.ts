@@ -1,13 +1,18 @@
 import { hasMedia, isToolCall } from '../chat/message';
 import type { Hit } from '../contentStripping/match';
-import type { Pattern } from '../contentStripping/pattern';
+import { keepLatest, type Pattern } from '../contentStripping/pattern';
 import { removeSpans, withTidying } from '../spans';
 import { currentRules, newestCopies, type Matched } from './currentBlocks';
 import { isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
 
 /** Works out the text of a message that holds a current block, putting the block back if the saved chat lacks it. */
-function keepCurrent(entry: Entry, outgoing: Outgoing, currentRules: readonly number[], strip: boolean): void {
-  const isCurrent = (hit: Hit): boolean => currentRules.includes(hit.rule);
+function keepCurrent(
+  { entry, source: outgoing }: Candidate,
+  currentRules: readonly number[],
+  replaced: readonly Hit[],
+  strip: boolean,
+): void {
+  const isCurrent = (hit: Hit): boolean => currentRules.includes(hit.rule) && !replaced.includes(hit);
   const { whole } = outgoing;
   const present = outgoing.scan.hits.map((hit) => hit.rule);
   const restore = whole && currentRules.some((rule) => !present.includes(rule));
@@ -50,6 +55,31 @@ function dropMessages(candidates: readonly Candidate[], patterns: readonly Patte
   });
 }
 
+const hitsOf = (rule: number, hits: readonly Hit[]): Hit[] => hits.filter((hit) => hit.rule === rule);
+
+/**
+ * The hits of a reply that a continue has printed anew. A reply may have several, one for each person, and a continue
+ * may only have added the rest: so there must be as many as the reply before had, both before the continue and in it.
+ */
+function replacedByContinue(reply: Candidate, rule: number, all: readonly Candidate[]): Hit[] {
+  const { beforeContinues, scan, whole } = reply.source;
+  if (!beforeContinues) return [];
+  const previous = all.findLast(
+    ({ entry, message, hits }) =>
+      entry.index < reply.entry.index &&
+      !message.is_user &&
+      message.name === reply.message.name &&
+      hitsOf(rule, hits).length > 0,
+  );
+  if (!previous) return [];
+  const usual = hitsOf(rule, previous.hits).length;
+  const counts = beforeContinues.map(({ hits }) => hitsOf(rule, hits).length);
+  return [scan, ...(whole ? [whole.scan] : [])].flatMap(({ hits }) => {
+    const now = hitsOf(rule, hits);
+    return now.slice(0, counts.findLast((count) => count >= usual && now.length - count >= usual) ?? 0);
+  });
+}
+
 function removeAll(entry: Entry, { text, scan }: Outgoing): void {
   if (scan.spans.length === 0) return;
   const rest = removeSpans(text, scan.spans);
@@ -76,7 +106,14 @@ export function removeStaleBlocks(
   const current = currentRules(patterns, sent);
   for (const candidate of sent) {
     const currentRules = current.get(candidate);
-    if (currentRules) keepCurrent(candidate.entry, candidate.source, currentRules, strip);
-    else if (strip) removeAll(candidate.entry, candidate.source);
+    if (currentRules) {
+      const single = currentRules.filter((rule) => patterns[rule] && keepLatest(patterns[rule]) === 1);
+      keepCurrent(
+        candidate,
+        currentRules,
+        single.flatMap((rule) => replacedByContinue(candidate, rule, sent)),
+        strip,
+      );
+    } else if (strip) removeAll(candidate.entry, candidate.source);
   }
 }
