@@ -78,7 +78,9 @@ export async function findCut(
     if (counted <= limit * refill) afterStep = entry.index;
     if (counted > limit && entry.index >= held) heldFits = false;
     if (counted > (rules.limitUncut ?? limit)) {
-      const stepped = Math.min(exchangeStart(chat, afterStep, 1), floor);
+      const whole = exchangeStart(chat, afterStep, 1);
+      // The newest reply is what the user answers, so it stays even if the message before it cannot.
+      const stepped = Math.min(whole > (movable.at(-1)?.index ?? 0) ? afterStep : whole, floor);
       return { index: heldFits ? Math.min(held, stepped) : stepped, counted };
     }
   }
