@@ -6,7 +6,7 @@ import { compactNow } from '../../src/app/memory/compact';
 import { reportNextRequest } from '../../src/app/request/report';
 import { previewDraft } from '../../src/app/request/planner';
 import { loreChosen, prepareSend } from '../../src/app/request/send';
-import { countDropped } from '../../src/core/context/arrival';
+import { asJoinedIn, countDropped } from '../../src/core/context/arrival';
 import { isSent, type Entry } from '../../src/core/context/entry';
 import { isNoteDue } from '../../src/core/context/note';
 import type { Plan } from '../../src/core/context/plan';
@@ -62,6 +62,14 @@ describe('a full context', () => {
     const { plan, size } = await playTurn(tavern);
     expect(size).toBeGreaterThan(limit * 0.4);
     expect(firstSent((await build(tavern)).plan)).toBe(firstSent(plan));
+  });
+
+  test('the reply to a long pasted message stays when that message no longer fits, as the report said', async () => {
+    const tavern = new FakeTavern([...chatOf(21), user(tokens(3900)), reply(line(22))], unrecalled);
+    expect((await reportNextRequest(tavern.app)).messages[22].state).toBe('full');
+    tavern.messages.push(user(line(23)));
+    expect(sentIndexes((await playTurn(tavern)).plan).slice(-2)).toEqual([22, 23]);
+    expect(sentIndexes(await tavern.send())).toEqual(range(22, 25));
   });
 
   test('older messages return when a large card is made small', async () => {
@@ -236,4 +244,11 @@ describe('the built request', () => {
 test('a note is due every few user messages, always at an interval of 1, and never at 0', () => {
   const due = (interval: number) => range(0, 6).filter((userMessages) => isNoteDue(interval, userMessages));
   expect([0, 1, 3].map(due)).toEqual([[], range(0, 6), [3, 6]]);
+});
+
+test('a piece is found in a text prompt whether or not the host has dropped its empty lines', () => {
+  const piece = '\n***\r\n\nElara: Hello.\n';
+  for (const prompt of ['Card.\n\n***\n\nElara: Hello.\nYou:', 'Card.\n***\nElara: Hello.\nYou:']) {
+    expect(prompt.replace(asJoinedIn(prompt)(piece), '')).toBe('Card.\nYou:');
+  }
 });

@@ -11,6 +11,15 @@ export const probeOf = (text: string): string =>
 export const hasArrived = (injected: string, request: string): boolean =>
   request.includes(injected.split('\n', 1)[0] ?? '') && request.includes(probeOf(injected));
 
+/** A piece as it stands in a text prompt. The host drops carriage returns, and may be set to drop empty lines. */
+export function asJoinedIn(prompt: string): (piece: string) => string {
+  const collapsed = !prompt.includes('\n\n');
+  return (piece) => {
+    const plain = piece.replace(/\r/g, '');
+    return collapsed ? plain.replace(/\n+/g, '\n').replace(/^\n/, '') : plain;
+  };
+}
+
 function probeOfEntry(entry: Entry): string {
   const tools = entry.tools ?? entry.message.extra?.tool_invocations;
   return probeOf(Array.isArray(tools) ? (tools.at(-1)?.result ?? '') : entry.text);

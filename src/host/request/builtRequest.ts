@@ -1,6 +1,6 @@
 import * as openai from '/scripts/openai.js';
 import type { BuiltRequest } from '../../app/request/ports';
-import { countDropped } from '../../core/context/arrival';
+import { asJoinedIn, countDropped } from '../../core/context/arrival';
 import { costOfAll, type Entry } from '../../core/context/entry';
 import { isInHead, type Injected } from '../../core/context/injections';
 import { context } from '../context';
@@ -58,14 +58,15 @@ function inspectText(
   const key = typeof data.prompt === 'string' ? 'prompt' : 'input';
   const text = typeof data.prompt === 'string' ? data.prompt : (data.input ?? '');
   const dropped = countDropped(history, text);
-  const examples = context().powerUserSettings.pin_examples ? '' : mesExmString;
+  const joined = asJoinedIn(text);
+  const examples = context().powerUserSettings.pin_examples ? '' : joined(mesExmString);
   return {
     text,
     dropped,
     parts: restPartsOfBuilt(),
     add(missing) {
       // At the end of the story string, they are still inside the instruct template's system turn.
-      const story = storyString.replace(/\r/g, '').trim();
+      const story = joined(storyString).trim();
       const at = story !== '' && text.includes(story) ? text.indexOf(story) + story.length : 0;
       const added = missing.map((each) => each.text).join('\n');
       data[key] = at > 0 ? `${text.slice(0, at)}\n${added}${text.slice(at)}` : `${added}\n${text}`;
@@ -75,7 +76,7 @@ function inspectText(
       let rest = text.replace(examples, '');
       const rewritten: Entry[] = [];
       for (const entry of arrivedOf(history, dropped)) {
-        const item = asTextItem(entry.text, entry.message);
+        const item = joined(asTextItem(entry.text, entry.message));
         if (rest.includes(item)) rest = rest.replace(item, '');
         else rewritten.push(entry);
       }
