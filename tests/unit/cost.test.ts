@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { curesFor } from '../../src/app/cost/cures';
-import { requestEnded } from '../../src/app/cost/marks';
+import { messageReceived, requestEnded } from '../../src/app/cost/marks';
 import { costTotals } from '../../src/app/cost/totals';
 import { compactNow } from '../../src/app/memory/compact';
 import { Cache, type Block } from '../../src/core/cost/cache';
@@ -115,6 +115,21 @@ describe('prices', () => {
     expect(plain.without).toBeGreaterThan(plain.billed - plain.recaps);
     expect(cached.without).toBeLessThan(plain.without / 2);
   });
+
+  test('a chat that stripping makes too short to cache is said to be dearer for that, and no other is', async () => {
+    const isDearer = async (card: number, rule?: 'none') => {
+      const tavern = connected('openai', 'gpt-5.5');
+      tavern.card = tokens(card);
+      tavern.messages.splice(
+        0,
+        Infinity,
+        ...range(0, 9).flatMap((n) => [reply(`${line(n)} [HP: ${'9'.repeat(n < 8 ? 900 : 1)}]`), user(line(n))]),
+      );
+      await play(tavern, 5);
+      return tavern.app.requireSession().cost.ledger.isDearerForBeingShort(rule);
+    };
+    expect([await isDearer(400), await isDearer(400, 'none'), await isDearer(2000)]).toEqual([true, false, false]);
+  });
 });
 
 describe('marks', () => {
@@ -198,6 +213,17 @@ describe('marks', () => {
     await isMarked();
     cure(tavern, 'marks')?.action?.run();
     expect(await isMarked()).toBe(true);
+  });
+
+  test('an empty message is no reply, so a refusal inside the stream also ends the marks', async () => {
+    const tavern = connected('openrouter', 'openai/gpt-5.6');
+    const marks = [];
+    for (const text of ['', 'A reply.', 'Another.']) {
+      marks.push((await playTurn(tavern, { fails: true })).marks !== undefined);
+      messageReceived(tavern.app, reply(text));
+    }
+    expect(marks).toEqual([true, false, false]);
+    expect(tavern.offers.map(({ text }) => text)).toEqual([expect.stringContaining('switched marks off')]);
   });
 
   test.each([
