@@ -29,11 +29,27 @@ function snippetsIn(stored: unknown): Snippet[] {
 const isGhosted = (message: ChatMessage | undefined): boolean => message?.extra?.sc_ghosted === true;
 
 /**
+ * Deleting messages moves the hidden ones, but not the tool's ranges, which then reach into messages that it never read.
+ * They are cut back to the last hidden one. A range past the chat's end stays, to be refused.
+ */
+function afterDeletions(snippets: Snippet[], stored: unknown, messages: readonly ChatMessage[]): Snippet[] {
+  const noted: unknown[] = isRecord(stored) && Array.isArray(stored.ghostedIndices) ? stored.ghostedIndices : [];
+  const last = messages.findLastIndex(isGhosted);
+  if (last < 0 || !noted.some((index) => typeof index === 'number' && index > last)) return snippets;
+  return snippets.map(({ text, range }) => ({
+    text,
+    range:
+      range && range.to < messages.length ? { from: Math.min(range.from, last), to: Math.min(range.to, last) } : range,
+  }));
+}
+
+/**
  * Summaryception keeps layers of snippets in the chat's metadata, and hides what it has summarised. Merged snippets
  * that stand in a row all get the gap between their neighbours, since only their joint range is known.
  */
 export function readSummaryception({ messages, metadata }: ForeignChat): Summary[] {
-  const snippets = snippetsIn(metadata.summaryception);
+  const stored = metadata.summaryception;
+  const snippets = afterDeletions(snippetsIn(stored), stored, messages);
   const inChat = ({ from, to }: Range): number[] =>
     indexesIn({ from: Math.max(0, from), to: Math.min(to, messages.length - 1) });
   return snippets.map(({ text, range }, i): Summary => {
