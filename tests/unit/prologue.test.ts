@@ -88,6 +88,17 @@ describe('importing', () => {
     expect(chapterTexts(tavern)).toEqual(['A.', 'B.', 'C.']);
   });
 
+  test("a chat's own export is not taken for the story before it", async () => {
+    const tavern = await compacted(201);
+    const [file, before] = [exported(tavern), chapterTexts(tavern)];
+    await editRecap(tavern.app, recapsOf(tavern)[0].recap.id, 'Odo owes a goose.');
+    expect(await importMemory(tavern.app, file)).toBe(0);
+    await deleteRecap(tavern.app, recapsOf(tavern)[1].recap.id);
+    await expect(importMemory(tavern.app, file)).rejects.toThrow('of this chat');
+    const chapters = ['A.', before[2], 'B.'].map((text, i) => ({ from: i, to: i, text }));
+    expect(await importMemory(tavern.app, fileOf({ chapters }))).toBe(3);
+  });
+
   test('whatever the ranges, no recap is lost and all are valid', async () => {
     const recaps = fc.array(fc.tuple(fc.integer({ min: -5, max: 20 }), fc.nat(8)), { maxLength: 6 });
     const property = fc.asyncProperty(recaps, recaps, recaps, async (...levels) => {

@@ -94,9 +94,15 @@ export function asPrologue(recaps: readonly Carried[], newId: () => string): Rec
 export function withPrologue(memory: Recaps, prologue: Recaps): Recaps | undefined {
   const known = new Set(memory.chapters.filter((chapter) => chapter.prologue).map(({ hash }) => hash));
   const told = prologue.chapters.filter(({ text }) => text !== '');
-  const repeated = told.filter(({ hash }) => known.has(hash)).length;
-  if (repeated === told.length) return undefined;
-  if (repeated > 0)
+  const own = new Set(memory.chapters.flatMap(({ prologue, original, text }) => (prologue ? [] : [text, original])));
+  const fresh = told.filter(({ hash, text }) => !known.has(hash) && !own.has(text));
+  if (fresh.length === 0) return undefined;
+  // Two chats may share a line or two by chance, such as a quoted "Go on."
+  if (told.filter(({ text }) => own.has(text)).length * 2 >= told.length)
+    throw new Error(
+      t`This export is of this chat, or of a branch of it, so the story would be told twice. Import it into a new chat.`,
+    );
+  if (told.some(({ hash }) => known.has(hash)))
     throw new Error(
       t`This chat's prologue has part of this memory already, and would tell it twice. Import it into a new chat.`,
     );
