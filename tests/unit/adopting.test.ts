@@ -8,6 +8,7 @@ import { acceptMemory } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
 import { recall } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
+import { verdictOn } from '../../src/app/window/verdict';
 import { indexesIn, TOOLS } from '../../src/core/arrival/summary';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { LOREBOOK, peer } from '../support/peers';
@@ -107,6 +108,42 @@ test("Winnow's own chapters stay, and a deletion does not make a summary new aga
   await adopt(other.app);
   other.messages.splice(2, 1);
   expect((await adopt(other.app)).adopted).toBe(0);
+});
+
+test.each([1, 4, 12])('after %i deletions, Summaryception claims no message that it never read', async (count) => {
+  const { tavern, chapters } = sample('summaryception');
+  tavern.messages.splice(10, count);
+  expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([6, 0]);
+  const plan = await tavern.send();
+  expect(sentIndexes(plan)).toEqual(range(47 - count, 60 - count));
+  expect(plan.recaps.map(({ recap }) => recap.text).join('\n')).toBe(chapters.map(({ text }) => text).join('\n'));
+});
+
+describe('the verdict on a chat with summaries', () => {
+  async function remedyIn(tavern: FakeTavern) {
+    await makeOffers(tavern.app, tavern.app.session!);
+    return verdictOn(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat)).remedy;
+  }
+
+  test.each(TOOLS)('leads to adopting from %s before compacting, after a missed offer too', async (tool) => {
+    const { tavern } = sample(tool);
+    tavern.context = 1500;
+    expect(await remedyIn(tavern)).toBe('adopt');
+    await tavern.hostSave();
+    tavern.reload();
+    expect(await remedyIn(tavern)).toBe('adopt');
+    await adopt(tavern.app);
+    expect(await remedyIn(tavern)).not.toBe('adopt');
+  });
+
+  test('does not lead to an adoption that would be refused or add nothing', async () => {
+    for (const more of [{}, { main_chat: 'parent' }]) {
+      const options = { context_budget: { max_chat_tokens: 400 } };
+      expect(await remedyIn(open(chatOf(200), withSnippets([[snippet('A.', 0, 300)]], more), 'main', options))).toBe(
+        'compact',
+      );
+    }
+  });
 });
 
 test("Summarize's summary on the very last message is left", async () => {

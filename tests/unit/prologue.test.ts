@@ -8,6 +8,7 @@ import { deleteRecap, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
 import { recall } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
+import { verdictOn } from '../../src/app/window/verdict';
 import { memoryOnce } from '../../src/core/arrival/macro';
 import { markEdits } from '../../src/core/chat/notes';
 import { applyEdits } from '../../src/core/chat/slots';
@@ -205,6 +206,25 @@ describe('continuing', () => {
     tavern.open('main');
     await tavern.app.store.restored(tavern.chat);
     expect([tavern.read(), tavern.chat.metadata()]).toEqual([before, before.metadata]);
+  });
+
+  test("a swipe of the carried reply gets the block before it, and not a pin's", async () => {
+    const tavern = await compacted(61);
+    pin(tavern, 4);
+    await continueStory(tavern.app);
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 60]']);
+    tavern.messages.pop();
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 58]']);
+  });
+
+  test('the new chat sends its prologue, even if the old one had the memory off', async () => {
+    const tavern = await compacted(61);
+    const switchOff = () => (tavern.app.store.state(tavern.chat).injection.enabled = false);
+    switchOff();
+    await continueStory(tavern.app);
+    expect(told(await tavern.send())).toEqual(chapterTexts(tavern));
+    switchOff();
+    expect(verdictOn(tavern.app, tavern.chat, await tavern.send())).toMatchObject({ remedy: 'memory_on' });
   });
 
   test("an out-of-date chapter is written again, and the user's words go along", async () => {

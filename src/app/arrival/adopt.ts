@@ -54,15 +54,27 @@ async function findSummaries(app: Pick<Winnow, 'host'>, chat: OpenChat, tools: r
   return found.filter(({ summaries }) => summaries.length > 0).sort((a, b) => size(b) - size(a));
 }
 
-/** For each tool with summaries that the memory lacks, how many. */
-export async function adoptable(app: Winnow, chat: OpenChat): Promise<{ tool: Tool; count: number }[]> {
+/** How many of a tool's summaries the memory lacks. */
+export interface Adoptable {
+  tool: Tool;
+  count: number;
+  /** False when one reaches past the chat's end, so that adopting would be refused. */
+  fits: boolean;
+}
+
+export async function adoptable(app: Winnow, chat: OpenChat): Promise<Adoptable[]> {
   const found = await findSummaries(app, chat, TOOLS);
   if (found.length === 0) return [];
   const memory = await checkedMemory(app, chat);
   return found
-    .map(({ tool, summaries }) => ({
+    .map(({ tool, summaries, foreign: { isBranch, messages } }) => ({
       tool,
-      count: sum(notYetTold(withoutOverlaps(summaries), memory).map(({ count }) => count)),
+      fits: isBranch || summaries.every(({ to }) => to < messages.length),
+      count: sum(
+        notYetTold(withoutOverlaps(summaries.filter(({ to }) => !isBranch || to < messages.length)), memory).map(
+          ({ count }) => count,
+        ),
+      ),
     }))
     .filter(({ count }) => count > 0);
 }

@@ -80,10 +80,25 @@ export async function adoptByHand(app: Winnow, tool?: Tool, quiet = false): Prom
   return adoption;
 }
 
+/** The name of the tool whose summaries each chat had as it opened. */
+const arrivedFrom = new WeakMap<OpenChat, string>();
+
+const hasChapters = ({ store }: Pick<Winnow, 'store'>, chat: OpenChat): boolean =>
+  store.state(chat).chapters.some(({ prologue }) => !prologue);
+
+/** Names the tool whose summaries could be the memory of a chat that has none yet. The offer is put once, and may be missed. */
+export const toolToAdopt = (app: Pick<Winnow, 'store'>, chat: OpenChat): string | undefined =>
+  hasChapters(app, chat) ? undefined : arrivedFrom.get(chat);
+
 /** To be called as a chat opens. It puts one question at most: the other follows the adoption, or the next reply. */
 export async function makeOffers(app: Winnow, { chat }: Session): Promise<void> {
   await app.store.restored(chat);
-  const [best] = isOpenQuestion(app, chat, 'adopt') ? await adoptable(app, chat) : [];
+  const isNew = chat.isOpen() && app.store.isWritable(chat) && !hasChapters(app, chat);
+  const [best] = isNew || isOpenQuestion(app, chat, 'adopt') ? await adoptable(app, chat) : [];
+  if (best?.fits) {
+    arrivedFrom.set(chat, TOOL_NAMES[best.tool]);
+    app.emit('data');
+  }
   if (!best || !isOpenQuestion(app, chat, 'adopt')) {
     offerHidden(app, chat);
     return;

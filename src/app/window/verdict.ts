@@ -1,6 +1,7 @@
 import type { Plan } from '../../core/context/plan';
 import { verdictOf, type Circumstances, type Verdict } from '../../core/context/verdict';
 import { waitingChapters } from '../../core/memory/compaction';
+import { toolToAdopt } from '../arrival/offers';
 import { Work } from '../memory/work';
 import type { OpenChat } from '../ports';
 import type { Winnow } from '../winnow';
@@ -20,8 +21,11 @@ function hasWork(work: Work, { memoryBudget }: Plan): boolean {
 
 /** The verdict on a plan of the open chat's next request. */
 export function verdictOn(app: Winnow, chat: OpenChat, plan: Plan): Verdict {
+  const { injection, chapters } = app.store.state(chat);
   return verdictOf(plan, {
-    memoryOn: app.store.state(chat).injection.enabled,
+    memoryOn: injection.enabled,
+    hasPrologue: chapters.some(({ prologue }) => prologue),
+    toolToAdopt: toolToAdopt(app, chat),
     compactsByItself: app.store.options(chat).auto_compact,
     canCompact: () => hasWork(new Work(app, chat), plan),
     stripping: strippingIn(app, chat),

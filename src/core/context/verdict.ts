@@ -5,7 +5,8 @@ import type { Plan } from './plan';
 import { countFates, type Fate } from './runs';
 import { describeWarning, type Warning } from './warnings';
 
-export type Remedy = 'compact' | 'repair' | 'memory_on' | 'send_all' | 'find_blocks' | 'patterns' | 'strip_on';
+export type Remedy =
+  'compact' | 'adopt' | 'repair' | 'memory_on' | 'send_all' | 'find_blocks' | 'patterns' | 'strip_on';
 
 export interface Verdict {
   tone: 'good' | 'warning';
@@ -19,6 +20,9 @@ export interface Verdict {
 /** What a plan does not say about the chat. */
 export interface Circumstances {
   memoryOn: boolean;
+  hasPrologue: boolean;
+  /** The name of another summariser, whose summaries would save the calls of a first compaction. */
+  toolToAdopt?: string;
   compactsByItself: boolean;
   /** Whether a compaction has anything to do. It reads the whole memory, so it is asked only when it matters. */
   canCompact(): boolean;
@@ -43,16 +47,29 @@ function ofWarning(warning: Warning): Verdict {
   return { ...told, text, remedy: 'send_all' };
 }
 
+type Step = Pick<Verdict, 'advice' | 'remedy'>;
+
+export const adopting = (tool: string): Step => ({
+  advice: t`This chat has summaries by ${tool}. Winnow can adopt them as its memory, with no model call.`,
+  remedy: 'adopt',
+});
+
+const switchingOn = (): Step => ({ advice: t`This chat's memory is switched off.`, remedy: 'memory_on' });
+
 function ofForgetting({ rest }: Judged, count: number, chat: Circumstances): Verdict {
   // Until a request has been built, the size of the card and prompts is an estimate, and so is this number.
   const many = rest.measured
     ? t`${count} old messages are being forgotten.`
     : t`About ${count} old messages are being forgotten.`;
   const told = { tone: 'warning', text: count === 1 ? t`One old message is being forgotten.` : many } as const;
-  if (!chat.memoryOn) return { ...told, advice: t`This chat's memory is switched off.`, remedy: 'memory_on' };
+  if (!chat.memoryOn) return { ...told, ...switchingOn() };
+  if (chat.toolToAdopt) return { ...told, ...adopting(chat.toolToAdopt) };
   if (!chat.canCompact())
     return { ...told, advice: t`Compacting cannot make more room. Raise the context size or the budget.` };
-  const advice = t`There is no room for them. Compacting has the model write short recaps, and sends those instead.`;
+  const advice =
+    chat.stripping === 'no_patterns'
+      ? t`Compacting has the model write short recaps, and sends those instead. If the replies repeat a status block, find that first: stripping it makes room at no cost.`
+      : t`There is no room for them. Compacting has the model write short recaps, and sends those instead.`;
   return { ...told, advice, remedy: 'compact' };
 }
 
@@ -71,7 +88,10 @@ function allIsWell({ sent, recapped, left_out: leftOut }: Counts): string {
   return t`Nothing is forgotten: ${recapped} messages are recapped, and ${sent} are sent.`;
 }
 
-function nextStep({ entries, fill }: Judged, chat: Circumstances): Pick<Verdict, 'advice' | 'remedy'> {
+function nextStep({ entries, fill }: Judged, chat: Circumstances): Step {
+  // Some tools hide what they have summarised, so the chat fits without its past.
+  if (chat.toolToAdopt && chat.memoryOn && (fill >= NEARLY_FULL || entries.some(({ reason }) => reason === 'hidden')))
+    return adopting(chat.toolToAdopt);
   if (fill >= NEARLY_FULL && chat.memoryOn && !chat.compactsByItself && chat.canCompact())
     return { advice: t`The context is nearly full. Compact before old messages are forgotten.`, remedy: 'compact' };
   if (chat.stripping === 'no_patterns') {
@@ -91,5 +111,7 @@ export function verdictOf(plan: Judged, chat: Circumstances): Verdict {
   if (overriding) return ofWarning(overriding);
   if (counts.forgotten > 0) return ofForgetting(plan, counts.forgotten, chat);
   if (plan.warnings[0]) return ofWarning(plan.warnings[0]);
+  if (chat.hasPrologue && !chat.memoryOn)
+    return { tone: 'warning', text: t`The story before this chat is not sent.`, ...switchingOn() };
   return ofStripping(chat) ?? { tone: 'good', text: allIsWell(counts), ...nextStep(plan, chat) };
 }

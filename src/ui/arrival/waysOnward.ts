@@ -1,13 +1,13 @@
 import { adoptable } from '../../app/arrival/adopt';
 import { continueStory } from '../../app/arrival/continueStory';
 import { importMemory } from '../../app/arrival/importMemory';
-import { adoptByHand, countHidden, includeHidden } from '../../app/arrival/offers';
+import { adoptByHand, countHidden, includeHidden, toolToAdopt } from '../../app/arrival/offers';
 import type { OpenChat } from '../../app/ports';
 import { assertOpen } from '../../app/store';
 import type { Winnow } from '../../app/winnow';
 import { TOOL_NAMES } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
-import { askText, notify } from '../../host/dialogs';
+import { askText, confirm, notify } from '../../host/dialogs';
 import { button, checkbox, debounce, fill, h, row } from '../dom';
 import { onFile } from '../files';
 import { keepCurrent } from '../live';
@@ -17,6 +17,9 @@ import { describeImport, describeSequel } from './commands';
 const SETTLE_MS = 500;
 
 async function continueByHand(app: Winnow, chat: OpenChat): Promise<void> {
+  const tool = toolToAdopt(app, chat);
+  const question = tool && t`The summaries by ${tool} go along only if you adopt them first.`;
+  if (question && !(await confirm(question, t`Continue without them`))) return;
   const name = await askText(
     t`The new chat starts with this one's memory, facts, pins, current blocks and last exchange. Messages that have no recap yet get one first. Name it, or leave this empty:`,
     '',

@@ -1,5 +1,7 @@
+import { toolToAdopt } from '../../app/arrival/offers';
 import { Work } from '../../app/memory/work';
 import { previewPlan } from '../../app/request/planner';
+import { adopting } from '../../core/context/verdict';
 import { t } from '../../core/i18n';
 import { exportMemory, isShown, type ExportFormat } from '../../core/memory/export';
 import { idsOf } from '../../core/memory/recapEdits';
@@ -33,6 +35,8 @@ function recapLists(frame: Frame, view: View): Child[] {
   const { recaps, lists } = view;
   const heading = h('h4', {}, t`Chapters`);
   if (recaps.length === 0) {
+    const tool = toolToAdopt(app, frame.session.chat);
+    if (tool) return [heading, hint(adopting(tool).advice), row(remedyButton(app, 'adopt'))];
     const why = hint(t`There are no recaps yet. Compacting has the model recap all but the newest messages.`);
     const isLongEnough = view.entries.length > app.store.options(frame.session.chat).keep_recent_messages;
     return [heading, why, isLongEnough && row(remedyButton(app, 'compact'))];

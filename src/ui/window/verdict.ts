@@ -1,3 +1,4 @@
+import { adoptByHand } from '../../app/arrival/offers';
 import { setMark } from '../../app/chat/marks';
 import type { Winnow } from '../../app/winnow';
 import type { Remedy, Verdict } from '../../core/context/verdict';
@@ -21,6 +22,11 @@ const switchStrippingOn = (app: Winnow): unknown =>
 export function remedyButton(app: Winnow, remedy: Remedy): HTMLElement {
   const remedies: Record<Remedy, [label: string, tooltip: string, run: (app: Winnow) => unknown]> = {
     compact: [t`Compact Now`, t`Have the model write recaps of all but the newest messages`, compactByHand],
+    adopt: [
+      t`Adopt them`,
+      t`Turns another tool's summaries of this chat into its memory, with no model call.`,
+      adoptByHand,
+    ],
     repair: [t`Repair`, t`Have the model write the out-of-date recaps again`, repairByHand],
     memory_on: [t`Switch the memory on`, t`Send this chat's recaps in place of their messages`, switchMemoryOn],
     send_all: [t`Send all messages again`, t`Remove the range that alone is sent`, endOnlyRange],
