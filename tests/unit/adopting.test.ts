@@ -119,6 +119,21 @@ test.each([1, 4, 12])('after %i deletions, Summaryception claims no message that
   expect(plan.recaps.map(({ recap }) => recap.text).join('\n')).toBe(chapters.map(({ text }) => text).join('\n'));
 });
 
+test.each([0, 1, 4, 8])('after %i deletions, Memory Books claims no message that it never read', async (count) => {
+  const { tavern } = sample('memorybooks');
+  tavern.messages.splice(10, count);
+  expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([3, 0]);
+  expect(statusOf(tavern).chapters.at(-1)).toMatchObject({ to: 46 - count, valid: true });
+  expect(sentIndexes(await tavern.send())).toEqual(expect.arrayContaining(range(47 - count, 60 - count)));
+});
+
+test("a message hidden by hand does not shorten Memory Books' last chapter", async () => {
+  const { tavern, chapters } = sample('memorybooks');
+  tavern.messages.forEach((message, index) => (message.is_system = index === 38));
+  await adopt(tavern.app);
+  expect(statusOf(tavern).chapters).toMatchObject(chapters);
+});
+
 describe('the verdict on a chat with summaries', () => {
   async function remedyIn(tavern: FakeTavern) {
     await makeOffers(tavern.app, tavern.app.session!);

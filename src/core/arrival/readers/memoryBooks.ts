@@ -1,3 +1,4 @@
+import type { ChatMessage } from '../../chat/message';
 import type { Range } from '../../chat/range';
 import { isRecord } from '../../stored/repair';
 import { indexesIn, wordsOf, type ForeignChat, type Summary } from '../summary';
@@ -76,10 +77,33 @@ function summariesIn(entries: readonly Entry[], chat: ForeignChat): Summary[] {
     });
 }
 
+/** The tool hides what it has summarised, by default all but this many messages at the end. */
+const LEFT_IN_VIEW = 2;
+
+/**
+ * Deleting messages moves the hidden ones, but not the tool's ranges, so the last then reaches into messages that it never
+ * read. It is cut back to where the hiding says it ends. If that is too soon, a few messages are only recapped again.
+ */
+function afterDeletions(summaries: Summary[], messages: readonly ChatMessage[]): Summary[] {
+  const end = Math.max(...summaries.map(({ to }) => to));
+  // A range past the chat's end stays, to be refused.
+  if (end >= messages.length) return summaries;
+  const hidden = messages.slice(0, end + 1).findLastIndex((message) => message.is_system);
+  return summaries.map((summary) => {
+    const { from, to, missed } = summary;
+    const last = hidden + LEFT_IN_VIEW;
+    // A hidden message here and there, such as a comment, is not the tool's doing.
+    const wasHidden = from < hidden && messages.slice(from, hidden).every((message) => message.is_system);
+    if (to < end || to <= last || !wasHidden) return summary;
+    return { ...summary, to: last, missed: missed?.filter((index) => index <= last) };
+  });
+}
+
 /** Memory Books writes entries into a lorebook, which other chats may share. */
 export async function readMemoryBooks(chat: ForeignChat): Promise<Summary[]> {
   const books = await chat.lorebooks();
-  return books.map((book) => summariesIn(entriesOf(book), chat)).find(({ length }) => length > 0) ?? [];
+  const summaries = books.map((book) => summariesIn(entriesOf(book), chat)).find(({ length }) => length > 0);
+  return summaries ? afterDeletions(summaries, chat.messages) : [];
 }
 
 /** Where the book may be: locked to the character, chosen by hand for the chat, or bound to the chat. */
