@@ -1,5 +1,5 @@
 import { canRemake, redoRecap } from '../../app/memory/compact';
-import { acceptRecap, answerSuggestion, deleteRecap, releaseRecap } from '../../app/memory/edit';
+import { acceptRecap, deleteRecap, releaseRecap } from '../../app/memory/edit';
 import type { Winnow } from '../../app/winnow';
 import type { Query } from '../../core/chat/textSearch';
 import type { Entry } from '../../core/context/entry';
@@ -9,6 +9,7 @@ import { spanOf } from '../../core/memory/injection';
 import { ancestorsOf, hasMessages, isChapter, isPrologue, type Placed } from '../../core/memory/validity';
 import { confirm } from '../../host/dialogs';
 import { button, h, hint, iconButton, row, warning, type Child } from '../dom';
+import { suggestionRow, suggestionsOf } from '../facts/suggestions';
 import type { Lists } from '../window/lists';
 import { messageRow, snippet, wholeText } from '../window/messageRow';
 import type { Frame } from '../window/tab';
@@ -66,26 +67,6 @@ async function release(app: Winnow, { recap }: Placed): Promise<void> {
     await releaseRecap(app, recap.id);
 }
 
-function suggestions({ app }: View, id: string, facts: readonly string[]): HTMLElement[] {
-  const answer = (fact: string, keep: boolean) => () => app.attempt(() => answerSuggestion(app, id, fact, keep));
-  return facts.map((fact) =>
-    h(
-      'div',
-      { class: 'winnow-row winnow-suggestion' },
-      h('span', {}, t`Suggested fact: ${fact}`),
-      h(
-        'span',
-        { class: 'winnow-actions' },
-        button(t`Keep`, answer(fact, true), {
-          class: 'winnow-suggestion-keep',
-          title: t`Send this with every request`,
-        }),
-        iconButton('xmark', t`Dismiss`, answer(fact, false)),
-      ),
-    ),
-  );
-}
-
 /** What the recap was made from: a chapter's messages, or the recaps that were merged. */
 function sourcesOf(view: View, placed: Placed): Child {
   const { lists, goTo } = view;
@@ -141,7 +122,7 @@ function bodyOf(view: View, placed: Placed): Child[] {
         class: 'winnow-recap-accept',
       }),
     recap.text ? wholeText(recap.text) : hint(t`None of these messages counts for memory.`),
-    ...suggestions(view, recap.id, isChapter(placed) ? (placed.recap.suggestions ?? []) : []),
+    ...suggestionsOf(placed).map((suggestion) => suggestionRow(app, suggestion)),
     row(hint(about.filter(Boolean).join(' · ')), actionsOf(view, placed)),
     sourcesOf(view, placed),
   ];

@@ -8,6 +8,7 @@ import { idsOf } from '../../core/memory/recapEdits';
 import { allRecaps, byStoryOrder } from '../../core/memory/validity';
 import { waysOnward } from '../arrival/waysOnward';
 import { button, fill, h, hint, row, type Child } from '../dom';
+import { suggestionList } from '../facts/suggestions';
 import { factsView } from '../facts/view';
 import { download } from '../files';
 import { queueView } from '../drawer/queue';
@@ -47,6 +48,7 @@ function recapLists(frame: Frame, view: View): Child[] {
   const troubled = chapters.findIndex(needsAttention);
   const open = recaps.length <= FEW_RECAPS;
   return [
+    suggestionList(app, lists, recaps),
     heading,
     hint(describeMemory(app)),
     lists.paged('chapters', chapters, (each) => card(view, each, { open }), troubled < 0 ? chapters.length : troubled),
