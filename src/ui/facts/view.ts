@@ -34,6 +34,7 @@ export function factsView(app: Winnow): HTMLElement {
     const close = (): void => {
       editors.delete(id);
       draw();
+      list.querySelector<HTMLElement>(`[data-key="edit:${CSS.escape(id)}"]`)?.focus();
     };
     const editor = factEditor({ text, accept: t`Save`, save: (edited) => editFact(app, id, edited), close });
     editors.set(id, editor);
@@ -41,7 +42,9 @@ export function factsView(app: Winnow): HTMLElement {
     editor.querySelector('textarea')?.focus();
   };
   const remove = async ({ id, text }: Fact): Promise<void> => {
-    if (await confirm(t`Remove the fact "${text}"?`, t`Remove`)) await removeFact(app, id);
+    if (!(await confirm(t`Remove the fact "${text}"?`, t`Remove`))) return;
+    await removeFact(app, id);
+    heading.focus();
   };
   const item = (fact: Fact): HTMLElement =>
     h(

@@ -35,14 +35,17 @@ function changeList({ name, values }: FieldHistory, unfolded: Unfolded, goTo: Go
     );
   const draw = (end: number): void => {
     const start = Math.max(0, end - CHANGES_A_PAGE);
+    // A button that is really disabled would lose the keyboard's focus on the last page.
+    const turn = (label: string, key: string, to: number, atEnd: boolean): HTMLElement =>
+      button(label, () => atEnd || draw(to), { 'aria-disabled': String(atEnd), 'data-key': `${key}:${name}` });
     unfolded.set(name, values.length - end);
     fill(
       list,
       ...values.slice(start, end).reverse().map(change),
       values.length > CHANGES_A_PAGE &&
         row(
-          button(t`Newer`, () => draw(end + CHANGES_A_PAGE), { disabled: end >= values.length, 'data-key': 'newer' }),
-          button(t`Older`, () => draw(start), { disabled: start === 0, 'data-key': 'older' }),
+          turn(t`Newer`, 'newer', Math.min(values.length, end + CHANGES_A_PAGE), end >= values.length),
+          turn(t`Older`, 'older', start, start === 0),
         ),
     );
   };
