@@ -83,7 +83,7 @@ function ofStripping({ stripping }: Circumstances): Verdict | undefined {
 
 function allIsWell({ sent, recapped, left_out: leftOut }: Counts): string {
   if (leftOut > 0)
-    return t`Everything fits. Messages sent: ${sent}, recapped: ${recapped}, left out by a mark or a setting: ${leftOut}.`;
+    return t`Everything fits. Messages sent: ${sent}, recapped: ${recapped}, hidden or left out by a mark or a setting: ${leftOut}.`;
   if (recapped === 0) return t`Nothing is forgotten: the whole chat is sent.`;
   return t`Nothing is forgotten: ${recapped} messages are recapped, and ${sent} are sent.`;
 }

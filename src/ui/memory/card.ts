@@ -128,10 +128,10 @@ function bodyOf(view: View, placed: Placed): Child[] {
   ];
 }
 
-/** One recap, folded to its title, story date and place. With a `query`, it also shows what matched. */
+/** One recap, folded to its title or opening words, story date and place. With a `query`, it also shows what matched. */
 export function card(view: View, placed: Placed, { open, query }: { open?: boolean; query?: Query } = {}): HTMLElement {
   const { recap, valid } = placed;
-  const { place, suggestions: suggested = [] } = isChapter(placed) ? placed.recap : {};
+  const { title, place, suggestions: suggested = [] } = isChapter(placed) ? placed.recap : {};
   const tag = (text: string, fate?: string): HTMLElement => h('span', { class: 'winnow-tag', 'data-fate': fate }, text);
   const summary = [
     h('b', {}, recapTitle(placed)),
@@ -139,7 +139,7 @@ export function card(view: View, placed: Placed, { open, query }: { open?: boole
     !valid && tag(t`Out of date`, 'forgotten'),
     suggested.length > 0 && tag(t`Suggested facts: ${suggested.length}`),
     h('span', { class: 'winnow-about' }, [spanOf(placed), place, describeRange(placed)].filter(Boolean).join(' · ')),
-    query && snippet(recap.text, query),
+    (query !== undefined || !title) && snippet(recap.text, query),
   ];
   return h(
     'li',
