@@ -4,7 +4,7 @@ import { adopt } from '../../src/app/arrival/adopt';
 import { tellOfDoubles } from '../../src/app/arrival/doubles';
 import { adoptByHand, includeHidden, makeOffers } from '../../src/app/arrival/offers';
 import { compactNow, repairMemory } from '../../src/app/memory/compact';
-import { acceptMemory } from '../../src/app/memory/edit';
+import { acceptMemory, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
 import { recall } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
@@ -132,6 +132,50 @@ test("a message hidden by hand does not shorten Memory Books' last chapter", asy
   tavern.messages.forEach((message, index) => (message.is_system = index === 38));
   await adopt(tavern.app);
   expect(statusOf(tavern).chapters).toMatchObject(chapters);
+});
+
+describe('after a compaction that passed over hidden messages', () => {
+  test.each(['summaryception', 'memorybooks'])('the summaries of %s take the place of its chapter', async (tool) => {
+    const { tavern, chapters } = sample(tool);
+    await makeOffers(tavern.app, tavern.app.session!);
+    await compactNow(tavern.app);
+    expect(verdictOn(tavern.app, tavern.chat, await tavern.send()).remedy).toBe('adopt');
+    expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([chapters.length, 0]);
+    expect(statusOf(tavern).chapters).toMatchObject(chapters);
+    expect(sentIndexes(await tavern.send())).toEqual(range(47, 60));
+  });
+
+  test('a chapter that the user edited stays', async () => {
+    const { tavern } = sample('summaryception');
+    await compactNow(tavern.app);
+    await editRecap(tavern.app, tavern.app.store.state(tavern.chat).chapters[0].id, 'Mine.');
+    expect((await adopt(tavern.app)).adopted).toBe(0);
+  });
+
+  test.each(['summarize', 'qvink'])('one hidden message gives %s no place', async (tool) => {
+    const { tavern } = sample(tool);
+    tavern.messages[8].is_system = true;
+    await compactNow(tavern.app);
+    expect((await adopt(tavern.app)).adopted).toBe(0);
+  });
+
+  test('they get into the merged recaps too, and a compaction leaves no gap', async () => {
+    const ghosted = { is_system: true, extra: { sc_ghosted: true } };
+    const messages = chatOf(601).map((message, index) => ({ ...message, ...(index < 100 && ghosted) }));
+    const tavern = open(messages, withSnippets([[snippet('Odo fell.', 0, 49), snippet('Odo rose.', 50, 99)]]));
+    tavern.context = 4000;
+    writeInFull(tavern);
+    await compactNow(tavern.app);
+    expect(statusOf(tavern).sections[0]).toMatchObject({ from: 0 });
+    expect((await adopt(tavern.app)).adopted).toBe(2);
+    tavern.requests.length = 0;
+    await compactNow(tavern.app);
+    const { chapters, sections, cutoff } = statusOf(tavern);
+    expect([...chapters, ...sections].filter(({ valid }) => !valid)).toEqual([]);
+    expect(chapters.flatMap(indexesIn)).toEqual(range(0, cutoff - 1));
+    expect(JSON.stringify(tavern.requests)).toMatch(/Odo fell.*Odo rose/);
+    expect(forgotten(await tavern.send())).toEqual([]);
+  });
 });
 
 describe('the verdict on a chat with summaries', () => {

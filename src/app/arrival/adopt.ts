@@ -67,15 +67,15 @@ export async function adoptable(app: Winnow, chat: OpenChat): Promise<Adoptable[
   if (found.length === 0) return [];
   const memory = await checkedMemory(app, chat);
   return found
-    .map(({ tool, summaries, foreign: { isBranch, messages } }) => ({
-      tool,
-      fits: isBranch || summaries.every(({ to }) => to < messages.length),
-      count: sum(
-        notYetTold(withoutOverlaps(summaries.filter(({ to }) => !isBranch || to < messages.length)), memory).map(
-          ({ count }) => count,
-        ),
-      ),
-    }))
+    .map(({ tool, summaries, foreign: { isBranch, messages } }) => {
+      const within = summaries.filter(({ to }) => to < messages.length);
+      const { fresh } = notYetTold(withoutOverlaps(isBranch ? within : summaries), memory);
+      return {
+        tool,
+        fits: isBranch || within.length === summaries.length,
+        count: sum(fresh.map(({ count }) => count)),
+      };
+    })
     .filter(({ count }) => count > 0);
 }
 
@@ -90,7 +90,7 @@ async function store(
   const memory = checkMemory(app.store.state(chat), messages);
   const apart = withoutOverlaps(summaries);
   await pace();
-  const fresh = notYetTold(apart, memory);
+  const { fresh, replaced } = notYetTold(apart, memory);
   await pace();
   let tellings = fresh.map(tellingOf);
   await pace();
@@ -100,7 +100,10 @@ async function store(
   await prepareCheck({ chapters, merged: [] }, messages, pace);
   signal.throwIfAborted();
   if (chapters.length > 0) {
-    await app.store.keepState(chat, withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, []));
+    await app.store.keepState(
+      chat,
+      withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, replaced),
+    );
     await pace();
     await app.attempt(() => dateChapters(app, chat));
     await app.store.saveState(chat, {}, signal);

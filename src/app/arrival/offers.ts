@@ -1,4 +1,5 @@
 // The two questions that a chat with a past elsewhere raises. Each is put once, and neither holds anything up.
+import { countPassedOver } from '../../core/arrival/adoption';
 import { TOOL_NAMES, type Tool } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
 import { isHiddenStory } from '../../core/memory/messageFilter';
@@ -83,8 +84,9 @@ export async function adoptByHand(app: Winnow, tool?: Tool, quiet = false): Prom
 /** The name of the tool whose summaries each chat had as it opened. */
 const arrivedFrom = new WeakMap<OpenChat, string>();
 
+/** One that passed over most of its messages, because the tool had hidden them, does not count. */
 const hasChapters = ({ store }: Pick<Winnow, 'store'>, chat: OpenChat): boolean =>
-  store.state(chat).chapters.some(({ prologue }) => !prologue);
+  store.state(chat).chapters.some((each) => !each.prologue && countPassedOver(each) * 2 <= each.to - each.from + 1);
 
 /** Names the tool whose summaries could be the memory of a chat that has none yet. The offer is put once, and may be missed. */
 export const toolToAdopt = (app: Pick<Winnow, 'store'>, chat: OpenChat): string | undefined =>

@@ -1,15 +1,15 @@
 // From another tool's summaries to chapters.
 import type { ChatMessage } from '../chat/message';
-import type { Range } from '../chat/range';
+import { overlaps, type Range } from '../chat/range';
 import { hashText } from '../hash';
 import { t } from '../i18n';
 import { LONGEST_FACT, toOneLine } from '../memory/facts';
 import { tieTo } from '../memory/placement';
-import { hasMessages, isPrologue, type Memory } from '../memory/validity';
+import { hasMessages, isPrologue, type Memory, type PlacedChapter } from '../memory/validity';
 import { shortened } from '../shortened';
 import type { Chapter } from '../stored/recaps';
 import { estimateTokens } from '../tokens';
-import { TOOL_NAMES, type ForeignChat, type Summary, type Tool } from './summary';
+import { indexesIn, TOOL_NAMES, type ForeignChat, type Summary, type Tool } from './summary';
 
 /**
  * The summaries whose messages the chat has. A branch lacks its parent's later ones. In any other chat a range past the
@@ -51,21 +51,50 @@ export function withoutOverlaps(summaries: readonly Summary[]): Adoptee[] {
   return apart;
 }
 
-/** What the memory lacks: of each summary, the messages after the last one that has a chapter. */
-export function notYetTold(adoptees: readonly Adoptee[], memory: Memory): Adoptee[] {
-  const chapters = memory.chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter));
+/**
+ * A compaction that comes before the adoption passes over what the tool has hidden. Its chapter gives way if it did not
+ * read most of the messages that summaries tell of.
+ */
+function givingWay(chapters: readonly PlacedChapter[], adoptees: readonly Adoptee[]): PlacedChapter[] {
+  const blind = chapters.filter(({ recap }) => countPassedOver(recap) > 0);
+  if (blind.length === 0) return [];
+  const told = new Set(adoptees.flatMap(indexesIn));
+  for (const index of adoptees.flatMap(({ missed = [] }) => missed)) told.delete(index);
+  return blind.filter((chapter) => {
+    const shared = indexesIn(chapter).filter((index) => told.has(index));
+    return shared.filter((index) => chapter.recap.unread[index - chapter.from] === 'system').length * 2 > shared.length;
+  });
+}
+
+/** How many messages a chapter by the model did not read because they were hidden. */
+export const countPassedOver = ({ adopted, edited, unread }: Chapter): number =>
+  adopted || edited ? 0 : Object.values(unread).filter((reason) => reason === 'system').length;
+
+export interface Additions {
+  fresh: Adoptee[];
+  /** The ids of the chapters whose place they take. */
+  replaced: string[];
+}
+
+/** What the memory lacks: of each summary, the messages after the last one that has a chapter which stays. */
+export function notYetTold(adoptees: readonly Adoptee[], memory: Memory): Additions {
   // A deletion moves Winnow's chapters but not the tool's ranges, so the text is what tells that one was adopted.
   // It may also be in the prologue: a chat that continues another has the same lorebook.
   const adopted = new Set(
     memory.chapters.flatMap(({ recap }) => (recap.adopted ? (recap.original ?? recap.text) : [])),
   );
+  const unknown = adoptees.filter(({ from, to, text }) => from === to || !adopted.has(text));
+  const own = memory.chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter));
+  const yielding = new Set(givingWay(own, unknown));
+  const chapters = own.filter((chapter) => !yielding.has(chapter));
   let next = 0;
-  return adoptees.flatMap((adoptee) => {
+  const fresh = unknown.flatMap((adoptee) => {
     while ((chapters[next]?.from ?? Infinity) <= adoptee.to) next++;
     const from = Math.max(adoptee.from, (chapters[next - 1]?.to ?? -1) + 1);
-    const isKnown = adoptee.from < adoptee.to && adopted.has(adoptee.text);
-    return from > adoptee.to || isKnown ? [] : { ...adoptee, from };
+    return from > adoptee.to ? [] : { ...adoptee, from };
   });
+  const replaced = [...yielding].filter((chapter) => fresh.some((adoptee) => overlaps(adoptee, chapter)));
+  return { fresh, replaced: replaced.map(({ recap }) => recap.id) };
 }
 
 /** What an adopted chapter says, before it is tied to its messages. */
