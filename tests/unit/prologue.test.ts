@@ -16,7 +16,7 @@ import type { Plan } from '../../src/core/context/plan';
 import { exportMemory } from '../../src/core/memory/export';
 import { ModelError } from '../../src/core/memory/modelError';
 import { chaptersUnder } from '../../src/core/memory/validity';
-import { blocksSent, chatOf, FakeTavern, line, range, reply, user } from './support/fakeHost';
+import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply, user } from './support/fakeHost';
 import { compacted, forgotten, holdNextCall, recapsOf, statusOf, writeInFull } from './support/memory';
 import { build } from './support/requests';
 import { read } from './support/sources';
@@ -206,6 +206,18 @@ describe('continuing', () => {
     tavern.open('main');
     await tavern.app.store.restored(tavern.chat);
     expect([tavern.read(), tavern.chat.metadata()]).toEqual([before, before.metadata]);
+  });
+
+  test('a carried pin does not date the chapters of the new chat', async () => {
+    const day = (n: number) => reply(`${line(n)}\n[Date: Day ${n}]`);
+    const messages = range(0, 40).map((n) => (n % 2 === 0 ? day(n) : user(line(n))));
+    const tavern = new FakeTavern(messages, {}, { global_patterns: [{ ...PATTERN, pattern: '\\[Date: .*\\]' }] });
+    pin(tavern, 4);
+    await continueStory(tavern.app);
+    tavern.messages.push(user(line(41)), day(42), user(line(43)), day(44));
+    await tavern.hostSave();
+    await continueStory(tavern.app);
+    expect(tavern.app.store.state(tavern.chat).chapters.at(-1)).toMatchObject({ since: 'Day 40', until: 'Day 42' });
   });
 
   test('the new chat sends its prologue, even if the old one had the memory off', async () => {

@@ -1,3 +1,5 @@
+import type { ChatMessage } from '../../core/chat/message';
+import { hasMark } from '../../core/chat/notes';
 import type { Range } from '../../core/chat/range';
 import { realDate, toMoment, type Moment } from '../../core/status/storyTime';
 import type { OpenChat } from '../ports';
@@ -5,6 +7,9 @@ import { readingsOf, type StatusApp } from './readings';
 
 /** After this many messages with no word of it, a time or place is unknown: an old date is worse than none. */
 const LONGEST_IN_FORCE = 60;
+
+/** A chat that continues another opens with its pins, excluded from memory. They are of any earlier time. */
+const isKeepsake = (message: ChatMessage): boolean => hasMark(message, 'pin') && hasMark(message, 'exclude');
 
 /**
  * For each message of the range, the time and place in force: those of its own blocks, or of the last that gave
@@ -19,6 +24,10 @@ export async function momentsOf(app: StatusApp, chat: OpenChat, range: Range): P
   const lastGiven = { time: -Infinity, place: -Infinity };
   const moments: (Moment | undefined)[] = [];
   for (const [i, message] of messages.entries()) {
+    if (isKeepsake(message)) {
+      if (start + i >= range.from) moments.push(undefined);
+      continue;
+    }
     const inForce = (part: keyof Moment): string | undefined => {
       if (readings[i]?.moment?.[part]) lastGiven[part] = i;
       return i - lastGiven[part] <= LONGEST_IN_FORCE ? readings[lastGiven[part]]?.moment?.[part] : undefined;
