@@ -11,6 +11,7 @@ import { previewPlan } from '../../src/app/request/planner';
 import { verdictOn } from '../../src/app/window/verdict';
 import { indexesIn, TOOLS } from '../../src/core/arrival/summary';
 import type { ChatMessage } from '../../src/core/chat/message';
+import { describeMemory } from '../../src/ui/memory/actions';
 import { LOREBOOK, peer } from '../support/peers';
 import { chatOf, FakeTavern, range, reply, sentIndexes, user } from './support/fakeHost';
 import { forgotten, rangesOf, statusOf, writeInFull } from './support/memory';
@@ -140,6 +141,7 @@ describe('after a compaction that passed over hidden messages', () => {
     await makeOffers(tavern.app, tavern.app.session!);
     await compactNow(tavern.app);
     expect(verdictOn(tavern.app, tavern.chat, await tavern.send()).remedy).toBe('adopt');
+    expect(describeMemory(tavern.app)).toMatch(/ [24] messages are recapped/);
     expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([chapters.length, 0]);
     expect(statusOf(tavern).chapters).toMatchObject(chapters);
     expect(sentIndexes(await tavern.send())).toEqual(range(47, 60));

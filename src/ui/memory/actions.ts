@@ -1,6 +1,7 @@
 import { compactNow, repairMemory } from '../../app/memory/compact';
 import { refreshMemory } from '../../app/memory/refresh';
 import type { Winnow } from '../../app/winnow';
+import { countPassedOver } from '../../core/arrival/adoption';
 import { t } from '../../core/i18n';
 import { isShown } from '../../core/memory/export';
 import { allRecaps, topRecaps } from '../../core/memory/validity';
@@ -13,7 +14,8 @@ export function describeMemory(app: Winnow): string {
   const memory = app.memory(chat);
   const chapters = memory.chapters.filter(isShown);
   if (chapters.length === 0) return t`There are no recaps yet.`;
-  const recapped = sum(topRecaps(memory).map(({ from, to }) => Math.max(0, to + 1 - Math.max(0, from))));
+  const spanned = sum(topRecaps(memory).map(({ from, to }) => Math.max(0, to + 1 - Math.max(0, from))));
+  const recapped = spanned - sum(memory.chapters.map(({ recap }) => countPassedOver(recap)));
   const outdated = chapters.filter(({ valid }) => !valid).length;
   return [
     chapters.length === 1 ? t`The memory has one chapter.` : t`The memory has ${chapters.length} chapters.`,
