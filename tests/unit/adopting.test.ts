@@ -4,12 +4,14 @@ import { adopt } from '../../src/app/arrival/adopt';
 import { tellOfDoubles } from '../../src/app/arrival/doubles';
 import { adoptByHand, includeHidden, makeOffers } from '../../src/app/arrival/offers';
 import { compactNow, repairMemory } from '../../src/app/memory/compact';
-import { acceptMemory } from '../../src/app/memory/edit';
+import { acceptMemory, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
 import { recall } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
+import { verdictOn } from '../../src/app/window/verdict';
 import { indexesIn, TOOLS } from '../../src/core/arrival/summary';
 import type { ChatMessage } from '../../src/core/chat/message';
+import { describeMemory } from '../../src/ui/memory/actions';
 import { LOREBOOK, peer } from '../support/peers';
 import { chatOf, FakeTavern, range, reply, sentIndexes, user } from './support/fakeHost';
 import { forgotten, rangesOf, statusOf, writeInFull } from './support/memory';
@@ -107,6 +109,102 @@ test("Winnow's own chapters stay, and a deletion does not make a summary new aga
   await adopt(other.app);
   other.messages.splice(2, 1);
   expect((await adopt(other.app)).adopted).toBe(0);
+});
+
+test.each([1, 4, 12])('after %i deletions, Summaryception claims no message that it never read', async (count) => {
+  const { tavern, chapters } = sample('summaryception');
+  tavern.messages.splice(10, count);
+  expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([6, 0]);
+  const plan = await tavern.send();
+  expect(sentIndexes(plan)).toEqual(range(47 - count, 60 - count));
+  expect(plan.recaps.map(({ recap }) => recap.text).join('\n')).toBe(chapters.map(({ text }) => text).join('\n'));
+});
+
+test.each([0, 1, 4, 8])('after %i deletions, Memory Books claims no message that it never read', async (count) => {
+  const { tavern } = sample('memorybooks');
+  tavern.messages.splice(10, count);
+  expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([3, 0]);
+  expect(statusOf(tavern).chapters.at(-1)).toMatchObject({ to: 46 - count, valid: true });
+  expect(sentIndexes(await tavern.send())).toEqual(expect.arrayContaining(range(47 - count, 60 - count)));
+});
+
+test("a message hidden by hand does not shorten Memory Books' last chapter", async () => {
+  const { tavern, chapters } = sample('memorybooks');
+  tavern.messages.forEach((message, index) => (message.is_system = index === 38));
+  await adopt(tavern.app);
+  expect(statusOf(tavern).chapters).toMatchObject(chapters);
+});
+
+describe('after a compaction that passed over hidden messages', () => {
+  test.each(['summaryception', 'memorybooks'])('the summaries of %s take the place of its chapter', async (tool) => {
+    const { tavern, chapters } = sample(tool);
+    await makeOffers(tavern.app, tavern.app.session!);
+    await compactNow(tavern.app);
+    expect(verdictOn(tavern.app, tavern.chat, await tavern.send()).remedy).toBe('adopt');
+    expect(describeMemory(tavern.app)).toMatch(/ [24] messages are recapped/);
+    expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([chapters.length, 0]);
+    expect(statusOf(tavern).chapters).toMatchObject(chapters);
+    expect(sentIndexes(await tavern.send())).toEqual(range(47, 60));
+  });
+
+  test('a chapter that the user edited stays', async () => {
+    const { tavern } = sample('summaryception');
+    await compactNow(tavern.app);
+    await editRecap(tavern.app, tavern.app.store.state(tavern.chat).chapters[0].id, 'Mine.');
+    expect((await adopt(tavern.app)).adopted).toBe(0);
+  });
+
+  test.each(['summarize', 'qvink'])('one hidden message gives %s no place', async (tool) => {
+    const { tavern } = sample(tool);
+    tavern.messages[8].is_system = true;
+    await compactNow(tavern.app);
+    expect((await adopt(tavern.app)).adopted).toBe(0);
+  });
+
+  test('they get into the merged recaps too, and a compaction leaves no gap', async () => {
+    const ghosted = { is_system: true, extra: { sc_ghosted: true } };
+    const messages = chatOf(601).map((message, index) => ({ ...message, ...(index < 100 && ghosted) }));
+    const tavern = open(messages, withSnippets([[snippet('Odo fell.', 0, 49), snippet('Odo rose.', 50, 99)]]));
+    tavern.context = 4000;
+    writeInFull(tavern);
+    await compactNow(tavern.app);
+    expect(statusOf(tavern).sections[0]).toMatchObject({ from: 0 });
+    expect((await adopt(tavern.app)).adopted).toBe(2);
+    tavern.requests.length = 0;
+    await compactNow(tavern.app);
+    const { chapters, sections, cutoff } = statusOf(tavern);
+    expect([...chapters, ...sections].filter(({ valid }) => !valid)).toEqual([]);
+    expect(chapters.flatMap(indexesIn)).toEqual(range(0, cutoff - 1));
+    expect(JSON.stringify(tavern.requests)).toMatch(/Odo fell.*Odo rose/);
+    expect(forgotten(await tavern.send())).toEqual([]);
+  });
+});
+
+describe('the verdict on a chat with summaries', () => {
+  async function remedyIn(tavern: FakeTavern) {
+    await makeOffers(tavern.app, tavern.app.session!);
+    return verdictOn(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat)).remedy;
+  }
+
+  test.each(TOOLS)('leads to adopting from %s before compacting, after a missed offer too', async (tool) => {
+    const { tavern } = sample(tool);
+    tavern.context = 1500;
+    expect(await remedyIn(tavern)).toBe('adopt');
+    await tavern.hostSave();
+    tavern.reload();
+    expect(await remedyIn(tavern)).toBe('adopt');
+    await adopt(tavern.app);
+    expect(await remedyIn(tavern)).not.toBe('adopt');
+  });
+
+  test('does not lead to an adoption that would be refused or add nothing', async () => {
+    for (const more of [{}, { main_chat: 'parent' }]) {
+      const options = { context_budget: { max_chat_tokens: 400 } };
+      expect(await remedyIn(open(chatOf(200), withSnippets([[snippet('A.', 0, 300)]], more), 'main', options))).toBe(
+        'compact',
+      );
+    }
+  });
 });
 
 test("Summarize's summary on the very last message is left", async () => {

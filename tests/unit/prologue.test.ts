@@ -8,6 +8,7 @@ import { deleteRecap, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
 import { recall } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
+import { verdictOn } from '../../src/app/window/verdict';
 import { memoryOnce } from '../../src/core/arrival/macro';
 import { markEdits } from '../../src/core/chat/notes';
 import { applyEdits } from '../../src/core/chat/slots';
@@ -15,7 +16,7 @@ import type { Plan } from '../../src/core/context/plan';
 import { exportMemory } from '../../src/core/memory/export';
 import { ModelError } from '../../src/core/memory/modelError';
 import { chaptersUnder } from '../../src/core/memory/validity';
-import { blocksSent, chatOf, FakeTavern, line, range, reply, user } from './support/fakeHost';
+import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply, user } from './support/fakeHost';
 import { compacted, forgotten, holdNextCall, recapsOf, statusOf, writeInFull } from './support/memory';
 import { build } from './support/requests';
 import { read } from './support/sources';
@@ -86,6 +87,17 @@ describe('importing', () => {
     await expect(importMemory(tavern.app, file('C.', 'D.'))).rejects.toThrow('twice');
     await importMemory(tavern.app, file('A.'));
     expect(chapterTexts(tavern)).toEqual(['A.', 'B.', 'C.']);
+  });
+
+  test("a chat's own export is not taken for the story before it", async () => {
+    const tavern = await compacted(201);
+    const [file, before] = [exported(tavern), chapterTexts(tavern)];
+    await editRecap(tavern.app, recapsOf(tavern)[0].recap.id, 'Odo owes a goose.');
+    expect(await importMemory(tavern.app, file)).toBe(0);
+    await deleteRecap(tavern.app, recapsOf(tavern)[1].recap.id);
+    await expect(importMemory(tavern.app, file)).rejects.toThrow('of this chat');
+    const chapters = ['A.', before[2], 'B.'].map((text, i) => ({ from: i, to: i, text }));
+    expect(await importMemory(tavern.app, fileOf({ chapters }))).toBe(3);
   });
 
   test('whatever the ranges, no recap is lost and all are valid', async () => {
@@ -194,6 +206,28 @@ describe('continuing', () => {
     tavern.open('main');
     await tavern.app.store.restored(tavern.chat);
     expect([tavern.read(), tavern.chat.metadata()]).toEqual([before, before.metadata]);
+  });
+
+  test('a carried pin does not date the chapters of the new chat', async () => {
+    const day = (n: number) => reply(`${line(n)}\n[Date: Day ${n}]`);
+    const messages = range(0, 40).map((n) => (n % 2 === 0 ? day(n) : user(line(n))));
+    const tavern = new FakeTavern(messages, {}, { global_patterns: [{ ...PATTERN, pattern: '\\[Date: .*\\]' }] });
+    pin(tavern, 4);
+    await continueStory(tavern.app);
+    tavern.messages.push(user(line(41)), day(42), user(line(43)), day(44));
+    await tavern.hostSave();
+    await continueStory(tavern.app);
+    expect(tavern.app.store.state(tavern.chat).chapters.at(-1)).toMatchObject({ since: 'Day 40', until: 'Day 42' });
+  });
+
+  test('the new chat sends its prologue, even if the old one had the memory off', async () => {
+    const tavern = await compacted(61);
+    const switchOff = () => (tavern.app.store.state(tavern.chat).injection.enabled = false);
+    switchOff();
+    await continueStory(tavern.app);
+    expect(told(await tavern.send())).toEqual(chapterTexts(tavern));
+    switchOff();
+    expect(verdictOn(tavern.app, tavern.chat, await tavern.send())).toMatchObject({ remedy: 'memory_on' });
   });
 
   test("an out-of-date chapter is written again, and the user's words go along", async () => {

@@ -54,16 +54,28 @@ async function findSummaries(app: Pick<Winnow, 'host'>, chat: OpenChat, tools: r
   return found.filter(({ summaries }) => summaries.length > 0).sort((a, b) => size(b) - size(a));
 }
 
-/** For each tool with summaries that the memory lacks, how many. */
-export async function adoptable(app: Winnow, chat: OpenChat): Promise<{ tool: Tool; count: number }[]> {
+/** How many of a tool's summaries the memory lacks. */
+export interface Adoptable {
+  tool: Tool;
+  count: number;
+  /** False when one reaches past the chat's end, so that adopting would be refused. */
+  fits: boolean;
+}
+
+export async function adoptable(app: Winnow, chat: OpenChat): Promise<Adoptable[]> {
   const found = await findSummaries(app, chat, TOOLS);
   if (found.length === 0) return [];
   const memory = await checkedMemory(app, chat);
   return found
-    .map(({ tool, summaries }) => ({
-      tool,
-      count: sum(notYetTold(withoutOverlaps(summaries), memory).map(({ count }) => count)),
-    }))
+    .map(({ tool, summaries, foreign: { isBranch, messages } }) => {
+      const within = summaries.filter(({ to }) => to < messages.length);
+      const { fresh } = notYetTold(withoutOverlaps(isBranch ? within : summaries), memory);
+      return {
+        tool,
+        fits: isBranch || within.length === summaries.length,
+        count: sum(fresh.map(({ count }) => count)),
+      };
+    })
     .filter(({ count }) => count > 0);
 }
 
@@ -78,7 +90,7 @@ async function store(
   const memory = checkMemory(app.store.state(chat), messages);
   const apart = withoutOverlaps(summaries);
   await pace();
-  const fresh = notYetTold(apart, memory);
+  const { fresh, replaced } = notYetTold(apart, memory);
   await pace();
   let tellings = fresh.map(tellingOf);
   await pace();
@@ -88,7 +100,10 @@ async function store(
   await prepareCheck({ chapters, merged: [] }, messages, pace);
   signal.throwIfAborted();
   if (chapters.length > 0) {
-    await app.store.keepState(chat, withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, []));
+    await app.store.keepState(
+      chat,
+      withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, replaced),
+    );
     await pace();
     await app.attempt(() => dateChapters(app, chat));
     await app.store.saveState(chat, {}, signal);

@@ -69,7 +69,9 @@ const LEFT_IN_METADATA = new Set([
 ]);
 
 export function carriedMetadata(metadata: object, state: ChatState, name: string, prologue: Recaps): object {
-  const { version, injection, disabled_characters, profile, patterns, real_dates, include_hidden } = state;
+  const { version, disabled_characters, profile, patterns, real_dates, include_hidden } = state;
+  // The old chat could do without its memory, since it had the messages.
+  const injection = { ...state.injection, enabled: true };
   const settings = { injection, disabled_characters, profile, patterns, real_dates, include_hidden };
   // A fact's source is a message of the old chat.
   const facts = state.facts.map((fact) => ({ ...fact, source: undefined }));

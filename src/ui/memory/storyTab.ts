@@ -1,11 +1,14 @@
+import { toolToAdopt } from '../../app/arrival/offers';
 import { Work } from '../../app/memory/work';
 import { previewPlan } from '../../app/request/planner';
+import { adopting } from '../../core/context/verdict';
 import { t } from '../../core/i18n';
 import { exportMemory, isShown, type ExportFormat } from '../../core/memory/export';
 import { idsOf } from '../../core/memory/recapEdits';
 import { allRecaps, byStoryOrder } from '../../core/memory/validity';
 import { waysOnward } from '../arrival/waysOnward';
 import { button, fill, h, hint, row, type Child } from '../dom';
+import { suggestionList } from '../facts/suggestions';
 import { factsView } from '../facts/view';
 import { download } from '../files';
 import { queueView } from '../drawer/queue';
@@ -33,6 +36,8 @@ function recapLists(frame: Frame, view: View): Child[] {
   const { recaps, lists } = view;
   const heading = h('h4', {}, t`Chapters`);
   if (recaps.length === 0) {
+    const tool = toolToAdopt(app, frame.session.chat);
+    if (tool) return [heading, hint(adopting(tool).advice), row(remedyButton(app, 'adopt'))];
     const why = hint(t`There are no recaps yet. Compacting has the model recap all but the newest messages.`);
     const isLongEnough = view.entries.length > app.store.options(frame.session.chat).keep_recent_messages;
     return [heading, why, isLongEnough && row(remedyButton(app, 'compact'))];
@@ -43,6 +48,7 @@ function recapLists(frame: Frame, view: View): Child[] {
   const troubled = chapters.findIndex(needsAttention);
   const open = recaps.length <= FEW_RECAPS;
   return [
+    suggestionList(app, lists, recaps),
     heading,
     hint(describeMemory(app)),
     lists.paged('chapters', chapters, (each) => card(view, each, { open }), troubled < 0 ? chapters.length : troubled),
