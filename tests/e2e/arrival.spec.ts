@@ -87,7 +87,7 @@ test('a story goes on in new chats, solo and in a group, and a failure leaves no
     }
 
     expect(await tavern.command('/recap-continue quiet=true')).toEqual({ chat: `${name} - Part 2` });
-    expect(sent(await tavern.send('On we go.'), messages)).toEqual([4, 59, 60]);
+    expect(sent(await tavern.send('On we go.'), messages)).toEqual([4, 58, 59, 60]);
     expect(await tavern.command(`/recap-continue quiet=true name="${name}: the end?"`)).toEqual({
       chat: `${name} the end`,
     });

@@ -220,6 +220,15 @@ describe('continuing', () => {
     expect(tavern.app.store.state(tavern.chat).chapters.at(-1)).toMatchObject({ since: 'Day 40', until: 'Day 42' });
   });
 
+  test("a swipe of the carried reply gets the block before it, and not a pin's", async () => {
+    const tavern = await compacted(61);
+    pin(tavern, 4);
+    await continueStory(tavern.app);
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 60]']);
+    tavern.messages.pop();
+    expect(blocksSent(await tavern.send())).toEqual(['[HP: 58]']);
+  });
+
   test('the new chat sends its prologue, even if the old one had the memory off', async () => {
     const tavern = await compacted(61);
     const switchOff = () => (tavern.app.store.state(tavern.chat).injection.enabled = false);

@@ -16,7 +16,7 @@ export const lastExchange = (chat: readonly ChatMessage[]): number =>
   exchangeStart(chat, Math.max(0, chat.findLastIndex(isReply)), -1);
 
 /** The indexes of the messages that hold a current block. */
-export function currentBlockHolders(
+function holdersIn(
   chat: readonly ChatMessage[],
   outgoing: readonly (Outgoing | undefined)[],
   patterns: readonly Pattern[],
@@ -33,6 +33,15 @@ export function currentBlockHolders(
     ),
   );
   return [...currentRules(patterns, matched).keys(), ...wholeMessages].map(({ index }) => index);
+}
+
+/** The messages that hold a current block, now or once the last exchange is swiped or regenerated. */
+export function currentBlockHolders(
+  chat: readonly ChatMessage[],
+  outgoing: readonly (Outgoing | undefined)[],
+  patterns: readonly Pattern[],
+): number[] {
+  return [chat, chat.slice(0, lastExchange(chat))].flatMap((messages) => holdersIn(messages, outgoing, patterns));
 }
 
 /** Other tools' summaries, and SillyTavern's links to branches, are about the old chat. */
