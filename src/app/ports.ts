@@ -24,6 +24,8 @@ export interface OpenChat extends Place {
   isOpen(): boolean;
   /** Rejects when the file was not written. It never writes over a newer file, nor once the chat has closed. */
   save(options?: SaveOptions): Promise<void>;
+  /** Whether another tab or device has changed the file since this one last saw it. */
+  isStale(): Promise<boolean>;
   /** Sets who is told of each save that lands, SillyTavern's own included. */
   onSaved(listener: SavedListener): void;
 }

@@ -29,6 +29,7 @@ export function openChat(): OpenChat | undefined {
       return latest === chat && now.chatId === id && ownerOf(now) === owner && now.chatMetadata.integrity === integrity;
     },
     save: (options) => file.save(chat, options),
+    isStale: () => file.isNewerThan(chat),
     onSaved: (listener) => void (file.onSaved = listener),
   };
   return (latest = chat);

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { continueStory } from '../../src/app/arrival/continueStory';
 import { keepMark, setMark } from '../../src/app/chat/marks';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { holdSend } from '../../src/app/request/hold';
@@ -79,6 +80,16 @@ describe('a file that another tab has changed', () => {
     tavern.messages.splice(5, 10);
     await pin(tavern, 1);
     expect(tavern.read().messages).toEqual(tavern.messages);
+  });
+
+  test('is not continued in a new chat, which would lack the change, until it is reloaded', async () => {
+    const tavern = await opened();
+    await sendFrom(await otherDevice(tavern));
+    await expect(continueStory(tavern.app, '', true)).rejects.toThrow(NEWER);
+    expect([...tavern.server.copies.keys()]).toEqual(['main']);
+    await reloaded(tavern);
+    await continueStory(tavern.app, '', true);
+    expect(textsOf(tavern)).toContain('Newer.');
   });
 
   test('only by the defaults that every tab fills in is written', async () => {

@@ -76,6 +76,8 @@ export async function continueStory(app: Winnow, wanted = '', quiet = false): Pr
     );
   refuseWhileGenerating(app);
   await freeName(app, chat, wanted);
+  if (await chat.isStale())
+    throw new Error(t`This chat was changed in another tab or on another device. Reload it, and then continue.`);
   await app.store.restored(chat);
   assertOpen(chat);
   await schedulerOf(app).underWay?.catch(() => undefined);

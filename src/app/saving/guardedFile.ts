@@ -121,6 +121,17 @@ export class GuardedFile {
     });
   }
 
+  /** Whether the file holds something that this tab has not seen. */
+  async isNewerThan(chat: Chat): Promise<boolean> {
+    await this.hostIsDone();
+    const copy = await copyOf(chat.metadata(), chat.messages, this.host.pacer());
+    const seen = [...this.seen];
+    const found = await this.server.read(timeLimit(copy));
+    // A save that left during the read may be what it returned.
+    const known = [...new Set([...seen, ...this.seen])];
+    return found !== copy && !(await this.isKnown(found, known, await this.digest(copy)));
+  }
+
   private async saveNow(chat: Chat, signal: AbortSignal, unasked: boolean): Promise<void> {
     if (unasked) await this.host.sleep(WAIT_FOR_HOST_MS, signal);
     for (let start = 0; start < MOST_STARTS; start++) {

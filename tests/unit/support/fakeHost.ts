@@ -183,6 +183,7 @@ export class FakeTavern {
       metadata: () => metadata,
       isOpen: () => this.chat === chat,
       save: (options) => file.save(chat, options),
+      isStale: () => file.isNewerThan(chat),
       onSaved: (listener) => void (file.onSaved = listener),
     };
     this.chat = chat;
