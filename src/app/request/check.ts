@@ -82,7 +82,8 @@ export function requestBuilt(app: Winnow, inspect: (plan: Plan) => BuiltRequest)
   if (missing.length > 0) built.add(missing);
   if (sending.quiet) return undefined;
 
-  tellDifferences(app, session, missing, built.dropped);
+  // A plan with no room has warned already that the request cannot hold it.
+  tellDifferences(app, session, missing, plan.warnings.includes('no_room') ? 0 : built.dropped);
   const tokens = measure(app, session, sending, built, arrived);
   session.gauge.measuring = app.attempt(() => tokens);
   app.emit('data');

@@ -99,6 +99,7 @@ export function describeRange(placed: Placed): string {
   if (isPrologue(placed)) return t`Before this chat`;
   if (placed.from < 0) return t`Before this chat, and messages ${formatRange({ from: 0, to: placed.to })}`;
   const unread = countUnread(placed);
+  if (unread === 0 && placed.from === placed.to) return t`Message ${placed.from}`;
   const read = placed.to - placed.from + 1 - unread;
   return unread > 0
     ? t`Messages ${formatRange(placed)} (${read} read, ${unread} left out)`
