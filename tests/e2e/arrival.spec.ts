@@ -79,9 +79,14 @@ test('a story goes on in new chats, solo and in a group, and a failure leaves no
     const files = () => readdirSync(dirname(old.path)).sort();
     const before = files();
 
-    // The last step before the new chat opens, and for a character the loading of it too.
-    for (const path of name === 'party' ? ['groups/edit'] : ['chats/save', 'chats/get']) {
-      await tavern.page.route(`**/api/${path}`, (route) => route.fulfill({ status: 500 }), { times: 1 });
+    // The last step before the new chat opens, and for a character the look at the old one and the loading of the new.
+    const steps = name === 'party' ? [['groups/edit']] : [['chats/save'], ['chats/get'], ['chats/get', 'Part 2']];
+    for (const [path, named = ''] of steps) {
+      await tavern.page.route(`**/api/${path}`, async (route) => {
+        if (!route.request().postData()!.includes(named)) return route.fallback();
+        await route.fulfill({ status: 500 });
+        await tavern.page.unroute(`**/api/${path}`);
+      });
       await expect(tavern.command('/recap-continue quiet=true')).rejects.toThrow('could not be made');
       expect([files(), (await tavern.chatFile()).path]).toEqual([before, old.path]);
     }

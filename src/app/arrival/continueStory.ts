@@ -12,6 +12,7 @@ import { printOf } from '../../core/chat/fingerprint';
 import { textOf, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import { formatRange, type Range } from '../../core/chat/range';
+import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { hashRange } from '../../core/memory/placement';
 import { compactNow } from '../memory/compact';
@@ -63,6 +64,15 @@ function refuseWhileGenerating({ host }: Pick<Winnow, 'host'>): void {
     throw new Error(t`Wait for the reply to end, or stop it, before you continue in a new chat.`);
 }
 
+/** The new chat would lack the turns that were played elsewhere. */
+async function refuseStaleCopy(chat: OpenChat): Promise<void> {
+  const isStale = await chat.isStale().catch((cause: unknown) => {
+    throw new Error(t`The new chat could not be made: ${describeError(cause)}. This chat is as it was.`, { cause });
+  });
+  if (isStale)
+    throw new Error(t`This chat was changed in another tab or on another device. Reload it, and then continue.`);
+}
+
 /**
  * Opens a new chat that goes on where the open one ends, and resolves to its name. Nothing is written until all of it is
  * ready, and nothing at all to the old chat.
@@ -76,8 +86,7 @@ export async function continueStory(app: Winnow, wanted = '', quiet = false): Pr
     );
   refuseWhileGenerating(app);
   await freeName(app, chat, wanted);
-  if (await chat.isStale())
-    throw new Error(t`This chat was changed in another tab or on another device. Reload it, and then continue.`);
+  await refuseStaleCopy(chat);
   await app.store.restored(chat);
   assertOpen(chat);
   await schedulerOf(app).underWay?.catch(() => undefined);
