@@ -71,7 +71,7 @@ export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost {
   now(): number;
   sleep(ms: number, signal: AbortSignal): Promise<void>;
   /** Returns a function to await inside long loops; it lets the page breathe whenever a time slice is used up. */
-  pacer(): () => Promise<void>;
+  pacer(sliceMs?: number): () => Promise<void>;
 }
 
 /** A rule ran past the time limit. */

@@ -25,10 +25,10 @@ function nextTask(): Promise<void> {
   });
 }
 
-export function pacer(): () => Promise<void> {
+export function pacer(sliceMs = SLICE_MS): () => Promise<void> {
   let start = performance.now();
   return async () => {
-    if (performance.now() - start < SLICE_MS) return;
+    if (performance.now() - start < sliceMs) return;
     await nextTask();
     start = performance.now();
   };

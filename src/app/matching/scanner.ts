@@ -41,6 +41,8 @@ interface Matches {
 
 interface Job {
   key: string;
+  /** Among the scan's sources. */
+  position: number;
   source: Source;
   /** Undefined when no pattern applies to the source. */
   matches: Matches | undefined;
@@ -55,7 +57,8 @@ const MOST_CACHED_LISTS = 8;
 
 const keyOf = (source: Source): string => (typeof source === 'string' ? source : source.key);
 const read = ({ source }: Job): string => (typeof source === 'string' ? source : source.read());
-const isDue = ({ matches, key }: Job): boolean => matches !== undefined && !matches.scans.has(key);
+const scanOf = ({ matches, key }: Job): Scan | undefined => (matches ? matches.scans.get(key) : NO_MATCH);
+const isDue = (job: Job): boolean => scanOf(job) === undefined;
 
 /** Settles with the work, or as soon as the signal aborts. */
 function untilAborted(work: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
@@ -120,13 +123,17 @@ export class Scanner {
       const isOutdated = (): boolean => changes !== this.suspensions.changes;
       const patterns = this.runnable(wanted);
       const jobs = this.jobs(patterns, sources);
-      await this.work(patterns, jobs.filter(isDue).reverse(), isOutdated, signal);
+      // A send finds nearly all of a long chat's texts matched already, so each of those is looked up only once.
+      const due: Job[] = [];
+      const scans = jobs.map((job) => {
+        const known = scanOf(job);
+        if (!known) due.push(job);
+        return known ?? NO_MATCH;
+      });
+      await this.work(patterns, due.toReversed(), isOutdated, signal);
       if (isOutdated()) continue;
-      return {
-        patterns,
-        scans: jobs.map(({ matches, key }) => matches?.scans.get(key) ?? NO_MATCH),
-        unmatched: jobs.flatMap((job, position) => (isDue(job) ? [position] : [])),
-      };
+      for (const job of due) scans[job.position] = scanOf(job) ?? NO_MATCH;
+      return { patterns, scans, unmatched: due.filter(isDue).map(({ position }) => position) };
     }
   }
 
@@ -140,10 +147,10 @@ export class Scanner {
 
   private jobs(patterns: readonly Pattern[], sources: readonly Source[]): Job[] {
     const byRole = new Map<Role | undefined, Matches | undefined>();
-    return sources.map((source) => {
+    return sources.map((source, position) => {
       const role = typeof source === 'string' ? undefined : source.role;
       if (!byRole.has(role)) byRole.set(role, this.matchesFor(patterns, role));
-      return { key: keyOf(source), source, matches: byRole.get(role) };
+      return { key: keyOf(source), position, source, matches: byRole.get(role) };
     });
   }
 

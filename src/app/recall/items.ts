@@ -1,3 +1,4 @@
+import { mayHaveAttachments } from '../../core/chat/attachments';
 import { textOf, type ChatMessage, type Extra } from '../../core/chat/message';
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { mergeSpans, removeSpans, type Span } from '../../core/spans';
@@ -27,8 +28,8 @@ export interface Item {
 const plainExtra = ({ extra }: ChatMessage): Extra => ({ ...extra });
 
 function attachedTo(message: ChatMessage): string {
+  if (!mayHaveAttachments(message)) return '';
   const extra = plainExtra(message);
-  if (!extra.files && !extra.file && !extra.media?.length && !extra.append_title) return '';
   // Only what tells one attachment from another: a picture or a file may be stored in the message whole.
   const telling = ['name', 'size', 'title', 'append_title'];
   return JSON.stringify([extra.files, extra.file, extra.media, extra], telling);

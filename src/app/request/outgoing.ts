@@ -6,6 +6,7 @@ import { NO_MATCH } from '../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import type { Outgoing } from '../../core/context/entry';
 import { sourceOf, type Source } from '../matching/scanner';
+import type { Host } from '../ports';
 import type { Winnow } from '../winnow';
 import { textsBeforeContinues } from './continued';
 
@@ -28,7 +29,7 @@ export interface Matched {
 
 /** Runs the patterns over the texts that the host offers. After `hurry` aborts, those not yet reached go whole. */
 export async function matchOutgoing(
-  { host, scanner }: Pick<Winnow, 'host' | 'scanner'>,
+  { host, scanner }: { host: Pick<Host, 'pacer'> } & Pick<Winnow, 'scanner'>,
   wanted: readonly Pattern[],
   messages: readonly ChatMessage[],
   texts: readonly (string | undefined)[],

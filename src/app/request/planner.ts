@@ -24,6 +24,9 @@ export interface Draft {
   contextSize: number;
 }
 
+/** A pause in a send has the page draw the new message first, which takes far longer than the slice. */
+const SEND_SLICE_MS = 40;
+
 /** A pin outranks hiding. A tool call is not text, and goes only where the host sends it. */
 export const isHiddenPin = (message: ChatMessage): boolean =>
   Boolean(message.is_system) && !isToolCall(message) && hasMark(message, 'pin');
@@ -41,13 +44,22 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry
   assertOpen(chat);
   const { gauge } = app.requireSession();
   const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : app.count(text));
-  await prepareCheck(store.state(chat), messages, host.pacer());
-  const matched = await matchOutgoing(app, store.patterns(chat), messages, draft.texts, hurry);
+  const pacer = (): (() => Promise<void>) => host.pacer(draft.kind === 'preview' ? undefined : SEND_SLICE_MS);
+  await prepareCheck(store.state(chat), messages, pacer());
+  const matched = await matchOutgoing(
+    { host: { pacer }, scanner: app.scanner },
+    store.patterns(chat),
+    messages,
+    draft.texts,
+    hurry,
+  );
   if (!hurry?.aborted) await gauge.measuring;
   const usual = await gauge.read(host.restParts(coming !== undefined), host.tokenizer(), contextSize, count);
   const rest = { ...usual, tokens: usual.tokens + (draft.instruction ? await count(draft.instruction) : 0) };
   const typedTokens = coming?.mes ? await app.count(coming.mes, coming) : 0;
 
+  // The host builds a send in far longer tasks of its own, so only a preview pauses from here on.
+  const pace = draft.kind === 'preview' ? host.pacer() : undefined;
   const state = store.state(chat);
   const options = store.options(chat);
   return planRequest({
@@ -66,6 +78,7 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry
     clock: { now: host.now(), sentAt: (message) => host.sentAt(message) },
     count,
     cost: messageCost(app, hurry),
+    pace,
   });
 }
 

@@ -18,10 +18,13 @@ export const captionsOf = ({ extra }: ChatMessage): string[] =>
     append_title && typeof title === 'string' && title !== '' ? title : [],
   );
 
-/** The names of a message's files, and its captions. Empty, and quick, for a message with neither. */
+/** False, and quick, for a message with no file, picture or caption. */
+export const mayHaveAttachments = ({ extra }: ChatMessage): boolean =>
+  Boolean(extra && (extra.files || extra.media?.length || extra.append_title || hasSingleFile(extra)));
+
+/** The names of a message's files, and its captions. */
 export function attachedTo(message: ChatMessage): string {
-  const { extra } = message;
-  if (!extra || !(extra.files || extra.media?.length || extra.append_title || hasSingleFile(extra))) return '';
+  if (!mayHaveAttachments(message)) return '';
   const names = filesOf(message).map(({ name }) => (typeof name === 'string' && name) || 'file');
   return [...names, ...captionsOf(message)].join('\n');
 }

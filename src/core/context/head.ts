@@ -60,6 +60,7 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
   if (budget.keep_last_messages > 0) keepLast(entries, budget.keep_last_messages - (input.coming ? 1 : 0));
   await limitTools(entries, budget, clock, count);
   limitMedia(entries, budget.keep_latest_images);
+  await input.pace?.();
   const corrections = await correct(
     entries,
     ground.entries,

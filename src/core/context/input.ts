@@ -33,4 +33,6 @@ export interface PlanInput {
   clock: Clock;
   count: CountTokens;
   cost: Cost;
+  /** Awaited between the passes over the chat, so that a long one need not hold the page for all of them. */
+  pace?: () => Promise<void>;
 }

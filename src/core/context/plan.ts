@@ -65,12 +65,15 @@ function startEntries({ chat, outgoing, kind }: PlanInput): Entry[] {
 /** Decides each message's text, state and reason, and each text to inject. It changes nothing. */
 export async function planRequest(input: PlanInput): Promise<Plan> {
   const { kind, options, contextSize, rest } = input;
+  await input.pace?.();
   const entries = startEntries(input);
   const offered = entries.filter(isSent);
   const turn = openTurn(entries, input.coming !== undefined);
   const only = applySelection(entries);
   const continued = kind === 'continue' ? offered.at(-1) : undefined;
+  await input.pace?.();
   removeStaleBlocks(entries, { ...input, continued });
+  await input.pace?.();
 
   const pins = await costOfAll(offered.filter(isPinned), input.cost, contextSize);
   const allowance = options.context_budget.max_prompt_tokens || Math.floor(contextSize / 4);

@@ -94,13 +94,15 @@ export function removeStaleBlocks(
   entries: readonly Entry[],
   { outgoing, patterns, strip, continued }: StripRequest,
 ): void {
-  const candidates = entries.flatMap((entry): Candidate[] => {
+  const candidates: Candidate[] = [];
+  for (const entry of entries) {
     const source = outgoing[entry.index];
-    if (!source || !isSent(entry) || entry === continued || isToolCall(entry.message)) return [];
+    if (!source) continue;
     const { hits, drops } = (source.whole ?? source).scan;
-    if (hits.length + drops.length === 0) return [];
-    return [{ entry, source, message: entry.message, hits, drops, text: source.whole?.text ?? (() => source.text) }];
-  });
+    const { message } = entry;
+    if (hits.length + drops.length === 0 || !isSent(entry) || entry === continued || isToolCall(message)) continue;
+    candidates.push({ entry, source, message, hits, drops, text: source.whole?.text ?? (() => source.text) });
+  }
   if (strip) dropMessages(candidates, patterns);
   const sent = candidates.filter(({ entry }) => isSent(entry));
   const current = currentRules(patterns, sent);
