@@ -1,17 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message } from '../tests/support/story';
 import type { Tavern } from '../tests/support/tavern';
 import type { Lab } from './lab';
 import { figure, printTable } from './markdown';
 import { installMeter, type HoldReading } from './meter';
-import { openChat } from './scaleTrials';
+import { openChat, untilQuiet } from './scaleTrials';
 import { median } from './statistics';
 import { history } from './workload';
 
 const SIZES = [1_000, 10_000];
 const RUNS = 3;
-/** For some seconds after a chat opens, SillyTavern builds a trial prompt in long tasks of its own. */
-const SETTLE_MS = 8000;
 
 /** Gives every message a summary as qvink's tool stores it, with SillyTavern's own hash of the text. */
 async function summariseEach(): Promise<void> {
@@ -26,8 +23,8 @@ async function adoptAll(tavern: Tavern, messages: Message[]): Promise<HoldReadin
   await openChat(tavern, messages, {});
   await tavern.page.evaluate(summariseEach);
   await tavern.page.evaluate(() => window.probe.context().saveChat());
-  await sleep(SETTLE_MS);
   await tavern.page.evaluate(installMeter);
+  await untilQuiet(tavern);
   const reading = await tavern.page.evaluate(() =>
     window.meter.watchHolds(() =>
       window.probe.context().executeSlashCommandsWithOptions('/recap-adopt quiet=true', {}),

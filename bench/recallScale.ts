@@ -9,7 +9,7 @@ import { heapBytes } from './heap';
 import type { Lab } from './lab';
 import { figure, printTable } from './markdown';
 import { installMeter, type HoldReading, type SendReading } from './meter';
-import { openChat, tenPatterns } from './scaleTrials';
+import { openChat, tenPatterns, untilQuiet } from './scaleTrials';
 import { median } from './statistics';
 import type { Tokenizer } from './tokenizer';
 import { history, textAt } from './workload';
@@ -17,7 +17,6 @@ import { history, textAt } from './workload';
 const LENGTH = 10_000;
 const SENDS = 5;
 const SETTLE_MS = 1500;
-const QUIET_MS = 40;
 
 /** Its common words are in a third of all passages, which is far more work than a question about a real story. */
 const question = (turn: number): string =>
@@ -42,9 +41,7 @@ function countIndexed(): void {
 
 /** Switches recall on in a quiet page, and watches until the whole chat is indexed. */
 async function watchIndexing(tavern: Tavern, length: number): Promise<HoldReading> {
-  const idle = (): Promise<HoldReading> => window.meter.watchHolds(() => new Promise((end) => setTimeout(end, 2500)));
-  const isQuiet = async (): Promise<boolean> => (await tavern.page.evaluate(idle)).longestHoldMs < QUIET_MS;
-  await until('the page to fall quiet', isQuiet, 60_000);
+  await untilQuiet(tavern);
   return tavern.page.evaluate(
     (length) =>
       window.meter.watchHolds(async () => {

@@ -16,6 +16,18 @@ const PATTERN_COUNT = PRESETS.length + TAGS.length;
 const SETTLE_MS = 1500;
 const QUIET_MS = 40;
 
+/**
+ * For some seconds after a chat opens, SillyTavern builds a trial prompt in long tasks of its own, and Winnow feeds its
+ * workers. The meter must be installed.
+ */
+export async function untilQuiet({ page }: Tavern): Promise<void> {
+  const isQuiet = async (longestHoldMs: number): Promise<boolean> => {
+    const reading = await window.meter.watchHolds(() => new Promise((end) => setTimeout(end, 2500)));
+    return reading.longestHoldMs < longestHoldMs && window.meter.lastSend().workerTexts === 0;
+  };
+  await until('the page to fall quiet', () => page.evaluate(isQuiet, QUIET_MS), 120_000);
+}
+
 /** Winnow's settings with ten patterns, as its own commands write them. */
 export async function tenPatterns(tavern: Tavern): Promise<Json> {
   await tavern.open();
@@ -73,6 +85,8 @@ export async function sendTurns(tavern: Tavern, length: number, turns: number, e
     await sleep(SETTLE_MS);
     await tavern.send(textAt(length + 2 * turn, encode));
     sends.push(await tavern.page.evaluate(() => window.meter.lastSend()));
+    // The first send meets the work that opening began. The later ones are to show a turn without it.
+    if (turn === 0) await untilQuiet(tavern);
   }
   await sleep(SETTLE_MS);
   return { sends, heap: await heapBytes(tavern.page), chatHeap: await chatHeapBytes(tavern.page) };
@@ -91,13 +105,7 @@ export async function stripChat(tavern: Tavern, messages: Message[], winnow: Jso
   const before = statSync(path).size;
   await sleep(SETTLE_MS);
   await tavern.page.evaluate(installMeter);
-  // For some seconds after a chat opens, SillyTavern builds a trial prompt in long tasks of its own.
-  const idle = (): Promise<HoldReading> => window.meter.watchHolds(() => new Promise((end) => setTimeout(end, 2500)));
-  await until(
-    'the page to fall quiet',
-    async () => (await tavern.page.evaluate(idle)).longestHoldMs < QUIET_MS,
-    60_000,
-  );
+  await untilQuiet(tavern);
   const reading = await tavern.page.evaluate(() =>
     window.meter.watchHolds(() =>
       window.probe.context().executeSlashCommandsWithOptions('/strip-content quiet=true', {}),

@@ -1,14 +1,12 @@
 import type { Message } from '../tests/support/story';
 import type { Tavern } from '../tests/support/tavern';
-import { until } from '../tests/support/until';
 import type { Lab } from './lab';
 import { figure, printTable } from './markdown';
 import { installMeter, type HoldReading } from './meter';
-import { openChat } from './scaleTrials';
+import { openChat, untilQuiet } from './scaleTrials';
 import { history } from './workload';
 
 const LONG = 10_000;
-const QUIET_MS = 40;
 const WINNOW = {
   content_stripping: { global_patterns: [{ name: 'Season', pattern: String.raw`\[Season: [^\]\n]*\]` }] },
 };
@@ -19,9 +17,7 @@ async function measure(tavern: Tavern, messages: Message[]): Promise<HoldReading
   await openChat(tavern, messages, WINNOW);
   await tavern.openDrawer();
   await page.evaluate(installMeter);
-  // For some seconds after a chat opens, SillyTavern builds a trial prompt in long tasks of its own.
-  const idle = (): Promise<HoldReading> => window.meter.watchHolds(() => new Promise((end) => setTimeout(end, 2500)));
-  await until('the page to fall quiet', async () => (await page.evaluate(idle)).longestHoldMs < QUIET_MS, 60_000);
+  await untilQuiet(tavern);
   const command = (): Promise<HoldReading> =>
     window.meter.watchHolds(() =>
       window.probe.context().executeSlashCommandsWithOptions('/status-history quiet=true', {}),

@@ -1,16 +1,14 @@
 import type { Tavern } from '../tests/support/tavern';
-import { until } from '../tests/support/until';
 import type { Lab } from './lab';
 import { figure, printTable } from './markdown';
 import { installMeter, type HoldReading } from './meter';
 import { withOwnWork } from './ownWork';
-import { fullMemory, openChat } from './scaleTrials';
+import { fullMemory, openChat, untilQuiet } from './scaleTrials';
 import { median } from './statistics';
 import { history } from './workload';
 
 const LONG = 10_000;
 const RUNS = 5;
-const QUIET_MS = 40;
 const WINNOW = {
   content_stripping: { global_patterns: [{ name: 'Season', pattern: String.raw`\[Season: [^\]\n]*\]` }] },
 };
@@ -75,11 +73,10 @@ const rowOf = (name: string, readings: Profiled[], target: number): string[] => 
 ];
 
 /** Measures the window on the chat that is open, and prints the result. */
-export async function measureWindow({ page }: Tavern): Promise<void> {
+export async function measureWindow(tavern: Tavern): Promise<void> {
+  const { page } = tavern;
   await page.evaluate(installMeter);
-  // For some seconds after a chat opens, SillyTavern builds a trial prompt in long tasks of its own.
-  const idle = (): Promise<HoldReading> => window.meter.watchHolds(() => new Promise((end) => setTimeout(end, 2500)));
-  await until('the page to fall quiet', async () => (await page.evaluate(idle)).longestHoldMs < QUIET_MS, 60_000);
+  await untilQuiet(tavern);
   const close = async (): Promise<void> => {
     await page.locator('.popup:has(.winnow-window) .popup-button-ok').click();
     await page.locator('.winnow-window').waitFor({ state: 'detached' });
