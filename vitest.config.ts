@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['tests/unit/**/*.test.ts'],
     testTimeout: 120_000,
+    // By default one core stays free, which on two doubles the time.
+    maxWorkers: '100%',
     coverage: {
       include: ['src/core/**', 'src/app/**'],
       reporter: ['text'],

@@ -111,7 +111,7 @@ test('a story goes on in new chats, solo and in a group, and a failure leaves no
   expect(tavern.pageErrors).toEqual([]);
 });
 
-test('an imported memory stands once where {{winnow_memory}} is, and runs no macro @main', async ({ tavern }) => {
+test('an imported memory stands once where {{winnow_memory}} is, and runs no macro', async ({ tavern }) => {
   const frame = { story_string: 'Story<{{winnow_memory}}>{{system}}{{description}}' };
   await tavern.open({ messages: story(5), settings: { power_user: { context: frame } } });
   const setUp = (position: number, main: string) =>

@@ -42,9 +42,7 @@ async function callTool(tavern: Tavern, text: string): Promise<void> {
   await tavern.idle();
 }
 
-test('the report agrees with the request under memory, pins, skips, hidden messages and images @main', async ({
-  tavern,
-}) => {
+test('the report agrees with the request under memory, pins, skips, hidden messages and images', async ({ tavern }) => {
   const messages = story(45);
   for (const hidden of [9, 37]) messages[hidden].is_system = true;
   for (const index of [35, 39, 43])

@@ -103,7 +103,7 @@ test('a compaction cut short by a chat switch or a reload resumes, and touches n
   expect(texts((await tavern.chatFile()).messages)).toEqual(texts(messages));
 });
 
-test('a save that returns 500 loses nothing and says so @main', async ({ tavern }) => {
+test('a save that returns 500 loses nothing and says so', async ({ tavern }) => {
   const { page } = tavern;
   const messages = story(33);
   await tavern.open({ messages, winnow: saving });

@@ -227,7 +227,7 @@ test('injection follows the chat’s settings, and prompts can be edited and res
   expect(sent(request, messages)).toEqual(range(0, 32));
 });
 
-test('macros and markup in messages and recaps stay text @main', async ({ tavern }) => {
+test('macros and markup in messages and recaps stay text', async ({ tavern }) => {
   const hostile =
     '{{setvar::a::1}} {{{setvar::b::1}}} <USER> <script>document.title="ran"</script><img src=x onerror="document.title=\'ran\'">';
   // Older than the hundred messages that SillyTavern draws, since drawing is its business and not Winnow's.

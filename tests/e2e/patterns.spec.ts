@@ -19,7 +19,7 @@ const names = async (tavern: Tavern, scope = '') =>
     (p) => p.name,
   );
 
-test('three clicks take a fresh install to a clean request @main', async ({ tavern }) => {
+test('three clicks take a fresh install to a clean request', async ({ tavern }) => {
   const messages = story(21);
   await tavern.open({ messages });
   await expectToast(tavern, /repeats a status block/);
@@ -166,7 +166,7 @@ test('files import or are refused with the cause, and names stay text', async ({
   await expect(tavern.command('/strip-patterns add (a')).rejects.toThrow('Unterminated group');
 });
 
-test('installed Regex scripts import in one click, and can be switched off @main', async ({ tavern }) => {
+test('installed Regex scripts import in one click, and can be switched off', async ({ tavern }) => {
   const script = { ...JSON.parse(sample('one-script').toString()), findRegex: `/${SEASON.pattern}/g`, minDepth: null };
   await tavern.open({ messages: story(9), settings: { extension_settings: { regex: [script] } } });
   const editor = await openEditor(tavern);
@@ -178,7 +178,7 @@ test('installed Regex scripts import in one click, and can be switched off @main
   expect(blocksIn((await tavern.send('Onward.')).text)).toEqual([statusBlock(8)]);
 });
 
-test('scopes survive renames and branches, and chats of one name stay apart @main', async ({ tavern }) => {
+test('scopes survive renames and branches, and chats of one name stay apart', async ({ tavern }) => {
   const winnow = withSeason({ character_patterns: { 'Elara.png': [pattern('hers')] } });
   await tavern.open({ messages: story(9), winnow, chats: [{ name: 'main', owner: 'Bram' }] });
   await tavern.command('/strip-patterns quiet=true scope=chat name=first add one');

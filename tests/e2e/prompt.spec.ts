@@ -36,7 +36,7 @@ test('the model gets one current block on a send, swipe, regenerate and continue
   expect(tavern.pageErrors).toEqual([]);
 });
 
-test('the block survives two user messages, a forgetful reply and hidden messages @main', async ({ tavern }) => {
+test('the block survives two user messages, a forgetful reply and hidden messages', async ({ tavern }) => {
   const messages = [...story(41), userMessage('A first thought.')];
   for (const hidden of [3, 4, 20]) messages[hidden].is_system = true;
   await tavern.open({ messages, winnow: withSeason(), stream: false });

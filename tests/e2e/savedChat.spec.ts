@@ -142,7 +142,7 @@ test('stale blocks fold on screen, and a click opens one', async ({ tavern }) =>
   expect(texts((await tavern.chatFile()).messages.slice(0, 9))).toEqual(texts(messages));
 });
 
-test('a stripped reply is continued whole, and its new swipe is not skipped @main', async ({ tavern }) => {
+test('a stripped reply is continued whole, and its new swipe is not skipped', async ({ tavern }) => {
   const { page } = tavern;
   const messages = story(9);
   messages[2].extra.display_text = `Elle attend.\n\n${statusBlock(2)}`;

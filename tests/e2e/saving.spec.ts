@@ -84,7 +84,9 @@ test('a recap in one tab leaves the messages of another alone, and is paid for o
 });
 
 for (const group of [false, true]) {
-  test(`a slow save holds no send and erases no turn (${group ? 'group' : 'solo'}) @main`, async ({ tavern }) => {
+  test(`a slow save holds no send and erases no turn (${group ? 'group' : 'solo'})${group ? ' @main' : ''}`, async ({
+    tavern,
+  }) => {
     test.slow();
     const { page } = tavern;
     const messages = story(33);
