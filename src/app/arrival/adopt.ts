@@ -106,6 +106,7 @@ async function store(
     );
     await pace();
     await app.attempt(() => dateChapters(app, chat));
+    await pace();
     await app.store.saveState(chat, {}, signal);
   }
   const remembered = fresh.filter((summary) => summary.remembered).length;

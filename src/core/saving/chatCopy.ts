@@ -62,12 +62,15 @@ export async function digestOf(copy: string, pace: Pace): Promise<Digest> {
 
 /** The copy that SillyTavern would save. It takes the list of messages at once, and their contents in slices. */
 export async function copyOf(metadata: object, messages: readonly object[], pace: Pace): Promise<string> {
-  const lines = [JSON.stringify({ chat_metadata: metadata, user_name: 'unused', character_name: 'unused' })];
+  const parts = ['[', JSON.stringify({ chat_metadata: metadata, user_name: 'unused', character_name: 'unused' })];
   for (const message of [...messages]) {
-    lines.push(JSON.stringify(message));
+    parts.push(',', JSON.stringify(message));
     await pace();
   }
-  return `[${lines.join(',')}]`;
+  // Brackets added afterwards would have the whole text copied a second time.
+  const copy = [...parts, ']'].join('');
+  await pace();
+  return copy;
 }
 
 /**
