@@ -24,8 +24,8 @@ export interface Draft {
   contextSize: number;
 }
 
-/** A pause in a send has the page draw the new message first, which takes far longer than the slice. */
-const SEND_SLICE_MS = 40;
+/** A pause in a send costs a whole redraw of the page, and the host's own steps there hold it for longer than this. */
+const SEND_SLICE_MS = 200;
 
 /** A pin outranks hiding. A tool call is not text, and goes only where the host sends it. */
 export const isHiddenPin = (message: ChatMessage): boolean =>
