@@ -1,5 +1,16 @@
 import { expect, proseOf, story, test, type Message, type ModelRequest, type Tavern } from '../support';
-import { answer, compact, configure, expectToast, range, report, sent, withSeason, type Report } from './helpers';
+import {
+  answer,
+  compact,
+  configure,
+  expectToast,
+  range,
+  report,
+  sent,
+  textBoxFocused,
+  withSeason,
+  type Report,
+} from './helpers';
 
 const PIXEL =
   'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
@@ -133,8 +144,7 @@ test('a budget too small for the pins and the last exchange warns, and sends the
     await page.locator('.winnow-message-options').getByLabel(label).check();
     await answer(tavern);
   };
-  // Just after a chat loads, SillyTavern clicks its text box, which closes any open menu.
-  await expect(page.locator('#send_textarea')).toBeFocused();
+  await textBoxFocused(tavern);
   await tick(16, 'Pin: always send');
   await tick(17, 'Pin: always send', '2-3');
   await tick(18, 'End a scene');

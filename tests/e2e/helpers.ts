@@ -80,6 +80,9 @@ export function configure(tavern: Tavern, changes: Record<string, unknown>): Pro
   }, changes);
 }
 
+/** Just after a chat loads, SillyTavern clicks its text box, which closes any open menu. Waits for that. */
+export const textBoxFocused = ({ page }: Tavern): Promise<void> => expect(page.locator('#send_textarea')).toBeFocused();
+
 export async function editMessage(tavern: Tavern, index: number, text: string): Promise<void> {
   const message = tavern.page.locator(`.mes[mesid="${index}"]`);
   await message.locator('.mes_edit').click();

@@ -174,7 +174,7 @@ test('the viewer edits, keeps, redoes, exports and deletes a recap', async ({ ta
   expect((await compact(tavern)).chapters).toMatchObject([{ from: 0, to: 20, text: 'My own words.', valid: false }]);
   await view();
   await recap.locator('.winnow-recap-accept').click();
-  await expect(recap.locator('.winnow-tag')).toHaveText('Sent');
+  await expect(recap.locator('.winnow-tag')).toHaveText(['Sent']);
   expect(await tavern.command('/recap-export format=markdown')).toMatch(
     /## Chapter 1\n\n\*Messages 0-20 · .*\*\n\nMy own words\./,
   );

@@ -1,6 +1,6 @@
 import axe from 'axe-core';
 import { expect, story, test, type Tavern } from '../support';
-import { answer, closeDrawer, compact, openWindow, SEASON, topDialog, withSeason } from './helpers';
+import { answer, closeDrawer, compact, openWindow, SEASON, textBoxFocused, topDialog, withSeason } from './helpers';
 
 interface History {
   name: string;
@@ -73,6 +73,7 @@ test('facts reach the model as text in a full context, and a branch drops those 
   await expect(tavern.command('/fact-add')).rejects.toThrow(/empty|needs/);
   await expect(tavern.command(`/fact-add ${'long '.repeat(200)}`)).rejects.toThrow('too long');
 
+  await textBoxFocused(tavern);
   const last = page.locator('#chat .last_mes');
   await last.locator('.extraMesButtonsHint').click();
   await last.locator('.winnow-button-options').click();
