@@ -12,6 +12,7 @@ import {
   openWindow,
   pattern,
   SEASON,
+  textBoxFocused,
   topDialog,
   withSeason,
 } from './helpers';
@@ -120,7 +121,7 @@ for (const [look, width, theme] of [
 test('the main path works by keyboard alone', async ({ tavern }) => {
   const { page } = tavern;
   await tavern.open({ messages: story(9) });
-  await expect(page.locator('#send_textarea')).toBeFocused();
+  await textBoxFocused(tavern);
   await page.locator('#extensions-settings-button .drawer-icon').press('Enter');
   await page.locator('#winnow_settings .inline-drawer-icon').press('Enter');
   await page.locator('#winnow_find_blocks').waitFor();
