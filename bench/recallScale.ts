@@ -33,7 +33,8 @@ function countIndexed(): void {
   window.indexed = 0;
   Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
     apply(post, worker, args) {
-      if (args[0]?.kind === 'add') window.indexed += args[0].sources.length;
+      // Comlink's message for a call of `add(sources)`.
+      if (args[0]?.path?.[0] === 'add') window.indexed += args[0].argumentList[0].value.length;
       return Reflect.apply(post, worker, args);
     },
   });

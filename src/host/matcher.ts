@@ -1,7 +1,8 @@
+import { wrap, type Remote } from 'comlink';
 import { SlowRule, WorkerUnavailable, type Matcher } from '../app/ports';
 import { t } from '../core/i18n';
 import { sum } from '../core/tokens';
-import type { FromWorker, Task } from '../worker/protocol';
+import type { PatternWorkerCalls } from '../worker/main';
 import { context, EXTENSION_URL } from './context';
 
 /** For one rule over one batch. A very long message gets more, in proportion. */
@@ -14,60 +15,66 @@ const GRACE_MS = 50;
 /** A timer this many times late means that the tab was frozen or the device asleep, and the worker with it. */
 const ASLEEP_FACTOR = 3;
 
-/** Settles with the worker's next `ready` or `done`. Each rule that starts gets `limit` anew. */
-function listen(worker: Worker, limit: number, overdue: (rule: number) => Error): Promise<unknown> {
-  let timer: number | undefined;
-  return new Promise((resolve, reject) => {
-    const watch = (rule: number, isSecondChance = false): void => {
-      const start = Date.now();
-      clearTimeout(timer);
-      timer = window.setTimeout(() => {
-        if (!isSecondChance && Date.now() - start > limit * ASLEEP_FACTOR) watch(rule, true);
-        else timer = window.setTimeout(() => reject(overdue(rule)), GRACE_MS);
-      }, limit);
-    };
-    worker.onerror = () => reject(unavailable());
-    worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (data.kind === 'rule') watch(data.index);
-      else if (data.kind === 'failed')
-        reject(data.rule === undefined ? new Error(data.message) : new SlowRule(data.rule));
-      else resolve(data.kind === 'done' ? data.result : undefined);
-    };
-    watch(0);
-  }).finally(() => clearTimeout(timer));
-}
+type Calls = Remote<PatternWorkerCalls>;
+/** Makes the error for a call that passed its time limit. `rule` is the index of the rule that was running. */
+type Overdue = (rule: number) => Error;
 
 const unavailable = (): Error =>
   new WorkerUnavailable(t`The pattern worker did not start. Reload the page to try again.`);
 
-async function start(): Promise<Worker> {
+/** Puts a time limit on a call to the worker. The limit starts again whenever the worker begins another rule. */
+function limited<T>(worker: Worker, call: Promise<T>, limit: number, overdue: Overdue): Promise<T> {
+  let timer: number | undefined;
+  let rule: number | undefined;
+  return new Promise<T>((resolve, reject) => {
+    const watch = (isSecondChance = false): void => {
+      const start = Date.now();
+      clearTimeout(timer);
+      timer = window.setTimeout(() => {
+        if (!isSecondChance && Date.now() - start > limit * ASLEEP_FACTOR) watch(true);
+        else timer = window.setTimeout(() => reject(overdue(rule ?? 0)), GRACE_MS);
+      }, limit);
+    };
+    worker.onerror = () => reject(unavailable());
+    worker.onmessage = ({ data }: MessageEvent<unknown>) => {
+      if (typeof data !== 'number') return;
+      rule = data;
+      watch();
+    };
+    // A regex that backtracks can exhaust the stack before its time is up.
+    call.then(resolve, (error: unknown) => reject(rule === undefined ? (error as Error) : new SlowRule(rule)));
+    watch();
+  }).finally(() => clearTimeout(timer));
+}
+
+async function start(): Promise<{ worker: Worker; calls: Calls }> {
   const address = new URL(`dist/worker.js?locale=${encodeURIComponent(context().getCurrentLocale())}`, EXTENSION_URL);
   let worker: Worker | undefined;
   try {
     worker = new Worker(address, { type: 'module' });
-    await listen(worker, START_LIMIT_MS, unavailable);
-    return worker;
+    const calls = wrap<PatternWorkerCalls>(worker);
+    await limited(worker, calls.ready(), START_LIMIT_MS, unavailable);
+    return { worker, calls };
   } catch {
     worker?.terminate();
     throw unavailable();
   }
 }
 
-/** A worker that starts on first use, takes one task at a time, and is replaced after a task that goes wrong. */
-function lane(): <T>(task: Task, limit: number, overdue: (rule: number) => Error) => Promise<T> {
-  let worker: Worker | undefined;
+/** A worker that starts on first use, takes one call at a time, and is replaced after a call that goes wrong. */
+function lane(): <T>(call: (calls: Calls) => Promise<T>, limit: number, overdue: Overdue) => Promise<T> {
+  let running: { worker: Worker; calls: Calls } | undefined;
   let turn: Promise<unknown> = Promise.resolve();
-  return <T>(task: Task, limit: number, overdue: (rule: number) => Error) => {
+  return (call, limit, overdue) => {
     const result = turn.then(async () => {
-      worker ??= await start();
-      worker.postMessage(task);
-      return listen(worker, limit, overdue);
+      running ??= await start();
+      return limited(running.worker, call(running.calls), limit, overdue);
     });
     turn = result.catch(() => {
-      worker?.terminate();
-      worker = undefined;
+      running?.worker.terminate();
+      running = undefined;
     });
-    return result as Promise<T>;
+    return result;
   };
 }
 
@@ -75,12 +82,13 @@ export function workerMatcher(): Matcher {
   // Detection has a worker of its own, so that it never holds up a send.
   const [matching, detecting] = [lane(), lane()];
   const tooSlow = (): Error => new Error(t`Looking for blocks took too long.`);
+  const slowRule: Overdue = (rule) => new SlowRule(rule);
   return {
     match(texts, rules) {
       const limit = RULE_LIMIT_MS + sum(texts.map((text) => text.length)) / CHARACTERS_PER_EXTRA_MS;
-      return matching({ kind: 'match', texts, rules }, limit, (rule) => new SlowRule(rule));
+      return matching((calls) => calls.match(texts, rules), limit, slowRule);
     },
-    detect: (replies, speakers) => detecting({ kind: 'detect', replies, speakers }, DETECT_LIMIT_MS, tooSlow),
-    learn: (example, replies) => detecting({ kind: 'learn', example, replies }, DETECT_LIMIT_MS, tooSlow),
+    detect: (...args) => detecting((calls) => calls.detect(...args), DETECT_LIMIT_MS, tooSlow),
+    learn: (...args) => detecting((calls) => calls.learn(...args), DETECT_LIMIT_MS, tooSlow),
   };
 }

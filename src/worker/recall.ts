@@ -1,9 +1,9 @@
-import { describeError } from '../core/errors';
-import { Corpus } from '../core/recall/corpus';
+// The recall worker. It holds one chat's search index, so that indexing and searching cannot freeze the page.
+import { expose } from 'comlink';
+import { Corpus, type Source } from '../core/recall/corpus';
 import type { Language, Stemmer } from '../core/recall/languages';
-import { search } from '../core/recall/search';
+import { search, type Query } from '../core/recall/search';
 import { loadLexicon } from '../core/recall/words';
-import type { RecallAnswer, RecallTask } from './recallProtocol';
 
 /** Each stemmer is built as a file of its own, so that only those of the chat's languages are fetched. */
 async function loadStemmer(language: Language): Promise<Stemmer> {
@@ -13,18 +13,14 @@ async function loadStemmer(language: Language): Promise<Stemmer> {
 
 let corpus: Corpus;
 
-async function perform(task: RecallTask): Promise<unknown> {
-  if (task.kind === 'search') return search(corpus, task.query);
-  if (task.kind === 'add') corpus.add(task.sources);
-  else corpus = new Corpus(await loadLexicon(task.languages, loadStemmer));
-  return undefined;
-}
+const calls = {
+  /** Must have answered before any other call is made. */
+  async start(languages: Language[]): Promise<void> {
+    corpus = new Corpus(await loadLexicon(languages, loadStemmer));
+  },
+  add: (sources: Source[]) => corpus.add(sources),
+  search: (query: Query) => search(corpus, query),
+};
 
-const answer = (message: RecallAnswer): void => self.postMessage(message);
-
-self.addEventListener('message', ({ data }: MessageEvent<RecallTask>) => {
-  perform(data).then(
-    (result) => answer({ result }),
-    (error: unknown) => answer({ error: describeError(error) }),
-  );
-});
+export type RecallWorkerCalls = typeof calls;
+expose(calls);
