@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseRange } from '../../src/core/chat/range';
-import { defuseMacros } from '../../src/core/memory/injection';
 import { BadReply, readRecap } from '../../src/core/memory/replies';
 import { readSceneBreak } from '../../src/core/memory/sceneBreak';
 
@@ -144,12 +143,4 @@ test('any reply is read or is a BadReply', () => {
     fc.property(replies, (reply) => orBadReply(() => /^\S/.test(recapIn(reply)))),
     RUNS,
   );
-});
-
-test('defused text holds no macro, and reads the same', () => {
-  const property = fc.property(fc.string({ unit: fc.constantFrom('{', '}', 'a', '\\', '<USER>', '<bot>') }), (text) => {
-    expect(defuseMacros(text)).not.toMatch(/\{\{|\}\}|<(user|bot)>/i);
-    expect(defuseMacros(text).replaceAll('\u200b', '')).toBe(text);
-  });
-  fc.assert(property, RUNS);
 });

@@ -1,4 +1,4 @@
-import { defuseMacros } from '../memory/injection';
+import { defuseMacros } from '../macros';
 import type { Injection } from '../stored/chatState';
 import type { CountTokens } from '../tokens';
 

@@ -69,8 +69,3 @@ export function formatMemory(recaps: readonly Placed[], notes: readonly Placed[]
     ? ['[Compressed Conversation History]', ...lines, '', '[End Compressed History]'].join('\n')
     : '';
 }
-
-/** Breaks up SillyTavern's macro forms with a zero-width space, so that injected text stays text. */
-export function defuseMacros(text: string): string {
-  return text.replace(/\{(?=\{)|\}(?=\})|<(?=(?:user|bot|char|charifnotgroup|group)>)/gi, '$&\u200b');
-}

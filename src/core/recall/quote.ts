@@ -1,5 +1,5 @@
 import type { Span } from '../spans';
-import { defuseMacros } from '../memory/injection';
+import { defuseMacros } from '../macros';
 import { estimateTokens, type CountTokens } from '../tokens';
 
 /** A message or a chapter that a passage is taken from. */
