@@ -7,7 +7,7 @@ export const read = (path: string): string => readFileSync(new URL(path, ROOT), 
 
 export const sourceFiles = (): string[] =>
   readdirSync(new URL('src', ROOT), { recursive: true, encoding: 'utf8' })
-    .filter((path) => path.endsWith('.ts'))
+    .filter((path) => /\.tsx?$/.test(path))
     .map((path) => `src/${path.replaceAll('\\', '/')}`)
     .sort();
 
