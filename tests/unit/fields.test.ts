@@ -181,6 +181,9 @@ test('a number is charted, and a time or a name is not', () => {
   });
   const gold = history('Gold');
   gold.values[700].value = '-5';
-  expect(pointsOf(gold, 2).map(({ number }) => number)).toEqual([0, 499, -5, 999]);
+  expect(pointsOf(gold, 2).map(({ number }) => number)).toEqual([0, 499, 500, -5, 999]);
+  // Two dips that are few changes apart, but far apart in the chat.
+  const sparse = [5000, 6000, 7000, 8000].map((index, i) => ({ index, value: ['1', '900', '2', '900'][i] }));
+  expect(pointsOf({ ...gold, values: [...gold.values, ...sparse] }, 100).slice(-4)).toMatchObject(sparse);
   expect(pointsOf(history('Day'), 4)).toEqual([]);
 });

@@ -22,25 +22,28 @@ export function numberIn(value: string): number | undefined {
   return Number.isFinite(number) ? number : undefined;
 }
 
-/** Keeps the lowest, the highest and the last point of each stretch, so that no peak is lost from a thinned chart. */
-function thinned(points: readonly Point[], stretches: number): Point[] {
-  const size = Math.ceil(points.length / stretches);
-  const kept = new Set(points.slice(0, 1));
-  for (let start = 0; start < points.length; start += size) {
-    const stretch = points.slice(start, start + size);
-    const sorted = stretch.toSorted((a, b) => a.number - b.number);
-    const marks = [sorted[0], sorted.at(-1), stretch.at(-1)];
-    for (const point of stretch) if (marks.includes(point)) kept.add(point);
-  }
-  return [...kept];
+/**
+ * Drops the points that a chart cannot show. The messages are divided evenly into `columns`, and each keeps its first,
+ * lowest, highest and last point. With a column for each pixel, the chart looks as it would with every point.
+ */
+function thinned(points: readonly Point[], columns: number): Point[] {
+  const start = points[0]?.index ?? 0;
+  const width = ((points.at(-1)?.index ?? 0) + 1 - start) / columns;
+  const byColumn: Point[][] = [];
+  for (const point of points) (byColumn[Math.floor((point.index - start) / width)] ??= []).push(point);
+  return byColumn.flatMap((column) => {
+    const sorted = column.toSorted((a, b) => a.number - b.number);
+    const kept = [column[0], sorted[0], sorted.at(-1), column.at(-1)];
+    return column.filter((point) => kept.includes(point));
+  });
 }
 
-/** The points that draw a field's course, up to three for each of `stretches`. None if it is no quantity. */
-export function pointsOf({ name, values }: FieldHistory, stretches: number): Point[] {
+/** The points that draw a field's course in a chart that is `columns` pixels wide. None if it is no quantity. */
+export function pointsOf({ name, values }: FieldHistory, columns: number): Point[] {
   const points = values.flatMap(({ index, value }) => {
     const number = numberIn(value);
     return number === undefined ? [] : { index, value, number };
   });
   const isTime = points.slice(0, 1).some(({ value }) => tellsTime({ name, value }));
-  return isTime || points.length < values.length * LEAST_NUMERIC_SHARE ? [] : thinned(points, stretches);
+  return isTime || points.length < values.length * LEAST_NUMERIC_SHARE ? [] : thinned(points, columns);
 }
