@@ -15,7 +15,7 @@ export function openChat(): OpenChat | undefined {
   const owner = ownerOf(opened);
   if (!id || !owner) return (latest = undefined);
   // The context's own `saveChat` waits 100 ms and then saves whichever chat is open. While one loads, that wipes it.
-  const file = openFile(opened.groupId ? { id } : { ch_name: opened.name2, file_name: id, avatar_url: owner });
+  const file = openFile();
   const chat: OpenChat = {
     id,
     owner,

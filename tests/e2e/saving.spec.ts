@@ -1,4 +1,5 @@
 import type { Page, Route } from '@playwright/test';
+import { appendFileSync } from 'node:fs';
 import { expect, gate, story, test } from '../support';
 import { Tavern } from '../support/tavern';
 import { configure, editMessage, settled, start, status, texts, withSeason } from './helpers';
@@ -130,3 +131,49 @@ for (const group of [false, true]) {
     expect(tavern.pageErrors).toEqual([]);
   });
 }
+
+/** Runs in the page: wraps `fetch` in each of the ways that other extensions do, with the last one outermost. */
+function wrapFetch(kinds: string[]): void {
+  type Fetch = typeof fetch;
+  const wrappers: Record<string, (inner: Fetch) => Fetch> = {
+    copied: (inner) => async (input, init) => {
+      await null;
+      return inner(input, { ...init });
+    },
+    request: (inner) => (input, init) => inner(new Request(input, init)),
+    absolute: (inner) => (input, init) =>
+      inner(typeof input === 'string' ? new URL(input, location.href) : input, init),
+  };
+  for (const kind of kinds) window.fetch = wrappers[kind](window.fetch.bind(window));
+}
+
+test("other extensions' wrappers of fetch hang nothing, lose nothing and fake no conflict", async ({
+  tavern,
+  page,
+}) => {
+  await page.addInitScript(wrapFetch, ['request', 'copied']);
+  await tavern.open({ messages: story(9) });
+  const watched = await page.evaluateHandle(() => window.fetch);
+  const onDisk = async () => texts((await tavern.chatFile()).messages);
+
+  for (const [round, kind] of ['copied', 'absolute', 'request'].entries()) {
+    await page.evaluate((fetch) => void (window.fetch = fetch), watched);
+    await page.evaluate(wrapFetch, [kind]);
+    await tavern.command(`/fact-add quiet=true First ${kind} | /fact-add quiet=true Second ${kind}`);
+    // Another device's message is still noticed, and is there after a reload.
+    const { path } = await tavern.chatFile();
+    appendFileSync(path, `\n${JSON.stringify({ name: 'You', is_user: true, mes: 'From the phone.' })}`);
+    await expect(tavern.command('/context-pin quiet=true 8')).rejects.toThrow('changed in another tab');
+    await tavern.command('/chat-reload');
+    await tavern.command(`/context-pin quiet=true ${round * 2}`);
+    await tavern.command('/send Onward.');
+    await tavern.idle();
+    await tavern.command(`/context-pin quiet=true ${round * 2 + 1}`);
+    expect(await onDisk()).toHaveLength(11 + round * 2);
+  }
+  const { messages, metadata } = await tavern.chatFile();
+  expect(texts(messages.slice(0, 9))).toEqual(texts(story(9)));
+  expect(messages.slice(0, 6)).toMatchObject(Array(6).fill({ extra: { winnow: { pin: true } } }));
+  expect(metadata.auto_recap).toMatchObject({ facts: { length: 6 } });
+  expect(tavern.pageErrors).toEqual([]);
+});

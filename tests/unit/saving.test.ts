@@ -6,10 +6,11 @@ import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { holdSend } from '../../src/app/request/hold';
 import { compactNow } from '../../src/app/memory/compact';
 import { Cancelled } from '../../src/app/ports';
+import { GuardedFile } from '../../src/app/saving/guardedFile';
 import { claimCompaction, isCompactionUnfinished } from '../../src/app/saving/compactionClaim';
 import { hasMark } from '../../src/core/chat/notes';
 import { hashText } from '../../src/core/hash';
-import { copyOf, digestOf } from '../../src/core/saving/chatCopy';
+import { copyOf, digestOf, parseCopy } from '../../src/core/saving/chatCopy';
 import { describeChange, repeatChange } from '../../src/core/saving/stateChanges';
 import type { ChatState } from '../../src/core/stored/chatState';
 import type { Chapter } from '../../src/core/stored/recaps';
@@ -148,6 +149,26 @@ describe('a slow save', () => {
     await phone.hostSave();
     await quiet();
     expect(textsOf(tavern.read()).slice(20)).toEqual(['Newer.', 'From the phone.']);
+  });
+
+  test('gives a chat that loads before the repair the newer copy, without waiting', async () => {
+    const { server, host, chat, messages } = await opened();
+    const file = new GuardedFile(server.file('main'), host);
+    const onDisk = async () => server.copies.get('main')!;
+    file.loaded(onDisk());
+    server.isSlow = true;
+    messages[0].mes = 'Edited.';
+    const saving = file.save(chat);
+    await quiet();
+    const newer = await copyOf({}, [...messages, user('Newer.')], host.pacer());
+    file.hostWrote(newer, Promise.resolve(true));
+    await saving;
+    server.slowSaves[0].land();
+    await quiet();
+    expect([server.slowSaves.length, await onDisk()]).toEqual([1, expect.not.stringContaining('Newer.')]);
+    expect(await file.copyToOpen(onDisk())).toBe(newer);
+    const fromThePhone = await copyOf({}, [...messages, user('From the phone.')], host.pacer());
+    expect(await file.copyToOpen(Promise.resolve(fromThePhone))).toBe(fromThePhone);
   });
 
   test('that cannot be repaired is reported', async () => {
@@ -311,6 +332,9 @@ test('a copy is split into its messages whatever their text holds', async () => 
     const hashes = messages.map((each) => hashText(JSON.stringify(each)));
     const digest = await digestOf(await copyOf(metadata, messages, pace), pace);
     expect([digest.messages, [...digest.metadata.keys()]]).toEqual([hashes, Object.keys(metadata)]);
+    expect(JSON.stringify(await parseCopy(await copyOf(metadata, messages, pace), pace))).toBe(
+      JSON.stringify({ metadata, messages }),
+    );
     expect((await digestOf(JSON.stringify(messages), pace)).messages).toEqual(hashes);
   });
   await fc.assert(property, { seed: 9 });

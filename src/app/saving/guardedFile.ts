@@ -21,7 +21,7 @@ const REPAIR_PAUSE_MS = 2000;
 
 const NEVER = new AbortController().signal;
 
-const timeLimit = (copy = ''): AbortSignal =>
+export const timeLimit = (copy = ''): AbortSignal =>
   AbortSignal.timeout(BASE_LIMIT_MS + Math.ceil(copy.length / SLOWEST_BYTES_PER_MS));
 
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -43,9 +43,10 @@ export class NewerFile extends Error {
   }
 }
 
-/** A copy that this tab loaded or sent, and that the file may therefore hold. */
+/** A copy (the whole chat, as JSON text) that this tab loaded or sent, and that the file may therefore hold. */
 interface Seen {
   digest(): Promise<Digest>;
+  /** It was sent, and the server has not answered yet. */
   travelling: boolean;
 }
 
@@ -55,8 +56,12 @@ interface Write {
   landed: Promise<boolean>;
 }
 
-/** A write of Winnow's own that has not ended, or whose damage has not been looked for yet. */
+/**
+ * A write of Winnow's own that is not finished with. It is "overtaken" when a later write leaves before it has landed.
+ * If it then lands last, it replaces the later copy, and that has to be written again: the "repair".
+ */
 interface OwnWrite {
+  seen: Seen;
   /** The newest write that left after it, which is what the file must hold in the end. */
   overtakenBy?: Write & { copy: string };
   /** Tells whoever waits that a later write has put the same changes in the file. */
@@ -76,7 +81,6 @@ export class GuardedFile {
   private hostWrites: Promise<unknown> = Promise.resolve();
   private readonly ownWrites = new Set<OwnWrite>();
   private saves: Promise<unknown> = Promise.resolve();
-  private repairs: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly server: FileOnServer,
@@ -88,9 +92,13 @@ export class GuardedFile {
     return this.ownWrites.size === 0;
   }
 
-  /** Resolves when no repair is under way. Loading the chat before then could give the older copy. */
-  get repaired(): Promise<unknown> {
-    return this.repairs;
+  /** The copy that a load has found, unless that is an overtaken write's: then the one that the repair will write. */
+  async copyToOpen(loading: Promise<string>): Promise<string> {
+    const writes = [...this.ownWrites];
+    const found = await loading;
+    for (const { seen, overtakenBy: newest } of writes)
+      if (newest && (await this.hasReplaced(found, seen, newest.copy))) return newest.copy;
+    return found;
   }
 
   /** SillyTavern has opened the chat from this copy. */
@@ -202,28 +210,28 @@ export class GuardedFile {
           () => false,
         ),
       );
-      const own: OwnWrite = { carried: resolve };
+      const own: OwnWrite = { seen, carried: resolve };
       this.ownWrites.add(own);
       request.then(resolve, (error: unknown) => reject(notSaved(error)));
       void landed.then(async () => {
-        if (own.overtakenBy) {
-          const repair = this.repair(own, seen);
-          this.repairs = Promise.all([this.repairs, repair]).then(() => undefined);
-          await repair;
-        }
+        if (own.overtakenBy) await this.repair(own);
         this.ownWrites.delete(own);
       });
     });
   }
 
-  /** If the late copy has replaced the one that overtook it, writes that one again, open or not. */
-  private async repair(own: OwnWrite, late: Seen): Promise<void> {
+  /** Whether the file, in which `found` was read, holds the copy `late` in place of `newest`. */
+  private async hasReplaced(found: string, late: Seen, newest: string): Promise<boolean> {
+    return found !== newest && holdsNothingNew(await this.digest(found), await late.digest());
+  }
+
+  /** If an overtaken write has replaced the later copy, writes that one again, even if the chat has closed. */
+  private async repair(own: OwnWrite): Promise<void> {
     for (let failures = 0; own.overtakenBy;) {
       const newest = own.overtakenBy;
       try {
         await unlessAborted(newest.landed, timeLimit(newest.copy));
-        const found = await this.read(newest.copy);
-        const isLate = found !== newest.copy && holdsNothingNew(await this.digest(found), await late.digest());
+        const isLate = await this.hasReplaced(await this.read(newest.copy), own.seen, newest.copy);
         if (own.overtakenBy !== newest) continue;
         if (isLate) await this.write(newest.copy);
         return;
@@ -236,6 +244,7 @@ export class GuardedFile {
     this.host.notify('error', text);
   }
 
+  /** Records a write that has just left. Once it lands, the file can no longer hold the copies that landed before. */
   private track(copy: string, answer: Promise<boolean>): Write {
     const replaced = this.seen.filter(({ travelling }) => !travelling);
     const overtaken = [...this.ownWrites];
@@ -254,7 +263,7 @@ export class GuardedFile {
   }
 
   private see(copy: Promise<string>): Seen {
-    // The digest takes the text's place, which frees it.
+    // Once the digest has been made, the text is dropped to free its memory.
     let held: { copy: Promise<string> } | { digest: Promise<Digest> } = { copy };
     const digest = (): Promise<Digest> => {
       if ('copy' in held) held = { digest: held.copy.then((text) => this.digest(text)) };
@@ -270,7 +279,7 @@ export class GuardedFile {
     return digestOf(copy, this.host.pacer());
   }
 
-  /** @param like A copy of about the file's size. */
+  /** @param like A copy of about the file's size, which sets the time limit. */
   private read(like: string): Promise<string> {
     return this.server.read(timeLimit(like)).catch((error: unknown) => {
       throw notSaved(error);

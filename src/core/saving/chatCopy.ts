@@ -1,3 +1,4 @@
+import type { ChatMessage } from '../chat/message';
 import { hashText } from '../hash';
 import { isRecord } from '../stored/repair';
 
@@ -40,6 +41,24 @@ export function metadataOf(copy: string): Record<string, unknown> | undefined {
   return isRecord(header) && isRecord(header.chat_metadata) ? header.chat_metadata : undefined;
 }
 
+export interface ParsedCopy {
+  metadata: Record<string, unknown>;
+  messages: ChatMessage[];
+}
+
+/** `JSON.parse` for a copy, one message at a time. */
+export async function parseCopy(copy: string, pace: Pace): Promise<ParsedCopy> {
+  const metadata = metadataOf(copy);
+  const lines = linesOf(copy);
+  if (metadata) lines.next();
+  const messages: ChatMessage[] = [];
+  for (const line of lines) {
+    await pace();
+    messages.push(JSON.parse(line) as ChatMessage);
+  }
+  return { metadata: metadata ?? {}, messages };
+}
+
 export async function digestOf(copy: string, pace: Pace): Promise<Digest> {
   const metadata = metadataOf(copy);
   const digest: Digest = { messages: [], metadata: new Map() };
@@ -74,8 +93,9 @@ export async function copyOf(metadata: object, messages: readonly object[], pace
 }
 
 /**
- * Whether `file` is `known`, but for parts that are as in `own`. Another tab that only opens the chat and saves it
- * fills in the same defaults as this one did, and that is nothing new.
+ * Whether each message and metadata key of `file` is as in `known`, a copy that this tab has seen, or as in `own`, the
+ * copy that it is about to write. `own` counts because another tab that merely opens the chat and saves it fills in the
+ * same defaults as this one did, such as `swipe_id`.
  */
 export function holdsNothingNew(file: Digest, known: Digest, own: Digest = known): boolean {
   return (
