@@ -1,16 +1,18 @@
+import { cleanValue, unbracket } from '../lines/labels';
+import { markupToLines } from '../lines/markup';
+import { fieldKey, pathOf, type Field, type FoundField } from './field';
 import { splitJson } from './jsonFields';
-import { cleanValue, fieldKey, pathOf, unbracket, type Field, type FoundField } from './labels';
 import { readLines } from './lineFields';
-import { markupToLines } from './markup';
 
 export { fieldKey, type Field };
 
-/** A Markdown link with no text, which some cards use to hide their state. */
-const HIDDEN_LINK = /^\[\]\(# ?(['"])(.*)\1\)$/s;
+/** A Markdown link with no text, or a link definition, which some cards use to hide their state. */
+const HIDDEN_LINK = /^\[\]\(# ?(['"])(.*)\1\)$|^\[\/\/\]: # \((.*)\)$/s;
 
 function readText(text: string): FoundField[] {
-  const bare = HIDDEN_LINK.exec(text.trim())?.[2] ?? unbracket(text.trim());
-  return readLines(bare.includes('<') ? markupToLines(bare) : bare)
+  const [, , linked, defined] = HIDDEN_LINK.exec(text.trim()) ?? [];
+  const bare = linked ?? defined ?? unbracket(text.trim());
+  return readLines(/<|&#?\w+;/.test(bare) ? markupToLines(bare) : bare)
     .map((field) => ({ ...field, value: cleanValue(field.value) }))
     .filter(({ value }) => value !== '');
 }

@@ -2,7 +2,7 @@ import type { ChatMessage } from '../chat/message';
 import type { Pattern } from '../stored/pattern';
 import { t } from '../i18n';
 import { fieldKey, nameApart, type Field } from './fields';
-import { pathOf, type FoundField } from './labels';
+import { pathOf, type FoundField } from './field';
 import type { Block, Reading } from './reading';
 import { tellsTime } from './storyTime';
 

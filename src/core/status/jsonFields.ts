@@ -1,6 +1,7 @@
 import { jsonrepair } from 'jsonrepair';
 import { isRecord } from '../stored/repair';
-import { DEEPEST, NAMING_KEY, pathOf, type Field } from './labels';
+import { NAMING_KEY } from '../lines/labels';
+import { DEEPEST, pathOf, type Field } from './field';
 
 /** Repairing takes more than linear time, so longer JSON has to be valid as it is. */
 const LONGEST_REPAIRED = 8000;

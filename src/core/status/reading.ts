@@ -3,7 +3,8 @@ import type { Scan } from '../scan';
 import type { Pattern } from '../stored/pattern';
 import type { Span } from '../spans';
 import { fieldKey, readFields } from './fields';
-import { cleanLabel, NAMING_KEY, type FoundField } from './labels';
+import { cleanLabel, NAMING_KEY } from '../lines/labels';
+import type { FoundField } from './field';
 import { momentOf, momentOfDateline, type Moment } from './storyTime';
 
 /** All that one pattern takes from one message. */

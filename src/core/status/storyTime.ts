@@ -1,4 +1,5 @@
-import { cleanValue, fieldKey, opensWithEmoji, splitLabelled, type Field } from './labels';
+import { cleanValue, leadingEmoji, splitAtColon } from '../lines/labels';
+import { fieldKey, type Field } from './field';
 
 /** When and where the story stands, in the card's own words. */
 export interface Moment {
@@ -134,7 +135,7 @@ export function momentOfDateline(block: string): Moment | undefined {
   const parts = line.split(DATELINE_SEPARATOR).map(cleanValue);
   const untimed = parts.findIndex((part) => !TELLS_TIME.test(part));
   if (block.trim().includes('\n') || parts.length < 2 || untimed === 0) return undefined;
-  if (parts.some((part) => opensWithEmoji(part) || splitLabelled(part))) return undefined;
+  if (parts.some((part) => leadingEmoji(part) !== '' || splitAtColon(part))) return undefined;
   return toMoment(parts.slice(0, untimed < 0 ? undefined : untimed).join(', '), parts[untimed]);
 }
 

@@ -1,17 +1,16 @@
-import { cleanLabel, cleanValue, NAMING_KEY, pathOf, splitLabelled, trimBy, type Field } from './labels';
+import { isTableDivider, tableCells } from '../lines/cells';
+import { cleanLabel, cleanValue, NAMING_KEY, splitAtColon, trimBy } from '../lines/labels';
+import { pathOf, type Field } from './field';
 
 /** The headings that a table of names and values gives its second column. */
 const VALUE_HEADING =
   /^(?:values?|current|status|state|details?|info|数?[值値]|内容|状[态態]|값|значение|wert|valeur|valor)$/i;
 
-const cellsOf = (line: string): string[] => line.slice(1, line.endsWith('|') ? -1 : undefined).split('|');
-const isDivider = (line: string): boolean => /^[|:\s-]+$/.test(line) && line.includes('-');
-
 export const isTableLine = (line: string): boolean => line.startsWith('|');
 
 /** A row with no headings: cells that carry their own labels, or else labels and values by turns. */
 function readBareRow(cells: readonly string[]): Field[] {
-  const labelled = cells.flatMap((cell) => splitLabelled(cell) ?? []).filter(({ value }) => cleanValue(value) !== '');
+  const labelled = cells.flatMap((cell) => splitAtColon(cell) ?? []).filter(({ value }) => cleanValue(value) !== '');
   if (labelled.length > cells.length / 2) return labelled;
   return cells.flatMap((cell, i) =>
     i % 2 === 0 ? { name: cleanLabel(trimBy(cell, /[\s:：]/)), value: cells[i + 1] ?? '' } : [],
@@ -20,8 +19,8 @@ function readBareRow(cells: readonly string[]): Field[] {
 
 /** Reads the lines of one Markdown table. Where each row describes someone, a field is named `Row.Column`. */
 export function readTable(lines: readonly string[]): Field[] {
-  const rows = lines.filter((line) => !isDivider(line)).map(cellsOf);
-  if (!isDivider(lines[1] ?? '')) return rows.flatMap(readBareRow);
+  const rows = lines.filter((line) => !isTableDivider(line)).map(tableCells);
+  if (!isTableDivider(lines[1])) return rows.flatMap(readBareRow);
   const [head = [], ...body] = rows;
   const headings = head.map(cleanLabel);
   const isList = headings.length === 2 && (body.length > 1 || !headings[1] || VALUE_HEADING.test(headings[1]));

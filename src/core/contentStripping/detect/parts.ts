@@ -1,6 +1,7 @@
-import { markupToLines } from '../../status/markup';
+import { isTableDivider, splitCells, tableCells } from '../../lines/cells';
+import { BAR_CHARACTERS, splitLabel, type LabelSplit } from '../../lines/labels';
+import { markupToLines } from '../../lines/markup';
 import type { Bullet } from '../shape/shape';
-import { LABEL_END } from '../shape/source';
 import { hasWords, isSentence, withoutTags, wordCount } from './text';
 import { namesPanel, namesState } from './vocabulary';
 
@@ -39,17 +40,7 @@ const MOST_LINES = 4 * MOST_PARTS;
 const WORDS_BESIDE_GAUGE = 5;
 const WORDS_BESIDE_NUMBER = 1.5;
 
-const LEAD = /^(?:<\/?[a-z][^<>]{0,200}>|\d{1,2}[.)、](?!\d)|\d\uFE0F?\u20E3|[^\p{L}\d]){0,60}/u;
-const WORD = String.raw`\p{L}[\p{L}\p{M}]{0,30}`;
-const LABEL = new RegExp(`^${WORD}(?:(?:[ _'’/-]| & )${WORD}){0,5}(?!\\p{M})${LABEL_END}`, 'u');
 const ICON = /(?![\u2500-\u25FF°])\p{So}/u;
-const CLOSING = String.raw`(?:[*_\x60"\]】」〕]|</[a-z]+>)`;
-const SEPARATOR = new RegExp(
-  String.raw`^(?: ?[(（][^()（）]{1,20}[)）])?(?:(?:${CLOSING}| ?\p{So}\uFE0F?){0,4} *[:：=]|${CLOSING}{1,3}(?= *[^\s*_|║│])| +[-–—→»›▸]+(?= )| ?\.{3,}(?= ?\d))`,
-  'u',
-);
-const GAUGE = '█▓▒░■□▰▱●○★☆♥❤';
-const BEFORE_NUMBER = new RegExp(`^ *(?:[+-]?\\d|\\[?[${GAUGE}#])`, 'u');
 const BULLETS: [Bullet, RegExp][] = [
   ['dash', /^(?:[-*+] |[•·・])/],
   ['number', /^(?:\d{1,2}(?:[.)、]|\uFE0F)(?!\d)|\p{No})/u],
@@ -65,50 +56,52 @@ export const labelOver = (part: Part): string => (part.kind === 'field' ? part.l
 export const isIcon = (label: string): boolean => ICON.test(label);
 
 /** Whether the value is a number or a gauge, with few words beside it. */
-export function isMeasure({ value, sentence }: Part): boolean {
+export function isMeasure({ value, sentence }: Pick<Part, 'value' | 'sentence'>): boolean {
   if (sentence) return false;
-  const gauged = new RegExp(`\\d ?[/%]|\\d:\\d\\d|[${GAUGE}]`, 'u').test(value);
+  const gauged = new RegExp(`\\d ?[/%]|\\d:\\d\\d|[${BAR_CHARACTERS}]`, 'u').test(value);
   return gauged
     ? wordCount(value) <= WORDS_BESIDE_GAUGE
     : /^\W{0,4}\d/.test(value) && wordCount(value) <= WORDS_BESIDE_NUMBER;
 }
 
-function splitField(lead: string, rest: string): Pick<Part, 'label' | 'value' | 'marked'> | undefined {
-  const label = LABEL.exec(rest)?.[0] ?? '';
-  const after = rest.slice(label.length);
+/** The field that a line's layout makes, if any. Its label is the part that every copy spells alike. */
+function fieldOf(text: string, split: LabelSplit): Pick<Part, 'label' | 'value' | 'marked'> | undefined {
+  const { lead, words: label, suffix, mark, separator, value } = split;
+  const after = text.slice(lead.length + label.length);
   const icon = ICON.exec(lead)?.[0];
   const isTick = label === 'x' && lead.endsWith('[');
   // A sentence may open with a name in bold: `**Mira** looks up.`
   const isSubject = /^\*+ \p{Ll}/u.test(after) && isSentence(after) && !namesState(label);
-  if (isSubject && !icon) return undefined;
+  if (/["“「]/.test(lead) || (isSubject && !icon)) return undefined;
   const named = label !== '' && label.split(' ').length <= MOST_LABEL_WORDS && !isTick;
-  const separator = named
-    ? (SEPARATOR.exec(after) ?? (lead.startsWith('|') ? /^\** *\|(?=.)/.exec(after) : null))
-    : null;
+  const isMarked = mark !== undefined && mark !== 'number' && mark !== 'gap' && /^(?: ?[(（].*[)）])?$/.test(suffix);
   // After an icon, words that no colon follows are the value: `📍 North Gate - east side`.
-  if (separator && (!icon || /[:：=*→»›]/.test(separator[0]))) {
-    return { label, value: after.slice(separator[0].length).replace(/^(?:[*_]{1,2}(?= |$)|\s)+/, ''), marked: true };
-  }
-  if (icon)
+  if (named && isMarked && (!icon || /[:：=*→»›]/.test(separator))) return { label, value, marked: true };
+  if (icon) {
     return {
       label: icon,
-      value: lead.slice(lead.indexOf(icon) + icon.length).replace(/^[\uFE0F:： ]+/, '') + rest,
+      value: text.slice(lead.indexOf(icon) + icon.length).replace(/^[\uFE0F:： ]+/, ''),
       marked: true,
     };
-  return named && BEFORE_NUMBER.test(after) ? { label, value: after.trim(), marked: false } : undefined;
+  }
+  const cell = lead.startsWith('|') ? /^\** *\| *(.+)/.exec(after)?.[1] : undefined;
+  if (named && cell !== undefined) return { label, value: cell, marked: true };
+  const isCounter =
+    mark === 'number' || /^ *\d/.test(after) || (mark === 'gap' && isMeasure({ value, sentence: false }));
+  return named && isCounter ? { label, value: after.trim(), marked: false } : undefined;
 }
 
 export function readPart(raw: string): Part {
   const text = raw.trim();
-  const lead = LEAD.exec(text)?.[0] ?? '';
+  const split = splitLabel(text);
+  const { lead } = split;
   const bullet = BULLETS.find(([, regex]) => regex.test(text))?.[0];
   const plain = withoutTags(text);
   const sentence = isSentence(plain);
   const part: Part = { kind: 'prose', text, lead, bullet, label: '', key: '', value: plain, marked: false, sentence };
   if (!hasWords(plain))
     return /^[.…"“”!? \0]+$|^(?:```|~~~)/.test(text) ? part : { ...part, kind: 'rule', sentence: false };
-  const rest = text.slice(lead.length);
-  const field = /["“「]/.test(lead) ? undefined : splitField(lead, rest);
+  const field = fieldOf(text, split);
   if (field && (field.marked || !sentence)) {
     const value = withoutTags(field.value);
     const acted = /^\*[^*\d]+ [^*\d]+\*$/.test(value);
@@ -117,28 +110,18 @@ export function readPart(raw: string): Part {
   if (sentence || plain.length > LONGEST_TITLE || /[,，;、"”」]\**$/.test(plain.slice(-4))) {
     return bullet ? { ...part, kind: 'row' } : part;
   }
-  const label = bullet === 'letter' ? '' : (LABEL.exec(rest)?.[0] ?? '');
-  const isRow = bullet !== undefined && bullet !== 'symbol' && !rest.endsWith('**');
+  const label = bullet === 'letter' ? '' : split.words;
+  const isRow = bullet !== undefined && bullet !== 'symbol' && !text.endsWith('**');
   return { ...part, kind: isRow ? 'row' : 'title', label, key: label.toLowerCase() };
 }
-
-const NEXT_LABEL = String.raw`[*_]{0,2}[\p{L}_ ]{1,20}[*_]{0,2}[:：=]`;
-/** Bars and ornaments always part two cells. Marks that prose uses too do so only before a label or an icon. */
-const CELL_BREAK = new RegExp(
-  [
-    '[|｜¦│┃•·◆◇✦⟡❖‖／]| //? ',
-    String.raw`(?:[,，、;；] ?| [-–—] |(?<=\S) {2,9}|\u3000)(?=${NEXT_LABEL})`,
-    String.raw`(?<=[\d%])[,，;；]? (?=\p{L}{1,20}(?:[:=]| \d))`,
-    String.raw`(?<=[\]】])(?= ?[[【])`,
-    String.raw`(?<=[\p{L}\d%)]) (?=\p{Extended_Pictographic}\uFE0F? ?[\p{L}\d])`,
-  ].join('|'),
-  'u',
-);
 
 /** The cells of one line. */
 export function readCells(line: string): Part[] {
   const whole = readPart(line);
-  const cells = line.split(CELL_BREAK, MOST_PARTS).filter(hasWords);
+  const cells = splitCells(line)
+    .slice(0, MOST_PARTS)
+    .map(({ text }) => text)
+    .filter(hasWords);
   if (
     cells.length < 2 ||
     (whole.bullet === 'table' && cells.length === 2 && whole.kind === 'field' && !/[:：]/.test(cells[0] ?? ''))
@@ -153,14 +136,11 @@ export function readCells(line: string): Part[] {
   });
 }
 
-const isTableRule = (line = ''): boolean => line.includes('|') && /^[ |:-]{3,}$/.test(line.trim());
-const tableCells = (line: string): string[] => line.replace(/^ *\||\| *$/g, '').split('|');
-
 /** Rewrites a table that has its labels across the top as labelled cells. One of names and values stays as it is. */
 function labelColumns(lines: readonly string[]): string[] {
   let heads: string[] | undefined;
   return lines.map((line, i) => {
-    if (isTableRule(lines[i + 1])) {
+    if (isTableDivider(lines[i + 1])) {
       const cells = tableCells(line);
       const [, secondRow] = lines.slice(i + 2, i + 4);
       const isSingleRow = !secondRow?.includes('|');
@@ -169,7 +149,7 @@ function labelColumns(lines: readonly string[]): string[] {
       return heads ? '' : line;
     }
     if (!line.includes('|')) heads = undefined;
-    if (!heads || isTableRule(line)) return line;
+    if (!heads || isTableDivider(line)) return line;
     return tableCells(line)
       .map((cell, column) => `${heads?.[column]?.trim() ?? ''}: ${cell.trim()}`)
       .join(' | ');

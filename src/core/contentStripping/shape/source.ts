@@ -1,3 +1,4 @@
+import { LABEL_END } from '../../lines/labels';
 import type { ValueList } from './shape';
 
 /** Pieces of regex source that the forms share. They are written for the flags `gimu`. */
@@ -29,8 +30,7 @@ export const BREAK = String.raw`(?:[ \r]*\n){1,3}`;
 export const END = '(?![^])';
 /** Placed after `$`: the line did not end as a sentence or a quotation. */
 export const UNSPOKEN = `(?<![${STOPS}"”»」~—][ *_)]{0,3})`;
-/** Placed after a label: its words end there, and do not run on into a sentence. */
-export const LABEL_END = String.raw`(?! ?[\p{L},'’]|\. )`;
+export { LABEL_END };
 
 export const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 

@@ -1,32 +1,33 @@
-import { cleanLabel, DEEPEST, NAMING_KEY, opensWithEmoji, splitLabelled } from './labels';
+import { Parser } from 'htmlparser2';
+import { cleanLabel, leadingEmoji, NAMING_KEY, splitAtColon } from './labels';
 
 /** A tag with what it holds so far, each child already written as plain lines. */
 interface OpenTag {
   name: string;
-  attributes: string;
+  attributes: Record<string, string>;
   children: { text: string; tag?: string }[];
 }
 
-const TAG = /<(\/?)([\p{L}_][\p{L}\p{N}_:.-]*)(\s[^<>]*|\/)?>|<!--|-->|<![a-z][^<>]*>/giu;
-const ATTRIBUTE = /\s([\p{L}_][\p{L}\p{N}_-]*)=(?:"([^"]*)"|'([^']*)')/gu;
+/** No real block nests deeper. Reading stops there, which keeps it linear. */
+const DEEPEST_TAG = 64;
 
 const setOf = (names: string): ReadonlySet<string> => new Set(names.split(' '));
 const UNSEEN = setOf('style script head svg');
 const EMPTY = setOf('br hr img meta link input');
 const BOLD = setOf('b strong');
-const INLINE = setOf('b strong i em u s span font small big code mark a label sub sup progress meter td th dt dd');
+const STRUCK = setOf('s del strike');
+const BARS = setOf('progress meter');
+const INLINE = setOf('i em u ins span font small big code mark a label sub sup td th dt dd');
 const HEADINGS = setOf('h1 h2 h3 h4 h5 h6 summary legend caption');
 const BOXES = setOf(
   'html body div p section article aside header footer main center details fieldset blockquote pre ul ol li dl table thead tbody tfoot tr',
 );
 
-const ENTITIES = new Map(Object.entries({ nbsp: ' ', amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", deg: '°' }));
-const decode = (text: string): string =>
-  text.replace(/&(#?\w{2,4});/g, (entity, name: string) => ENTITIES.get(name) ?? entity);
+const HTML = new Set([EMPTY, BOLD, STRUCK, BARS, INLINE, HEADINGS, BOXES].flatMap((tags) => [...tags]));
 
 const isOneLine = (text: string): boolean => !text.trim().includes('\n');
 /** "Day 3: morning" has none: it is a value. */
-const hasLabel = (text: string): boolean => /\D$/.test(splitLabelled(text.trim())?.name ?? '');
+const hasLabel = (text: string): boolean => /\D$/.test(splitAtColon(text.trim())?.name ?? '');
 const joined = ({ children }: OpenTag): string => children.map(({ text }) => text).join('');
 
 /** A box of just two elements, of which the first is a label, is a field: `<span>HP</span><span>88</span>`. */
@@ -34,7 +35,7 @@ function asPair({ children }: OpenTag): string | undefined {
   const [first, second, third] = children.filter(({ text }) => text.trim() !== '');
   if (!first?.tag || !second?.tag || third || !isOneLine(first.text) || !isOneLine(second.text)) return undefined;
   if (HEADINGS.has(first.tag) || hasLabel(first.text) || hasLabel(second.text)) return undefined;
-  if (opensWithEmoji(first.text) && opensWithEmoji(second.text)) return undefined;
+  if (leadingEmoji(first.text) && leadingEmoji(second.text)) return undefined;
   const isRow = (text: string): boolean => /\*\*\s*[^\s*]/.test(text.trim().slice(2));
   const label = isRow(first.text) ? '' : cleanLabel(first.text);
   return label === '' || /\d/.test(label) ? undefined : `${label}: ${second.text.trim()}`;
@@ -46,14 +47,21 @@ function writeTableRow({ children }: OpenTag): string {
   return cells.every(({ tag }) => tag === 'th') ? `\n${line}|---|\n` : `\n${line}`;
 }
 
+function writeBar({ attributes: { value, max } }: OpenTag): string {
+  return value === undefined ? '' : `${value}${max ? `/${max}` : ''}`;
+}
+
 function writeHtml(open: OpenTag, tag: string): string {
   // HTML is indented for the eye, which must not be read as nesting.
   const text = joined(open).replace(/\n[ \t]+/g, '\n');
+  if (EMPTY.has(tag)) return '\n';
+  if (BARS.has(tag)) return writeBar(open);
+  if (STRUCK.has(tag)) return `~~${text.trim()}~~`;
   if (tag === 'tr') return writeTableRow(open);
   if (tag === 'dt') return `\n${cleanLabel(text)}: `;
   if (BOLD.has(tag)) return `**${text.trim()}** `;
   // Spans that stand side by side as badges have nothing between them.
-  if (tag === 'span' && (hasLabel(text) || opensWithEmoji(text))) return `\n${asPair(open) ?? text}`;
+  if (tag === 'span' && (hasLabel(text) || leadingEmoji(text))) return `\n${asPair(open) ?? text}`;
   if (INLINE.has(tag)) return asPair(open) ?? text;
   if (HEADINGS.has(tag)) return hasLabel(text) ? `\n${text.trim()}\n` : `\n# ${text.trim()}\n`;
   return `\n${tag === 'li' ? '- ' : ''}${asPair(open) ?? text.trim()}\n`;
@@ -61,10 +69,9 @@ function writeHtml(open: OpenTag, tag: string): string {
 
 /** A tag of the card's own is a field when it holds one value, and else a heading over the fields that it holds. */
 function writeOwnTag(open: OpenTag): string {
-  const attributes = Array.from(open.attributes.matchAll(ATTRIBUTE), ([, key = '', double, single]) => ({
-    key,
-    value: double ?? single ?? '',
-  })).filter(({ key }) => key !== 'style' && key !== 'class');
+  const attributes = Object.entries(open.attributes)
+    .map(([key, value]) => ({ key, value }))
+    .filter(({ key, value }) => value !== '' && key !== 'style' && key !== 'class');
   const naming = attributes.find(({ key }) => NAMING_KEY.test(key));
   const others = attributes.filter((attribute) => attribute !== naming && attribute.key !== 'value');
   const lines = others.map(({ key, value }) => `${key}: ${value}\n`).join('');
@@ -79,46 +86,55 @@ function write(open: OpenTag): string {
   const tag = open.name.toLowerCase();
   // A card may well have a field called <style> or <head>, but it would hold neither rules nor tags.
   if (UNSEEN.has(tag) && (/[{;(]/.test(joined(open)) || open.children.some((child) => child.tag))) return '';
-  return INLINE.has(tag) || HEADINGS.has(tag) || BOXES.has(tag) ? writeHtml(open, tag) : writeOwnTag(open);
+  return HTML.has(tag) ? writeHtml(open, tag) : writeOwnTag(open);
 }
 
-/** A bar with no figure before or after it in its element. */
-const LONE_BAR = /(?<![\d%] ?)<(progress|meter)(\s[^<>]{1,200})><\/\1>(?= ?<\/)/gi;
-
-function writeBar(_: string, __: string, attributes: string): string {
-  const valueOf = (key: string): string | undefined => new RegExp(`\\s${key}=["']?([\\d.]+)`).exec(attributes)?.[1];
-  const [value, max] = [valueOf('value'), valueOf('max')];
-  return value === undefined ? '' : `<span>${value}${max ? `/${max}` : ''}</span>`;
+/** A `<progress>` bar beside a figure only draws that figure again. */
+function dropDrawnBars(open: OpenTag): void {
+  const hasFigure = (at: number): boolean => /^[\s*]*\d|[\d%][\s*]*$/.test(open.children[at]?.text.slice(-40) ?? '');
+  open.children = open.children.filter(({ tag = '' }, i) => !BARS.has(tag) || !(hasFigure(i - 1) || hasFigure(i + 1)));
 }
+
+/** Put before the name of a card's own tag, so that `<时间>` is a tag too, and `<title>` or `<source>` an ordinary one. */
+const OWN = 'x-';
+const ANGLE_BRACKET = /<(\/?)([\p{L}_][\p{L}\p{N}_:.-]*)(?=(?:\s[^<>]*|\/)?>)|<!--|-->|<![a-z][^<>]*>|</giu;
+
+/** Makes a block valid HTML. Cards keep state in comments, so those are opened, and a `<` that starts no tag is text. */
+const asHtml = (markup: string): string =>
+  markup.replace(ANGLE_BRACKET, (found, slash: string, name?: string) => {
+    if (name === undefined) return found === '<' ? '&lt;' : '\n';
+    return HTML.has(name.toLowerCase()) ? found.toLowerCase() : `<${slash}${OWN}${name}`;
+  });
 
 /** Rewrites HTML and a card's own tags as the plain lines that they stand for, such as `HP: 88`. */
 export function markupToLines(markup: string): string {
-  const text = markup.replace(LONE_BAR, writeBar);
-  const root: OpenTag = { name: '', attributes: '', children: [] };
+  const root: OpenTag = { name: '', attributes: {}, children: [] };
   const stack: OpenTag[] = [];
-  const add = (child: string, tag?: string): unknown => (stack.at(-1) ?? root).children.push({ text: child, tag });
-  const closeDownTo = (depth: number): void => {
-    while (stack.length > depth) {
-      const open = stack.pop() ?? root;
-      add(write(open), open.name.toLowerCase());
-    }
+  const closeTag = (): void => {
+    const open = stack.pop();
+    if (!open) return;
+    dropDrawnBars(open);
+    (stack.at(-1) ?? root).children.push({ text: write(open), tag: open.name.toLowerCase() });
   };
-  let done = 0;
-  for (const match of text.matchAll(TAG)) {
-    const [whole, closing, name = '', attributes = ''] = match;
-    add(decode(text.slice(done, match.index)));
-    done = match.index + whole.length;
-    if (name === '' || EMPTY.has(name.toLowerCase())) add('\n');
-    else if (closing) {
-      const depth = stack.findLastIndex((open) => open.name.toLowerCase() === name.toLowerCase());
-      if (depth >= 0) closeDownTo(depth);
-    } else {
-      closeDownTo(DEEPEST);
-      stack.push({ name, attributes, children: [] });
-      if (attributes.endsWith('/')) closeDownTo(stack.length - 1);
-    }
-  }
-  add(decode(text.slice(done)));
-  closeDownTo(0);
+  const parser: Parser = new Parser(
+    {
+      onopentag(name, attributes) {
+        stack.push({ name: name.startsWith(OWN) ? name.slice(OWN.length) : name, attributes, children: [] });
+        if (stack.length > DEEPEST_TAG) parser.pause();
+      },
+      ontext(text) {
+        const { children } = stack.at(-1) ?? root;
+        const last = children.at(-1);
+        // An entity arrives as a piece of its own.
+        if (last && !last.tag) last.text += text;
+        else children.push({ text });
+      },
+      onclosetag: closeTag,
+    },
+    { lowerCaseTags: false, lowerCaseAttributeNames: false, recognizeSelfClosing: true },
+  );
+  parser.end(asHtml(markup));
+  while (stack.length > 0) closeTag();
+  dropDrawnBars(root);
   return joined(root);
 }
