@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { previewPlan } from '../src/app/request/planner';
-import { recall } from '../src/app/recall';
+import { findPassages } from '../src/app/recall';
 import type { ChatMessage } from '../src/core/chat/message';
 import { describeError } from '../src/core/errors';
 import { detectLanguages } from '../src/core/recall/languages';
@@ -71,8 +71,8 @@ function winnow(messages: ChatMessage[], encode: Tokenizer): { tavern: FakeTaver
   tavern.host.sentAt = sentAt;
   tavern.host.countTokens = async (text) => encode(text).length;
   tavern.app.store.changeState(tavern.chat, { real_dates: true });
-  const { app, chat } = tavern;
-  return { tavern, ask: async (text) => recall(app, chat, await previewPlan(app, chat, text)) };
+  const { app } = tavern;
+  return { tavern, ask: async (text) => findPassages(app.recall, await previewPlan(app.planner, text)) };
 }
 
 /** MiniSearch's ranking, quoted as Winnow quotes. It gets whole messages, or else Winnow's passages and terms. */

@@ -11,7 +11,7 @@ async function catchUp(length: number): Promise<string[]> {
   tavern.context = 32_000;
   await setImmediate();
   const size = JSON.stringify(tavern.read()).length;
-  await compactNow(tavern.app);
+  await compactNow(tavern.app.recapper);
   const uploaded = tavern.server.uploads.reduce((sum, upload) => sum + upload, 0);
   return [
     figure(length),

@@ -4,7 +4,7 @@ import { t } from '../core/i18n';
 import { dropFutureFacts } from './facts';
 import { openMemory, recapsAfterReply } from './memory/events';
 import { carryList, openChatList } from './patterns/follow';
-import type { OpenChat } from './ports';
+import type { OpenChat } from './kernel/ports';
 import type { Winnow } from './winnow';
 import { stripContentFromMessages } from './stripping/strip';
 
@@ -18,18 +18,18 @@ export function chatChanged(app: Winnow, chat: OpenChat | undefined): void {
   if (chat.messages.some((message) => !hasReadableNotes(message.extra))) {
     app.host.notify('warning', t`Some messages hold damaged or newer Winnow data. They are left exactly as they are.`);
   }
-  dropFutureFacts(app, chat);
-  openMemory(app, app.requireSession(), writtenAs);
+  dropFutureFacts(app.requireSession());
+  openMemory(app.recapper, writtenAs);
   // Last, because any change to the state records the chat's present name.
   carryList(app, chat);
 }
 
 /** The automatic work after a reply, each step queued when the last ends: strip, detect, recap, compact. */
 export async function afterReply(app: Winnow): Promise<void> {
-  const { session } = app;
-  if (!session) return;
+  const { open } = app;
+  if (!open) return;
   if (app.store.settings().content_stripping.auto_strip_on_message) {
     await app.attempt(() => stripContentFromMessages(app, { automatic: true }));
   }
-  await recapsAfterReply(app, session);
+  await recapsAfterReply(open.recapper);
 }

@@ -1,120 +1,82 @@
-import type { Plan } from '../core/context/plan';
-import { describeError } from '../core/errors';
 import { t } from '../core/i18n';
-import type { MemoryRules } from '../core/memory/messageFilter';
-import { checkMemory, type Memory } from '../core/memory/validity';
-import type { CountTokens } from '../core/tokens';
-import { CostState } from './cost/costState';
-import { OperationQueue, Reported } from './operationQueue';
-import { Cancelled, type Host, type Matcher, type OpenChat } from './ports';
-import { RestGauge } from './request/restGauge';
-import type { Sending } from './request/send';
-import { Scanner } from './matching/scanner';
-import { Store } from './store';
-import { tokenCounter } from './tokenCounter';
+import type { OpenChat } from './kernel/ports';
+import { Kernel } from './kernel/kernel';
+import { recapsBeforeSend } from './memory/beforeSend';
+import { billCall } from './cost/turns';
+import { Arrival } from './arrival/arrival';
+import { Costs } from './cost/costs';
+import { Sender } from './send/sender';
+import { Recall, addRecall } from './recall';
+import { Recapper } from './memory/recapper';
+import { Planner } from './request/planner';
+import type { Session } from './kernel/session';
 
-/** What is known about the open chat and is not worth storing. */
-export interface Session {
-  chat: OpenChat;
-  /** Aborts when another chat opens, or none. */
-  signal: AbortSignal;
-  sending?: Sending;
-  /** The plan for which World Info is making a dry run. */
-  trying?: Plan;
-  cost: CostState;
-  gauge: RestGauge;
-  /** The user knows that the host leaves Winnow's injections out. */
-  toldOfMissing?: boolean;
-  warned: Set<string>;
+/** The features that keep state for the open chat. A new set is built each time that a chat opens. */
+export interface ChatFeatures {
+  session: Session;
+  planner: Planner;
+  recapper: Recapper;
+  recall: Recall;
+  sender: Sender;
+  costs: Costs;
+  arrival: Arrival;
 }
 
-/** `data` is anything that can change the next request. */
-export type Topic = 'data' | 'queue';
+/** The one place where features are joined. Each is handed the few others that it uses. */
+function featuresFor(session: Session): ChatFeatures {
+  const planner = new Planner(session);
+  const recapper = new Recapper(planner, (tokens) => billCall(costs, tokens));
+  const recall = new Recall(session);
+  const sender = new Sender(planner, {
+    waits: [(plan) => recapsBeforeSend(recapper, plan)],
+    additions: [(plan) => addRecall(recall, plan)],
+  });
+  const costs: Costs = new Costs(sender);
+  return { session, planner, recapper, recall, sender, costs, arrival: new Arrival(recapper) };
+}
 
-/** The parts that every feature works with. */
-export class Winnow {
-  readonly store: Store;
-  readonly scanner: Scanner;
-  readonly queue: OperationQueue;
-  readonly count: CountTokens;
-  private current: Session | undefined;
-  private closing = new AbortController();
-  private readonly listeners = { data: new Set<() => void>(), queue: new Set<() => void>() };
+/** The whole extension, as the screens, the commands and SillyTavern's events reach it. */
+export class Winnow extends Kernel {
+  private features: ChatFeatures | undefined;
 
-  constructor(
-    readonly host: Host,
-    readonly matcher: Matcher,
-  ) {
-    const changed = (): void => this.emit('data');
-    this.store = new Store(host, changed);
-    this.scanner = new Scanner(host, matcher, this.store, changed);
-    this.count = tokenCounter(host);
-    this.queue = new OperationQueue(
-      () => this.emit('queue'),
-      (text) => host.notify('error', text),
-    );
-  }
-
-  /** Returns a function that stops listening. */
-  on(topic: Topic, listener: () => void): () => void {
-    this.listeners[topic].add(listener);
-    return () => this.listeners[topic].delete(listener);
-  }
-
-  emit(topic: Topic): void {
-    for (const listener of this.listeners[topic]) listener();
-  }
-
-  /** Ends all work for the chat that was open. */
   switchTo(chat: OpenChat | undefined): void {
-    this.closing.abort();
-    this.closing = new AbortController();
-    this.queue.cancelAll();
-    this.scanner.leaveChat();
-    this.store.mend(chat);
-    const { signal } = this.closing;
-    this.current = chat && { chat, signal, cost: new CostState(), gauge: new RestGauge(), warned: new Set() };
-    if (chat) void this.attempt(() => this.store.open(chat));
+    this.openSession(chat);
+    this.features = this.session && featuresFor(this.session);
     this.emit('data');
   }
 
-  get session(): Session | undefined {
-    return this.current?.chat.isOpen() ? this.current : undefined;
+  /** Undefined while no chat is open. */
+  get open(): ChatFeatures | undefined {
+    return this.features?.session === this.session ? this.features : undefined;
   }
 
-  get chat(): OpenChat | undefined {
-    return this.session?.chat;
+  requireOpen(): ChatFeatures {
+    const { open } = this;
+    if (!open) throw new Error(t`Open a chat first.`);
+    return open;
   }
 
-  requireSession(): Session {
-    const { session } = this;
-    if (!session) throw new Error(t`Open a chat first.`);
-    return session;
+  get planner(): Planner {
+    return this.requireOpen().planner;
   }
 
-  requireChat(): OpenChat {
-    return this.requireSession().chat;
+  get recapper(): Recapper {
+    return this.requireOpen().recapper;
   }
 
-  memory(chat: OpenChat): Memory {
-    return checkMemory(this.store.state(chat), chat.messages);
+  get recall(): Recall {
+    return this.requireOpen().recall;
   }
 
-  rules(chat: OpenChat | undefined): MemoryRules {
-    const state = chat && this.store.state(chat);
-    return {
-      options: this.store.options(chat),
-      disabledCharacters: state?.disabled_characters ?? [],
-      includeHidden: state?.include_hidden,
-    };
+  get sender(): Sender {
+    return this.requireOpen().sender;
   }
 
-  /** Runs work that nobody awaits, and tells the user if it fails. */
-  async attempt(work: () => unknown): Promise<void> {
-    try {
-      await work();
-    } catch (error) {
-      if (!(error instanceof Cancelled || error instanceof Reported)) this.host.notify('error', describeError(error));
-    }
+  get costs(): Costs {
+    return this.requireOpen().costs;
+  }
+
+  get arrival(): Arrival {
+    return this.requireOpen().arrival;
   }
 }

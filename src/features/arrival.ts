@@ -8,8 +8,8 @@ import { arrivalCommands } from '../ui/arrival/commands';
 import type { Feature } from './feature';
 
 /** A preset with the macro serves every chat, and the position is set for each, so the two can disagree. */
-function explainEmptyMacro({ host, store, session }: Winnow): void {
-  if (!session?.sending?.plan.memoryText || store.state(session.chat).injection.position === AT_MACRO) return;
+function explainEmptyMacro({ host, store, open }: Winnow): void {
+  if (!open?.sender.sending?.plan.memoryText || open.session.state().injection.position === AT_MACRO) return;
   if (!store.isFirstTime('macro')) return;
   host.notify(
     'info',
@@ -19,15 +19,14 @@ function explainEmptyMacro({ host, store, session }: Winnow): void {
 
 /** Ways into a chat and onward: other tools' summaries, hidden history, imports, new chats, and the memory's macro. */
 export function arrival(app: Winnow): Feature {
-  const opened = (): unknown => app.session && makeOffers(app, app.session);
+  const opened = (): unknown => app.open && makeOffers(app.arrival);
   return {
     events: {
       CHAT_CHANGED: opened,
       // Other tools inject only as a request is built.
-      GENERATE_AFTER_DATA: (_data: object, dryRun: boolean) =>
-        !dryRun && app.session && tellOfDoubles(app, app.session),
+      GENERATE_AFTER_DATA: (_data: object, dryRun: boolean) => !dryRun && app.session && tellOfDoubles(app.session),
       // Hiding raises no event, so it is noticed after the next reply.
-      GENERATION_ENDED: () => app.chat && offerHidden(app, app.chat),
+      GENERATION_ENDED: () => app.open && offerHidden(app.arrival),
     },
     commands: arrivalCommands(app),
     start() {

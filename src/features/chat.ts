@@ -1,5 +1,5 @@
 import { afterReply, chatChanged } from '../app/lifecycle';
-import type { PlanFeed } from '../app/request/planFeed';
+import type { PlanFeed } from '../app/send/planFeed';
 import type { Winnow } from '../app/winnow';
 import { watchChatRequests } from '../host/chatFiles';
 import { context } from '../host/context';
@@ -25,7 +25,7 @@ export function chat(app: Winnow, feed: PlanFeed): Feature {
       CHARACTER_MESSAGE_RENDERED: changed,
       SETTINGS_UPDATED: changed,
     },
-    onPlan: (plan, open, isCurrent) => decorateChat(app, plan, open, isCurrent),
+    onPlan: (plan, _chat, isCurrent) => decorateChat(app, plan, isCurrent),
     start() {
       watchChatRequests();
       watchMessages(() => feed.refresh());

@@ -1,4 +1,4 @@
-import type { PlanFeed, PlanReader } from '../app/request/planFeed';
+import type { PlanFeed, PlanReader } from '../app/send/planFeed';
 import type { Winnow } from '../app/winnow';
 import { onEvent, type Listeners } from '../host/context';
 import { define, type Command } from '../ui/commands/define';

@@ -1,4 +1,4 @@
-import { PlanFeed } from '../app/request/planFeed';
+import { PlanFeed } from '../app/send/planFeed';
 import type { Winnow } from '../app/winnow';
 import { mountDrawer } from '../ui/drawer/drawer';
 import { arrival } from './arrival';

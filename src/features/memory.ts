@@ -9,8 +9,8 @@ import type { Feature } from './feature';
 /** Recaps: writing them, keeping them true, and the prompts that they are written from. */
 export const memory = (app: Winnow): Feature => ({
   events: {
-    MESSAGE_UPDATED: () => pastChanged(app),
-    MESSAGE_DELETED: () => pastChanged(app),
+    MESSAGE_UPDATED: () => app.open && pastChanged(app.recapper),
+    MESSAGE_DELETED: () => app.open && pastChanged(app.recapper),
   },
   commands: memoryCommands(app),
   buttons: {

@@ -7,10 +7,11 @@ import type { Feature } from './feature';
 export const recall = (app: Winnow): Feature => ({
   events: {
     GENERATION_AFTER_COMMANDS(_type: string, _options: object, dryRun: boolean) {
-      return app.chat && !dryRun && anticipateRecall(app, app.chat, app.host.typedMessage().mes);
+      return app.chat && !dryRun && anticipateRecall(app.recall, app.host.typedMessage().mes);
     },
   },
   commands: recallCommands(app),
   // In a task of its own, so that it does not lengthen the one that made the plan.
-  onPlan: (plan, chat) => void setTimeout(() => void app.attempt(() => prepareRecall(app, chat, plan))),
+  onPlan: (plan, chat) =>
+    void setTimeout(() => void app.attempt(() => chat.isOpen() && prepareRecall(app.recall, plan))),
 });

@@ -1,5 +1,5 @@
 import { v4 as uuid } from 'uuid';
-import type { BrowserStorage } from '../app/saving/ports';
+import type { BrowserStorage } from '../app/kernel/ports/saving';
 import { t } from '../core/i18n';
 
 interface LocalForage {

@@ -2,7 +2,7 @@
 // A "copy" is a whole chat as it travels to and from the server: the JSON text of `[header, ...messages]`.
 import * as script from '/script.js';
 import { GuardedFile, timeLimit } from '../app/saving/guardedFile';
-import type { FileOnServer } from '../app/saving/ports';
+import type { FileOnServer } from '../app/kernel/ports/saving';
 import { t } from '../core/i18n';
 import { parseCopy, type ParsedCopy } from '../core/saving/chatCopy';
 import { context } from './context';

@@ -1,5 +1,5 @@
 import type Toastr from 'toastr';
-import type { NoticeLevel } from '../app/ports';
+import type { NoticeLevel } from '../app/kernel/ports';
 import { t } from '../core/i18n';
 import { context, type PopupOptions } from './context';
 

@@ -1,5 +1,5 @@
 import { wrap, type Remote } from 'comlink';
-import { SlowRule, WorkerUnavailable, type Matcher } from '../app/ports';
+import { SlowRule, WorkerUnavailable, type Matcher } from '../app/kernel/ports';
 import { t } from '../core/i18n';
 import { sum } from '../core/tokens';
 import type { PatternWorkerCalls } from '../worker/main';

@@ -1,4 +1,4 @@
-import type { ModelRequest } from '../app/ports';
+import type { ModelRequest } from '../app/kernel/ports';
 import { t } from '../core/i18n';
 import { withCommonMarks, type ReasoningMarks } from '../core/memory/judge/reasoning';
 import { ModelError } from '../core/memory/modelError';

@@ -1,7 +1,7 @@
 import * as instruct from '/scripts/instruct-mode.js';
 import * as openai from '/scripts/openai.js';
 import * as textgen from '/scripts/textgen-settings.js';
-import type { ModelRequest } from '../app/ports';
+import type { ModelRequest } from '../app/kernel/ports';
 import { context, type ConnectionProfile, type Payload } from './context';
 
 /** Low enough to keep to the facts, and high enough that a second try is not the first again. */

@@ -1,4 +1,4 @@
-import type { OpenChat } from '../app/ports';
+import type { OpenChat } from '../app/kernel/ports';
 import { openFile } from './chatFiles';
 import { context, type Context } from './context';
 

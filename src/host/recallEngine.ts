@@ -1,5 +1,5 @@
 import { wrap } from 'comlink';
-import type { RecallEngine } from '../app/recall/ports';
+import type { RecallEngine } from '../app/kernel/ports/recall';
 import { t } from '../core/i18n';
 import type { Language } from '../core/recall/languages';
 import type { RecallWorkerCalls } from '../worker/recall';

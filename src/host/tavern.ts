@@ -1,4 +1,4 @@
-import type { Host } from '../app/ports';
+import type { Host } from '../app/kernel/ports';
 import { arrivalHost } from './arrival';
 import { browserStorage } from './browserStorage';
 import { askCatchUp } from './catchUp';

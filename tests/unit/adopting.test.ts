@@ -6,7 +6,7 @@ import { adoptByHand, includeHidden, makeOffers } from '../../src/app/arrival/of
 import { compactNow, repairMemory } from '../../src/app/memory/compact';
 import { acceptMemory, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
-import { recall } from '../../src/app/recall';
+import { findPassages } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
 import { verdictOn } from '../../src/app/window/verdict';
 import { indexesIn, TOOLS } from '../../src/core/arrival/summary';
@@ -40,9 +40,9 @@ const snippet = (text: string, ...turnRange: number[]) => ({ text, ...(turnRange
 test.each(TOOLS)('%s is adopted as listed, once, with no call and none of its data changed', async (tool) => {
   const { tavern, chapters } = sample(tool);
   const before = tavern.read();
-  expect(await adopt(tavern.app)).toMatchObject({ source: tool, adopted: chapters.length });
-  expect(await adopt(tavern.app, tool)).toMatchObject({ source: tool, adopted: 0 });
-  expect(await refreshMemory(tavern.app)).toBe(0);
+  expect(await adopt(tavern.app.requireSession())).toMatchObject({ source: tool, adopted: chapters.length });
+  expect(await adopt(tavern.app.requireSession(), tool)).toMatchObject({ source: tool, adopted: 0 });
+  expect(await refreshMemory(tavern.app.recapper)).toBe(0);
   tavern.reload();
   expect(statusOf(tavern).chapters).toMatchObject(chapters);
   expect(tavern.read()).toEqual({ ...before, metadata: { ...before.metadata, auto_recap: expect.anything() } });
@@ -57,17 +57,17 @@ test.each([
 ])('the user is told once that %s still sends what was adopted', async (tool, key) => {
   const { tavern } = sample(tool);
   tavern.host.isInjected = (asked) => asked === key;
-  await tellOfDoubles(tavern.app, tavern.app.session!);
+  await tellOfDoubles(tavern.app.requireSession());
   expect(tavern.notices).toEqual([]);
-  await adoptByHand(tavern.app, undefined, true);
-  await tellOfDoubles(tavern.app, tavern.app.session!);
+  await adoptByHand(tavern.app.arrival, undefined, true);
+  await tellOfDoubles(tavern.app.requireSession());
   expect(tavern.notices).toEqual([expect.stringContaining('still sends its summaries')]);
 });
 
 test('a chat with no summaries adopts none', async () => {
   const { app } = open(chatOf(9), withSnippets([]));
-  expect(await adopt(app)).toMatchObject({ source: null, adopted: 0 });
-  expect(await adopt(app, 'qvink')).toMatchObject({ source: 'qvink', adopted: 0 });
+  expect(await adopt(app.requireSession())).toMatchObject({ source: null, adopted: 0 });
+  expect(await adopt(app.requireSession(), 'qvink')).toMatchObject({ source: 'qvink', adopted: 0 });
 });
 
 test('whatever ranges a tool stored, every summary is kept and no two chapters share a message', async () => {
@@ -75,7 +75,10 @@ test('whatever ranges a tool stored, every summary is kept and no two chapters s
   const property = fc.asyncProperty(ranges, async (pairs) => {
     const stored = pairs.map(([from, size]) => ({ from, to: Math.min(39, from + size) }));
     const tavern = open(chatOf(40), withSnippets([stored.map(({ from, to }, i) => snippet(`<${i}>`, from, to))]));
-    expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([stored.length, 0]);
+    expect([
+      (await adopt(tavern.app.requireSession())).adopted,
+      (await adopt(tavern.app.requireSession())).adopted,
+    ]).toEqual([stored.length, 0]);
     const { chapters } = statusOf(tavern);
     expect(chapters.flatMap(indexesIn)).toEqual([...new Set(stored.flatMap(indexesIn))].sort((a, b) => a - b));
     expect(chapters.flatMap(({ text }) => text.split('\n')).sort()).toEqual(stored.map((_, i) => `<${i}>`));
@@ -86,35 +89,40 @@ test('whatever ranges a tool stored, every summary is kept and no two chapters s
 test('a range that the chat does not have is an error and changes nothing, except in a branch', async () => {
   const layers = [[snippet('Early.', 0, 9), snippet('Late.', 10, 30)]];
   const tavern = open(chatOf(20), withSnippets(layers));
-  await expect(adopt(tavern.app)).rejects.toThrow("10-30, past this chat's end at 19");
+  await expect(adopt(tavern.app.requireSession())).rejects.toThrow("10-30, past this chat's end at 19");
   expect(tavern.chat.metadata().auto_recap).toBeUndefined();
-  await expect(adopt(open(chatOf(20), withSnippets([[snippet('Odd.', 9, 2)]])).app)).rejects.toThrow('damaged range');
+  await expect(adopt(open(chatOf(20), withSnippets([[snippet('Odd.', 9, 2)]])).app.requireSession())).rejects.toThrow(
+    'damaged range',
+  );
   const branch = open(chatOf(20), withSnippets(layers, { main_chat: 'parent' }));
-  await adopt(branch.app);
+  await adopt(branch.app.requireSession());
   expect(rangesOf(branch)).toEqual([[0, 9]]);
 });
 
 test("Winnow's own chapters stay, and a deletion does not make a summary new again", async () => {
   const messages = chatOf(31);
   const tavern = open(messages, {});
-  await compactNow(tavern.app);
+  await compactNow(tavern.app.recapper);
   tavern.messages.push(...chatOf(61).slice(31));
   tavern.messages[50].extra = { memory: 'All so far.' };
-  await adopt(tavern.app);
+  await adopt(tavern.app.requireSession());
   expect(rangesOf(tavern)).toEqual([
     [0, 18],
     [19, 50],
   ]);
   const { tavern: other } = sample('summaryception');
-  await adopt(other.app);
+  await adopt(other.app.requireSession());
   other.messages.splice(2, 1);
-  expect((await adopt(other.app)).adopted).toBe(0);
+  expect((await adopt(other.app.requireSession())).adopted).toBe(0);
 });
 
 test.each([1, 4, 12])('after %i deletions, Summaryception claims no message that it never read', async (count) => {
   const { tavern, chapters } = sample('summaryception');
   tavern.messages.splice(10, count);
-  expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([6, 0]);
+  expect([
+    (await adopt(tavern.app.requireSession())).adopted,
+    (await adopt(tavern.app.requireSession())).adopted,
+  ]).toEqual([6, 0]);
   const plan = await tavern.send();
   expect(sentIndexes(plan)).toEqual(range(47 - count, 60 - count));
   expect(plan.recaps.map(({ recap }) => recap.text).join('\n')).toBe(chapters.map(({ text }) => text).join('\n'));
@@ -123,7 +131,10 @@ test.each([1, 4, 12])('after %i deletions, Summaryception claims no message that
 test.each([0, 1, 4, 8])('after %i deletions, Memory Books claims no message that it never read', async (count) => {
   const { tavern } = sample('memorybooks');
   tavern.messages.splice(10, count);
-  expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([3, 0]);
+  expect([
+    (await adopt(tavern.app.requireSession())).adopted,
+    (await adopt(tavern.app.requireSession())).adopted,
+  ]).toEqual([3, 0]);
   expect(statusOf(tavern).chapters.at(-1)).toMatchObject({ to: 46 - count, valid: true });
   expect(sentIndexes(await tavern.send())).toEqual(expect.arrayContaining(range(47 - count, 60 - count)));
 });
@@ -131,34 +142,37 @@ test.each([0, 1, 4, 8])('after %i deletions, Memory Books claims no message that
 test("a message hidden by hand does not shorten Memory Books' last chapter", async () => {
   const { tavern, chapters } = sample('memorybooks');
   tavern.messages.forEach((message, index) => (message.is_system = index === 38));
-  await adopt(tavern.app);
+  await adopt(tavern.app.requireSession());
   expect(statusOf(tavern).chapters).toMatchObject(chapters);
 });
 
 describe('after a compaction that passed over hidden messages', () => {
   test.each(['summaryception', 'memorybooks'])('the summaries of %s take the place of its chapter', async (tool) => {
     const { tavern, chapters } = sample(tool);
-    await makeOffers(tavern.app, tavern.app.session!);
-    await compactNow(tavern.app);
-    expect(verdictOn(tavern.app, tavern.chat, await tavern.send()).remedy).toBe('adopt');
+    await makeOffers(tavern.app.arrival);
+    await compactNow(tavern.app.recapper);
+    expect(verdictOn(tavern.app.arrival, await tavern.send()).remedy).toBe('adopt');
     expect(describeMemory(tavern.app)).toMatch(/ [24] messages are recapped/);
-    expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([chapters.length, 0]);
+    expect([
+      (await adopt(tavern.app.requireSession())).adopted,
+      (await adopt(tavern.app.requireSession())).adopted,
+    ]).toEqual([chapters.length, 0]);
     expect(statusOf(tavern).chapters).toMatchObject(chapters);
     expect(sentIndexes(await tavern.send())).toEqual(range(47, 60));
   });
 
   test('a chapter that the user edited stays', async () => {
     const { tavern } = sample('summaryception');
-    await compactNow(tavern.app);
-    await editRecap(tavern.app, tavern.app.store.state(tavern.chat).chapters[0].id, 'Mine.');
-    expect((await adopt(tavern.app)).adopted).toBe(0);
+    await compactNow(tavern.app.recapper);
+    await editRecap(tavern.app.requireSession(), tavern.app.store.state(tavern.chat).chapters[0].id, 'Mine.');
+    expect((await adopt(tavern.app.requireSession())).adopted).toBe(0);
   });
 
   test.each(['summarize', 'qvink'])('one hidden message gives %s no place', async (tool) => {
     const { tavern } = sample(tool);
     tavern.messages[8].is_system = true;
-    await compactNow(tavern.app);
-    expect((await adopt(tavern.app)).adopted).toBe(0);
+    await compactNow(tavern.app.recapper);
+    expect((await adopt(tavern.app.requireSession())).adopted).toBe(0);
   });
 
   test('they get into the merged recaps too, and a compaction leaves no gap', async () => {
@@ -167,11 +181,11 @@ describe('after a compaction that passed over hidden messages', () => {
     const tavern = open(messages, withSnippets([[snippet('Odo fell.', 0, 49), snippet('Odo rose.', 50, 99)]]));
     tavern.context = 4000;
     writeInFull(tavern);
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(statusOf(tavern).sections[0]).toMatchObject({ from: 0 });
-    expect((await adopt(tavern.app)).adopted).toBe(2);
+    expect((await adopt(tavern.app.requireSession())).adopted).toBe(2);
     tavern.requests.length = 0;
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     const { chapters, sections, cutoff } = statusOf(tavern);
     expect([...chapters, ...sections].filter(({ valid }) => !valid)).toEqual([]);
     expect(chapters.flatMap(indexesIn)).toEqual(range(0, cutoff - 1));
@@ -182,8 +196,8 @@ describe('after a compaction that passed over hidden messages', () => {
 
 describe('the verdict on a chat with summaries', () => {
   async function remedyIn(tavern: FakeTavern) {
-    await makeOffers(tavern.app, tavern.app.session!);
-    return verdictOn(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat)).remedy;
+    await makeOffers(tavern.app.arrival);
+    return verdictOn(tavern.app.arrival, await previewPlan(tavern.app.planner)).remedy;
   }
 
   test.each(TOOLS)('leads to adopting from %s before compacting, after a missed offer too', async (tool) => {
@@ -193,7 +207,7 @@ describe('the verdict on a chat with summaries', () => {
     await tavern.hostSave();
     tavern.reload();
     expect(await remedyIn(tavern)).toBe('adopt');
-    await adopt(tavern.app);
+    await adopt(tavern.app.requireSession());
     expect(await remedyIn(tavern)).not.toBe('adopt');
   });
 
@@ -210,7 +224,7 @@ describe('the verdict on a chat with summaries', () => {
 test("Summarize's summary on the very last message is left", async () => {
   const { tavern, chapters } = sample('summarize');
   tavern.messages.at(-1)!.extra!.memory = 'Of a reply that may be swiped.';
-  await adopt(tavern.app);
+  await adopt(tavern.app.requireSession());
   expect(statusOf(tavern).chapters).toMatchObject(chapters);
 });
 
@@ -220,7 +234,7 @@ test('merged snippets in a row share a chapter, which does not claim a skipped b
     Object.assign(messages[index], { is_system: true, extra: { sc_ghosted: true } });
   messages[22].extra = {};
   const tavern = open(messages, withSnippets([[snippet('C.', 20, 25)], [snippet('A.'), snippet('B.')]]));
-  expect((await adopt(tavern.app)).adopted).toBe(3);
+  expect((await adopt(tavern.app.requireSession())).adopted).toBe(3);
   expect(statusOf(tavern).chapters).toMatchObject([
     { from: 0, to: 19, text: 'A.\nB.', unread: 10 },
     { from: 20, to: 25, text: 'C.', unread: 1 },
@@ -231,7 +245,7 @@ test('merged snippets in a row share a chapter, which does not claim a skipped b
 describe('Memory Books', () => {
   test('a renamed chat keeps its entries, with their titles', async () => {
     const { tavern, chapters } = sample('memorybooks', 'renamed');
-    await adopt(tavern.app);
+    await adopt(tavern.app.requireSession());
     expect(statusOf(tavern).chapters).toMatchObject(chapters);
     expect(statusOf(tavern).chapters.map(({ title }) => title)).toEqual([
       'Into the marsh',
@@ -250,17 +264,17 @@ describe('Memory Books', () => {
     entries[6] = { uid: 6, stmemorybooks: true, content: 'Tier two.', stmbSourceEntryUids: ['4', '2', '6'] };
     entries[7] = { uid: 7, content: 'A clip.', STMB_start: 50, STMB_end: 52 };
     entries[8] = { uid: 8, stmemorybooks: true, content: 'Its sources are gone.', stmbSourceEntryUids: ['99'] };
-    await adopt(tavern.app);
+    await adopt(tavern.app.requireSession());
     expect(statusOf(tavern).chapters).toMatchObject([{ from: 0, to: 34, text: 'Tier two.' }]);
   });
 
   test('the user is told while the lorebook still sends them', async () => {
     const { tavern, book } = sample('memorybooks');
-    await adoptByHand(tavern.app, undefined, true);
+    await adoptByHand(tavern.app.arrival, undefined, true);
     expect(tavern.notices).toEqual([expect.stringContaining('"memorybooks-lorebook" still sends')]);
     for (const uid of [2, 3, 4]) book.entries[uid].disable = true;
     tavern.reload();
-    await adoptByHand(tavern.app, undefined, true);
+    await adoptByHand(tavern.app.arrival, undefined, true);
     expect(tavern.notices).toHaveLength(1);
   });
 });
@@ -269,7 +283,7 @@ describe('qvink', () => {
   test('a summary of a message that has changed is left, and a remembered one is suggested as a fact', async () => {
     const { tavern, chapters } = sample('qvink');
     tavern.messages[2].mes += ' And more.';
-    await adoptByHand(tavern.app);
+    await adoptByHand(tavern.app.arrival);
     expect(statusOf(tavern).chapters).toMatchObject(chapters.filter(({ from }) => from !== 2));
     const state = tavern.app.store.state(tavern.chat);
     expect([state.chapters.flatMap(({ suggestions = [] }) => suggestions), state.facts]).toEqual([
@@ -290,8 +304,8 @@ describe('qvink', () => {
   test.each([199, 1001])('a compaction of %i messages takes fewer calls than recapping them anew', async (length) => {
     const tavern = writeInFull(open(summarised(length), {}));
     tavern.context = 16_000;
-    await adopt(tavern.app);
-    await compactNow(tavern.app, { unasked: true });
+    await adopt(tavern.app.requireSession());
+    await compactNow(tavern.app.recapper, { unasked: true });
     expect(tavern.requests.length).toBeLessThan(length / 40 + 1);
     const plan = await tavern.send();
     expect([forgotten(plan), plan.warnings]).toEqual([[], []]);
@@ -305,7 +319,10 @@ describe('qvink', () => {
     Object.assign(stored(120), { remember: true });
     messages[121].is_system = true;
     const tavern = open(messages, {});
-    expect([(await adopt(tavern.app)).adopted, (await adopt(tavern.app)).adopted]).toEqual([150, 0]);
+    expect([
+      (await adopt(tavern.app.requireSession())).adopted,
+      (await adopt(tavern.app.requireSession())).adopted,
+    ]).toEqual([150, 0]);
     const { chapters } = tavern.app.store.state(tavern.chat);
     const covered = chapters.flatMap(indexesIn);
     expect([chapters.length, range(0, 300).filter((i) => !covered.includes(i))]).toEqual([10, [99, 100, 101, 109]]);
@@ -320,24 +337,24 @@ describe('qvink', () => {
 });
 
 describe('hidden history', () => {
-  const recalled = async ({ app, chat }: FakeTavern) =>
-    (await recall(app, chat, await previewPlan(app, chat, 'Who shared a raw onion under the hull?'))).passages;
+  const recalled = async ({ app }: FakeTavern) =>
+    (await findPassages(app.recall, await previewPlan(app.planner, 'Who shared a raw onion under the hull?'))).passages;
 
   test('each question is put once, and hidden messages are recalled only after a yes', async () => {
     const { tavern } = sample('summaryception');
     const reopen = async () => {
       await tavern.hostSave();
       tavern.reload();
-      await makeOffers(tavern.app, tavern.app.session!);
+      await makeOffers(tavern.app.arrival);
     };
     for (let i = 0; i < 3; i++) await reopen();
     expect(tavern.offers.map(({ text }) => text)).toEqual([
       expect.stringContaining('Summaryception (6)'),
       expect.stringContaining('47 messages of this chat are hidden'),
     ]);
-    await adopt(tavern.app);
+    await adopt(tavern.app.requireSession());
     expect(await recalled(tavern)).toEqual([]);
-    await includeHidden(tavern.app, true);
+    await includeHidden(tavern.app.arrival, true);
     expect(await recalled(tavern)).toContainEqual({ index: 36, text: expect.stringContaining('onion') });
     expect(tavern.read().messages.filter(({ is_system }) => is_system)).toHaveLength(47);
   });
@@ -345,22 +362,22 @@ describe('hidden history', () => {
   test('with a yes they are recalled with no recap at all, and recapped, but comments are not', async () => {
     const { tavern } = sample('summaryception');
     tavern.messages[5] = reply('A private comment on the onion.', { is_system: true, extra: { type: 'comment' } });
-    await includeHidden(tavern.app, true);
+    await includeHidden(tavern.app.arrival, true);
     expect((await recalled(tavern)).map(({ index }) => index)).toSatisfy(
       (all: number[]) => all.includes(36) && !all.includes(5),
     );
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     const read = tavern.requests.map(({ prompt }) => prompt).join();
     expect([read.includes('raw onion'), read.includes('private comment')]).toEqual([true, false]);
   });
 
   test('neither an edit, a repair nor a small budget trades a summary for messages that would not return', async () => {
     const { tavern, chapters } = sample('summaryception');
-    await adopt(tavern.app);
+    await adopt(tavern.app.requireSession());
     tavern.messages[7].mes = 'Something else happens here.';
-    await expect(repairMemory(tavern.app)).rejects.toThrow('they are hidden');
+    await expect(repairMemory(tavern.app.recapper)).rejects.toThrow('they are hidden');
     expect((await tavern.send()).recaps.map(({ recap }) => recap.text)).toEqual(chapters.map(({ text }) => text));
-    await acceptMemory(tavern.app);
+    await acceptMemory(tavern.app.requireSession());
     tavern.context = 900;
     const plan = await tavern.send();
     expect([plan.warnings.includes('memory_budget'), plan.recaps.length]).toEqual([true, 6]);

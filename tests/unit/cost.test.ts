@@ -20,9 +20,9 @@ function connected(source: string, model: string, options: object = {}, strippin
   return tavern;
 }
 
-const cures = (tavern: FakeTavern) => curesFor(tavern.app, tavern.app.requireSession());
+const cures = (tavern: FakeTavern) => curesFor(tavern.app.costs);
 const cure = (tavern: FakeTavern, id: string) => cures(tavern).find((each) => each.id === id);
-const lastCause = (tavern: FakeTavern) => tavern.app.requireSession().cost.changes.at(-1)?.cause?.text;
+const lastCause = (tavern: FakeTavern) => tavern.app.costs.changes.at(-1)?.cause?.text;
 
 async function play(tavern: FakeTavern, turns: number, ways: HostWays = {}, say: (turn: number) => string = () => '') {
   const played = [];
@@ -108,9 +108,9 @@ describe('prices', () => {
   test('the totals count turns and recap calls, and compare with the host alone', async () => {
     const tavern = connected('custom', 'local');
     await play(tavern, 3);
-    expect(await costTotals(tavern.app)).toMatchObject({ rule: 'prefix', turns: 3, recaps: 0 });
-    await compactNow(tavern.app);
-    const [cached, plain] = [await costTotals(tavern.app), await costTotals(tavern.app, 'none')];
+    expect(await costTotals(tavern.app.costs)).toMatchObject({ rule: 'prefix', turns: 3, recaps: 0 });
+    await compactNow(tavern.app.recapper);
+    const [cached, plain] = [await costTotals(tavern.app.costs), await costTotals(tavern.app.costs, 'none')];
     expect(cached.recaps).toBe(Math.ceil(tavern.requests[0].prompt.length / 4));
     expect(plain.without).toBeGreaterThan(plain.billed - plain.recaps);
     expect(cached.without).toBeLessThan(plain.without / 2);
@@ -126,7 +126,7 @@ describe('prices', () => {
         ...range(0, 9).flatMap((n) => [reply(`${line(n)} [HP: ${'9'.repeat(n < 8 ? 900 : 1)}]`), user(line(n))]),
       );
       await play(tavern, 5);
-      return tavern.app.requireSession().cost.ledger.isDearerForBeingShort(rule);
+      return tavern.app.costs.ledger.isDearerForBeingShort(rule);
     };
     expect([await isDearer(400), await isDearer(400, 'none'), await isDearer(2000)]).toEqual([true, false, false]);
   });
@@ -136,7 +136,7 @@ describe('marks', () => {
   test('one stands on the last user message that the next request agrees on, and keeps the cost level', async () => {
     const tavern = connected('openai', 'gpt-5.6');
     expect((await play(tavern, 30)).slice(0, 2).map(marked)).toEqual([[37], [39]]);
-    const { billed, without } = await costTotals(tavern.app);
+    const { billed, without } = await costTotals(tavern.app.costs);
     expect(billed / without).toBeLessThan(1.1);
   });
 
@@ -189,7 +189,7 @@ describe('marks', () => {
         tavern.card = `Member ${turn % size}. ${tokens(2000)}`;
         await playTurn(tavern);
       }
-      const { ledger, changes } = tavern.app.requireSession().cost;
+      const { ledger, changes } = tavern.app.costs;
       const last = (rule: 'none' | 'claude' | 'prefix') => ledger.bills(rule).at(-1)!.billed;
       expect(changes.slice(-size).filter(({ cause }) => cause)).toEqual([]);
       expect(last('prefix')).toBeLessThan(last('none') / 3);
@@ -204,7 +204,7 @@ describe('marks', () => {
     expect([await isMarked({ fails: true }), await isMarked({ fails: true }), await isMarked({ fails: true })]).toEqual(
       [true, false, true],
     );
-    requestEnded(tavern.app, false);
+    requestEnded(tavern.app.costs, false);
     expect([await isMarked({ fails: true }), await isMarked(), await isMarked()]).toEqual([true, false, false]);
     expect(tavern.offers.map(({ text }) => text)).toEqual([expect.stringContaining('switched marks off')]);
     tavern.connection.model = 'gpt-6';
@@ -220,7 +220,7 @@ describe('marks', () => {
     const marks = [];
     for (const text of ['', 'A reply.', 'Another.']) {
       marks.push((await playTurn(tavern, { fails: true })).marks !== undefined);
-      messageReceived(tavern.app, reply(text));
+      messageReceived(tavern.app.costs, reply(text));
     }
     expect(marks).toEqual([true, false, false]);
     expect(tavern.offers.map(({ text }) => text)).toEqual([expect.stringContaining('switched marks off')]);
@@ -251,7 +251,7 @@ describe('marks', () => {
     await play(unknown, 2);
     unknown.offers[0].accept();
     await play(unknown, 3);
-    const { billed, without } = unknown.app.requireSession().cost.ledger.bills().at(-1)!;
+    const { billed, without } = unknown.app.costs.ledger.bills().at(-1)!;
     expect(billed / without).toBeCloseTo(1, 1);
   });
 });
@@ -283,18 +283,13 @@ describe('lore', () => {
       expect(loreIn(request).join()).toContain(`Lore ${mention(turn + 3).slice(4, 5)}`);
       expect(loreIn(played.at(-1)!)).toEqual(expect.arrayContaining(loreIn(request)));
     }
-    expect(
-      tavern.app
-        .requireSession()
-        .cost.changes.slice(-11)
-        .filter(({ cause }) => cause),
-    ).toEqual([]);
+    expect(tavern.app.costs.changes.slice(-11).filter(({ cause }) => cause)).toEqual([]);
     expect(lorebook).toEqual(before);
 
     await tavern.chat.save();
     tavern.reload();
     expect(loreIn(await playTurn(tavern, { lorebook }, mention(0)))).toEqual(loreIn(played.at(-1)!));
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual(['Lore 0 at 0']);
   });
 
@@ -334,7 +329,7 @@ describe('lore', () => {
   test('that only the memory names is told of once, with its cost and a way to stop it', async () => {
     const tavern = connected('custom', 'local');
     tavern.model = () => 'At the mill they spoke of key1; and of key2; too.';
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect((await play(tavern, 2, { lorebook })).map((request) => loreIn(request).length)).toEqual([2, 2]);
     expect(tavern.offers).toMatchObject([{ text: expect.stringContaining('entries: 2, about 101 tokens') }]);
     tavern.offers[0].accept();
@@ -358,7 +353,7 @@ describe('a broken cache', () => {
     expect(await cause()).toContain('outside the chat');
     expect(await cause({ keptBack: 3500 })).toContain('SillyTavern left out');
     expect(await cause({ keptBack: 3500 })).toContain('the oldest messages were left out');
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(await cause()).toBe('The memory changed.');
   });
 
@@ -367,7 +362,7 @@ describe('a broken cache', () => {
     tavern.noteDepth = 4;
     const share = async () => {
       const { size } = (await play(tavern, 4))[3];
-      return tavern.app.requireSession().cost.ledger.bills().at(-1)!.billed / size;
+      return tavern.app.costs.ledger.bills().at(-1)!.billed / size;
     };
     expect(await share()).toBeCloseTo(1.25, 1);
     expect(lastCause(tavern)).toContain("author's note, at depth 4");

@@ -66,21 +66,25 @@ test('the architecture page matches the tree', () => {
   ]);
 });
 
-test('no folder of core depends on itself by way of others', () => {
+test.each([
+  ['core', 'cost', 'contentStripping'],
+  ['app', 'cost', 'kernel'],
+])('no folder of %s depends on itself by way of others', (layer, user, used) => {
+  // A file that lies in the layer's own folder, such as `app/winnow.ts`, counts as a folder.
+  const placeOf = (path: string) => path.split('/')[2].replace(/\.ts$/, '');
   const imports = new Map<string, Set<string>>();
-  for (const path of sourceFiles().filter((path) => /^src\/core\/.+\//.test(path))) {
-    const folder = path.split('/')[2];
-    const targets = Array.from(read(path).matchAll(/from '(\.[^']+)'/g), ([, to]) =>
-      posix.join(path, '..', to).split('/'),
-    );
-    const others = targets.filter((parts) => parts.length > 3 && parts[2] !== folder).map((parts) => parts[2]);
-    imports.set(folder, new Set([...(imports.get(folder) ?? []), ...others]));
+  for (const path of sourceFiles().filter((path) => path.startsWith(`src/${layer}/`))) {
+    const targets = Array.from(read(path).matchAll(/from '(\.[^']+)'/g), ([, to]) => posix.join(path, '..', to));
+    const others = targets.filter((to) => to.startsWith(`src/${layer}/`)).map(placeOf);
+    const place = placeOf(path);
+    imports.set(place, new Set([...(imports.get(place) ?? []), ...others.filter((other) => other !== place)]));
   }
   // A set visits what is added to it while it is walked, so each grows to all that its folder reaches.
   for (const reached of imports.values())
     for (const other of reached) imports.get(other)?.forEach((far) => reached.add(far));
   expect([...imports].filter(([folder, reached]) => reached.has(folder)).map(([folder]) => folder)).toEqual([]);
-  expect(imports.get('cost')).toContain('contentStripping');
+  expect(imports.get(user)).toContain(used);
+  expect([...(imports.get('kernel') ?? [])]).toEqual([]);
 });
 
 test('the Chinese translation has every string and no other, with the same placeholders', () => {

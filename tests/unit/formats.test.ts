@@ -46,7 +46,7 @@ describe('version 1', () => {
     expect(tavern.app.store.options(tavern.chat).message_length_threshold).toBe(3);
     expect(plan.memoryText).toMatch(/Summary\]\nM16\.[^]+\[Section 3\] M15\.[^]+\[Chapter 12\] Mine\./);
     expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[7, 23, 25, 26], ['[HP: 26]']]);
-    expect(JSON.parse(exportMemory(tavern.app.memory(tavern.chat), 'json'))).toMatchObject({
+    expect(JSON.parse(exportMemory(tavern.app.requireSession().memory(), 'json'))).toMatchObject({
       ...JSON.parse(fixture('memory.json')),
       version: 2,
     });
@@ -85,7 +85,7 @@ describe('version 2', () => {
     const plan = await tavern.send();
     expect(tavern.notices).toEqual([]);
     expect(tavern.app.store.settings()).toMatchObject(json('settings.json'));
-    expect(JSON.parse(exportMemory(tavern.app.memory(tavern.chat), 'json'))).toMatchObject(json('memory.json'));
+    expect(JSON.parse(exportMemory(tavern.app.requireSession().memory(), 'json'))).toMatchObject(json('memory.json'));
     expect(plan.memoryText).toMatch(/M13\.[^]+Day 7\) Recap 1\.[^]+My own words\./);
     expect(tavern.injections.find(({ key }) => key === 'facts')?.text).toContain('The mill has a cellar.');
     expect(sentIndexes(plan)).toEqual([7, 25, 26]);
@@ -161,8 +161,8 @@ describe('damaged and newer data', () => {
     tavern.reload();
     const before = JSON.stringify([tavern.root, tavern.read()]);
     expect(() => addPatterns(tavern.app, 'global', [])).toThrow('newer Winnow');
-    await expect(compactNow(tavern.app)).rejects.toThrow('newer Winnow');
-    await expect(setMark(tavern.app, 'pin', { from: 0, to: 1 }, true)).rejects.toThrow('newer Winnow');
+    await expect(compactNow(tavern.app.recapper)).rejects.toThrow('newer Winnow');
+    await expect(setMark(tavern.app.requireSession(), 'pin', { from: 0, to: 1 }, true)).rejects.toThrow('newer Winnow');
     expect(sentIndexes(await tavern.send())).toEqual(range(0, 29));
     await tavern.chat.save();
     expect(JSON.stringify([tavern.root, tavern.read()])).toBe(before);

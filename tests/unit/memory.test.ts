@@ -5,18 +5,18 @@ import { compactNow, redoRecap } from '../../src/app/memory/compact';
 import { acceptRecap, deleteRecap, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
 import { sceneOf } from '../../src/app/recapCalls/scene';
-import { Cancelled } from '../../src/app/ports';
+import { Cancelled } from '../../src/app/kernel/ports';
 import { describeExclusion } from '../../src/core/context/reasons';
 import { exportMemory, memoryStatus } from '../../src/core/memory/export';
 import { estimateTokens } from '../../src/core/tokens';
 import { chatOf, FakeTavern, line, range, reply, sentIndexes, user } from './support/fakeHost';
 
-const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.memory(tavern.chat));
+const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.requireSession().memory());
 const idsOf = (tavern: FakeTavern) => tavern.app.store.state(tavern.chat).chapters.map(({ id }) => id);
 
 async function compacted(length: number, options: object = {}) {
   const tavern = new FakeTavern(chatOf(length), options);
-  await compactNow(tavern.app);
+  await compactNow(tavern.app.recapper);
   return tavern;
 }
 
@@ -66,7 +66,7 @@ describe('what a recap reads', () => {
   test('a block that the model adds to its recap is not kept', async () => {
     const tavern = new FakeTavern(chatOf(30));
     tavern.model = () => 'They left.\n\n[HP: 5]';
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(statusOf(tavern).chapters[0].text).toBe('They left.');
   });
 });
@@ -76,19 +76,19 @@ describe('compaction', () => {
     expect(statusOf(await compacted(400)).sections).toEqual([]);
     const tavern = new FakeTavern(chatOf(1200).with(7, user('ledger '.repeat(9000))));
     tavern.model = ({ prompt, maxTokens }) => 'r'.repeat(Math.min(maxTokens * 4, prompt.length * 0.3));
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     const { cutoff, chapters, longTerm } = statusOf(tavern);
     expect([cutoff, chapters.at(-1)?.to, longTerm?.from]).toEqual([1187, 1186, 0]);
     expect(estimateTokens(tavern.injected)).toBeLessThanOrEqual(1000);
     expect(tavern.requests.filter(({ prompt, maxTokens }) => estimateTokens(prompt) + maxTokens > 4000)).toEqual([]);
     expect(tavern.requests.flatMap(({ prompt }) => prompt.match(/ledger/g) ?? [])).toHaveLength(9000);
-    expect(await compactNow(tavern.app)).toBe(false);
+    expect(await compactNow(tavern.app.recapper)).toBe(false);
   });
 
   test('a long catch-up asks first, and no means no call', async () => {
     const tavern = new FakeTavern(chatOf(1000), { auto_compact: true });
     tavern.agrees = false;
-    await expect(compactNow(tavern.app)).rejects.toThrow(Cancelled);
+    await expect(compactNow(tavern.app.recapper)).rejects.toThrow(Cancelled);
     for (let i = 0; i < 3; i++) await afterReply(tavern.app);
     expect(tavern.questions).toEqual(Array(2).fill(expect.stringMatching(/987 messages needs about 2\d model calls/)));
     expect(tavern.requests).toEqual([]);
@@ -110,7 +110,7 @@ describe('compaction', () => {
     const tavern = await compacted(90);
     const calls = tavern.requests.length;
     tavern.messages.splice(statusOf(tavern).chapters[1].from, 0, user('Oh.'));
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(tavern.requests).toHaveLength(calls);
     expect(tavern.injected).toContain('[Chapter 2] You: Oh.');
   });
@@ -125,7 +125,7 @@ describe('compaction', () => {
 
   test('a scene that ends in the newest messages is not recapped again on every swipe', async () => {
     const tavern = new FakeTavern(chatOf(9), { auto_scene_break_on_new_message: true });
-    await setMark(tavern.app, 'scene_break', { from: 8, to: 8 }, true);
+    await setMark(tavern.app.requireSession(), 'scene_break', { from: 8, to: 8 }, true);
     await afterReply(tavern.app);
     expect(tavern.requests).toEqual([]);
   });
@@ -133,7 +133,7 @@ describe('compaction', () => {
   test('a model that ran out of tokens while reasoning gets more', async () => {
     const tavern = new FakeTavern(chatOf(30));
     tavern.model = ({ maxTokens }) => (maxTokens < 1000 ? '<think>Hm' : '<think>Hm.</think>They left.');
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(statusOf(tavern).chapters[0].text).toBe('They left.');
   });
 
@@ -143,7 +143,7 @@ describe('compaction', () => {
     [{ prompts: { chapter: 'word '.repeat(4000) } }, 'too small'],
   ])('an unusable prompt makes no call (%#)', async (options, cause) => {
     const tavern = new FakeTavern(chatOf(30), options);
-    await expect(compactNow(tavern.app)).rejects.toThrow(cause);
+    await expect(compactNow(tavern.app.recapper)).rejects.toThrow(cause);
     expect(tavern.requests).toEqual([]);
   });
 
@@ -156,7 +156,7 @@ describe('compaction', () => {
 
   test('a message that is shown again after it was recapped without returns to the prompt', async () => {
     const tavern = new FakeTavern(chatOf(30).with(3, user('x', { is_system: true })));
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     tavern.messages[3].is_system = false;
     expect(sentIndexes(await tavern.send())).toEqual([3, ...range(17, 29)]);
   });
@@ -166,18 +166,20 @@ describe('the user’s hand', () => {
   test('an edited recap is held until it is accepted or redone', async () => {
     const tavern = await compacted(30);
     const [id] = idsOf(tavern);
-    await expect(editRecap(tavern.app, id, ' ')).rejects.toThrow('cannot be empty');
-    await editRecap(tavern.app, id, 'Mine.');
+    await expect(editRecap(tavern.app.requireSession(), id, ' ')).rejects.toThrow('cannot be empty');
+    await editRecap(tavern.app.requireSession(), id, 'Mine.');
     tavern.messages[1].mes = 'Changed.';
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(tavern.requests).toHaveLength(1);
     expect((await tavern.send()).memoryText).toContain('(out of date in part) Mine.');
-    expect(exportMemory(tavern.app.memory(tavern.chat), 'markdown')).toContain('*Messages 0-16, out of date*\n\nMine.');
-    await acceptRecap(tavern.app, id);
+    expect(exportMemory(tavern.app.requireSession().memory(), 'markdown')).toContain(
+      '*Messages 0-16, out of date*\n\nMine.',
+    );
+    await acceptRecap(tavern.app.requireSession(), id);
     expect((await tavern.send()).memoryText).toContain('[Chapter 1] Mine.');
-    await redoRecap(tavern.app, id);
+    await redoRecap(tavern.app.recapper, id);
     expect((await tavern.send()).memoryText).toContain('[Chapter 1] Recap 2.');
-    await deleteRecap(tavern.app, id);
+    await deleteRecap(tavern.app.requireSession(), id);
     expect((await tavern.send()).memoryText).toBe('');
   });
 
@@ -185,14 +187,14 @@ describe('the user’s hand', () => {
     const tavern = new FakeTavern(chatOf(200), { context_budget: { max_prompt_tokens: 90 } });
     tavern.model = ({ prompt }) =>
       prompt.includes('<scene>') ? `Chapter text number ${tavern.requests.length}.` : 'Merged.';
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     const [{ id }] = tavern.app.store.state(tavern.chat).merged;
     for (const mend of [acceptRecap, redoRecap]) {
-      await editRecap(tavern.app, idsOf(tavern)[0], `Edited before ${mend.name}.`);
+      await editRecap(tavern.app.requireSession(), idsOf(tavern)[0], `Edited before ${mend.name}.`);
       expect((await tavern.send()).memoryText).toContain(
         `part) Merged.\n[Note from the user] Edited before ${mend.name}.`,
       );
-      await mend(tavern.app, id);
+      await (mend === redoRecap ? redoRecap(tavern.app.recapper, id) : acceptRecap(tavern.app.requireSession(), id));
       expect((await tavern.send()).memoryText).toContain('[Section 1] Merged.');
     }
   });
@@ -204,10 +206,10 @@ describe('the user’s hand', () => {
       [true, 0],
     ] as const) {
       tavern.app.store.settings().include_user_messages = include;
-      expect(await refreshMemory(tavern.app)).toBe(stale);
+      expect(await refreshMemory(tavern.app.recapper)).toBe(stale);
       expect(statusOf(tavern).chapters[0].valid).toBe(include);
     }
-    await setMark(tavern.app, 'exclude', { from: 3, to: 3 }, true);
+    await setMark(tavern.app.requireSession(), 'exclude', { from: 3, to: 3 }, true);
     expect(statusOf(tavern).cutoff).toBe(0);
     expect(tavern.requests).toHaveLength(1);
   });

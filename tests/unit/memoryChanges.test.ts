@@ -35,7 +35,7 @@ describe('a change to the past', () => {
     const tavern = await compacted(200);
     const before = (await tavern.send()).memoryText;
     tavern.messages[3].mes = `*${tavern.messages[3].mes.toUpperCase().replace(',', ' —')}*`;
-    await pastChanged(tavern.app);
+    await pastChanged(tavern.app.recapper);
     expect([(await tavern.send()).memoryText, tavern.notices]).toEqual([before, []]);
   });
 
@@ -50,7 +50,7 @@ describe('a change to the past', () => {
         expect(plan.recaps.map(({ from }) => from)).toEqual(plan.recaps.map(({ from }) => from).sort((a, b) => a - b));
         expect(plan.memoryText).toContain('(out of date in part)');
         expect(corrections(tavern)).toContain(tavern.messages[index].mes);
-        expect(await callsOf(tavern, () => repairMemory(tavern.app))).toBe(3);
+        expect(await callsOf(tavern, () => repairMemory(tavern.app.recapper))).toBe(3);
         expect([isAllValid(tavern), forgotten(await tavern.send()), corrections(tavern)]).toEqual([true, [], '']);
       }
       const wasCorrected = tavern.requests.some(({ prompt }) => prompt.includes('A correction, not a later event'));
@@ -65,7 +65,7 @@ describe('a change to the past', () => {
     typo(tavern, 3);
     tavern.model = (request) =>
       request.prompt.includes('<records>') ? Promise.reject(new Error('Unauthorized')) : model(request);
-    await expect(repairMemory(tavern.app)).rejects.toThrow();
+    await expect(repairMemory(tavern.app.recapper)).rejects.toThrow();
     expect([statusOf(tavern).chapters[0].valid, forgotten(await tavern.send())]).toEqual([true, []]);
     expect(corrections(tavern)).toContain('The key was lost.');
   });
@@ -75,12 +75,16 @@ describe('a change to the past', () => {
     tavern.messages.splice(50, 60);
     typo(tavern, 300);
     tavern.messages.splice(rangesOf(tavern)[10][0], 0, user('Slipped in.'));
-    for (let i = 0; i < 2; i++) await pastChanged(tavern.app);
+    for (let i = 0; i < 2; i++) await pastChanged(tavern.app.recapper);
     expect(tavern.notices).toEqual([expect.stringMatching(/may still mention them.*"Repair" or "It is still right"/)]);
-    expect(mattersOf(tavern.app)).toMatchObject([{ kind: 'out_of_date' }]);
-    expect(await callsOf(tavern, () => acceptMemory(tavern.app))).toBe(0);
+    expect(mattersOf(tavern.app.recapper)).toMatchObject([{ kind: 'out_of_date' }]);
+    expect(await callsOf(tavern, () => acceptMemory(tavern.app.requireSession()))).toBe(0);
     tavern.reload();
-    expect([isAllValid(tavern), mattersOf(tavern.app), forgotten(await tavern.send())]).toEqual([true, [], []]);
+    expect([isAllValid(tavern), mattersOf(tavern.app.recapper), forgotten(await tavern.send())]).toEqual([
+      true,
+      [],
+      [],
+    ]);
   });
 
   test('is repaired by auto_compact, which leaves the cut-off where it is', async () => {
@@ -88,7 +92,7 @@ describe('a change to the past', () => {
     const { cutoff } = statusOf(tavern);
     tavern.messages.push(...chatOf(1230).slice(1200));
     typo(tavern, 3);
-    expect(await callsOf(tavern, () => pastChanged(tavern.app))).toBe(3);
+    expect(await callsOf(tavern, () => pastChanged(tavern.app.recapper))).toBe(3);
     expect(statusOf(tavern).cutoff).toBe(cutoff);
   });
 
@@ -96,10 +100,10 @@ describe('a change to the past', () => {
     const tavern = await compacted(140);
     tavern.messages.splice(70);
     expect(statusOf(tavern).chapters.map(({ valid }) => valid)).toEqual([true, true, false]);
-    await pastChanged(tavern.app);
+    await pastChanged(tavern.app.recapper);
     tavern.messages.push(...range(500, 559).map((i) => (i % 2 ? user : reply)(line(i))));
     expect(statusOf(tavern).chapters.at(-1)).toMatchObject({ to: 69, valid: false });
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect([isAllValid(tavern), statusOf(tavern).cutoff]).toEqual([true, 117]);
   });
 
@@ -115,35 +119,36 @@ describe('a change to the past', () => {
   test('a deleted chapter leaves the rest covered, and its place is filled by a repair', async () => {
     const tavern = await compacted(1200);
     const { recap, from, to } = recapsOf(tavern)[1];
-    await deleteRecap(tavern.app, recap.id);
+    await deleteRecap(tavern.app.requireSession(), recap.id);
     const plan = await tavern.send();
     expect([forgotten(plan), sentIndexes(plan)]).toEqual([[], expect.arrayContaining(range(from, to))]);
-    expect(await callsOf(tavern, () => repairMemory(tavern.app))).toBe(3);
+    expect(await callsOf(tavern, () => repairMemory(tavern.app.recapper))).toBe(3);
     expect(statusOf(tavern).cutoff).toBe(1187);
   });
 
   test('a skip reaches its chapter at once, and one that is lifted brings the message back', async () => {
     const tavern = await compacted(1200);
-    await setMark(tavern.app, 'skip', { from: 5, to: 5 }, true);
+    await setMark(tavern.app.requireSession(), 'skip', { from: 5, to: 5 }, true);
     expect(statusOf(tavern).chapters[0].valid).toBe(false);
-    await repairMemory(tavern.app);
+    await repairMemory(tavern.app.recapper);
     expect(tavern.requests.at(-3)!.prompt).not.toContain(line(5));
-    await setMark(tavern.app, 'skip', { from: 5, to: 5 }, false);
+    await setMark(tavern.app.requireSession(), 'skip', { from: 5, to: 5 }, false);
     expect(forgotten(await tavern.send())).toEqual([]);
     expect(corrections(tavern)).toContain(line(5));
   });
 
   test('a scene break that is moved cuts the chapters anew', async () => {
     const tavern = writeInFull(new FakeTavern(chatOf(73)));
-    const mark = (index: number, on: boolean) => setMark(tavern.app, 'scene_break', { from: index, to: index }, on);
+    const mark = (index: number, on: boolean) =>
+      setMark(tavern.app.requireSession(), 'scene_break', { from: index, to: index }, on);
     await mark(20, true);
     await mark(40, true);
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     await mark(20, false);
     await mark(26, true);
-    expect(await callsOf(tavern, () => compactNow(tavern.app))).toBe(2);
+    expect(await callsOf(tavern, () => compactNow(tavern.app.recapper))).toBe(2);
     expect(rangesOf(tavern).join(' ')).toBe('0,26 27,40 41,60');
-    expect([statusOf(tavern).cutoff, await compactNow(tavern.app)]).toEqual([61, false]);
+    expect([statusOf(tavern).cutoff, await compactNow(tavern.app.recapper)]).toEqual([61, false]);
   });
 });
 
@@ -151,7 +156,7 @@ describe('what the user wrote', () => {
   const WORDS = 'Mira owes Odo a horse.';
   const append = (tavern: FakeTavern, level: string) => {
     const { recap } = firstOf(tavern, level);
-    return editRecap(tavern.app, recap.id, `${recap.text} ${WORDS}`).then(() => recap.id);
+    return editRecap(tavern.app.requireSession(), recap.id, `${recap.text} ${WORDS}`).then(() => recap.id);
   };
 
   test.each(['chapter', 'section', 'long_term'])(
@@ -167,19 +172,19 @@ describe('what the user wrote', () => {
       typo(tavern, 3);
       await expectSent();
       tavern.messages.push(...chatOf(1800).slice(1200));
-      await compactNow(tavern.app);
+      await compactNow(tavern.app.recapper);
       await expectSent();
       expect(estimateTokens(tavern.injected)).toBeLessThanOrEqual(1000);
-      await releaseRecap(tavern.app, id);
-      await repairMemory(tavern.app);
+      await releaseRecap(tavern.app.requireSession(), id);
+      await repairMemory(tavern.app.recapper);
       expect([(await tavern.send()).memoryText.includes(WORDS), isAllValid(tavern)]).toEqual([false, true]);
     },
     60_000,
   );
 
   test.each([
-    ['Redo', (tavern: FakeTavern, id: string) => redoRecap(tavern.app, id)],
-    ['a compaction', (tavern: FakeTavern) => compactNow(tavern.app)],
+    ['Redo', (tavern: FakeTavern, id: string) => redoRecap(tavern.app.recapper, id)],
+    ['a compaction', (tavern: FakeTavern) => compactNow(tavern.app.recapper)],
   ])('outlasts %s that was under way, and ends "Out of date"', async (_, rewrite) => {
     const tavern = await compacted(30);
     const { id } = firstOf(tavern, 'chapter').recap;
@@ -187,7 +192,7 @@ describe('what the user wrote', () => {
     const call = holdNextCall(tavern);
     const rewriting = rewrite(tavern, id);
     await call.called;
-    await editRecap(tavern.app, id, WORDS);
+    await editRecap(tavern.app.requireSession(), id, WORDS);
     call.release();
     await rewriting;
     expect(statusOf(tavern).chapters).toMatchObject([{ text: WORDS, valid: true }]);
@@ -198,16 +203,16 @@ describe('what the user wrote', () => {
     typo(tavern, 3);
     await append(tavern, 'section');
     expect(firstOf(tavern, 'section').valid).toBe(true);
-    await repairMemory(tavern.app);
+    await repairMemory(tavern.app.recapper);
     expect([isAllValid(tavern), firstOf(tavern, 'section').recap.text]).toEqual([true, expect.stringContaining(WORDS)]);
   });
 
   test('finds a home when its chapter was cut anew while the editor was open', async () => {
     const tavern = await compacted(73);
     const opened = recapsOf(tavern)[1];
-    await deleteRecap(tavern.app, opened.recap.id);
-    await compactNow(tavern.app);
-    await editRecap(tavern.app, opened.recap.id, `${opened.recap.text} ${WORDS}`, opened);
+    await deleteRecap(tavern.app.requireSession(), opened.recap.id);
+    await compactNow(tavern.app.recapper);
+    await editRecap(tavern.app.requireSession(), opened.recap.id, `${opened.recap.text} ${WORDS}`, opened);
     expect((await tavern.send()).memoryText).toContain(WORDS);
   });
 });
@@ -240,7 +245,7 @@ describe('a chapter', () => {
   test('ends where the place changes, is headed by its time, and is shown to the writer of the next', async () => {
     const patterns = { global_patterns: [{ ...PATTERN, pattern: '\\[Date: .*\\]' }] };
     const tavern = new FakeTavern(dated(73), {}, patterns);
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     const { chapters } = statusOf(tavern);
     expect(chapters).toMatchObject([
       { to: 24, when: 'Day 1', place: 'Mill' },
@@ -253,16 +258,16 @@ describe('a chapter', () => {
   test('never parts a user’s message from its answer', async () => {
     const long = chatOf(60).map((message, i) => ({ ...message, mes: message.mes.repeat(i % 7 === 0 ? 150 : 1) }));
     const tavern = new FakeTavern(long, { keep_recent_messages: 0 });
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(rangesOf(tavern).filter(([, to]) => tavern.messages[to].is_user)).toEqual([]);
     expect(statusOf(tavern).cutoff).toBe(59);
   });
 
   test('says before it is written, and in its label, that it leaves hidden messages unread', async () => {
     const tavern = new FakeTavern(chatOf(420).map((message, i) => ({ ...message, is_system: i < 380 })));
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(tavern.questions).toEqual([expect.stringContaining('380 of the 407 messages are hidden')]);
-    expect(exportMemory(tavern.app.memory(tavern.chat), 'markdown')).toContain(
+    expect(exportMemory(tavern.app.requireSession().memory(), 'markdown')).toContain(
       'Messages 0-406 (27 read, 380 left out)',
     );
   });
@@ -277,8 +282,8 @@ describe('a chapter', () => {
     );
     const injected = async () => (await tavern.send()).injections.map(({ text }) => text).join();
     expect(await injected()).not.toContain('Odo lied.');
-    await answerSuggestion(tavern.app, id, 'Odo lied.', true);
-    await answerSuggestion(tavern.app, id, 'It rained.', false);
+    await answerSuggestion(tavern.app.requireSession(), id, 'Odo lied.', true);
+    await answerSuggestion(tavern.app.requireSession(), id, 'It rained.', false);
     expect([/Odo lied/.test(await injected()), /rained/.test(await injected())]).toEqual([true, false]);
     expect(store.state(tavern.chat).chapters[0].suggestions).toEqual([]);
   });
@@ -286,8 +291,8 @@ describe('a chapter', () => {
   test('stays text in the Markdown export', async () => {
     const tavern = await compacted(30);
     const hostile = '# Big\n<img src=x onerror=a>\nTitle\n===\n---\n```\n![x](http://a) &lt;';
-    await editRecap(tavern.app, firstOf(tavern, 'chapter').recap.id, hostile);
-    expect(exportMemory(tavern.app.memory(tavern.chat), 'markdown')).toContain(
+    await editRecap(tavern.app.requireSession(), firstOf(tavern, 'chapter').recap.id, hostile);
+    expect(exportMemory(tavern.app.requireSession().memory(), 'markdown')).toContain(
       '\\# Big\n&lt;img src=x onerror=a>\nTitle\n\\===\n\\---\n\\`\\`\\`\n!\\[x\\](http://a) &amp;lt;',
     );
   });

@@ -3,14 +3,13 @@ import { afterReply } from '../../src/app/lifecycle';
 import { compactNow, leaveOut, redoRecap, resumeRecaps, retryFailure } from '../../src/app/memory/compact';
 import { writeRecap } from '../../src/app/memory/edit';
 import { failuresOf } from '../../src/app/memory/records';
-import { schedulerOf } from '../../src/app/memory/scheduler';
 import { asOperations, mattersOf } from '../../src/app/memory/standing';
-import { Cancelled } from '../../src/app/ports';
+import { Cancelled } from '../../src/app/kernel/ports';
 import { chatOf, FakeTavern, line, range, reply, sentIndexes, user } from './support/fakeHost';
 import { compacted, firstOf, holdNextCall, statusOf } from './support/memory';
 
 const REFUSAL = "I'm sorry, but I can't help with that.";
-const phaseOf = (tavern: FakeTavern) => schedulerOf(tavern.app).phase;
+const phaseOf = (tavern: FakeTavern) => tavern.app.recapper.scheduler.phase;
 
 /** Plays one exchange, and returns how many calls it set off. */
 async function play(tavern: FakeTavern): Promise<number> {
@@ -34,14 +33,14 @@ describe('a scene that is always refused', () => {
     const tavern = new FakeTavern(chatOf(131), options);
     const { model } = tavern;
     tavern.model = (request) => (request.prompt.includes(line(50)) ? REFUSAL : model(request));
-    await expect(compactNow(tavern.app)).rejects.toThrow(/^Messages 39-78 could not be recapped: .*refused/);
-    return { tavern, model, failure: failuresOf(tavern.app, tavern.chat)[0] };
+    await expect(compactNow(tavern.app.recapper)).rejects.toThrow(/^Messages 39-78 could not be recapped: .*refused/);
+    return { tavern, model, failure: failuresOf(tavern.app.requireSession())[0] };
   }
 
   test('is named and passed over, also after a reload, and its messages stay', async () => {
     const { tavern } = await refused({ auto_compact: true });
     await reload(tavern);
-    expect(asOperations(mattersOf(tavern.app))).toMatchObject([{ status: 'failed', from: 39, to: 78 }]);
+    expect(asOperations(mattersOf(tavern.app.recapper))).toMatchObject([{ status: 'failed', from: 39, to: 78 }]);
     expect(sentIndexes(await tavern.send())).toEqual([...range(39, 78), ...range(119, 130)]);
     expect([await play(tavern), phaseOf(tavern)]).toEqual([0, 'idle']);
   });
@@ -49,24 +48,24 @@ describe('a scene that is always refused', () => {
   test('can be tried again', async () => {
     const { tavern, model, failure } = await refused();
     tavern.model = model;
-    await retryFailure(tavern.app, failure);
-    expect([statusOf(tavern).cutoff, mattersOf(tavern.app)]).toEqual([119, []]);
+    await retryFailure(tavern.app.recapper, failure);
+    expect([statusOf(tavern).cutoff, mattersOf(tavern.app.recapper)]).toEqual([119, []]);
   });
 
   test('can be written by hand, and Retry does not replace that', async () => {
     const { tavern, model, failure } = await refused();
     tavern.model = model;
-    await writeRecap(tavern.app, failure, 'Mine.');
-    await retryFailure(tavern.app, failure);
+    await writeRecap(tavern.app.requireSession(), failure, 'Mine.');
+    await retryFailure(tavern.app.recapper, failure);
     expect((await tavern.send()).memoryText).toContain('[Chapter 2] Mine.');
-    expect([statusOf(tavern).cutoff, mattersOf(tavern.app)]).toEqual([119, []]);
+    expect([statusOf(tavern).cutoff, mattersOf(tavern.app.recapper)]).toEqual([119, []]);
   });
 
   test('can be left out with no call', async () => {
     const { tavern, failure } = await refused();
     const calls = tavern.requests.length;
-    await leaveOut(tavern.app, failure);
-    expect([tavern.requests.length, statusOf(tavern).cutoff, mattersOf(tavern.app)]).toEqual([calls, 119, []]);
+    await leaveOut(tavern.app.recapper, failure);
+    expect([tavern.requests.length, statusOf(tavern).cutoff, mattersOf(tavern.app.recapper)]).toEqual([calls, 119, []]);
     expect((await tavern.send()).entries[50].reason).toBe('unread:excluded');
   });
 
@@ -74,10 +73,10 @@ describe('a scene that is always refused', () => {
     const tavern = new FakeTavern(chatOf(411));
     const { model } = tavern;
     tavern.model = (request) => (Number(/<(\d+)>/.exec(request.prompt)?.[1]) < 230 ? REFUSAL : model(request));
-    await expect(compactNow(tavern.app)).rejects.toThrow('6 recaps in a row failed');
+    await expect(compactNow(tavern.app.recapper)).rejects.toThrow('6 recaps in a row failed');
     expect(statusOf(tavern).chapters).toEqual([]);
-    await resumeRecaps(tavern.app);
-    expect([statusOf(tavern).chapters.length, failuresOf(tavern.app, tavern.chat).length]).toEqual([4, 6]);
+    await resumeRecaps(tavern.app.recapper);
+    expect([statusOf(tavern).chapters.length, failuresOf(tavern.app.requireSession()).length]).toEqual([4, 6]);
   });
 });
 
@@ -96,9 +95,9 @@ describe('automatic work', () => {
     await reload(tavern);
     await play(tavern);
     expect([tavern.questions.length, phaseOf(tavern)]).toEqual([1, 'declined']);
-    expect(mattersOf(tavern.app)).toEqual([{ kind: 'paused', text: expect.stringContaining('declined') }]);
+    expect(mattersOf(tavern.app.recapper)).toEqual([{ kind: 'paused', text: expect.stringContaining('declined') }]);
     tavern.agrees = true;
-    await resumeRecaps(tavern.app);
+    await resumeRecaps(tavern.app.recapper);
     expect([phaseOf(tavern), statusOf(tavern).cutoff]).toEqual(['idle', 593]);
   });
 
@@ -108,13 +107,13 @@ describe('automatic work', () => {
     const tried: boolean[] = [];
     for (let i = 0; i < 8; i++) tried.push((await play(tavern)) > 0);
     expect(tried).toEqual([true, true, false, true, false, false, false, true]);
-    expect([phaseOf(tavern), mattersOf(tavern.app)]).toMatchObject([
+    expect([phaseOf(tavern), mattersOf(tavern.app.recapper)]).toMatchObject([
       'resting',
       [{ advice: expect.stringContaining('16') }],
     ]);
     mend();
-    await resumeRecaps(tavern.app);
-    expect([phaseOf(tavern), mattersOf(tavern.app)]).toEqual(['idle', []]);
+    await resumeRecaps(tavern.app.recapper);
+    expect([phaseOf(tavern), mattersOf(tavern.app.recapper)]).toEqual(['idle', []]);
   });
 
   test('stops after a failure that cannot pass, and still says why after a reload', async () => {
@@ -123,7 +122,7 @@ describe('automatic work', () => {
     expect(await play(tavern)).toBe(1);
     await reload(tavern);
     for (let i = 0; i < 12; i++) expect(await play(tavern)).toBe(0);
-    expect([phaseOf(tavern), mattersOf(tavern.app)]).toMatchObject([
+    expect([phaseOf(tavern), mattersOf(tavern.app.recapper)]).toMatchObject([
       'stopped',
       [{ text: expect.stringMatching(/credit/) }],
     ]);
@@ -134,7 +133,7 @@ describe('automatic work', () => {
     const call = holdNextCall(tavern);
     await afterReply(tavern.app);
     await call.called;
-    const pressed = compactNow(tavern.app);
+    const pressed = compactNow(tavern.app.recapper);
     tavern.app.queue.cancelAll();
     call.release();
     await expect(pressed).rejects.toThrow(Cancelled);
@@ -144,9 +143,9 @@ describe('automatic work', () => {
 
 test('a double click pays once', async () => {
   const tavern = new FakeTavern(chatOf(30));
-  await Promise.all([compactNow(tavern.app), compactNow(tavern.app)]);
+  await Promise.all([compactNow(tavern.app.recapper), compactNow(tavern.app.recapper)]);
   const { id } = firstOf(tavern, 'chapter').recap;
-  await Promise.all([redoRecap(tavern.app, id), redoRecap(tavern.app, id)]);
+  await Promise.all([redoRecap(tavern.app.recapper, id), redoRecap(tavern.app.recapper, id)]);
   expect(tavern.requests).toHaveLength(2);
 });
 

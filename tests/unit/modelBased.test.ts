@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { afterReply } from '../../src/app/lifecycle';
-import { replyReceived } from '../../src/app/stripping/rewrites';
+import { replyReceived, messageSwiped } from '../../src/app/stripping/rewrites';
 import { setMark } from '../../src/app/chat/marks';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { undoStrips } from '../../src/app/stripping/undo';
@@ -9,7 +9,6 @@ import { compactNow, redoRecap, repairMemory, resumeRecaps } from '../../src/app
 import { acceptMemory, deleteRecap, editRecap, releaseRecap, writeRecap } from '../../src/app/memory/edit';
 import { pastChanged } from '../../src/app/memory/events';
 import { failuresOf } from '../../src/app/memory/records';
-import { messageSwiped } from '../../src/app/stripping/rewrites';
 import { previewPlan } from '../../src/app/request/planner';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { hasMark } from '../../src/core/chat/notes';
@@ -251,9 +250,11 @@ const STEPS: Record<string, Step> = {
       list.splice(index, 0, ...list.splice(index + 1, 1));
   }),
   hide: onMessage(({ tavern }, index) => (tavern.messages[index].is_system = !tavern.messages[index].is_system)),
-  pin: onMessage(({ tavern }, index) => setMark(tavern.app, 'pin', { from: index, to: index }, index % 2 === 0)),
+  pin: onMessage(({ tavern }, index) =>
+    setMark(tavern.app.requireSession(), 'pin', { from: index, to: index }, index % 2 === 0),
+  ),
   exclude: onMessage(({ tavern }, index) =>
-    setMark(tavern.app, 'exclude', { from: index, to: index }, index % 3 !== 0),
+    setMark(tavern.app.requireSession(), 'exclude', { from: index, to: index }, index % 3 !== 0),
   ),
   branch: onMessage(({ tavern, truth, texts, words, myWords, covered }, index) => {
     const id = `branch ${truth.size}`;
@@ -270,7 +271,7 @@ const STEPS: Record<string, Step> = {
     await undoStrips(tavern.app);
     expect(tavern.read().messages.map(({ mes }) => mes)).toEqual(texts);
   },
-  compact: ({ tavern }) => tavern.app.attempt(() => compactNow(tavern.app)),
+  compact: ({ tavern }) => tavern.app.attempt(() => compactNow(tavern.app.recapper)),
   reload({ tavern }) {
     // A page takes its requests with it.
     tavern.server.slowSaves = [];
@@ -283,38 +284,38 @@ const STEPS: Record<string, Step> = {
   editRecap: onRecap(async (world, placed) => {
     const sentence = `Mine ${++world.serial}.`;
     world.pardon(placed);
-    await editRecap(world.tavern.app, placed.recap.id, `${placed.recap.text}\n${sentence}`);
+    await editRecap(world.tavern.app.requireSession(), placed.recap.id, `${placed.recap.text}\n${sentence}`);
     world.myWords.set(sentence, placed.recap.id);
   }),
   release: onRecap((world, placed) => {
     world.giveUp(placed);
-    return releaseRecap(world.tavern.app, placed.recap.id);
+    return releaseRecap(world.tavern.app.requireSession(), placed.recap.id);
   }),
   deleteRecap: onRecap((world, placed) => {
     world.giveUp(placed);
     world.covered.clear();
-    return deleteRecap(world.tavern.app, placed.recap.id);
+    return deleteRecap(world.tavern.app.requireSession(), placed.recap.id);
   }),
   redo: onRecap((world, placed) => {
     world.giveUp(placed);
-    return world.tavern.app.attempt(() => redoRecap(world.tavern.app, placed.recap.id));
+    return world.tavern.app.attempt(() => redoRecap(world.tavern.app.recapper, placed.recap.id));
   }),
   async writeFailed(world) {
-    const { app, chat } = world.tavern;
-    const failure = failuresOf(app, chat).find(({ level }) => level === 'chapter');
+    const { app } = world.tavern;
+    const failure = failuresOf(app.requireSession()).find(({ level }) => level === 'chapter');
     if (!failure) return;
     const sentence = `Mine ${++world.serial}.`;
     for (const text of world.texts.slice(failure.from, failure.to + 1)) world.pardoned.add(numberOf(text));
-    await writeRecap(app, failure, sentence);
+    await writeRecap(app.requireSession(), failure, sentence);
     world.myWords.set(sentence, recapsOf(world.tavern).find(({ recap }) => recap.text === sentence)!.recap.id);
   },
   stillRight(world) {
     for (const placed of recapsOf(world.tavern)) world.pardon(placed);
-    return acceptMemory(world.tavern.app);
+    return acceptMemory(world.tavern.app.requireSession());
   },
-  review: ({ tavern }) => pastChanged(tavern.app),
-  repair: ({ tavern }) => tavern.app.attempt(() => repairMemory(tavern.app)),
-  resume: ({ tavern }) => tavern.app.attempt(() => resumeRecaps(tavern.app)),
+  review: ({ tavern }) => pastChanged(tavern.app.recapper),
+  repair: ({ tavern }) => tavern.app.attempt(() => repairMemory(tavern.app.recapper)),
+  resume: ({ tavern }) => tavern.app.attempt(() => resumeRecaps(tavern.app.recapper)),
   cancel: ({ tavern }) => tavern.app.queue.cancelAll(),
   fault: (world, pick) => (world.fault = pick % 2 === 0 ? FAULTS[(pick / 2) % FAULTS.length] : undefined),
   /** A save of Winnow's stays on its way while the user goes on, until `landSave` picks it. */
@@ -387,7 +388,7 @@ test('through thousands of random steps there is no gap, no false recap, no stor
         await world.tavern.app.store.restored(world.tavern.chat);
         await world.tavern.settled();
         await world.tavern.hostSave();
-        world.check(await previewPlan(world.tavern.app, world.tavern.chat), false);
+        world.check(await previewPlan(world.tavern.app.planner), false);
       }
       while (world.tavern.server.slowSaves.length > 0) await STEPS.landSave(world, 1);
       world.checkFiles();

@@ -4,7 +4,7 @@ import { setMark } from '../../src/app/chat/marks';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { previewPlan } from '../../src/app/request/planner';
 import { staleSpans } from '../../src/app/request/folds';
-import { reportNextRequest } from '../../src/app/request/report';
+import { reportNextRequest } from '../../src/app/send/report';
 import { isSent } from '../../src/core/context/entry';
 import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply, sentIndexes, user } from './support/fakeHost';
 
@@ -56,7 +56,7 @@ describe('the current block', () => {
 
   test('is sent alone when the message that holds it is summarised', async () => {
     const tavern = new FakeTavern([...chatOf(5), ...range(5, 29).map((i) => (i % 2 ? user : reply)(line(i)))]);
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect((await tavern.send()).entries[4]).toMatchObject({
       state: 'stripped',
       reason: 'block_only',
@@ -73,7 +73,7 @@ describe('the current block', () => {
 
   test('is the one that stays unfolded on screen', async () => {
     const tavern = new FakeTavern(chatOf(6));
-    const spans = await staleSpans(tavern.app, await previewPlan(tavern.app, tavern.chat), 0);
+    const spans = await staleSpans(tavern.app, await previewPlan(tavern.app.planner), 0);
     expect(tavern.messages.map((_, index) => spans.get(index)?.length)).toEqual([1, 0, 1, 0, 0, 0]);
   });
 });
@@ -88,7 +88,7 @@ test('the message being answered is never left out', async () => {
     {},
     { global_patterns: patterns },
   );
-  await setMark(tavern.app, 'skip', { from: 3, to: 4 }, true);
+  await setMark(tavern.app.requireSession(), 'skip', { from: 3, to: 4 }, true);
   const { entries } = await tavern.send();
   expect(entries.map(({ reason }) => reason)).toEqual([
     'message_pattern',
@@ -106,7 +106,7 @@ describe('the budget', () => {
     const firsts: number[] = [];
     for (let turn = 0; turn < 40; turn++) {
       firsts.push(sentIndexes(await tavern.send())[0]);
-      expect((await reportNextRequest(tavern.app)).tokens.chat).toBeLessThanOrEqual(1000);
+      expect((await reportNextRequest(tavern.app.sender)).tokens.chat).toBeLessThanOrEqual(1000);
       tavern.messages.push(reply(`${line(1000 + turn)} [HP: 1]`), user(line(2000 + turn)));
     }
     expect(new Set(firsts).size).toBeLessThanOrEqual(4);
@@ -115,7 +115,7 @@ describe('the budget', () => {
 
   test('max_chat_tokens spares pins and recent messages, and warns once', async () => {
     const tavern = budgeted(chatOf(30), { max_chat_tokens: 5 });
-    await setMark(tavern.app, 'pin', { from: 2, to: 2 }, true);
+    await setMark(tavern.app.requireSession(), 'pin', { from: 2, to: 2 }, true);
     await tavern.send();
     expect(sentIndexes(await tavern.send())).toEqual([2, ...range(17, 29)]);
     expect(tavern.notices).toEqual([expect.stringContaining('too small')]);
@@ -129,9 +129,9 @@ describe('the budget', () => {
 
   test('a new only-range replaces the last, and a pin outranks it', async () => {
     const tavern = new FakeTavern(chatOf(20));
-    await setMark(tavern.app, 'only', { from: 1, to: 2 }, true);
-    await setMark(tavern.app, 'only', { from: 5, to: 6 }, true);
-    await setMark(tavern.app, 'pin', { from: 9, to: 9 }, true);
+    await setMark(tavern.app.requireSession(), 'only', { from: 1, to: 2 }, true);
+    await setMark(tavern.app.requireSession(), 'only', { from: 5, to: 6 }, true);
+    await setMark(tavern.app.requireSession(), 'pin', { from: 9, to: 9 }, true);
     const plan = await tavern.send();
     expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[5, 6, 9, 19], ['[HP: 6]']]);
   });

@@ -6,7 +6,7 @@ import { addFact } from '../../src/app/facts';
 import { canRemake, compactNow, repairMemory } from '../../src/app/memory/compact';
 import { deleteRecap, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
-import { recall } from '../../src/app/recall';
+import { findPassages } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
 import { verdictOn } from '../../src/app/window/verdict';
 import { memoryOnce } from '../../src/core/arrival/macro';
@@ -22,7 +22,7 @@ import { build } from './support/requests';
 import { read } from './support/sources';
 
 const V1 = read('tests/fixtures/formats/v1/memory.json');
-const exported = (tavern: FakeTavern) => exportMemory(tavern.app.memory(tavern.chat), 'json');
+const exported = (tavern: FakeTavern) => exportMemory(tavern.app.requireSession().memory(), 'json');
 const fileOf = (fields: object) => JSON.stringify({ format: 'winnow-memory', version: 2, chapters: [], ...fields });
 const chapterTexts = (tavern: FakeTavern) => statusOf(tavern).chapters.map(({ text }) => text);
 const told = (plan: Plan) => plan.recaps.flatMap((placed) => chaptersUnder(placed)).map(({ recap }) => recap.text);
@@ -92,9 +92,9 @@ describe('importing', () => {
   test("a chat's own export is not taken for the story before it", async () => {
     const tavern = await compacted(201);
     const [file, before] = [exported(tavern), chapterTexts(tavern)];
-    await editRecap(tavern.app, recapsOf(tavern)[0].recap.id, 'Odo owes a goose.');
+    await editRecap(tavern.app.requireSession(), recapsOf(tavern)[0].recap.id, 'Odo owes a goose.');
     expect(await importMemory(tavern.app, file)).toBe(0);
-    await deleteRecap(tavern.app, recapsOf(tavern)[1].recap.id);
+    await deleteRecap(tavern.app.requireSession(), recapsOf(tavern)[1].recap.id);
     await expect(importMemory(tavern.app, file)).rejects.toThrow('of this chat');
     const chapters = ['A.', before[2], 'B.'].map((text, i) => ({ from: i, to: i, text }));
     expect(await importMemory(tavern.app, fileOf({ chapters }))).toBe(3);
@@ -124,7 +124,7 @@ describe('a prologue', () => {
   async function withPrologue(): Promise<FakeTavern> {
     const tavern = writeInFull(new FakeTavern(chatOf(401)));
     await importMemory(tavern.app, exported(await compacted(201)));
-    await compactNow(tavern.app, { unasked: true });
+    await compactNow(tavern.app.recapper, { unasked: true });
     return tavern;
   }
 
@@ -132,18 +132,16 @@ describe('a prologue', () => {
     const tavern = await withPrologue();
     const prologue = statusOf(tavern).chapters.filter((chapter) => chapter.prologue);
     expect(recapsOf(tavern).some(({ from, to, valid }) => from < 0 && to > 0 && valid)).toBe(true);
-    expect([statusOf(tavern).cutoff, forgotten(await tavern.send()), await refreshMemory(tavern.app)]).toEqual([
-      389,
-      [],
-      0,
-    ]);
+    expect([statusOf(tavern).cutoff, forgotten(await tavern.send()), await refreshMemory(tavern.app.recapper)]).toEqual(
+      [389, [], 0],
+    );
 
     tavern.write('branch', {
       messages: tavern.messages.slice(0, 1),
       metadata: { ...tavern.read().metadata, main_chat: 'main' },
     });
     tavern.messages.splice(0, 60);
-    await repairMemory(tavern.app);
+    await repairMemory(tavern.app.recapper);
     expect(told(await tavern.send()).slice(0, 5)).toEqual(prologue.map(({ text }) => text));
     expect(recapsOf(tavern).filter(({ valid }) => !valid)).toEqual([]);
     tavern.open('branch');
@@ -154,9 +152,9 @@ describe('a prologue', () => {
     const tavern = await withPrologue();
     const [first, second] = recapsOf(tavern);
     expect(canRemake(first)).toBe(false);
-    await editRecap(tavern.app, first.recap.id, 'Odo owes a goose.');
-    await deleteRecap(tavern.app, second.recap.id);
-    await repairMemory(tavern.app);
+    await editRecap(tavern.app.requireSession(), first.recap.id, 'Odo owes a goose.');
+    await deleteRecap(tavern.app.requireSession(), second.recap.id);
+    await repairMemory(tavern.app.recapper);
     expect((await tavern.send()).memoryText).toContain('Odo owes a goose.');
     expect([
       recapsOf(tavern).some(({ recap }) => recap.id === second.recap.id),
@@ -170,8 +168,8 @@ describe('a prologue', () => {
       (text, i) => ({ from: i, to: i, text }),
     );
     await importMemory(tavern.app, fileOf({ chapters, sections: [{ from: 0, to: 1, text: 'Time passed.' }] }));
-    const plan = await previewPlan(tavern.app, tavern.chat, 'Where is the astrolabe buried?');
-    expect((await recall(tavern.app, tavern.chat, plan)).passages).toContainEqual({
+    const plan = await previewPlan(tavern.app.planner, 'Where is the astrolabe buried?');
+    expect((await findPassages(tavern.app.recall, plan)).passages).toContainEqual({
       index: -2,
       text: chapters[0].text,
     });
@@ -182,7 +180,7 @@ describe('continuing', () => {
   test('twice, the story is told once from its first message, with its facts, pins and current block', async () => {
     const tavern = await compacted(201);
     const [first] = chapterTexts(tavern);
-    await addFact(tavern.app, 'Odo owes a goose.', 150);
+    await addFact(tavern.app.requireSession(), 'Odo owes a goose.', 150);
     pin(tavern, 4);
     play(tavern, 201, 231);
     tavern.messages.push(user('And then?'), reply('A reply that forgot its block.'));
@@ -236,13 +234,13 @@ describe('continuing', () => {
     await continueStory(tavern.app);
     expect(told(await tavern.send())).toEqual(chapterTexts(tavern));
     switchOff();
-    expect(verdictOn(tavern.app, tavern.chat, await tavern.send())).toMatchObject({ remedy: 'memory_on' });
+    expect(verdictOn(tavern.app.arrival, await tavern.send())).toMatchObject({ remedy: 'memory_on' });
   });
 
   test("an out-of-date chapter is written again, and the user's words go along", async () => {
     const tavern = await compacted(601);
     const [first, second] = recapsOf(tavern);
-    await editRecap(tavern.app, second.recap.id, 'Odo owes a goose.');
+    await editRecap(tavern.app.requireSession(), second.recap.id, 'Odo owes a goose.');
     tavern.messages[3].mes = 'The key is a ring now, at the mill.';
     await continueStory(tavern.app, 'next', true);
     expect(chapterTexts(tavern)).not.toContain(first.recap.text);

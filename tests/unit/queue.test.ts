@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { OperationQueue, Reported, type Job, type OperationType } from '../../src/app/operationQueue';
-import { Cancelled } from '../../src/app/ports';
+import { OperationQueue, Reported, type Job, type OperationType } from '../../src/app/kernel/queue';
+import { Cancelled } from '../../src/app/kernel/ports';
 import { deferred } from './support/fakeHost';
 
 function setUp() {

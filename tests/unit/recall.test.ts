@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { setMark } from '../../src/app/chat/marks';
 import { compactNow } from '../../src/app/memory/compact';
 import { previewPlan } from '../../src/app/request/planner';
-import { Cancelled, SlowRule } from '../../src/app/ports';
-import { anticipateRecall, prepareRecall, recall } from '../../src/app/recall';
+import { Cancelled, SlowRule } from '../../src/app/kernel/ports';
+import { anticipateRecall, prepareRecall, findPassages } from '../../src/app/recall';
 import type { ChatMessage } from '../../src/core/chat/message';
 import type { Plan } from '../../src/core/context/plan';
 import type { Source } from '../../src/core/recall/corpus';
@@ -52,7 +52,7 @@ class Tavern extends FakeTavern {
   }
 
   async ask(text = QUESTION) {
-    return recall(this.app, this.chat, await previewPlan(this.app, this.chat, text));
+    return findPassages(this.app.recall, await previewPlan(this.app.planner, text));
   }
 
   async say(text = QUESTION): Promise<string> {
@@ -63,7 +63,7 @@ class Tavern extends FakeTavern {
 
 const recalledIn = (plan: Plan): string => plan.injections.find(({ key }) => key === 'recall')?.text ?? '';
 const mark = (tavern: Tavern, name: 'skip' | 'exclude' | 'only', from: number, to = from) =>
-  setMark(tavern.app, name, { from, to }, true);
+  setMark(tavern.app.requireSession(), name, { from, to }, true);
 
 describe('what is quoted', () => {
   test('a question gets the passage word for word, labelled and framed, and a send gets what the preview did', async () => {
@@ -143,12 +143,13 @@ describe('what is quoted', () => {
   test('a chapter under a merged recap is found, unless it tells of a message that is now barred', async () => {
     const options = { context_budget: { max_prompt_tokens: 150 }, keep_recent_messages: 4 };
     const tavern = new Tavern(chatWith({}, 120), options);
-    for (let i = 9; i < 110; i += 10) await setMark(tavern.app, 'scene_break', { from: i, to: i }, true);
+    for (let i = 9; i < 110; i += 10)
+      await setMark(tavern.app.requireSession(), 'scene_break', { from: i, to: i }, true);
     tavern.model = ({ prompt }) =>
       recapOf(prompt, prompt.includes('spot15x') && !prompt.includes('Borin') ? SECRET : 'So.');
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     await tavern.settled();
-    expect((await previewPlan(tavern.app, tavern.chat)).memoryText).not.toContain('Borin');
+    expect((await previewPlan(tavern.app.planner)).memoryText).not.toContain('Borin');
     const { passages, text } = await tavern.ask();
     expect(passages.find((passage) => passage.text.includes(SECRET))?.index).toBe(10);
     expect(text).toContain(`Summary: ${SECRET}`);
@@ -212,8 +213,8 @@ describe('what is never quoted', () => {
   for (const recapped of [false, true]) {
     test.each(Object.keys(bars))(`${recapped ? 'summarised' : 'trimmed'} text that is %s`, async (bar) => {
       const tavern = new Tavern(chatWith({ 11: `Well. <secret>${SECRET}</secret>` }));
-      if (recapped) await compactNow(tavern.app);
-      expect(tavern.app.memory(tavern.chat).chapters.length > 0).toBe(recapped);
+      if (recapped) await compactNow(tavern.app.recapper);
+      expect(tavern.app.requireSession().memory().chapters.length > 0).toBe(recapped);
       expect((await tavern.ask()).text).toContain(SECRET);
       await bars[bar](tavern);
       expect((await tavern.ask()).text).not.toContain('third stair');
@@ -256,7 +257,7 @@ describe('the index', () => {
   test('a chat with nothing left out, or with recall off, starts none', async () => {
     for (const options of [{ context_budget: {} }, { recall: { enabled: false } }]) {
       const tavern = new Tavern(chatWith({ 11: SECRET }), options);
-      await prepareRecall(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat));
+      await prepareRecall(tavern.app.recall, await previewPlan(tavern.app.planner));
       expect(await tavern.say()).toBe('');
       expect(tavern.engines.started).toBe(0);
     }
@@ -264,7 +265,7 @@ describe('the index', () => {
 
   test('a new or edited message indexes only itself, and a moved one nothing', async () => {
     const tavern = new Tavern(chatWith({ 11: SECRET }));
-    await prepareRecall(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat));
+    await prepareRecall(tavern.app.recall, await previewPlan(tavern.app.planner));
     expect(tavern.indexed.splice(0)).toHaveLength(60);
     tavern.messages.push(user('Hello.'), reply('Hello again.'));
     tavern.messages[11].mes = 'Borin hid the amber locket in the well.';
@@ -290,8 +291,8 @@ describe('the index', () => {
   test('a send uses the search that began as it was typed, unless the chat has changed since', async () => {
     for (const isHidden of [false, true]) {
       const tavern = new Tavern(chatWith({ 11: SECRET }));
-      await prepareRecall(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat));
-      await anticipateRecall(tavern.app, tavern.chat, QUESTION);
+      await prepareRecall(tavern.app.recall, await previewPlan(tavern.app.planner));
+      await anticipateRecall(tavern.app.recall, QUESTION);
       tavern.messages[11].is_system = isHidden;
       expect((await tavern.say()).includes(SECRET)).toBe(!isHidden);
       expect(tavern.searches).toBe(isHidden ? 2 : 1);
@@ -302,7 +303,7 @@ describe('the index', () => {
     const tavern = new Tavern(chatWith({ 11: SECRET, 21: 'The locket was cold.' }));
     const first = await tavern.say();
     tavern.messages.push(reply('I know where Borin hid the amber locket.'));
-    await prepareRecall(tavern.app, tavern.chat, await previewPlan(tavern.app, tavern.chat));
+    await prepareRecall(tavern.app.recall, await previewPlan(tavern.app.planner));
     expect(first).toContain(RECALL_FRAME.end);
     expect(recalledIn(await tavern.send('swipe'))).toBe(first);
   });

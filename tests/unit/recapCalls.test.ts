@@ -15,7 +15,7 @@ const whole = (tavern: FakeTavern) => sceneOf(tavern.app, { from: 0, to: tavern.
 
 async function write(tavern: FakeTavern, context: RecapContext = {}) {
   const { objects } = await whole(tavern);
-  return new RecapWriter(tavern.app, tavern.chat, 1000).write('chapter', objects, signal, context);
+  return new RecapWriter(tavern.app.recapper, 1000).write('chapter', objects, signal, context);
 }
 
 describe('what a recap reads', () => {
@@ -181,9 +181,10 @@ describe('prompts', () => {
   test('a trial sends what its preview shows, and stores nothing', async () => {
     const tavern = new FakeTavern(chatOf(100));
     const { app, chat } = tavern;
-    const trialOf = (name: PromptName) => promptTrial(app, app.store.options(chat), name, sampleRange(app, chat, name));
+    const trialOf = (name: PromptName) =>
+      promptTrial(app.recapper, app.store.options(chat), name, sampleRange(app.requireSession(), name));
     await expect(trialOf('section')).rejects.toThrow('none yet');
-    await compactNow(app);
+    await compactNow(app.recapper);
     const stored = JSON.stringify(app.store.state(chat));
     tavern.model = ({ prompt }) => (prompt.includes('sceneBreakAt') ? '{"sceneBreakAt": 90}' : 'So.');
     for (const name of Object.keys(DEFAULT_PROMPTS) as PromptName[]) {

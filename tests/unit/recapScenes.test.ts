@@ -23,7 +23,7 @@ describe('attachments', () => {
     expect(statusOf(tavern).chapters[0].valid).toBe(true);
     Object.assign(tavern.messages[5].extra!, attached);
     expect([statusOf(tavern).chapters[0].valid, forgotten(await tavern.send())]).toEqual([false, []]);
-    await repairMemory(tavern.app);
+    await repairMemory(tavern.app.recapper);
     expect(tavern.requests.at(-1)?.prompt).toContain('All goes to Odo.');
   });
 
@@ -61,7 +61,7 @@ describe('what a compaction will not read is said before it', () => {
     const tavern = new FakeTavern(chatOf(61));
     tavern.scripts = [{ ...EVERYWHERE, find: /[^]+/ }];
     tavern.agrees = false;
-    await expect(compactNow(tavern.app)).rejects.toThrow('Cancelled');
+    await expect(compactNow(tavern.app.recapper)).rejects.toThrow('Cancelled');
     expect(tavern.questions).toEqual([expect.stringContaining('Regex scripts empty 49 of the 49 messages')]);
     expect(statusOf(tavern).cutoff).toBe(0);
   });
@@ -72,20 +72,20 @@ test('failed scenes move with their messages when earlier ones are deleted', asy
   const { model } = tavern;
   tavern.model = (request) =>
     [50, 90].some((i) => request.prompt.includes(line(i))) ? 'I cannot help.' : model(request);
-  await expect(compactNow(tavern.app)).rejects.toThrow('refused');
-  const failures = () => failuresOf(tavern.app, tavern.chat);
+  await expect(compactNow(tavern.app.recapper)).rejects.toThrow('refused');
+  const failures = () => failuresOf(tavern.app.requireSession());
   const moved = failures().map(({ from, to }) => ({ from: from - 2, to: to - 2 }));
   tavern.messages.splice(3, 2);
   expect([moved.length, failures()]).toMatchObject([2, moved]);
   tavern.model = model;
-  await retryFailure(tavern.app, failures()[0]);
+  await retryFailure(tavern.app.recapper, failures()[0]);
   expect(failures()).toMatchObject([moved[1]]);
 });
 
 test('a model that echoes the prompt, form and all, has written no recap', async () => {
   const tavern = new FakeTavern(chatOf(41));
   tavern.model = ({ prompt }) => prompt;
-  await expect(compactNow(tavern.app)).rejects.toThrow('no shorter');
+  await expect(compactNow(tavern.app.recapper)).rejects.toThrow('no shorter');
 });
 
 describe('further tries', () => {
@@ -95,13 +95,13 @@ describe('further tries', () => {
     const limited = () => Promise.reject(new Error('Too Many Requests'));
     const answers = [limited, () => '', limited];
     tavern.model = (request) => (answers.shift() ?? model)(request);
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect([statusOf(tavern).cutoff, tavern.requests.length]).toEqual([29, 4]);
   });
 
   test('a reply that runs out under the user’s own limit names that limit', async () => {
     const tavern = new FakeTavern(chatOf(41), { context_budget: { max_output_tokens: 200 } });
     tavern.model = () => ({ text: '<think>Hm', finish: 'length' });
-    await expect(compactNow(tavern.app)).rejects.toThrow('to 200 tokens. Raise that');
+    await expect(compactNow(tavern.app.recapper)).rejects.toThrow('to 200 tokens. Raise that');
   });
 });

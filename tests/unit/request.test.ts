@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { addFact } from '../../src/app/facts';
 import { setMark } from '../../src/app/chat/marks';
 import { compactNow } from '../../src/app/memory/compact';
-import { reportNextRequest } from '../../src/app/request/report';
+import { reportNextRequest } from '../../src/app/send/report';
 import { previewDraft } from '../../src/app/request/planner';
-import { loreChosen, prepareSend } from '../../src/app/request/send';
+import { loreChosen, prepareSend } from '../../src/app/send/send';
 import { asJoinedIn, countDropped } from '../../src/core/context/arrival';
 import { isSent, type Entry } from '../../src/core/context/entry';
 import { isNoteDue } from '../../src/core/context/note';
@@ -14,7 +14,8 @@ import { estimateTokens, sum } from '../../src/core/tokens';
 import { blocksSent, chatOf, FakeTavern, line, range, reply, sentIndexes, user } from './support/fakeHost';
 import { build, playTurn, tokens } from './support/requests';
 
-const pin = (tavern: FakeTavern, from: number, to = from) => setMark(tavern.app, 'pin', { from, to }, true);
+const pin = (tavern: FakeTavern, from: number, to = from) =>
+  setMark(tavern.app.requireSession(), 'pin', { from, to }, true);
 const unrecalled = { recall: { enabled: false } };
 
 const firstSent = (plan: Plan): number => sentIndexes(plan)[0];
@@ -66,7 +67,7 @@ describe('a full context', () => {
 
   test('the reply to a long pasted message stays when that message no longer fits, as the report said', async () => {
     const tavern = new FakeTavern([...chatOf(21), user(tokens(3900)), reply(line(22))], unrecalled);
-    expect((await reportNextRequest(tavern.app)).messages[22].state).toBe('full');
+    expect((await reportNextRequest(tavern.app.sender)).messages[22].state).toBe('full');
     tavern.messages.push(user(line(23)));
     expect(sentIndexes((await playTurn(tavern)).plan).slice(-2)).toEqual([22, 23]);
     expect(sentIndexes(await tavern.send())).toEqual(range(22, 25));
@@ -84,8 +85,8 @@ describe('a full context', () => {
     const tavern = new FakeTavern(chatOf(400), unrecalled);
     await pin(tavern, 3);
     const usual = sentIndexes((await build(tavern)).plan);
-    const draft = { ...(await previewDraft(tavern.app, tavern.chat)), instruction: tokens(2000) };
-    const plan = await prepareSend(tavern.app, tavern.app.requireSession(), () => draft, true);
+    const draft = { ...(await previewDraft(tavern.app.requireSession())), instruction: tokens(2000) };
+    const plan = await prepareSend(tavern.app.sender, () => draft, true);
     expect(firstSent(plan)).toBe(3);
     expect(sum(plan.entries.filter(isSent).map(({ text }) => estimateTokens(text)))).toBeLessThan(2000);
     expect(sentIndexes((await build(tavern)).plan)).toEqual(usual);
@@ -94,16 +95,16 @@ describe('a full context', () => {
   test('a chat that just fits is not trimmed to make room for recall', async () => {
     const tavern = new FakeTavern(chatOf(216));
     expect(await tavern.send()).toMatchObject({ recallBudget: 0, stored: { cut: { index: 0 } } });
-    expect((await reportNextRequest(tavern.app)).tokens.total).toBeGreaterThan(tavern.context * 0.9);
+    expect((await reportNextRequest(tavern.app.sender)).tokens.total).toBeGreaterThan(tavern.context * 0.9);
   });
 
   test('things give way in order: older messages, recall, the memory, recent messages; never pins or facts', async () => {
     const tavern = new FakeTavern(chatOf(200));
     tavern.model = () => `They worked at the mill${', and on'.repeat(30)}.`;
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     tavern.messages.push(...range(200, 259).map((n) => (n % 2 ? user : reply)(line(n))));
     await pin(tavern, 3);
-    await addFact(tavern.app, 'The mill is mortgaged.');
+    await addFact(tavern.app.requireSession(), 'The mill is mortgaged.');
     const whole = await tavern.send();
     const lost: string[] = [];
     for (let card = 0; card <= 3720; card += 20) {
@@ -134,8 +135,8 @@ describe('a full context', () => {
   test('lore that does not fit brings a new plan, and room is kept for it afterwards', async () => {
     const tavern = new FakeTavern(chatOf(400), unrecalled);
     const first = firstSent(await tavern.send());
-    expect(await loreChosen(tavern.app, [tokens(300)])).toBeUndefined();
-    const replanned = await loreChosen(tavern.app, [tokens(1500)]);
+    expect(await loreChosen(tavern.app.sender, [tokens(300)])).toBeUndefined();
+    const replanned = await loreChosen(tavern.app.sender, [tokens(1500)]);
     expect(firstSent(replanned!)).toBeGreaterThan(first + 60);
   });
 
@@ -163,9 +164,9 @@ describe('a full context', () => {
         }));
         const tavern = new FakeTavern(messages, { ...settings, ...unrecalled });
         tavern.card = tokens(card);
-        if (compacted) await tavern.app.attempt(() => compactNow(tavern.app));
+        if (compacted) await tavern.app.attempt(() => compactNow(tavern.app.recapper));
         for (let turn = 0; turn < 12; turn++) {
-          const told = await reportNextRequest(tavern.app);
+          const told = await reportNextRequest(tavern.app.sender);
           const { length } = tavern.messages;
           tavern.messages.push(user(`Turn ${turn}. ${tokens(turn)}`));
           const { plan, dropped, size } = await build(tavern);
@@ -189,9 +190,9 @@ describe('explicit orders', () => {
 
   test('an only-range outranks its recap and is warned of once; a skip keeps its reason', async () => {
     const tavern = new FakeTavern(chatOf(60));
-    await setMark(tavern.app, 'skip', { from: 3, to: 3 }, true);
-    await compactNow(tavern.app);
-    await setMark(tavern.app, 'only', { from: 5, to: 8 }, true);
+    await setMark(tavern.app.requireSession(), 'skip', { from: 3, to: 3 }, true);
+    await compactNow(tavern.app.recapper);
+    await setMark(tavern.app.requireSession(), 'only', { from: 5, to: 8 }, true);
     await tavern.send();
     const plan = await tavern.send();
     expect([sentIndexes(plan), plan.entries[3].reason]).toEqual([[5, 6, 7, 8, 59], 'skipped']);
@@ -202,7 +203,7 @@ describe('explicit orders', () => {
 describe('the built request', () => {
   test('a text that did not arrive is put in, and the user is told once', async () => {
     const tavern = new FakeTavern(chatOf(40));
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect((await playTurn(tavern)).added).toEqual([]);
     for (const turn of range(1, 2)) {
       expect((await playTurn(tavern, { losesInjections: true })).added, `turn ${turn}`).toMatchObject([
@@ -226,10 +227,13 @@ describe('the built request', () => {
 
   test('a trim is an estimate only until the first request is measured, and a new note counts at once', async () => {
     const tavern = new FakeTavern(chatOf(400));
-    expect((await reportNextRequest(tavern.app)).messages[0]).toMatchObject({ state: 'omitted', estimate: true });
+    expect((await reportNextRequest(tavern.app.sender)).messages[0]).toMatchObject({
+      state: 'omitted',
+      estimate: true,
+    });
     await playTurn(tavern, { unseen: tokens(100) });
     tavern.card = tokens(400);
-    const { messages, tokens: counted } = await reportNextRequest(tavern.app);
+    const { messages, tokens: counted } = await reportNextRequest(tavern.app.sender);
     expect([messages[0].estimate, counted.other]).toEqual([undefined, 500]);
   });
 

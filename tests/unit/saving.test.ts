@@ -5,7 +5,7 @@ import { keepMark, setMark } from '../../src/app/chat/marks';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { holdSend } from '../../src/app/request/hold';
 import { compactNow } from '../../src/app/memory/compact';
-import { Cancelled } from '../../src/app/ports';
+import { Cancelled } from '../../src/app/kernel/ports';
 import { GuardedFile } from '../../src/app/saving/guardedFile';
 import { claimCompaction, isCompactionUnfinished } from '../../src/app/saving/compactionClaim';
 import { hasMark } from '../../src/core/chat/notes';
@@ -43,7 +43,8 @@ async function sendFrom(tavern: FakeTavern, text = 'Newer.'): Promise<void> {
 }
 
 const stateOf = ({ app, chat }: FakeTavern) => app.store.state(chat);
-const pin = (tavern: FakeTavern, index = 0) => setMark(tavern.app, 'pin', { from: index, to: index }, true);
+const pin = (tavern: FakeTavern, index = 0) =>
+  setMark(tavern.app.requireSession(), 'pin', { from: index, to: index }, true);
 const textsOf = ({ messages }: { messages: { mes: string }[] }) => messages.map(({ mes }) => mes);
 const chapter = (id: string, text = id): Chapter =>
   ({ id, text, level: 'chapter', tokens: 1, hash: '', from: 0, to: 1, first: '', unread: {}, live: false }) as Chapter;
@@ -206,7 +207,7 @@ describe('the journal', () => {
     const tavern = await opened();
     await keepChapters(tavern, chapter('a'));
     await keepChapters(tavern, chapter('a', 'again'), chapter('b'));
-    await keepMark(tavern.app, tavern.chat, tavern.messages[4], 'scene_break');
+    await keepMark(tavern.app.requireSession(), tavern.messages[4], 'scene_break');
     for (let reload = 0; reload < 2; reload++) {
       expect(recapTexts(await reloaded(tavern))).toEqual(['again', 'b']);
       expect(hasMark(tavern.messages[4], 'scene_break')).toBe(true);
@@ -248,7 +249,7 @@ describe('the journal', () => {
   test('marks no message but the one that it was written for, and stays out of a branch', async () => {
     const tavern = await opened();
     await keepChapters(tavern, chapter('a'));
-    await keepMark(tavern.app, tavern.chat, tavern.messages[4], 'scene_break');
+    await keepMark(tavern.app.requireSession(), tavern.messages[4], 'scene_break');
     tavern.write('branch', { messages: chatOf(20), metadata: { main_chat: 'main' } });
     expect(recapTexts(await reloaded(tavern, 'branch'))).toEqual([]);
     tavern.write('main', { messages: chatOf(20).slice(1), metadata: {} });
@@ -282,16 +283,16 @@ test('a compaction belongs to one tab of the browser that began it', async () =>
   const tavern = await opened();
   const second = tavern.secondTab(tavern.browser);
   const phone = await otherDevice(tavern);
-  const isUnfinished = ({ app, chat }: FakeTavern) => isCompactionUnfinished(app, chat);
-  const claim = await claimCompaction(tavern.app, tavern.chat);
+  const isUnfinished = ({ app }: FakeTavern) => isCompactionUnfinished(app.requireSession());
+  const claim = await claimCompaction(tavern.app.requireSession());
   await keepChapters(tavern, chapter('a'));
-  expect([await isUnfinished(second), await claimCompaction(second.app, second.chat)]).toEqual([false, undefined]);
+  expect([await isUnfinished(second), await claimCompaction(second.app.requireSession())]).toEqual([false, undefined]);
 
   tavern.write('other', { messages: chatOf(3), metadata: {} });
   tavern.open('other');
   claim!.release();
   expect([await isUnfinished(second), await isUnfinished(phone)]).toEqual([true, false]);
-  const resumed = await claimCompaction(second.app, second.chat);
+  const resumed = await claimCompaction(second.app.requireSession());
   expect(recapTexts(stateOf(second))).toEqual(['a']);
   resumed!.release();
   expect(await isUnfinished(second)).toBe(false);
@@ -300,7 +301,7 @@ test('a compaction belongs to one tab of the browser that began it', async () =>
 test.each([200, 1000])('a catch-up of %i messages uploads and journals a few times the file', async (length) => {
   const tavern = await opened(length);
   const size = tavern.server.copies.get('main')!.length;
-  await compactNow(tavern.app);
+  await compactNow(tavern.app.recapper);
   expect(tavern.requests.length).toBeGreaterThan(length / 100);
   expect(tavern.read().metadata.auto_recap).toEqual(stateOf(tavern));
   expect(tavern.server.uploads).toHaveLength(2);

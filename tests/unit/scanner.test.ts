@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Cancelled, SlowRule, WorkerUnavailable } from '../../src/app/ports';
-import { PatternsSuspended, sourceOf } from '../../src/app/matching/scanner';
+import { Cancelled, SlowRule, WorkerUnavailable } from '../../src/app/kernel/ports';
+import { PatternsSuspended, sourceOf } from '../../src/app/kernel/matching/scanner';
 import { createPattern, editPattern, getPatternHash, type Pattern } from '../../src/core/contentStripping/pattern';
 import { PRESETS } from '../../src/core/contentStripping/presets';
 import { exportPatterns, importEntries, readEntries } from '../../src/core/contentStripping/transfer';

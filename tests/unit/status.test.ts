@@ -16,7 +16,7 @@ const open = (messages: ChatMessage[], pattern: object = {}) =>
     {},
     { global_patterns: [{ ...TAG, ...pattern }], apply_to_messages: true, messages_depth: 0 },
   );
-const historyOf = (tavern: FakeTavern) => statusHistory(tavern.app, tavern.chat);
+const historyOf = (tavern: FakeTavern) => statusHistory(tavern.app.requireSession());
 const changes = async (tavern: FakeTavern) =>
   Object.fromEntries(
     (await historyOf(tavern)).map(({ name, values }) => [name, values.map(({ index, value }) => `${index}:${value}`)]),
@@ -59,7 +59,7 @@ describe('status history', () => {
 
   test('ends with the block that the model gets, when newer ones are hidden or skipped', async () => {
     const tavern = open([says('HP: 9'), says('HP: 8'), says('HP: 7', { is_system: true }), reply('No block.')]);
-    await setMark(tavern.app, 'skip', { from: 1, to: 1 }, true);
+    await setMark(tavern.app.requireSession(), 'skip', { from: 1, to: 1 }, true);
     expect(await changes(tavern)).toEqual({ HP: ['0:9'] });
   });
 
@@ -121,7 +121,8 @@ describe('status history', () => {
 });
 
 describe('story time', () => {
-  const moments = (tavern: FakeTavern, from: number, to: number) => momentsOf(tavern.app, tavern.chat, { from, to });
+  const moments = (tavern: FakeTavern, from: number, to: number) =>
+    momentsOf(tavern.app.requireSession(), { from, to });
 
   test('each part stays in force until the next is given, and not for ever', async () => {
     const talk = range(1, 62).map(() => user('On.'));
@@ -147,37 +148,37 @@ describe('story time', () => {
 });
 
 describe('facts', () => {
-  const texts = (tavern: FakeTavern) => listFacts(tavern.app).map(({ text }) => text);
+  const texts = (tavern: FakeTavern) => listFacts(tavern.app.requireSession()).map(({ text }) => text);
 
   test('are saved as one line, once, and sent until they are removed', async () => {
     const tavern = new FakeTavern(chatOf(4));
-    const [{ id }] = await addFact(tavern.app, ' Mira owes\nsix coins. ');
-    await addFact(tavern.app, 'Mira owes six coins.');
-    await addFact(tavern.app, 'Odo limps.');
-    await editFact(tavern.app, id, 'Mira owes seven coins.');
+    const [{ id }] = await addFact(tavern.app.requireSession(), ' Mira owes\nsix coins. ');
+    await addFact(tavern.app.requireSession(), 'Mira owes six coins.');
+    await addFact(tavern.app.requireSession(), 'Odo limps.');
+    await editFact(tavern.app.requireSession(), id, 'Mira owes seven coins.');
     tavern.reload();
     const sent = async () => (await tavern.send()).injections.map(({ text }) => text).join();
     expect(await sent()).toContain('- Mira owes seven coins.\n- Odo limps.\n');
-    await removeFact(tavern.app, id);
+    await removeFact(tavern.app.requireSession(), id);
     expect(await sent()).not.toContain('coins');
   });
 
   test('bad input says why and changes nothing', async () => {
     const tavern = new FakeTavern(chatOf(4));
-    await expect(addFact(tavern.app, ' \n\u200b')).rejects.toThrow('cannot be empty');
-    await expect(addFact(tavern.app, 'x'.repeat(LONGEST_FACT + 1))).rejects.toThrow(
+    await expect(addFact(tavern.app.requireSession(), ' \n\u200b')).rejects.toThrow('cannot be empty');
+    await expect(addFact(tavern.app.requireSession(), 'x'.repeat(LONGEST_FACT + 1))).rejects.toThrow(
       '501 characters, and the limit is 500',
     );
-    await expect(removeFact(tavern.app, 'none')).rejects.toThrow('no fact with the id "none"');
+    await expect(removeFact(tavern.app.requireSession(), 'none')).rejects.toThrow('no fact with the id "none"');
     expect(tavern.read().metadata).toEqual({});
-    for (const n of range(1, MOST_FACTS)) await addFact(tavern.app, `Fact ${n}.`);
-    await expect(addFact(tavern.app, 'One more.')).rejects.toThrow('Remove one first');
+    for (const n of range(1, MOST_FACTS)) await addFact(tavern.app.requireSession(), `Fact ${n}.`);
+    await expect(addFact(tavern.app.requireSession(), 'One more.')).rejects.toThrow('Remove one first');
   });
 
   test('a branch drops those from its future, and a deletion or a rename drops none', async () => {
     const tavern = new FakeTavern(chatOf(20));
-    await addFact(tavern.app, 'By hand.');
-    for (const index of [2, 12, 18]) await addFact(tavern.app, `From ${index}.`, index);
+    await addFact(tavern.app.requireSession(), 'By hand.');
+    for (const index of [2, 12, 18]) await addFact(tavern.app.requireSession(), `From ${index}.`, index);
     const { messages, metadata } = tavern.read();
     tavern.write('branch', { messages: messages.slice(5, 14), metadata: { ...metadata, main_chat: 'main' } });
     tavern.write('renamed', { messages: messages.slice(0, 3), metadata });

@@ -5,9 +5,9 @@ import { shouldOfferBlocks } from '../../src/app/blocks/offer';
 import { addPatterns, changePatterns, importPatterns, presetDraft, removePattern } from '../../src/app/patterns/lists';
 import { previewStrip, stripContentFromMessages } from '../../src/app/stripping/strip';
 import { clearStripFlags, undoStrips } from '../../src/app/stripping/undo';
-import { tryRule } from '../../src/app/matching/tryRule';
+import { tryRule } from '../../src/app/kernel/matching/tryRule';
 import { characterRenamed, chatRenamed } from '../../src/app/patterns/follow';
-import { Cancelled, SlowRule, WorkerUnavailable } from '../../src/app/ports';
+import { Cancelled, SlowRule, WorkerUnavailable } from '../../src/app/kernel/ports';
 import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply } from './support/fakeHost';
 
 const saving = (messages = chatOf(9)) => new FakeTavern(messages, {}, { apply_to_messages: true });

@@ -15,8 +15,8 @@ import { chatOf, FakeTavern, PATTERN } from './support/fakeHost';
 import { forgotten } from './support/memory';
 import { read } from './support/sources';
 
-const planOf = (tavern: FakeTavern) => previewPlan(tavern.app, tavern.chat);
-const verdictOf = async (tavern: FakeTavern) => verdictOn(tavern.app, tavern.chat, await planOf(tavern));
+const planOf = (tavern: FakeTavern) => previewPlan(tavern.app.planner);
+const verdictOf = async (tavern: FakeTavern) => verdictOn(tavern.app.arrival, await planOf(tavern));
 
 describe('the verdict', () => {
   test('counts what is forgotten, and its remedy ends that', async () => {
@@ -27,7 +27,7 @@ describe('the verdict', () => {
       text: expect.stringContaining(`${lost} old messages are being forgotten`),
       remedy: 'compact',
     });
-    await compactNow(tavern.app);
+    await compactNow(tavern.app.recapper);
     expect(await verdictOf(tavern)).toMatchObject({ tone: 'good', text: expect.stringMatching(/^Nothing is forg/) });
     const { store } = tavern.app;
     await store.saveState(tavern.chat, { injection: { ...store.state(tavern.chat).injection, enabled: false } });
@@ -40,14 +40,14 @@ describe('the verdict', () => {
     const verdict = await verdictOf(tavern);
     expect(verdict.text).toContain('forgotten');
     expect(verdict.remedy).toBeUndefined();
-    expect(await compactNow(tavern.app)).toBe(false);
+    expect(await compactNow(tavern.app.recapper)).toBe(false);
   });
 
   test('does not call what the user left out forgotten, nor pass it over', async () => {
     const tavern = new FakeTavern(chatOf(20));
-    await setMark(tavern.app, 'skip', { from: 2, to: 5 }, true);
+    await setMark(tavern.app.requireSession(), 'skip', { from: 2, to: 5 }, true);
     expect(await verdictOf(tavern)).toMatchObject({ tone: 'good', text: expect.stringContaining('setting: 4.') });
-    await setMark(tavern.app, 'only', { from: 8, to: 9 }, true);
+    await setMark(tavern.app.requireSession(), 'only', { from: 8, to: 9 }, true);
     expect(await verdictOf(tavern)).toMatchObject({ tone: 'warning', remedy: 'send_all' });
   });
 
@@ -63,8 +63,8 @@ describe('the verdict', () => {
 
 test('runs hold every message once, and an old block starts none', async () => {
   const tavern = new FakeTavern(chatOf(60));
-  await compactNow(tavern.app);
-  await setMark(tavern.app, 'pin', { from: 9, to: 9 }, true);
+  await compactNow(tavern.app.recapper);
+  await setMark(tavern.app.requireSession(), 'pin', { from: 9, to: 9 }, true);
   const runs = runsOf((await planOf(tavern)).entries);
   expect(runs.map(({ fate }) => fate)).toEqual(['recapped', 'sent', 'recapped', 'sent']);
   expect(runs.map(({ from }) => from)).toEqual([0, ...runs.slice(0, -1).map(({ to }) => to + 1)]);

@@ -7,13 +7,12 @@ import { t } from '../../core/i18n';
 import { withChapters } from '../../core/memory/recapEdits';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
 import { sum } from '../../core/tokens';
+import type { Session } from '../kernel/session';
 import { dateChapters } from '../memory/dates';
 import { checkedMemory } from '../memory/records';
-import type { Running } from '../operationQueue';
-import type { OpenChat } from '../ports';
-import { assertOpen } from '../store';
-import type { Winnow } from '../winnow';
-import { chaptersOf, tellBundles } from './chapters';
+import type { Running } from '../kernel/queue';
+import { assertOpen } from '../kernel/store';
+import { chaptersOf, tellBundles } from '../memory/freeChapters';
 
 /** What one tool has stored for a chat, and that chat as it was read. */
 interface Found {
@@ -31,14 +30,15 @@ export interface Adoption {
   remembered: number;
 }
 
-export const lorebooksOf = ({ host }: Pick<Winnow, 'host'>, chat: OpenChat): string[] =>
-  lorebookNames(chat.metadata(), host.settingsOf('STMemoryBooks'), chat.owner);
+export const lorebooksOf = (session: Session): string[] =>
+  lorebookNames(session.chat.metadata(), session.host.settingsOf('STMemoryBooks'), session.chat.owner);
 
 /** The tools that have summaries of this chat, the one with the most to tell first. */
-async function findSummaries(app: Pick<Winnow, 'host'>, chat: OpenChat, tools: readonly Tool[]): Promise<Found[]> {
-  const { host } = app;
+async function findSummaries(session: Session, tools: readonly Tool[]): Promise<Found[]> {
+  const { chat } = session;
+  const { host } = session;
   assertOpen(chat);
-  const books = lorebooksOf(app, chat);
+  const books = lorebooksOf(session);
   const foreign: ForeignChat = {
     name: chat.id,
     isBranch: chat.parent !== undefined,
@@ -62,10 +62,10 @@ export interface Adoptable {
   fits: boolean;
 }
 
-export async function adoptable(app: Winnow, chat: OpenChat): Promise<Adoptable[]> {
-  const found = await findSummaries(app, chat, TOOLS);
+export async function adoptable(session: Session): Promise<Adoptable[]> {
+  const found = await findSummaries(session, TOOLS);
   if (found.length === 0) return [];
-  const memory = await checkedMemory(app, chat);
+  const memory = await checkedMemory(session);
   return found
     .map(({ tool, summaries, foreign: { isBranch, messages } }) => {
       const within = summaries.filter(({ to }) => to < messages.length);
@@ -79,15 +79,11 @@ export async function adoptable(app: Winnow, chat: OpenChat): Promise<Adoptable[
     .filter(({ count }) => count > 0);
 }
 
-async function store(
-  app: Winnow,
-  chat: OpenChat,
-  { tool, summaries, foreign }: Found,
-  { signal }: Running,
-): Promise<Adoption> {
+async function store(session: Session, { tool, summaries, foreign }: Found, { signal }: Running): Promise<Adoption> {
+  const { chat } = session;
   const { messages, pace } = foreign;
-  await prepareCheck(app.store.state(chat), messages, pace);
-  const memory = checkMemory(app.store.state(chat), messages);
+  await prepareCheck(session.state(), messages, pace);
+  const memory = checkMemory(session.state(), messages);
   const apart = withoutOverlaps(summaries);
   await pace();
   const { fresh, replaced } = notYetTold(apart, memory);
@@ -95,36 +91,36 @@ async function store(
   let tellings = fresh.map(tellingOf);
   await pace();
   if (tool === 'qvink' && fresh.length > MOST_SINGLE_LINES)
-    tellings = await tellBundles(app, bundlesOf(tellings, memory, messages), messages, signal);
-  const chapters = await chaptersOf(app, tool, tellings, messages);
+    tellings = await tellBundles(session, bundlesOf(tellings, memory, messages), messages, signal);
+  const chapters = await chaptersOf(session, tool, tellings, messages);
   await prepareCheck({ chapters, merged: [] }, messages, pace);
   signal.throwIfAborted();
   if (chapters.length > 0) {
-    await app.store.keepState(
+    await session.store.keepState(
       chat,
-      withChapters(checkMemory(app.store.state(chat), messages), messages, chapters, replaced),
+      withChapters(checkMemory(session.state(), messages), messages, chapters, replaced),
     );
     await pace();
-    await app.attempt(() => dateChapters(app, chat));
+    await session.attempt(() => dateChapters(session));
     await pace();
-    await app.store.saveState(chat, {}, signal);
+    await session.store.saveState(chat, {}, signal);
   }
   const remembered = fresh.filter((summary) => summary.remembered).length;
   return { source: tool, adopted: sum(fresh.map(({ count }) => count)), remembered };
 }
 
 /** Turns another tool's summaries into chapters, with no model call. Without `tool`, of the one that has the most. */
-export async function adopt(app: Winnow, tool?: Tool): Promise<Adoption> {
-  const chat = app.requireChat();
-  await app.store.restored(chat);
-  const [found] = await findSummaries(app, chat, tool ? [tool] : TOOLS);
+export async function adopt(session: Session, tool?: Tool): Promise<Adoption> {
+  const { chat } = session;
+  await session.store.restored(chat);
+  const [found] = await findSummaries(session, tool ? [tool] : TOOLS);
   assertOpen(chat);
   if (!found) return { source: tool ?? null, adopted: 0, remembered: 0 };
   const checked = { ...found, summaries: withinChat(found.tool, found.summaries, found.foreign) };
   // In the queue, so that no compaction is writing chapters for the same messages.
-  return app.queue.add({
+  return session.queue.add({
     type: 'generate_scene_recap',
     title: t`Adopting summaries`,
-    run: (running) => store(app, chat, checked, running),
+    run: (running) => store(session, checked, running),
   });
 }

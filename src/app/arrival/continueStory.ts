@@ -15,19 +15,19 @@ import { formatRange, type Range } from '../../core/chat/range';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { hashRange } from '../../core/memory/placement';
+import type { Session } from '../kernel/session';
 import { compactNow } from '../memory/compact';
 import { announce } from '../memory/estimate';
+import type { Recapper } from '../memory/recapper';
 import { checkedMemory } from '../memory/records';
-import { schedulerOf } from '../memory/scheduler';
 import { Work } from '../memory/work';
-import { Cancelled, type OpenChat } from '../ports';
+import { Cancelled, type OpenChat } from '../kernel/ports';
 import { matchOutgoing } from '../request/outgoing';
-import { previewPlan } from '../request/planner';
-import { assertOpen } from '../store';
-import type { Winnow } from '../winnow';
+import { assertOpen } from '../kernel/store';
+import type { Arrival } from './arrival';
 import { tellWholeStory, untoldBefore } from './wholeStory';
 
-async function freeName({ host }: Pick<Winnow, 'host'>, chat: OpenChat, wanted: string): Promise<string> {
+async function freeName({ host, chat }: Session, wanted: string): Promise<string> {
   // On Windows and macOS, two names that differ in case are one file.
   const taken = new Set([chat.id, ...(await host.chatNames())].map((name) => name.toLowerCase()));
   const isTaken = (name: string): boolean => taken.has(name.toLowerCase());
@@ -39,10 +39,10 @@ async function freeName({ host }: Pick<Winnow, 'host'>, chat: OpenChat, wanted: 
 }
 
 /** The pins, the messages that hold a current block, and those of `untold`, which the prologue does not tell of. */
-async function carriedMessages(app: Winnow, chat: OpenChat, untold: readonly Range[]): Promise<ChatMessage[]> {
-  const messages = [...chat.messages];
+async function carriedMessages(session: Session, untold: readonly Range[]): Promise<ChatMessage[]> {
+  const messages = [...session.chat.messages];
   const texts = messages.map((message) => (message.is_system ? undefined : textOf(message)));
-  const { outgoing, patterns } = await matchOutgoing(app, app.store.patterns(chat), messages, texts);
+  const { outgoing, patterns } = await matchOutgoing(session, session.patterns(), messages, texts);
   const holders = new Set(currentBlockHolders(messages, outgoing, patterns));
   const asTheyAre = new Set(untold.flatMap(indexesIn));
   return messages.flatMap((message, index) =>
@@ -53,13 +53,13 @@ async function carriedMessages(app: Winnow, chat: OpenChat, untold: readonly Ran
 }
 
 /** The chapters that were written for the new chat may have put its memory over the budget. */
-async function mergeToBudget(app: Winnow): Promise<void> {
-  const chat = app.requireChat();
-  const budget = (await previewPlan(app, chat)).memoryBudget;
-  if (new Work(app, chat).merge({ budget, room: Infinity }, false)) await compactNow(app, { unasked: true });
+async function mergeToBudget(recapper: Recapper): Promise<void> {
+  const { session } = recapper;
+  const budget = await recapper.memoryBudget();
+  if (new Work(session).merge({ budget, room: Infinity }, false)) await compactNow(recapper, { unasked: true });
 }
 
-function refuseWhileGenerating({ host }: Pick<Winnow, 'host'>): void {
+function refuseWhileGenerating({ host }: Session): void {
   if (host.isGenerating())
     throw new Error(t`Wait for the reply to end, or stop it, before you continue in a new chat.`);
 }
@@ -76,52 +76,55 @@ async function refuseStaleCopy(chat: OpenChat): Promise<void> {
 /**
  * Opens a new chat that goes on where the open one ends, and resolves to its name. Nothing is written until all of it is
  * ready, and nothing at all to the old chat.
+ * @param open Read anew once the new chat is open, for the features of that one.
  */
-export async function continueStory(app: Winnow, wanted = '', quiet = false): Promise<string> {
-  const chat = app.requireChat();
+export async function continueStory(open: { readonly arrival: Arrival }, wanted = '', quiet = false): Promise<string> {
+  const { arrival } = open;
+  const { session } = arrival;
+  const { chat } = session;
   if (chat.messages.length === 0) throw new Error(t`This chat has no messages.`);
-  if (!app.store.isWritable(chat))
+  if (!session.store.isWritable(chat))
     throw new Error(
       t`This chat's memory comes from a newer Winnow, so this one will not use or change it. Update Winnow.`,
     );
-  refuseWhileGenerating(app);
-  await freeName(app, chat, wanted);
+  refuseWhileGenerating(session);
+  await freeName(session, wanted);
   await refuseStaleCopy(chat);
-  await app.store.restored(chat);
+  await session.store.restored(chat);
   assertOpen(chat);
-  await schedulerOf(app).underWay?.catch(() => undefined);
+  await arrival.recapper.scheduler.underWay?.catch(() => undefined);
 
-  const memory = await checkedMemory(app, chat);
+  const memory = await checkedMemory(session);
   const all = (): Range => ({ from: 0, to: chat.messages.length - 1 });
-  const before = await readAll(app, chat);
+  const before = await readAll(session);
   const exchange = { ...all(), from: lastExchange(chat.messages) };
   const untold = untoldBefore(memory, chat, exchange.from);
-  if (!quiet && !(await announce(app, chat, untold.scenes, true))) throw new Cancelled(t`Cancelled.`);
-  const { recaps, failed } = await app.queue.add({
+  if (!quiet && !(await announce(arrival.recapper, untold.scenes, true))) throw new Cancelled(t`Cancelled.`);
+  const { recaps, failed } = await session.queue.add({
     type: 'generate_scene_recap',
     title: t`Recapping for the new chat`,
-    run: (running) => tellWholeStory(app, chat, untold, running),
+    run: (running) => tellWholeStory(arrival, untold, running),
   });
-  const messages = await carriedMessages(app, chat, [...failed, exchange]);
-  const name = await freeName(app, chat, wanted);
+  const messages = await carriedMessages(session, [...failed, exchange]);
+  const name = await freeName(session, wanted);
 
   assertOpen(chat);
-  refuseWhileGenerating(app);
+  refuseWhileGenerating(session);
   if (hashRange(chat.messages, all()) !== before)
     throw new Error(t`The chat changed meanwhile, so no new one was made. Try again: the finished recaps are kept.`);
-  const metadata = carriedMetadata(chat.metadata(), app.store.state(chat), name, asPrologue(recaps, uuid));
-  await app.host.startChat({ name, metadata, messages });
+  const metadata = carriedMetadata(chat.metadata(), session.state(), name, asPrologue(recaps, uuid));
+  await session.host.startChat({ name, metadata, messages });
   if (failed.length > 0)
-    app.host.notify(
+    session.host.notify(
       'warning',
       t`Messages ${failed.map(formatRange).join(', ')} could not be recapped, so the new chat has them as they are.`,
     );
-  await app.attempt(() => mergeToBudget(app));
+  await session.attempt(() => mergeToBudget(open.arrival.recapper));
   return name;
 }
 
 /** A hash of the whole chat. The messages are read in slices first, so that it does not hold the page. */
-async function readAll({ host }: Pick<Winnow, 'host'>, { messages }: OpenChat): Promise<string> {
+async function readAll({ host, chat: { messages } }: Session): Promise<string> {
   const pace = host.pacer();
   for (const message of [...messages]) {
     printOf(message);

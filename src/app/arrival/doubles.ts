@@ -2,10 +2,8 @@
 import { switchedOn } from '../../core/arrival/readers/memoryBooks';
 import { TOOL_NAMES, TOOLS, type Tool } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
-import type { Session, Winnow } from '../winnow';
+import type { Session } from '../kernel/session';
 import { lorebooksOf } from './adopt';
-
-type App = Pick<Winnow, 'host' | 'store'>;
 
 /** The keys under which each tool injects. Memory Books leaves that to World Info. */
 const INJECTION_KEYS: Record<Tool, string[]> = {
@@ -15,9 +13,9 @@ const INJECTION_KEYS: Record<Tool, string[]> = {
   memorybooks: [],
 };
 
-async function doublesIn(app: App, { chat }: Session): Promise<string[]> {
-  const { host } = app;
-  const { chapters, injection } = app.store.state(chat);
+async function doublesIn(session: Session): Promise<string[]> {
+  const { host } = session;
+  const { chapters, injection } = session.state();
   const textsOf = (tool: Tool): string[] =>
     chapters.flatMap(({ adopted, original, text }) => (adopted === tool ? (original ?? text) : []));
   if (!injection.enabled) return [];
@@ -28,7 +26,7 @@ async function doublesIn(app: App, { chat }: Session): Promise<string[]> {
       t`${TOOL_NAMES[tool]} still sends its summaries, so the model gets them twice. Switch it off under Extensions.`,
   );
   const fromBooks = textsOf('memorybooks').join('\n');
-  for (const name of fromBooks === '' ? [] : lorebooksOf(app, chat).filter((book) => host.usesLorebook(book))) {
+  for (const name of fromBooks === '' ? [] : lorebooksOf(session).filter((book) => host.usesLorebook(book))) {
     if (switchedOn(await host.lorebook(name)).some((text) => text !== '' && fromBooks.includes(text)))
       notices.push(
         t`The lorebook "${name}" still sends the adopted summaries, even without Memory Books, so the model may get them twice. Switch those entries off in World Info.`,
@@ -37,14 +35,7 @@ async function doublesIn(app: App, { chat }: Session): Promise<string[]> {
   return notices;
 }
 
-const told = new WeakMap<Session, Set<string>>();
-
 /** Says, once for each opening of the chat, who else sends what Winnow has adopted. */
-export async function tellOfDoubles(app: App, session: Session): Promise<void> {
-  const known = told.get(session) ?? new Set();
-  told.set(session, known);
-  for (const text of await doublesIn(app, session)) {
-    if (!known.has(text)) app.host.notify('warning', text);
-    known.add(text);
-  }
+export async function tellOfDoubles(session: Session): Promise<void> {
+  for (const text of await doublesIn(session)) if (session.isFirstTime(text)) session.host.notify('warning', text);
 }

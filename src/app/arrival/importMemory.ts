@@ -1,10 +1,10 @@
 import { v4 as uuid } from 'uuid';
 import { readMemoryFile } from '../../core/arrival/memoryFile';
 import { asPrologue, withPrologue } from '../../core/arrival/prologue';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
 
 /** Takes a memory export as the story before the open chat. Resolves to the number of recaps that it added. */
-export async function importMemory(app: Pick<Winnow, 'store' | 'requireChat'>, text: string): Promise<number> {
+export async function importMemory(app: Pick<Kernel, 'store' | 'requireChat'>, text: string): Promise<number> {
   const chat = app.requireChat();
   const prologue = asPrologue(readMemoryFile(text), uuid);
   await app.store.restored(chat);

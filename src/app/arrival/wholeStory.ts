@@ -10,12 +10,11 @@ import { allRecaps, byStoryOrder, hasMessages, type Memory, type Placed } from '
 import type { Chapter } from '../../core/stored/recaps';
 import { draftChapter } from '../memory/write';
 import { planChapters } from '../memory/work';
-import type { Running } from '../operationQueue';
-import type { OpenChat } from '../ports';
+import type { Running } from '../kernel/queue';
+import type { OpenChat } from '../kernel/ports';
 import { RecapWriter } from '../recapCalls/recapWriter';
-import { previewPlan } from '../request/planner';
-import type { Winnow } from '../winnow';
-import { quoteGaps } from './chapters';
+import { quoteGaps } from '../memory/freeChapters';
+import type { Arrival } from './arrival';
 
 /** When this many scenes fail, the trouble is the model, and the new chat would be mostly a copy of the old. */
 const MOST_FAILURES = 3;
@@ -45,9 +44,6 @@ export function untoldBefore(memory: Memory, { messages }: OpenChat, end: number
   };
 }
 
-/** By the hash of their messages, so that a second try does not pay for them again. The old chat stores none of them. */
-const written = new WeakMap<OpenChat, Map<string, Chapter>>();
-
 export interface WholeStory {
   recaps: Carried[];
   /** The scenes that the model would not recap. */
@@ -55,28 +51,26 @@ export interface WholeStory {
 }
 
 export async function tellWholeStory(
-  app: Winnow,
-  chat: OpenChat,
+  { recapper: caller, written: known }: Arrival,
   untold: Untold,
   running: Running,
 ): Promise<WholeStory> {
+  const { session } = caller;
   const asCarried = (chapter: Chapter): Carried => ({ ...chapter, valid: true });
-  const quoted = await quoteGaps(app, chat, untold.gaps, running.signal);
+  const quoted = await quoteGaps(session, untold.gaps, running.signal);
   const story: WholeStory = { recaps: [...carriedRecaps(untold.kept), ...quoted.map(asCarried)], failed: [] };
   if (!untold.scenes.some(hasMessages)) return story;
-  const writer = new RecapWriter(app, chat, (await previewPlan(app, chat)).memoryBudget);
-  const plans = await planChapters(app, chat, untold.scenes.toSorted(byStoryOrder), writer.room);
-  const known = written.get(chat) ?? new Map<string, Chapter>();
-  written.set(chat, known);
+  const writer = new RecapWriter(caller, await caller.memoryBudget());
+  const plans = await planChapters(session, untold.scenes.toSorted(byStoryOrder), writer.room);
   for (const [done, { from, to }] of plans.entries()) {
     running.update({ done, total: plans.length, note: undefined });
     const previous = story.recaps.find((recap) => recap.level === 'chapter' && recap.to === from - 1)?.text;
     const context = { previous, onWait: (note: string) => running.update({ note }) };
-    const key = `${from} ${hashRange(chat.messages, { from, to })} ${JSON.stringify(app.rules(chat))}`;
+    const key = `${from} ${hashRange(session.chat.messages, { from, to })} ${JSON.stringify(session.rules())}`;
     try {
       const chapter =
         known.get(key) ??
-        (await draftChapter(app, chat, { from, to }, ({ objects }) =>
+        (await draftChapter(session, { from, to }, ({ objects }) =>
           objects.length > 0
             ? writer.write('chapter', objects, running.signal, context)
             : Promise.resolve({ text: '' }),

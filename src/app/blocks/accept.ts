@@ -2,11 +2,11 @@ import type { Effect } from '../../core/contentStripping/inForce';
 import { ruleKey, type PatternDraft } from '../../core/contentStripping/pattern';
 import type { Scope } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
+import type { Kernel } from '../kernel/kernel';
 import { activeScope, addBesideActive, listPatterns, updatePattern, withEffect } from '../patterns/lists';
-import type { Winnow } from '../winnow';
 import type { Finding } from './finding';
 
-type Lists = Pick<Winnow, 'store' | 'chat' | 'attempt'>;
+type Lists = Pick<Kernel, 'store' | 'chat' | 'attempt'>;
 
 /** Where accepted findings go unless the user says otherwise: the character, or the chat if its list hides that. */
 export function scopeForFindings(app: Lists): Scope {

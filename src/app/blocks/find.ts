@@ -2,11 +2,11 @@ import { isReply } from '../../core/chat/message';
 import { originalText } from '../../core/chat/cuts';
 import { blocksInReply, type Proposal } from '../../core/contentStripping/detect';
 import { roleOf } from '../../core/contentStripping/pattern';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import type { OpenChat } from '../kernel/ports';
 import { examine, type Finding, type Texts } from './finding';
 
-export type Finder = Pick<Winnow, 'chat' | 'count' | 'host' | 'matcher' | 'requireChat' | 'scanner' | 'store'>;
+export type Finder = Pick<Kernel, 'chat' | 'count' | 'host' | 'matcher' | 'requireChat' | 'scanner' | 'store'>;
 
 /** The newest replies show the card's present block, and this many are plenty to learn it from. */
 const MOST_REPLIES = 2000;

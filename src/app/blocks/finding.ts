@@ -5,13 +5,13 @@ import type { Pattern } from '../../core/contentStripping/pattern';
 import { compileShape } from '../../core/contentStripping/shape/compile';
 import { mendShape, readShape } from '../../core/contentStripping/shape/shape';
 import { subtractSpans, totalLength } from '../../core/spans';
-import { tryRule, type Sample } from '../matching/tryRule';
-import type { OpenChat } from '../ports';
-import { sourceOf } from '../matching/scanner';
-import { countMany } from '../tokenCounter';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import { tryRule, type Sample } from '../kernel/matching/tryRule';
+import type { OpenChat } from '../kernel/ports';
+import { sourceOf } from '../kernel/matching/scanner';
+import { countMany } from '../kernel/tokenCounter';
 
-type Examiner = Pick<Winnow, 'count' | 'matcher' | 'scanner' | 'store'>;
+type Examiner = Pick<Kernel, 'count' | 'matcher' | 'scanner' | 'store'>;
 
 /** What detection reads of a chat. */
 export interface Texts {

@@ -1,11 +1,11 @@
 import type { Pattern } from '../../core/contentStripping/pattern';
+import type { Kernel } from '../kernel/kernel';
 import { activeScope, listPatterns } from '../patterns/lists';
-import { tryRule } from '../matching/tryRule';
-import type { Winnow } from '../winnow';
+import { tryRule } from '../kernel/matching/tryRule';
 import { detectDrift, newest, readReplies, speakersOf, type Finder } from './find';
 import { coverOf, examine, HABIT } from './finding';
 
-type Offerer = Finder & Pick<Winnow, 'attempt' | 'session'>;
+type Offerer = Finder & Pick<Kernel, 'attempt' | 'session'>;
 
 /** An offer is considered after every reply, so it reads only the newest. */
 const OFFER_REPLIES = 30;
@@ -31,16 +31,14 @@ export async function shouldOfferBlocks(app: Offerer): Promise<boolean> {
 export async function patternToMend(app: Offerer): Promise<Pattern | undefined> {
   const { session } = app;
   if (!session || !app.store.patterns(session.chat).some(({ shape }) => shape)) return undefined;
-  const { chat, warned } = session;
+  const { chat } = session;
   const read = await readReplies(app, chat, OFFER_REPLIES);
   for (const proposal of (await detectDrift(app, read, chat)).filter(({ selected }) => selected)) {
     const samples = (await tryRule(app, proposal, read.texts)).samples.slice(-HABIT);
     if (samples.at(-1)?.index !== read.replies.at(-1) || (await coverOf(app, chat, samples)).some(Boolean)) continue;
     const { mends } = await examine(app, read, proposal);
     const topic = `mend:${mends?.pattern ?? ''}`;
-    if (!mends || warned.has(topic) || !chat.isOpen()) continue;
-    warned.add(topic);
-    return mends;
+    if (mends && chat.isOpen() && session.isFirstTime(topic)) return mends;
   }
   return undefined;
 }

@@ -1,10 +1,10 @@
 import type { ChatMessage } from '../../core/chat/message';
 import { applyEdits, revertEdits, type Edit } from '../../core/chat/slots';
-import type { Running } from '../operationQueue';
-import type { OpenChat } from '../ports';
-import type { SaveOptions } from '../saving/ports';
-import { assertOpen } from '../store';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import type { Running } from '../kernel/queue';
+import type { OpenChat } from '../kernel/ports';
+import type { SaveOptions } from '../kernel/ports/saving';
+import { assertOpen } from '../kernel/store';
 
 export const changesText = ({ before, text }: Edit): boolean => before.text !== text;
 
@@ -15,7 +15,7 @@ const EDITS_PER_SLICE = 250;
 
 /** Visits the messages in small steps, with progress, stopping when the operation is cancelled or the chat closes. */
 export async function inSteps(
-  app: Pick<Winnow, 'host'>,
+  app: Pick<Kernel, 'host'>,
   chat: OpenChat,
   messages: readonly ChatMessage[],
   running: Running | undefined,
@@ -37,7 +37,7 @@ export async function inSteps(
  * together.
  */
 export async function commitEdits(
-  app: Pick<Winnow, 'host' | 'emit'>,
+  app: Pick<Kernel, 'host' | 'emit'>,
   chat: OpenChat,
   edits: readonly Edit[],
   options: SaveOptions = {},

@@ -3,9 +3,10 @@ import { keepLatest } from '../../core/contentStripping/pattern';
 import type { CauseKind } from '../../core/cost/causes';
 import { claudeDepthFor } from '../../core/cost/unsteady';
 import { t } from '../../core/i18n';
-import type { Session } from '../winnow';
+import type { Session } from '../kernel/session';
+import type { Costs } from './costs';
 import { forgetRefusal } from './marks';
-import { billingOf, type Billing, type CostApp } from './terms';
+import { billingOf, type Billing } from './terms';
 
 export interface Cure {
   id: 'marks' | 'lore' | 'scan' | 'note' | 'depth' | 'macro' | 'keep_latest' | 'claude';
@@ -23,15 +24,15 @@ const HARMLESS_DEPTH = 1;
 const OFFERED: readonly Cure['id'][] = ['marks', 'lore', 'scan'];
 
 interface Case {
-  app: CostApp;
+  costs: Costs;
   session: Session;
   billing: Billing;
   isStanding: (kind: CauseKind) => boolean;
 }
 
-function cureMarks({ app, session, billing }: Case): Cure | undefined {
-  const { store, host } = app;
-  const stripping = session.cost.lastSent?.unsteady.some(({ source }) => source === 'block' || source === 'tail');
+function cureMarks({ costs, session, billing }: Case): Cure | undefined {
+  const { store, host } = session;
+  const stripping = costs.lastSent?.unsteady.some(({ source }) => source === 'block' || source === 'tail');
   if (!billing.refused && (billing.rule !== 'breakpoint' || !stripping)) return undefined;
   const why = t`This model reads its cache only up to a mark. Without one, stripping and recall make each request several times dearer.`;
   const cure = (text: string, label: string, run: () => unknown): Cure => ({
@@ -69,8 +70,9 @@ function cureMarks({ app, session, billing }: Case): Cure | undefined {
   );
 }
 
-function cureLore({ app: { store }, session, isStanding }: Case): Cure | undefined {
-  const { cache } = store.options(session.chat);
+function cureLore({ session, isStanding }: Case): Cure | undefined {
+  const { store } = session;
+  const { cache } = session.options();
   if (!isStanding('lore')) return undefined;
   if (cache.steady_lore) {
     return {
@@ -88,9 +90,9 @@ function cureLore({ app: { store }, session, isStanding }: Case): Cure | undefin
   };
 }
 
-function cureLoreScan({ app: { store }, session: { chat, cost } }: Case): Cure | undefined {
+function cureLoreScan({ costs, session: { chat, store } }: Case): Cure | undefined {
   const { injection } = store.state(chat);
-  const { keys, tokens } = cost.keptOnByMemory;
+  const { keys, tokens } = costs.keptOnByMemory;
   const entries = keys.length;
   if (entries === 0 || !injection.scan) return undefined;
   return {
@@ -103,10 +105,10 @@ function cureLoreScan({ app: { store }, session: { chat, cost } }: Case): Cure |
   };
 }
 
-function cureDepths({ app, session }: Case): Cure[] {
+function cureDepths({ costs, session }: Case): Cure[] {
   const places = [
-    ...app.host.injectedInChat(),
-    ...(session.cost.lastSent?.unsteady ?? []).filter(({ source }) => source === 'lore' || source === 'memory'),
+    ...session.host.injectedInChat(),
+    ...(costs.lastSent?.unsteady ?? []).filter(({ source }) => source === 'lore' || source === 'memory'),
   ];
   const deep = places.filter(({ depth }) => depth > HARMLESS_DEPTH).sort((a, b) => b.depth - a.depth);
   const note = deep.find(({ source }) => source === 'note');
@@ -115,7 +117,10 @@ function cureDepths({ app, session }: Case): Cure[] {
     note && {
       id: 'note',
       text: t`The author's note at depth ${note.depth} moves with every turn, so all that follows it is billed anew.`,
-      action: { label: t`Move the note to depth ${HARMLESS_DEPTH}`, run: () => app.host.setNoteDepth(HARMLESS_DEPTH) },
+      action: {
+        label: t`Move the note to depth ${HARMLESS_DEPTH}`,
+        run: () => session.host.setNoteDepth(HARMLESS_DEPTH),
+      },
     },
     other && {
       id: 'depth',
@@ -125,8 +130,8 @@ function cureDepths({ app, session }: Case): Cure[] {
   return cures.filter((cure) => cure !== undefined);
 }
 
-function cureMacro({ session, isStanding }: Case): Cure | undefined {
-  const macro = session.cost.lastSent?.macro;
+function cureMacro({ costs, isStanding }: Case): Cure | undefined {
+  const macro = costs.lastSent?.macro;
   if (!macro || !isStanding('macro')) return undefined;
   return {
     id: 'macro',
@@ -134,8 +139,8 @@ function cureMacro({ session, isStanding }: Case): Cure | undefined {
   };
 }
 
-function cureKeepLatest({ app, session, isStanding }: Case): Cure | undefined {
-  const pattern = app.store.patterns(session.chat).find((each) => keepLatest(each) > 1);
+function cureKeepLatest({ session, isStanding }: Case): Cure | undefined {
+  const pattern = session.patterns().find((each) => keepLatest(each) > 1);
   if (!pattern || !isStanding('keep_latest')) return undefined;
   return {
     id: 'keep_latest',
@@ -143,10 +148,10 @@ function cureKeepLatest({ app, session, isStanding }: Case): Cure | undefined {
   };
 }
 
-function cureClaude({ app, session, billing }: Case): Cure | undefined {
+function cureClaude({ costs, session, billing }: Case): Cure | undefined {
   if (billing.rule !== 'claude' || (billing.field && !billing.refused)) return undefined;
-  const depth = claudeDepthFor(session.cost.lastSent?.unsteady ?? []);
-  const adopt = (): void => app.store.changeOptions(session.chat, ({ cache }) => (cache.claude_depth = depth));
+  const depth = claudeDepthFor(costs.lastSent?.unsteady ?? []);
+  const adopt = (): void => session.store.changeOptions(session.chat, ({ cache }) => (cache.claude_depth = depth));
   return {
     id: 'claude',
     text: t`Claude caches nothing unless SillyTavern's config.yaml says so, and Winnow cannot read that file. These prices assume a depth of ${billing.claudeDepth}. For this chat, set these lines and restart SillyTavern:`,
@@ -156,15 +161,16 @@ function cureClaude({ app, session, billing }: Case): Cure | undefined {
 }
 
 /** The most telling first. Without a cache, only what makes the request longer matters. */
-export function curesFor(app: CostApp, session: Session): Cure[] {
-  const { steady_lore } = app.store.options(session.chat).cache;
+export function curesFor(costs: Costs): Cure[] {
+  const { session } = costs;
+  const { steady_lore } = session.options().cache;
   // What lore did before it was made steady says nothing of what it does now.
-  const recent = session.cost.changes
+  const recent = costs.changes
     .slice(-STANDING.requests)
     .filter(({ cause, steadyLore }) => cause?.kind !== 'lore' || steadyLore === steady_lore);
   const isStanding = (kind: CauseKind): boolean =>
     recent.filter(({ cause }) => cause?.kind === kind).length >= STANDING.times;
-  const found = { app, session, billing: billingOf(app), isStanding };
+  const found = { costs, session, billing: billingOf(session), isStanding };
   const cures =
     found.billing.rule === 'none'
       ? [cureLoreScan]
@@ -173,13 +179,14 @@ export function curesFor(app: CostApp, session: Session): Cure[] {
 }
 
 /** Offers one cure that the user has not heard of, once for each character or connection. */
-export function offerCure(app: CostApp, session: Session): void {
-  const { connection, obstacle } = billingOf(app);
-  for (const { id, text, action } of curesFor(app, session)) {
+export function offerCure(costs: Costs): void {
+  const { session } = costs;
+  const { connection, obstacle } = billingOf(session);
+  for (const { id, text, action } of curesFor(costs)) {
     // Marks that the user switched off, or that were refused, need no second notice.
     if (!action || !OFFERED.includes(id) || (id === 'marks' && !obstacle)) continue;
-    if (!app.store.isFirstTime(`${id}:${id === 'marks' ? connection : session.chat.owner}`)) continue;
-    app.host.offer(text, action.label, () => void app.attempt(action.run));
+    if (!session.store.isFirstTime(`${id}:${id === 'marks' ? connection : session.chat.owner}`)) continue;
+    session.host.offer(text, action.label, () => void session.attempt(action.run));
     return;
   }
 }

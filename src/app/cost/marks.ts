@@ -5,9 +5,9 @@ import { LIFETIME, type Block } from '../../core/cost/cache';
 import type { MarkField } from '../../core/cost/tariff';
 import { placeMarks, type Unsteady } from '../../core/cost/unsteady';
 import { t } from '../../core/i18n';
-import type { Session, Winnow } from '../winnow';
-import type { CostState } from './costState';
-import { billingOf, type CostApp } from './terms';
+import type { Store } from '../kernel/store';
+import type { Costs } from './costs';
+import { billingOf } from './terms';
 
 /** A Claude mark costs a quarter more and saves nine tenths, so it pays while one request in four reads it. */
 const CHANCES_FOR_A_READ = 3;
@@ -18,7 +18,7 @@ export interface Marks {
   positions: number[];
 }
 
-function isClaudeMarkWasted({ changes }: CostState): boolean {
+function isClaudeMarkWasted({ changes }: Costs): boolean {
   const recent = changes.slice(-CHANCES_FOR_A_READ);
   const missed = ({ cause, pause }: (typeof changes)[number]): boolean =>
     pause > LIFETIME.claude ||
@@ -27,41 +27,39 @@ function isClaudeMarkWasted({ changes }: CostState): boolean {
 }
 
 export function chooseMarks(
-  app: CostApp,
-  { chat, cost }: Session,
+  costs: Costs,
   plan: Plan,
   unsteady: readonly Unsteady[],
   messages: readonly Pick<Block, 'role' | 'text'>[],
 ): Marks | undefined {
-  const { field, refused, connection } = billingOf(app);
-  const suspect = cost.unanswered?.marked === true && cost.unanswered.connection === connection;
-  cost.unanswered = suspect ? { marked: false, connection } : undefined;
-  if (!field || refused || suspect || !app.store.options(chat).cache.breakpoints) return undefined;
+  const { session } = costs;
+  const { field, refused, connection } = billingOf(session);
+  const suspect = costs.unanswered?.marked === true && costs.unanswered.connection === connection;
+  costs.unanswered = suspect ? { marked: false, connection } : undefined;
+  if (!field || refused || suspect || !session.options().cache.breakpoints) return undefined;
   // OpenAI's own breakpoint, after the newest user message, serves as long as nothing before it changes.
-  if (field === 'prompt_cache_breakpoint' ? unsteady.every(({ depth }) => depth === 0) : isClaudeMarkWasted(cost)) {
+  if (field === 'prompt_cache_breakpoint' ? unsteady.every(({ depth }) => depth === 0) : isClaudeMarkWasted(costs)) {
     return undefined;
   }
   // Claude allows four marks, and SillyTavern's server may add three.
   const positions = placeMarks(unsteady, plan, messages).slice(0, field === 'cache_control' ? 1 : undefined);
   if (positions.length === 0) return undefined;
-  cost.unanswered = { marked: true, connection };
+  costs.unanswered = { marked: true, connection };
   return { field, positions };
 }
 
-export function forgetRefusal(store: Winnow['store'], connection: string): void {
+export function forgetRefusal(store: Store, connection: string): void {
   store.changeSettings((settings) => {
     settings.marks_refused = settings.marks_refused.filter((key) => key !== connection);
   });
 }
 
 /** The last request has had a reply, or the user stopped it, which says nothing of its marks. */
-export function requestEnded(
-  { session, store, host }: Pick<Winnow, 'session' | 'store' | 'host'>,
-  replied: boolean,
-): void {
-  const request = session?.cost.unanswered;
+export function requestEnded(costs: Costs, replied: boolean): void {
+  const { store, host } = costs.session;
+  const request = costs.unanswered;
   if (!request) return;
-  session.cost.unanswered = undefined;
+  costs.unanswered = undefined;
   if (request.marked || !replied) return;
   store.changeSettings((settings) => settings.marks_refused.push(request.connection));
   host.offer(
@@ -72,6 +70,6 @@ export function requestEnded(
 }
 
 /** A provider that refuses after its stream has begun, as OpenRouter can, leaves an empty message and no error. */
-export function messageReceived(app: Pick<Winnow, 'session' | 'store' | 'host'>, message: ChatMessage): void {
-  if (/\S/.test(textOf(message)) || hasMedia(message) || message.extra?.reasoning) requestEnded(app, true);
+export function messageReceived(costs: Costs, message: ChatMessage): void {
+  if (/\S/.test(textOf(message)) || hasMedia(message) || message.extra?.reasoning) requestEnded(costs, true);
 }

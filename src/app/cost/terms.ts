@@ -1,8 +1,6 @@
 import type { Terms } from '../../core/cost/cache';
 import { connectionKey, tariffOf, type Tariff } from '../../core/cost/tariff';
-import type { Winnow } from '../winnow';
-
-export type CostApp = Pick<Winnow, 'host' | 'store' | 'count' | 'chat' | 'session' | 'attempt' | 'emit'>;
+import type { Kernel } from '../kernel/kernel';
 
 export interface Billing extends Tariff, Terms {
   connection: string;
@@ -11,7 +9,7 @@ export interface Billing extends Tariff, Terms {
 }
 
 /** How the current connection is billed. The user's word on the rule changes prices, never where marks are set. */
-export function billingOf({ host, store, chat }: Pick<Winnow, 'host' | 'store' | 'chat'>): Billing {
+export function billingOf({ host, store, chat }: Pick<Kernel, 'host' | 'store' | 'chat'>): Billing {
   const { rule, claude_depth } = store.options(chat).cache;
   const connection = connectionKey(host.connection());
   return {

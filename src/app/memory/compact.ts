@@ -5,63 +5,63 @@ import { chaptersIn, withoutVouchesAbove } from '../../core/memory/recapEdits';
 import { ancestorsOf, hasMessages, isChapter, isPrologue, type Placed } from '../../core/memory/validity';
 import type { Failure } from '../../core/stored/recaps';
 import { setMark } from '../chat/marks';
-import type { Running } from '../operationQueue';
-import type { Winnow } from '../winnow';
+import type { Running } from '../kernel/queue';
+import type { Recapper } from './recapper';
 import { checkedMemory, failuresOf, findRecap, keepRecaps } from './records';
+import { orderChanged } from './refresh';
 import { startRun } from './run';
-import { schedulerOf, type Start } from './scheduler';
+import type { Start } from './scheduler';
 import { canCompact, compaction, endedScenes, repair, retryOf } from './tasks';
 import { endOfCompaction, Work } from './work';
 import { writeChapters, writeMerged } from './write';
 
 /** "Compact Now". False when there was nothing to do. During a run it waits for that, and ends if that is cancelled. */
-export async function compactNow(app: Winnow, start: Pick<Start, 'unasked'> = {}): Promise<boolean> {
-  const session = app.requireSession();
-  const { chat } = session;
-  const scheduler = schedulerOf(app, session);
+export async function compactNow(recapper: Recapper, start: Pick<Start, 'unasked'> = {}): Promise<boolean> {
+  const { session } = recapper;
+  const scheduler = recapper.scheduler;
   const joined = scheduler.underWay;
   await joined;
-  await checkedMemory(app, chat);
-  const failures = failuresOf(app, chat);
-  if (failures.length === 0 && !(await canCompact(app, chat))) {
+  await checkedMemory(session);
+  const failures = failuresOf(session);
+  if (failures.length === 0 && !(await canCompact(recapper))) {
     await scheduler.resume();
     return joined !== undefined;
   }
-  await scheduler.run(compaction(app, chat, failures), start);
+  await scheduler.run(compaction(recapper, failures), start);
   return true;
 }
 
 /** "Repair": writes again what is out of date. False when all of that is the user's own, or nothing is. */
-export async function repairMemory(app: Winnow): Promise<boolean> {
-  const chat = app.requireChat();
-  const work = new Work(app, chat);
+export async function repairMemory(recapper: Recapper): Promise<boolean> {
+  const { session } = recapper;
+  const work = new Work(session);
   const failed = work.failures.filter((failure) => chaptersIn(work.memory, failure).length > 0);
   const hasGone = work.memory.chapters.some((chapter) => !hasMessages(chapter) && !chapter.recap.edited);
   if (failed.length === 0 && !hasGone && !work.needsRepair()) return false;
-  await schedulerOf(app).run(repair(app, chat, failed));
+  await recapper.scheduler.run(repair(recapper, failed));
   return true;
 }
 
 /** Ends a pause and goes on with what is left, passing over the scenes that have failed. */
-export async function resumeRecaps(app: Winnow): Promise<void> {
-  const chat = app.requireChat();
-  const scheduler = schedulerOf(app);
+export async function resumeRecaps(recapper: Recapper): Promise<void> {
+  const scheduler = recapper.scheduler;
   const unasked = scheduler.pause?.reason !== 'declined';
   const interrupted = scheduler.pause?.task;
-  if (interrupted === 'scenes') await scheduler.run(endedScenes(app, chat), { unasked });
-  else if (interrupted === 'repair') await scheduler.run(repair(app, chat), { unasked });
-  else if (await canCompact(app, chat)) await scheduler.run(compaction(app, chat), { unasked });
+  if (interrupted === 'scenes') await scheduler.run(endedScenes(recapper), { unasked });
+  else if (interrupted === 'repair') await scheduler.run(repair(recapper), { unasked });
+  else if (await canCompact(recapper)) await scheduler.run(compaction(recapper), { unasked });
   else await scheduler.resume();
 }
 
-export function retryFailure(app: Winnow, failure: Failure): Promise<void> {
-  return schedulerOf(app).run(retryOf(app, app.requireChat(), failure));
+export function retryFailure(recapper: Recapper, failure: Failure): Promise<void> {
+  return recapper.scheduler.run(retryOf(recapper, failure));
 }
 
 /** Excludes the messages of a failed scene from memory. Their chapter then needs no call, and says that it read none. */
-export async function leaveOut(app: Winnow, failure: Failure): Promise<void> {
-  await setMark(app, 'exclude', failure, true);
-  await retryFailure(app, failure);
+export async function leaveOut(recapper: Recapper, failure: Failure): Promise<void> {
+  await setMark(recapper.session, 'exclude', failure, true);
+  await orderChanged(recapper, failure);
+  await retryFailure(recapper, failure);
 }
 
 /** Whether there is still something to make the recap from. */
@@ -72,30 +72,31 @@ export const canRemake = (placed: Placed): boolean =>
   placed.sources.every(({ valid }) => valid);
 
 /** Writes one recap again, at the user's word, and then what is built on it. An edit made since the click wins. */
-export function redoRecap(app: Winnow, id: string): Promise<void> {
-  const chat = app.requireChat();
-  const asked = findRecap(app.memory(chat), id)?.recap;
+export function redoRecap(recapper: Recapper, id: string): Promise<void> {
+  const { session } = recapper;
+  const { chat } = session;
+  const asked = findRecap(session.memory(), id)?.recap;
   const run = async (running: Running): Promise<void> => {
-    await app.store.saveState(chat, {}, running.signal);
-    const steps = await startRun(app, chat, running, () => endOfCompaction(app, chat));
-    const memory = app.memory(chat);
+    await session.store.saveState(chat, {}, running.signal);
+    const steps = await startRun(recapper, running, () => endOfCompaction(session));
+    const memory = session.memory();
     const placed = findRecap(memory, id);
     if (!placed) throw new Error(t`That recap no longer exists.`);
     if (!canRemake(placed)) throw new Error(t`What this recap was made from is gone or out of date.`);
     const redo = (): Promise<boolean> =>
       isChapter(placed)
-        ? writeChapters(app, steps.writing, [placed], [placed])
-        : writeMerged(app, steps.writing, remerge(memory, placed, steps.sizes), false);
+        ? writeChapters(session, steps.writing, [placed], [placed])
+        : writeMerged(session, steps.writing, remerge(memory, placed, steps.sizes), false);
     if (placed.recap.text === asked?.text && (await redo()))
-      await keepRecaps(app, chat, withoutVouchesAbove(app.store.state(chat), [placed]));
+      await keepRecaps(session, withoutVouchesAbove(session.state(), [placed]));
     const above = ancestorsOf(placed).map(({ recap }) => recap.id);
     await steps.repairMerged(({ recap }) => above.includes(recap.id));
     await steps.mergeToBudget(false);
-    await schedulerOf(app).resume();
-    await app.store.saveState(chat, {}, running.signal);
-    for (const failure of steps.failed) app.host.notify('error', describeFailure(failure));
+    await recapper.scheduler.resume();
+    await session.store.saveState(chat, {}, running.signal);
+    for (const failure of steps.failed) session.host.notify('error', describeFailure(failure));
   };
-  return schedulerOf(app).once(`redo ${id}`, () =>
-    app.queue.add({ type: 'generate_scene_recap', title: t`Redoing a recap`, run }),
+  return recapper.scheduler.once(`redo ${id}`, () =>
+    session.queue.add({ type: 'generate_scene_recap', title: t`Redoing a recap`, run }),
   );
 }

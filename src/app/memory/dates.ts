@@ -2,9 +2,8 @@ import type { Range } from '../../core/chat/range';
 import type { Moment } from '../../core/status/storyTime';
 import type { Chapter } from '../../core/stored/recaps';
 import { hasMessages, isPrologue } from '../../core/memory/validity';
-import type { OpenChat } from '../ports';
+import type { Session } from '../kernel/session';
 import { momentsOf } from '../status';
-import type { Winnow } from '../winnow';
 
 type Dates = Pick<Chapter, 'since' | 'until' | 'place'>;
 
@@ -19,21 +18,22 @@ function datesIn(moments: readonly (Moment | undefined)[]): Dates {
   return { since: times[0], until: times.at(-1), place: places[places.length >> 1] };
 }
 
-export const datesOf = async (app: Winnow, chat: OpenChat, range: Range): Promise<Dates> =>
-  datesIn(await momentsOf(app, chat, range));
+export const datesOf = async (session: Session, range: Range): Promise<Dates> =>
+  datesIn(await momentsOf(session, range));
 
 /**
  * Gives story time to the chapters that have none, as when they are older than the pattern that finds it; with `anew`,
  * to all. It changes the state in memory only.
  */
-export async function dateChapters(app: Winnow, chat: OpenChat, anew = false): Promise<void> {
-  const chapters = app
-    .memory(chat)
+export async function dateChapters(session: Session, anew = false): Promise<void> {
+  const { chat } = session;
+  const chapters = session
+    .memory()
     .chapters.filter((chapter) => hasMessages(chapter) && !isPrologue(chapter))
     .filter((chapter) => anew || !(chapter.recap.since ?? chapter.recap.place));
   const [first, last] = [chapters[0], chapters.at(-1)];
   if (!first || !last) return;
-  const moments = await momentsOf(app, chat, { from: first.from, to: last.to });
+  const moments = await momentsOf(session, { from: first.from, to: last.to });
   const changes = new Map<string, Dates>();
   for (const { recap, from, to } of chapters) {
     const dates = datesIn(moments.slice(from - first.from, to + 1 - first.from));
@@ -41,6 +41,6 @@ export async function dateChapters(app: Winnow, chat: OpenChat, anew = false): P
       changes.set(recap.id, dates);
   }
   if (changes.size === 0) return;
-  const dated = app.store.state(chat).chapters.map((recap) => ({ ...recap, ...changes.get(recap.id) }));
-  app.store.changeState(chat, { chapters: dated });
+  const dated = session.state().chapters.map((recap) => ({ ...recap, ...changes.get(recap.id) }));
+  session.store.changeState(chat, { chapters: dated });
 }

@@ -2,11 +2,10 @@ import { t } from '../../core/i18n';
 import type { SceneObject } from '../../core/memory/collectSceneObjects';
 import { detectionDue, endOfExchange, readSceneBreak, type Lookout } from '../../core/memory/sceneBreak';
 import { keepMark } from '../chat/marks';
+import type { Caller } from '../recapCalls/caller';
 import { Model } from '../recapCalls/model';
-import type { Running } from '../operationQueue';
-import type { OpenChat } from '../ports';
+import type { Running } from '../kernel/queue';
 import { sceneOf } from '../recapCalls/scene';
-import type { Winnow } from '../winnow';
 
 const REPLY_TOKENS = 200;
 const MOST_MESSAGES = 100;
@@ -23,17 +22,13 @@ function abridge(message: SceneObject): SceneObject {
     : message;
 }
 
-async function findBreak(
-  app: Winnow,
-  chat: OpenChat,
-  from: number,
-  { eligible }: Lookout,
-  signal: AbortSignal,
-): Promise<boolean> {
+async function findBreak(caller: Caller, from: number, { eligible }: Lookout, signal: AbortSignal): Promise<boolean> {
+  const { session } = caller;
+  const { chat } = session;
   const snapshot = [...chat.messages];
-  const model = new Model(app, app.store.options(chat), REPLY_TOKENS);
-  const spared = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
-  const scene = await sceneOf(app, { from, to: snapshot.length - 1 }, snapshot, spared);
+  const model = new Model(caller, session.options(), REPLY_TOKENS);
+  const spared = session.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
+  const scene = await sceneOf(session, { from, to: snapshot.length - 1 }, snapshot, spared);
   for (let shown = scene.objects.map(abridge); shown[0]; shown = shown.slice(Math.ceil(shown.length / 4))) {
     const range = { from: Math.max(eligible.from, shown[0].index), to: eligible.to };
     if (range.from > range.to) break;
@@ -41,20 +36,22 @@ async function findBreak(
     if ((await model.measure(prompt)) > model.room) continue;
     const index = await model.ask(prompt, (reply) => readSceneBreak(reply, range), signal);
     const last = index === undefined ? undefined : snapshot[endOfExchange(snapshot, index, range)];
-    return last !== undefined && keepMark(app, chat, last, 'scene_break');
+    return last !== undefined && keepMark(session, last, 'scene_break');
   }
   return false;
 }
 
 /** Asks the model for a scene break, once for each batch of new messages. True when it marked one. */
-export async function detectScene(app: Winnow, chat: OpenChat): Promise<boolean> {
-  const { scanned } = app.store.state(chat);
+export async function detectScene(caller: Caller): Promise<boolean> {
+  const { session } = caller;
+  const { chat } = session;
+  const { scanned } = session.state();
   const { length } = chat.messages;
-  const lookout = app.store.isWritable(chat) && detectionDue(chat.messages, app.memory(chat), scanned);
+  const lookout = session.store.isWritable(chat) && detectionDue(chat.messages, session.memory(), scanned);
   if (!lookout) return false;
   // Noted first, so that a batch is paid for once however the call ends.
-  await app.store.keepState(chat, { scanned: length });
+  await session.store.keepState(chat, { scanned: length });
   const from = Math.max(lookout.start, length - MOST_MESSAGES, scanned < length ? scanned - OVERLAP : 0);
-  const run = ({ signal }: Running): Promise<boolean> => findBreak(app, chat, from, lookout, signal);
-  return app.queue.add({ type: 'detect_scene_break', title: t`Looking for a scene break`, run });
+  const run = ({ signal }: Running): Promise<boolean> => findBreak(caller, from, lookout, signal);
+  return session.queue.add({ type: 'detect_scene_break', title: t`Looking for a scene break`, run });
 }

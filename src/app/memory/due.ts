@@ -3,10 +3,8 @@ import type { Plan } from '../../core/context/plan';
 import { waitingChapters } from '../../core/memory/compaction';
 import { SHORTEST_SCENE } from '../../core/memory/sceneBreak';
 import { sum } from '../../core/tokens';
-import type { OpenChat } from '../ports';
-import type { Session, Winnow } from '../winnow';
+import type { Recapper } from './recapper';
 import { compactsByItself } from './review';
-import { schedulerOf } from './scheduler';
 import { compaction, repair, type Task } from './tasks';
 import { Work } from './work';
 
@@ -15,8 +13,10 @@ const FEWEST_MESSAGES = 4;
 
 const countIn = (ranges: readonly Range[]): number => sum(ranges.map(({ from, to }) => to - from + 1));
 
-function isCompactionDue(app: Winnow, chat: OpenChat, work: Work, plan: Plan): boolean {
-  const options = app.store.options(chat);
+function isCompactionDue(recapper: Recapper, work: Work, plan: Plan): boolean {
+  const { session } = recapper;
+  const { chat } = session;
+  const options = session.options();
   if (work.merge({ budget: plan.memoryBudget, room: Infinity }, false)) return true;
   const open = [...work.scenes(), ...waitingChapters(work.memory, work.end)];
   const gain = countIn(open);
@@ -32,13 +32,13 @@ function isCompactionDue(app: Winnow, chat: OpenChat, work: Work, plan: Plan): b
 }
 
 /** Queues a compaction or a repair if `auto_compact` is on and one is due. It does not wait for its end. */
-export function considerCompaction(app: Winnow, session: Session, planned: () => Promise<Plan>): Promise<unknown> {
-  const { chat } = session;
-  return schedulerOf(app, session).consider(async (): Promise<Task | undefined> => {
-    if (!compactsByItself(app, chat)) return undefined;
+export function considerCompaction(recapper: Recapper, planned: () => Promise<Plan>): Promise<unknown> {
+  const { session } = recapper;
+  return recapper.scheduler.consider(async (): Promise<Task | undefined> => {
+    if (!compactsByItself(session)) return undefined;
     const plan = await planned();
-    const work = new Work(app, chat);
-    if (isCompactionDue(app, chat, work, plan)) return compaction(app, chat);
-    return work.needsRepair() ? repair(app, chat) : undefined;
+    const work = new Work(session);
+    if (isCompactionDue(recapper, work, plan)) return compaction(recapper);
+    return work.needsRepair() ? repair(recapper) : undefined;
   });
 }

@@ -14,14 +14,13 @@ import {
 } from '../../core/memory/validity';
 import type { Chapter, Recap, Recaps } from '../../core/stored/recaps';
 import { addFact } from '../facts';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
+import type { Session } from '../kernel/session';
 import { findRecap, saveRecaps, tidied } from './records';
 import { endOfCompaction } from './work';
 import { draftChapter } from './write';
 
-function requireRecap(app: Winnow, chat: OpenChat, id: string): Placed {
-  const placed = findRecap(app.memory(chat), id);
+function requireRecap(session: Session, id: string): Placed {
+  const placed = findRecap(session.memory(), id);
   if (!placed) throw new Error(t`That recap no longer exists.`);
   return placed;
 }
@@ -32,63 +31,60 @@ function requireText(text: string): string {
 }
 
 /** What makes a chapter valid for its messages as they are now. Its `hash` stays, so what is built on it is valid too. */
-async function tieAnew(app: Winnow, chat: OpenChat, placed: PlacedChapter): Promise<Partial<Chapter>> {
-  const draft = await draftChapter(app, chat, placed, () => Promise.resolve({ text: '' }));
+async function tieAnew(session: Session, placed: PlacedChapter): Promise<Partial<Chapter>> {
+  const draft = await draftChapter(session, placed, () => Promise.resolve({ text: '' }));
   const { from, to, prints, after, ended, since, until, place } = draft;
-  const unread = placed.recap.adopted ? unreadByOrder(chat.messages, draft) : draft.unread;
+  const unread = placed.recap.adopted ? unreadByOrder(session.chat.messages, draft) : draft.unread;
   return { from, to, prints, after, ended, unread, since, until, place, stale: undefined, truncated: undefined };
 }
 
 /** What makes an out-of-date recap valid on the user's word. */
-async function vouchFor(app: Winnow, chat: OpenChat, placed: Placed): Promise<Partial<Recap>> {
+async function vouchFor(session: Session, placed: Placed): Promise<Partial<Recap>> {
   if (placed.valid || placed.detached || !hasMessages(placed)) return {};
-  return isChapter(placed) ? tieAnew(app, chat, placed) : { vouched: hashRange(chat.messages, placed) };
+  return isChapter(placed) ? tieAnew(session, placed) : { vouched: hashRange(session.chat.messages, placed) };
 }
 
 /**
  * Stores the user's text for a recap. One that was out of date counts as corrected.
  * @param opened The recap as it was when the user began to edit it, in case the model has replaced it since.
  */
-export async function editRecap(app: Winnow, id: string, input: string, opened?: Placed): Promise<void> {
-  const chat = app.requireChat();
+export async function editRecap(session: Session, id: string, input: string, opened?: Placed): Promise<void> {
   const text = requireText(input);
-  const memory = app.memory(chat);
+  const memory = session.memory();
   const [heir] = opened && !findRecap(memory, id) ? chaptersIn(memory, opened) : [];
   if (opened && heir) {
     // The recap was cut anew or merged away meanwhile, so the user's sentences join the chapter that took its place.
     const words = addedSentences(text, opened.recap.edited ? (opened.recap.original ?? '') : opened.recap.text);
-    return editRecap(app, heir.recap.id, `${heir.recap.text}\n${words}`);
+    return editRecap(session, heir.recap.id, `${heir.recap.text}\n${words}`);
   }
-  const tokens = await app.count(text);
-  const vouch = await vouchFor(app, chat, requireRecap(app, chat, id));
-  const placed = requireRecap(app, chat, id);
+  const tokens = await session.count(text);
+  const vouch = await vouchFor(session, requireRecap(session, id));
+  const placed = requireRecap(session, id);
   const base = (opened ?? placed).recap;
   const original = base.edited ? base.original : base.text;
   const changes = { ...vouch, text, tokens, edited: true, original, doubt: undefined, revised: placed.parent && true };
-  await saveRecaps(app, chat, withChanges(withoutVouchesAbove(app.store.state(chat), [placed]), [id], changes));
+  await saveRecaps(session, withChanges(withoutVouchesAbove(session.state(), [placed]), [id], changes));
 }
 
 /** The user gives up their claim on a recap: its text stays, and may now be merged away or replaced like any other. */
-export async function releaseRecap(app: Winnow, id: string): Promise<void> {
-  const chat = app.requireChat();
-  await saveRecaps(app, chat, withChanges(app.store.state(chat), [id], { edited: undefined, original: undefined }));
+export async function releaseRecap(session: Session, id: string): Promise<void> {
+  await saveRecaps(session, withChanges(session.state(), [id], { edited: undefined, original: undefined }));
 }
 
 /** The user vouches that an out-of-date recap is still true, or that one in doubt is good. */
-export async function acceptRecap(app: Winnow, id: string): Promise<void> {
-  const chat = app.requireChat();
-  const vouch = await vouchFor(app, chat, requireRecap(app, chat, id));
-  await saveRecaps(app, chat, withChanges(app.store.state(chat), [id], { ...vouch, doubt: undefined }));
+export async function acceptRecap(session: Session, id: string): Promise<void> {
+  const vouch = await vouchFor(session, requireRecap(session, id));
+  await saveRecaps(session, withChanges(session.state(), [id], { ...vouch, doubt: undefined }));
 }
 
 /** "It is still right", for all that is out of date. */
-export async function acceptMemory(app: Winnow): Promise<void> {
-  const chat = app.requireChat();
+export async function acceptMemory(session: Session): Promise<void> {
+  const { chat } = session;
   const ties = new Map<string, Partial<Chapter>>();
-  for (const placed of app.memory(chat).chapters) {
-    if (!placed.valid && hasMessages(placed)) ties.set(placed.recap.id, await tieAnew(app, chat, placed));
+  for (const placed of session.memory().chapters) {
+    if (!placed.valid && hasMessages(placed)) ties.set(placed.recap.id, await tieAnew(session, placed));
   }
-  const state = tidied(app.store.state(chat), chat);
+  const state = tidied(session.state(), chat);
   let recaps: Recaps = { ...state, chapters: state.chapters.map((recap) => ({ ...recap, ...ties.get(recap.id) })) };
   for (const placed of checkMemory(recaps, chat.messages).merged) {
     const { valid, behind, sources, recap } = placed;
@@ -96,39 +92,37 @@ export async function acceptMemory(app: Winnow): Promise<void> {
     if (!valid && (behind || hasGap))
       recaps = withChanges(recaps, [recap.id], { vouched: hashRange(chat.messages, placed) });
   }
-  await saveRecaps(app, chat, recaps);
+  await saveRecaps(session, recaps);
 }
 
-export async function deleteRecap(app: Winnow, id: string): Promise<void> {
-  const chat = app.requireChat();
-  const placed = requireRecap(app, chat, id);
-  await saveRecaps(app, chat, without(withoutVouchesAbove(app.store.state(chat), [placed]), [id]));
+export async function deleteRecap(session: Session, id: string): Promise<void> {
+  const placed = requireRecap(session, id);
+  await saveRecaps(session, without(withoutVouchesAbove(session.state(), [placed]), [id]));
 }
 
 /** Stores the user's own recap of messages that the model could not recap. */
-export async function writeRecap(app: Winnow, range: Range, input: string): Promise<void> {
-  const chat = app.requireChat();
+export async function writeRecap(session: Session, range: Range, input: string): Promise<void> {
+  const { chat } = session;
   const text = requireText(input);
-  const draft = await draftChapter(app, chat, range, () => Promise.resolve({ text }));
-  const memory = app.memory(chat);
+  const draft = await draftChapter(session, range, () => Promise.resolve({ text }));
+  const memory = session.memory();
   const others = chaptersIn(memory, draft);
   // A chapter that was out of date may reach on into the recent messages, which a rewrite leaves alone too.
   if (
     others.some(({ recap, valid, from, to }) => recap.edited === true || from < draft.from || (valid && to > draft.to))
   )
     throw new Error(t`Some of these messages have another recap by now.`);
-  const chapter = { ...draft, edited: true, live: draft.to < endOfCompaction(app, chat) };
+  const chapter = { ...draft, edited: true, live: draft.to < endOfCompaction(session) };
   const replaced = others.map(({ recap }) => recap.id);
-  await saveRecaps(app, chat, withChapters(memory, chat.messages, [chapter], replaced));
+  await saveRecaps(session, withChapters(memory, chat.messages, [chapter], replaced));
 }
 
 /** Takes a suggested fact off its chapter, into the facts if the user keeps it. */
-export async function answerSuggestion(app: Winnow, id: string, fact: string, keep: boolean): Promise<void> {
-  const chat = app.requireChat();
-  if (keep) await addFact(app, fact, requireRecap(app, chat, id).to);
-  const state = app.store.state(chat);
+export async function answerSuggestion(session: Session, id: string, fact: string, keep: boolean): Promise<void> {
+  if (keep) await addFact(session, fact, requireRecap(session, id).to);
+  const state = session.state();
   const suggestions = state.chapters
     .find((chapter) => chapter.id === id)
     ?.suggestions?.filter((other) => other !== fact);
-  await saveRecaps(app, chat, withChanges(state, [id], { suggestions }));
+  await saveRecaps(session, withChanges(state, [id], { suggestions }));
 }

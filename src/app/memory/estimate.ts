@@ -2,11 +2,10 @@ import type { Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
 import { likelyExclusion } from '../../core/memory/messageFilter';
 import { sum } from '../../core/tokens';
-import type { OpenChat } from '../ports';
+import type { Caller } from '../recapCalls/caller';
 import { RecapWriter } from '../recapCalls/recapWriter';
 import { outgoingOf } from '../recapCalls/scene';
-import { assertOpen } from '../store';
-import type { Winnow } from '../winnow';
+import { assertOpen } from '../kernel/store';
 import { planChapters } from './work';
 
 /** A catch-up of more calls than this asks first. */
@@ -16,19 +15,16 @@ const MANY_CALLS = 8;
 const MANY_HIDDEN = 40;
 
 /** Says what recapping these stretches takes and leaves out, and asks if that is much. False if the user says no. */
-export async function announce(
-  app: Winnow,
-  chat: OpenChat,
-  stretches: readonly Range[],
-  byUser: boolean,
-): Promise<boolean> {
+export async function announce(caller: Caller, stretches: readonly Range[], byUser: boolean): Promise<boolean> {
+  const { session } = caller;
+  const { chat } = session;
   if (stretches.length === 0) return true;
   // The usual budget will do for an estimate. The exact one needs a plan, which may count tokens for seconds.
-  const { room } = new RecapWriter(app, chat, app.host.contextSize() / 4);
-  const plans = await planChapters(app, chat, stretches, room);
+  const { room } = new RecapWriter(caller, session.host.contextSize() / 4);
+  const plans = await planChapters(session, stretches, room);
   const calls = sum(plans.map((plan) => plan.calls));
-  const rules = app.rules(chat);
-  const [outgoing, pace] = [outgoingOf(app.host), app.host.pacer()];
+  const rules = session.rules();
+  const [outgoing, pace] = [outgoingOf(session.host), session.host.pacer()];
   const reasons: ReturnType<typeof likelyExclusion>[] = [];
   for (const { from, to } of plans) {
     for (const message of chat.messages.slice(from, to + 1)) reasons.push(likelyExclusion(message, rules, outgoing));
@@ -45,7 +41,7 @@ export async function announce(
       t`${others} of the ${reasons.length} messages do not count for memory, and the recaps will not read them.`,
   ].filter((sentence) => sentence !== false);
   if (calls <= MANY_CALLS && hidden + emptied < MANY_HIDDEN) {
-    if (unread.length > 0 && (byUser || hidden + emptied > 0)) app.host.notify('info', unread.join(' '));
+    if (unread.length > 0 && (byUser || hidden + emptied > 0)) session.host.notify('info', unread.join(' '));
     return true;
   }
   const cost =
@@ -55,10 +51,10 @@ export async function announce(
   const tokens = Number(sum(plans.map((plan) => plan.tokens)).toPrecision(2));
   const price = t`The model will read about ${tokens.toLocaleString()} tokens of the chat.`;
   const question = [cost, price, ...unread, t`You can cancel at any time and keep what is finished. Start?`].join(' ');
-  const current = app.store.options(chat).connection_profile;
-  const profile = await app.host.askCatchUp(question, current);
+  const current = session.options().connection_profile;
+  const profile = await session.host.askCatchUp(question, current);
   assertOpen(chat);
   if (profile !== undefined && profile !== current)
-    app.store.changeOptions(chat, (options) => (options.connection_profile = profile));
+    session.store.changeOptions(chat, (options) => (options.connection_profile = profile));
   return profile !== undefined;
 }

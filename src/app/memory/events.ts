@@ -1,73 +1,72 @@
 import { withoutFuture } from '../../core/memory/recapEdits';
 import { previewPlan } from '../request/planner';
 import { isCompactionUnfinished } from '../saving/compactionClaim';
-import type { Session, Winnow } from '../winnow';
 import { dateChapters } from './dates';
 import { detectScene } from './detectScene';
 import { considerCompaction } from './due';
+import type { Recapper } from './recapper';
 import { checkedMemory } from './records';
 import { reviewMemory, settle, takeNews } from './review';
-import { schedulerOf } from './scheduler';
 import { compaction, endedScenes, type Task } from './tasks';
 
 /** Chapters of format 1 gain their prints and story time while they are valid, so that a later edit can be told apart. */
-async function takeStock(app: Winnow, session: Session): Promise<void> {
+async function takeStock(recapper: Recapper): Promise<void> {
+  const { session } = recapper;
   const { chat } = session;
-  await app.store.restored(chat);
-  if (app.store.state(chat).chapters.length === 0) return;
-  await checkedMemory(app, chat);
-  const memory = app.memory(chat);
-  takeNews(session, memory);
+  await session.store.restored(chat);
+  if (session.state().chapters.length === 0) return;
+  await checkedMemory(session);
+  const memory = session.memory();
+  takeNews(recapper, memory);
   if (!memory.chapters.some(({ intact, recap }) => intact && recap.prints === undefined && !recap.prologue)) return;
-  settle(app, chat, memory);
-  await dateChapters(app, chat);
+  settle(session, memory);
+  await dateChapters(session);
 }
 
 /** @param writtenAs The chat's name when its state was last written. Another name now means a rename or a branch. */
-export function openMemory(app: Winnow, session: Session, writtenAs: string): void {
-  const { store } = app;
+export function openMemory(recapper: Recapper, writtenAs: string): void {
+  const { session } = recapper;
+  const { store } = session;
   const { chat } = session;
   if (writtenAs !== '' && writtenAs !== chat.id && store.isWritable(chat)) {
     const branched = chat.parent === writtenAs;
     store.changeState(chat, branched ? { ...withoutFuture(store.state(chat), chat.messages), pause: null } : {});
   }
-  void app.attempt(() => takeStock(app, session));
+  void session.attempt(() => takeStock(recapper));
   const resumed = async (): Promise<Task | undefined> => {
-    if (!(await isCompactionUnfinished(app, chat))) return undefined;
-    await checkedMemory(app, chat);
-    return compaction(app, chat);
+    if (!(await isCompactionUnfinished(session))) return undefined;
+    await checkedMemory(session);
+    return compaction(recapper);
   };
-  void schedulerOf(app, session).consider(resumed, { unasked: true });
+  void recapper.scheduler.consider(resumed, { unasked: true });
 }
 
 /** Deleting a range is one event for each message, and is looked at once, when they have stopped. */
 const QUIET_MS = 600;
-const waits = new WeakMap<Session, AbortController>();
 
 /** To be called when a message has been edited or deleted. */
-export async function pastChanged(app: Winnow): Promise<void> {
-  const { session } = app;
-  if (!session) return;
-  const wait = new AbortController();
-  waits.get(session)?.abort();
-  waits.set(session, wait);
-  await app.host.sleep(QUIET_MS, wait.signal);
-  if (!wait.signal.aborted && session.chat.isOpen()) await reviewMemory(app, session);
+export async function pastChanged(recapper: Recapper): Promise<void> {
+  const { session } = recapper;
+  recapper.settling.abort();
+  const wait = (recapper.settling = new AbortController());
+  await session.host.sleep(QUIET_MS, wait.signal);
+  if (!wait.signal.aborted && session.chat.isOpen()) await reviewMemory(recapper);
 }
 
 /** The automatic work after a reply, each step queued when the last ends: detect, recap, compact, repair. */
-export async function recapsAfterReply(app: Winnow, session: Session): Promise<void> {
+export async function recapsAfterReply(recapper: Recapper): Promise<void> {
+  const { session } = recapper;
   const { chat } = session;
-  const scheduler = schedulerOf(app, session);
-  if (chat.isOpen() && app.store.options(chat).auto_scene_break_on_new_message) {
-    if (scheduler.phase !== 'stopped') await app.attempt(() => detectScene(app, chat));
+  const scheduler = recapper.scheduler;
+  if (chat.isOpen() && session.options().auto_scene_break_on_new_message) {
+    if (scheduler.phase !== 'stopped') await session.attempt(() => detectScene(recapper));
     await scheduler.consider(() => {
-      const task = endedScenes(app, chat);
+      const task = endedScenes(recapper);
       return task.stretches().length > 0 ? task : undefined;
     });
     await scheduler.underWay?.catch(() => undefined);
   }
-  await considerCompaction(app, session, () => previewPlan(app, chat));
+  await considerCompaction(recapper, () => previewPlan(recapper.planner));
   // Moving a message raises no event, so this is where it is noticed.
-  if (chat.isOpen()) await app.attempt(() => reviewMemory(app, session));
+  if (chat.isOpen()) await session.attempt(() => reviewMemory(recapper));
 }

@@ -2,15 +2,13 @@ import { standingFailures } from '../../core/memory/failures';
 import { settled } from '../../core/memory/recapEdits';
 import { allRecaps, checkMemory, prepareCheck, type Memory, type Placed } from '../../core/memory/validity';
 import type { Failure, Recaps } from '../../core/stored/recaps';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
+import type { OpenChat } from '../kernel/ports';
+import type { Session } from '../kernel/session';
 
-type App = Pick<Winnow, 'host' | 'store' | 'memory'>;
-
-/** The memory, for a caller that may be the first to look at a long chat: `app.memory` would then hold the page. */
-export async function checkedMemory(app: App, chat: OpenChat): Promise<Memory> {
-  await prepareCheck(app.store.state(chat), chat.messages, app.host.pacer());
-  return app.memory(chat);
+/** The memory, for a caller that may be the first to look at a long chat: `session.memory` would then hold the page. */
+export async function checkedMemory(session: Session): Promise<Memory> {
+  await prepareCheck(session.state(), session.chat.messages, session.host.pacer());
+  return session.memory();
 }
 
 export const findRecap = (memory: Memory, id: string): Placed | undefined =>
@@ -21,14 +19,14 @@ export const tidied = (recaps: Recaps, { messages }: OpenChat): Recaps =>
   settled(checkMemory(recaps, messages), messages);
 
 /** Stores the result of a model call, with no upload. */
-export const keepRecaps = (app: App, chat: OpenChat, recaps: Recaps): Promise<void> =>
-  app.store.keepState(chat, tidied(recaps, chat));
+export const keepRecaps = (session: Session, recaps: Recaps): Promise<void> =>
+  session.store.keepState(session.chat, tidied(recaps, session.chat));
 
 /** Stores the user's own change. */
-export const saveRecaps = (app: App, chat: OpenChat, recaps: Recaps): Promise<void> =>
-  app.store.saveState(chat, tidied(recaps, chat));
+export const saveRecaps = (session: Session, recaps: Recaps): Promise<void> =>
+  session.store.saveState(session.chat, tidied(recaps, session.chat));
 
-export function failuresOf(app: App, chat: OpenChat): Failure[] {
-  const { failures } = app.store.state(chat);
-  return failures.length > 0 ? standingFailures(failures, app.memory(chat), chat.messages) : [];
+export function failuresOf(session: Session): Failure[] {
+  const { failures } = session.state();
+  return failures.length > 0 ? standingFailures(failures, session.memory(), session.chat.messages) : [];
 }

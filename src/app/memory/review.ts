@@ -3,28 +3,24 @@ import { GONE } from '../../core/memory/align';
 import { settled } from '../../core/memory/recapEdits';
 import { allRecaps, type Memory, type PlacedChapter } from '../../core/memory/validity';
 import type { Recaps } from '../../core/stored/recaps';
-import type { OpenChat } from '../ports';
-import type { Session, Winnow } from '../winnow';
+import type { Session } from '../kernel/session';
+import type { Recapper } from './recapper';
 import { checkedMemory } from './records';
-import { schedulerOf } from './scheduler';
 import { repair } from './tasks';
 import { Work } from './work';
 
-export const compactsByItself = (app: Winnow, chat: OpenChat): boolean =>
-  app.store.options(chat).auto_compact && app.store.state(chat).injection.enabled;
-
-/** For each open chat, the changes under recaps that the user knows of. */
-const told = new WeakMap<Session, Set<string>>();
+export const compactsByItself = (session: Session): boolean =>
+  session.options().auto_compact && session.state().injection.enabled;
 
 /** Names what has happened under a chapter, in a way that does not change when earlier messages come or go. */
 const changeKey = ({ recap, changed, indexes }: PlacedChapter): string =>
   [recap.id, changed.length, indexes.filter((index) => index !== GONE).length, recap.stale].join();
 
 /** The chapters that are out of date in a way that the user has not been told of. From now on they count as told. */
-export function takeNews(session: Session, memory: Memory): PlacedChapter[] {
-  const known = told.get(session);
+export function takeNews(recapper: Recapper, memory: Memory): PlacedChapter[] {
+  const known = recapper.knownChanges;
   const outOfDate = memory.chapters.filter(({ valid }) => !valid);
-  told.set(session, new Set(outOfDate.map(changeKey)));
+  recapper.knownChanges = new Set(outOfDate.map(changeKey));
   return outOfDate.filter((chapter) => !known?.has(changeKey(chapter)));
 }
 
@@ -32,11 +28,12 @@ const isSame = (a: readonly object[], b: readonly object[]): boolean =>
   a.length === b.length && a.every((item, i) => item === b[i]);
 
 /** Brings the stored recaps in line with the chat, in memory only: the change to the chat goes out with a save of its own. */
-export function settle(app: Winnow, chat: OpenChat, memory: Memory): void {
-  const before: Recaps = app.store.state(chat);
+export function settle(session: Session, memory: Memory): void {
+  const { chat } = session;
+  const before: Recaps = session.state();
   const after = settled(memory, chat.messages);
   if (!isSame(before.chapters, after.chapters) || !isSame(before.merged, after.merged))
-    app.store.changeState(chat, after);
+    session.store.changeState(chat, after);
 }
 
 function describeNews(news: readonly PlacedChapter[], automatic: boolean): string {
@@ -52,18 +49,18 @@ function describeNews(news: readonly PlacedChapter[], automatic: boolean): strin
 }
 
 /** Looks at the memory after a change to the past: tells the user once, and has `auto_compact` repair it. */
-export async function reviewMemory(app: Winnow, session: Session): Promise<void> {
-  const { chat } = session;
-  if (app.store.state(chat).chapters.length === 0) return;
-  await checkedMemory(app, chat);
-  const memory = app.memory(chat);
-  const news = takeNews(session, memory);
-  settle(app, chat, memory);
-  const work = new Work(app, chat);
-  const scheduler = schedulerOf(app, session);
-  const automatic = compactsByItself(app, chat) && work.needsRepair();
-  const matters = app.store.state(chat).injection.enabled && allRecaps(work.memory).some(({ valid }) => !valid);
+export async function reviewMemory(recapper: Recapper): Promise<void> {
+  const { session } = recapper;
+  if (session.state().chapters.length === 0) return;
+  await checkedMemory(session);
+  const memory = session.memory();
+  const news = takeNews(recapper, memory);
+  settle(session, memory);
+  const work = new Work(session);
+  const scheduler = recapper.scheduler;
+  const automatic = compactsByItself(session) && work.needsRepair();
+  const matters = session.state().injection.enabled && allRecaps(work.memory).some(({ valid }) => !valid);
   if (news.length > 0 && matters)
-    app.host.notify('warning', describeNews(news, automatic && scheduler.phase === 'idle'));
-  if (automatic) await scheduler.consider(() => (new Work(app, chat).needsRepair() ? repair(app, chat) : undefined));
+    session.host.notify('warning', describeNews(news, automatic && scheduler.phase === 'idle'));
+  if (automatic) await scheduler.consider(() => (new Work(session).needsRepair() ? repair(recapper) : undefined));
 }

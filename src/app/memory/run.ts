@@ -8,12 +8,11 @@ import { hashRange } from '../../core/memory/placement';
 import { withChapters } from '../../core/memory/recapEdits';
 import { allRecaps, type Placed } from '../../core/memory/validity';
 import type { Failure, Level } from '../../core/stored/recaps';
-import { quoteGaps } from '../arrival/chapters';
-import type { Running } from '../operationQueue';
-import { previewPlan } from '../request/planner';
-import type { OpenChat } from '../ports';
+import type { Caller } from '../recapCalls/caller';
+import type { Session } from '../kernel/session';
+import { quoteGaps } from './freeChapters';
+import type { Running } from '../kernel/queue';
 import { RecapWriter } from '../recapCalls/recapWriter';
-import type { Winnow } from '../winnow';
 import { failuresOf, keepRecaps } from './records';
 import { planChapters, Work } from './work';
 import { writeChapters, writeMerged, type Writing } from './write';
@@ -34,19 +33,18 @@ export class Run {
   private failuresInARow = 0;
 
   constructor(
-    private readonly app: Winnow,
-    private readonly chat: OpenChat,
+    private readonly session: Session,
     private readonly running: Running,
     writer: RecapWriter,
     readonly sizes: Sizes,
     /** The first index to leave alone. */
     private readonly end: () => number,
   ) {
-    this.writing = { chat, writer, signal: running.signal, onWait: (why) => running.update({ note: why }) };
+    this.writing = { writer, signal: running.signal, onWait: (why) => running.update({ note: why }) };
   }
 
   private work(): Work {
-    return new Work(this.app, this.chat, this.end());
+    return new Work(this.session, this.end());
   }
 
   /** Makes one recap. If the fault lies with its text, notes that and lets the run go on. */
@@ -55,7 +53,9 @@ export class Run {
     range: Range & { recut?: boolean },
     write: () => Promise<unknown>,
   ): Promise<void> {
-    const { app, chat, running } = this;
+    const { session } = this;
+    const { chat } = this.session;
+    const { running } = this;
     const subject = failureOf(level, range, '', chat.messages);
     try {
       await write();
@@ -64,7 +64,7 @@ export class Run {
       if (!(error instanceof ModelError) || error.scope !== 'scene') throw error;
       const failure = { ...subject, error: error.message, ...(range.recut && { recut: true }) };
       this.failed.push(failure);
-      await app.store.keepState(chat, { failures: [...failuresOf(app, chat), failure] });
+      await session.store.keepState(chat, { failures: [...failuresOf(session), failure] });
       if (++this.failuresInARow === MOST_FAILURES_IN_A_ROW)
         throw new ModelError(
           'setup',
@@ -76,10 +76,11 @@ export class Run {
   }
 
   async rewrite(stretch: Stretch): Promise<void> {
-    const { app, chat, writing } = this;
+    const { session } = this;
+    const { writing } = this;
     const whole = stretch.from <= stretch.to ? [stretch] : [];
-    const ranges = stretch.recut ? await planChapters(app, chat, whole, writing.writer.room) : whole;
-    await this.attempt('chapter', stretch, () => writeChapters(app, writing, ranges, stretch.replaces));
+    const ranges = stretch.recut ? await planChapters(session, whole, writing.writer.room) : whole;
+    await this.attempt('chapter', stretch, () => writeChapters(session, writing, ranges, stretch.replaces));
   }
 
   async rewriteChapters(): Promise<void> {
@@ -93,44 +94,45 @@ export class Run {
   }
 
   async quoteGaps(): Promise<void> {
-    const { app, chat } = this;
-    const quoted = await quoteGaps(app, chat, this.work().gaps(), this.running.signal);
+    const { session } = this;
+    const { chat } = this.session;
+    const quoted = await quoteGaps(session, this.work().gaps(), this.running.signal);
     if (quoted.length === 0) return;
     // The user may have deleted a message or written a recap meanwhile.
     const work = this.work();
     const hashes = new Map(work.gaps().map((gap) => [gap.from, hashRange(chat.messages, gap)]));
     const fitting = quoted.filter(({ from, hash }) => hashes.get(from) === hash);
-    await keepRecaps(app, chat, withChapters(work.memory, chat.messages, fitting, []));
+    await keepRecaps(session, withChapters(work.memory, chat.messages, fitting, []));
   }
 
   /** Gives chapters to the open scenes that `pick` chooses. */
   async writeScenes(pick: (work: Work) => Range[]): Promise<void> {
-    const { app, chat, writing } = this;
+    const { session } = this;
+    const { writing } = this;
     const { room } = writing.writer;
-    const total = (await planChapters(app, chat, pick(this.work()), room)).length;
+    const total = (await planChapters(session, pick(this.work()), room)).length;
     for (let done = 0; done < total * 2; done++) {
       const [scene] = pick(this.work());
       if (!scene) return;
       const [first, second] = await planChapters(
-        app,
-        chat,
+        session,
         [{ ...scene, to: Math.min(scene.to, scene.from + HORIZON) }],
         room,
       );
       // Where most messages are hidden, one chapter can reach past the horizon.
-      const [next] = second ? [first] : await planChapters(app, chat, [scene], room);
+      const [next] = second ? [first] : await planChapters(session, [scene], room);
       if (!next) return;
       this.running.update({ done, total: Math.max(total, done + 1) });
-      await this.attempt('chapter', next, () => writeChapters(app, writing, [next]));
+      await this.attempt('chapter', next, () => writeChapters(session, writing, [next]));
     }
   }
 
   private async merge(next: (work: Work) => Merge | undefined): Promise<void> {
-    for (let left = allRecaps(this.app.memory(this.chat)).length * 2 + 2; left > 0; left--) {
+    for (let left = allRecaps(this.session.memory()).length * 2 + 2; left > 0; left--) {
       const merge = next(this.work());
       if (!merge) return;
       this.running.update({ type: 'generate_running_recap', title: t`Merging recaps`, done: 0, total: 0 });
-      await this.attempt(merge.level, merge, () => writeMerged(this.app, this.writing, merge));
+      await this.attempt(merge.level, merge, () => writeMerged(this.session, this.writing, merge));
     }
   }
 
@@ -148,8 +150,8 @@ export class Run {
   }
 }
 
-export async function startRun(app: Winnow, chat: OpenChat, running: Running, end: () => number): Promise<Run> {
-  const budget = (await previewPlan(app, chat)).memoryBudget;
-  const writer = new RecapWriter(app, chat, budget);
-  return new Run(app, chat, running, writer, { budget, room: writer.room * SURE_ROOM }, end);
+export async function startRun(caller: Caller, running: Running, end: () => number): Promise<Run> {
+  const budget = await caller.memoryBudget();
+  const writer = new RecapWriter(caller, budget);
+  return new Run(caller.session, running, writer, { budget, room: writer.room * SURE_ROOM }, end);
 }

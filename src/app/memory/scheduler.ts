@@ -3,11 +3,11 @@ import { t } from '../../core/i18n';
 import { describeFailure } from '../../core/memory/failures';
 import { ModelError } from '../../core/memory/modelError';
 import type { Pause } from '../../core/stored/recaps';
-import { Reported, type Running } from '../operationQueue';
-import { Cancelled, type OpenChat } from '../ports';
-import { refreshInjection } from '../request/inject';
-import { PatternsSuspended } from '../matching/scanner';
-import type { Session, Winnow } from '../winnow';
+import { Reported, type Running } from '../kernel/queue';
+import { Cancelled } from '../kernel/ports';
+import type { Caller } from '../recapCalls/caller';
+import type { Session } from '../kernel/session';
+import { PatternsSuspended } from '../kernel/matching/scanner';
 import { announce } from './estimate';
 import { Elsewhere, type Task } from './tasks';
 
@@ -39,20 +39,25 @@ export class Scheduler {
   private readonly active = new Map<string, Promise<void>>();
   private asking = false;
 
+  private readonly session: Session;
+
   constructor(
-    private readonly app: Winnow,
-    private readonly chat: OpenChat,
-  ) {}
+    private readonly caller: Caller,
+    /** Called when a task has ended and its results are stored. */
+    private readonly onDone: () => Promise<unknown>,
+  ) {
+    this.session = caller.session;
+  }
 
   /** Stored with the chat, so that it outlives a reload. */
   get pause(): Pause | null {
-    return this.app.store.state(this.chat).pause;
+    return this.session.state().pause;
   }
 
   /** For how many more messages a rest lasts. */
   get restLeft(): number {
     const { at = 0, rest = 0 } = this.pause ?? {};
-    return Math.max(0, rest - Math.abs(this.chat.messages.length - at));
+    return Math.max(0, rest - Math.abs(this.session.chat.messages.length - at));
   }
 
   get phase(): Phase {
@@ -74,16 +79,17 @@ export class Scheduler {
 
   /** Starts the task that `choose` finds due, if the scheduler is idle. Resolves once it is queued, not when it ends. */
   consider(choose: () => Promise<Task | undefined> | Task | undefined, start: Start = {}): Promise<unknown> {
-    const { app, chat } = this;
-    const isFree = (): boolean => chat.isOpen() && app.store.isWritable(chat) && this.phase === 'idle';
+    const { session } = this;
+    const { chat } = session;
+    const isFree = (): boolean => chat.isOpen() && session.store.isWritable(chat) && this.phase === 'idle';
     const decide = async (): Promise<void> => {
       const task = isFree() ? await choose() : undefined;
       if (!task || !isFree()) return;
       const { queued, done } = this.launch(task, start);
-      void app.attempt(() => done);
+      void session.attempt(() => done);
       await queued.catch(() => undefined);
     };
-    return (this.decided = this.decided.then(() => app.attempt(decide)));
+    return (this.decided = this.decided.then(() => session.attempt(decide)));
   }
 
   /** Runs a task at the user's word. Rejects with `Cancelled`, or with `Reported` if any part of it failed. */
@@ -97,7 +103,7 @@ export class Scheduler {
       this.active.get(key) ??
       work().finally(() => {
         this.active.delete(key);
-        this.app.emit('queue');
+        this.session.emit('queue');
       });
     this.active.set(key, done);
     return done;
@@ -105,12 +111,12 @@ export class Scheduler {
 
   /** Ends a pause. */
   async resume(): Promise<void> {
-    if (this.pause) await this.app.store.keepState(this.chat, { pause: null });
+    if (this.pause) await this.session.store.keepState(this.session.chat, { pause: null });
   }
 
   private launch(task: Task, start: Start): { queued: Promise<unknown>; done: Promise<void> } {
     const queued = this.ask(task, start).then(() => ({
-      outcome: this.app.queue.add({
+      outcome: this.session.queue.add({
         type: 'generate_scene_recap',
         title: task.title,
         run: (running) => this.perform(task, start, running),
@@ -120,12 +126,12 @@ export class Scheduler {
       const { outcome } = await queued;
       const trouble = await outcome.catch(async (error: unknown) => {
         if (error instanceof Elsewhere) {
-          if (start.byUser) this.app.host.notify('info', error.message);
+          if (start.byUser) this.session.host.notify('info', error.message);
         } else if (error instanceof Cancelled && this.isAutomatic()) await this.pauseFor('cancelled');
         throw error;
       });
       if (trouble === undefined) return;
-      this.app.host.notify('error', trouble);
+      this.session.host.notify('error', trouble);
       throw new Reported(trouble);
     };
     return { queued, done: this.once(task.key, end) };
@@ -136,7 +142,7 @@ export class Scheduler {
     this.asking = true;
     try {
       // A connection that cannot be used fails again in the task, which records it.
-      const agreed = await announce(this.app, this.chat, task.stretches(), byUser).catch((error: unknown) => {
+      const agreed = await announce(this.caller, task.stretches(), byUser).catch((error: unknown) => {
         if (error instanceof ModelError) return true;
         throw error;
       });
@@ -150,8 +156,9 @@ export class Scheduler {
 
   /** Resolves to what the user must be told, if anything went wrong. Failures are kept with the chat, not in the queue. */
   private async perform(task: Task, { byUser }: Start, running: Running): Promise<string | undefined> {
-    const { app, chat } = this;
-    const save = (): Promise<void> => (byUser ? app.store.saveState(chat, {}, running.signal) : Promise.resolve());
+    const { session } = this;
+    const { chat } = session;
+    const save = (): Promise<void> => (byUser ? session.store.saveState(chat, {}, running.signal) : Promise.resolve());
     // Before any call is paid for, this finds a dead server or a newer file.
     await save();
     let trouble: string | undefined;
@@ -167,32 +174,24 @@ export class Scheduler {
       trouble = t`${task.title} failed: ${describeError(error)}`;
     }
     await save();
-    await refreshInjection(app, chat);
+    await this.onDone();
     return trouble;
   }
 
   /** Whether the settings have any recaps written unasked. */
   isAutomatic(): boolean {
-    const options = this.app.store.options(this.chat.isOpen() ? this.chat : undefined);
+    const options = this.session.store.options(this.session.chat.isOpen() ? this.session.chat : undefined);
     return options.auto_compact || options.auto_scene_break_on_new_message;
   }
 
   private async pauseFor(reason: Pause['reason'], cause: Pick<Pause, 'error' | 'task'> = {}): Promise<void> {
-    if (!this.chat.isOpen()) return;
+    if (!this.session.chat.isOpen()) return;
     const last = this.pause?.reason === 'passing' ? this.pause.rest : undefined;
     const rests: Partial<Record<Pause['reason'], number>> = {
       passing: last ? Math.min(last * 2, REST_MESSAGES.longest) : REST_MESSAGES.first,
       cancelled: REST_MESSAGES.longest,
     };
-    const pause = { reason, ...cause, at: this.chat.messages.length, rest: rests[reason] };
-    await this.app.store.keepState(this.chat, { pause });
+    const pause = { reason, ...cause, at: this.session.chat.messages.length, rest: rests[reason] };
+    await this.session.store.keepState(this.session.chat, { pause });
   }
-}
-
-const schedulers = new WeakMap<Session, Scheduler>();
-
-export function schedulerOf(app: Winnow, session = app.requireSession()): Scheduler {
-  const scheduler = schedulers.get(session) ?? new Scheduler(app, session.chat);
-  schedulers.set(session, scheduler);
-  return scheduler;
 }

@@ -3,10 +3,9 @@ import { isShown } from '../../core/memory/export';
 import { describeFailure } from '../../core/memory/failures';
 import { allRecaps } from '../../core/memory/validity';
 import type { Failure } from '../../core/stored/recaps';
-import type { Operation } from '../operationQueue';
-import type { Winnow } from '../winnow';
+import type { Operation } from '../kernel/queue';
+import type { Recapper } from './recapper';
 import { failuresOf } from './records';
-import { schedulerOf } from './scheduler';
 
 /** Something about the memory that waits for the user, or that they should know. */
 export type Matter =
@@ -16,10 +15,10 @@ export type Matter =
   | { kind: 'out_of_date'; text: string; onlyEdited: boolean }
   | { kind: 'doubt'; text: string };
 
-function pauseMatter(app: Winnow): Matter | undefined {
-  const scheduler = schedulerOf(app);
+function pauseMatter(recapper: Recapper): Matter | undefined {
+  const scheduler = recapper.scheduler;
   const { pause, phase, restLeft } = scheduler;
-  if (!pause || app.queue.list().some(({ status }) => status === 'running')) return undefined;
+  if (!pause || recapper.session.queue.list().some(({ status }) => status === 'running')) return undefined;
   if (pause.error !== undefined) {
     const resting =
       restLeft > 0
@@ -37,17 +36,16 @@ function pauseMatter(app: Winnow): Matter | undefined {
 }
 
 /** All that the open chat's memory has to tell the user, the most pressing first. */
-export function mattersOf(app: Winnow): Matter[] {
-  const { chat } = app;
-  if (!chat) return [];
-  const shown = allRecaps(app.memory(chat)).filter(isShown);
-  const failures = failuresOf(app, chat).map((failure): Matter => ({
+export function mattersOf(recapper: Recapper): Matter[] {
+  const { session } = recapper;
+  const shown = allRecaps(session.memory()).filter(isShown);
+  const failures = failuresOf(session).map((failure): Matter => ({
     kind: 'failure',
     text: describeFailure(failure),
     failure,
   }));
-  const matters = [pauseMatter(app) ?? [], failures].flat();
-  if (schedulerOf(app).underWay || !app.store.state(chat).injection.enabled) return matters;
+  const matters = [pauseMatter(recapper) ?? [], failures].flat();
+  if (recapper.scheduler.underWay || !session.state().injection.enabled) return matters;
   const outOfDate = shown.filter(({ valid }) => !valid);
   if (outOfDate.length > 0) {
     const behind = outOfDate.filter((placed) => placed.behind || placed.detached);

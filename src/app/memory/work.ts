@@ -15,13 +15,12 @@ import { nextMerge, repairs, type Merge, type Sizes } from '../../core/memory/me
 import { idsOf, withChanges } from '../../core/memory/recapEdits';
 import { checkMemory, type Memory, type Placed } from '../../core/memory/validity';
 import type { Failure, Recaps } from '../../core/stored/recaps';
-import type { OpenChat } from '../ports';
+import type { Session } from '../kernel/session';
 import { momentsOf } from '../status';
-import type { Winnow } from '../winnow';
 import { failuresOf } from './records';
 
-export const endOfCompaction = (app: Winnow, chat: OpenChat): number =>
-  compactionEnd(chat.messages, app.store.options(chat).keep_recent_messages);
+export const endOfCompaction = (session: Session): number =>
+  compactionEnd(session.chat.messages, session.options().keep_recent_messages);
 
 /** What is left to write for a chat as it stands at this moment. Whatever has failed is passed over. */
 export class Work {
@@ -30,12 +29,11 @@ export class Work {
 
   /** @param end The first index to leave alone. */
   constructor(
-    private readonly app: Winnow,
-    private readonly chat: OpenChat,
-    readonly end = endOfCompaction(app, chat),
+    private readonly session: Session,
+    readonly end = endOfCompaction(session),
   ) {
-    this.memory = app.memory(chat);
-    this.failures = failuresOf(app, chat);
+    this.memory = session.memory();
+    this.failures = failuresOf(session);
   }
 
   private hasFailed(level: Failure['level'], range: Range): boolean {
@@ -43,17 +41,19 @@ export class Work {
   }
 
   rewrites(): Stretch[] {
-    return rewrites(this.memory, this.chat.messages, this.end).filter((stretch) => !this.hasFailed('chapter', stretch));
+    return rewrites(this.memory, this.session.chat.messages, this.end).filter(
+      (stretch) => !this.hasFailed('chapter', stretch),
+    );
   }
 
   scenes(): Range[] {
     const failed = this.failures.filter(({ level }) => level === 'chapter');
-    return openScenes(this.memory, this.chat.messages, this.end, failed);
+    return openScenes(this.memory, this.session.chat.messages, this.end, failed);
   }
 
   /** The open scenes that lie between adopted one-message summaries, and need no call. */
   gaps(): Range[] {
-    return gapsBetweenLines(this.scenes(), this.memory, this.chat.messages);
+    return gapsBetweenLines(this.scenes(), this.memory, this.session.chat.messages);
   }
 
   /** The open scenes that the model must read. */
@@ -78,28 +78,24 @@ export class Work {
 
   /** The recaps as they will be once the cut-off has moved to the end. */
   withCutoffMoved(): Recaps {
-    return withChanges(this.app.store.state(this.chat), idsOf(waitingChapters(this.memory, this.end)), { live: true });
+    return withChanges(this.session.state(), idsOf(waitingChapters(this.memory, this.end)), { live: true });
   }
 
   /** @param moved Whether to count the chapters that wait for the cut-off to move. */
   merge(sizes: Sizes, moved: boolean): Merge | undefined {
-    const memory = moved ? checkMemory(this.withCutoffMoved(), this.chat.messages) : this.memory;
+    const memory = moved ? checkMemory(this.withCutoffMoved(), this.session.chat.messages) : this.memory;
     return nextMerge(memory, sizes, (merge) => !this.hasFailed(merge.level, merge));
   }
 }
 
 /** Cuts scenes into chapters that each fit a request of `room` tokens. */
-export async function planChapters(
-  app: Winnow,
-  chat: OpenChat,
-  scenes: readonly Range[],
-  room: number,
-): Promise<ChapterPlan[]> {
+export async function planChapters(session: Session, scenes: readonly Range[], room: number): Promise<ChapterPlan[]> {
+  const { chat } = session;
   const plans: ChapterPlan[] = [];
   for (const scene of scenes.flatMap((range) => cutAtBreaks(range, chat.messages))) {
-    const moments = await momentsOf(app, chat, scene);
+    const moments = await momentsOf(session, scene);
     const momentAt = (index: number): (typeof moments)[number] => moments[index - scene.from];
-    plans.push(...splitScene(scene, { chat: chat.messages, rules: app.rules(chat), room, momentAt }));
+    plans.push(...splitScene(scene, { chat: chat.messages, rules: session.rules(), room, momentAt }));
   }
   return plans;
 }

@@ -13,15 +13,14 @@ import { tieTo } from '../../core/memory/placement';
 import { chaptersIn, idsOf, withChanges, withChapters } from '../../core/memory/recapEdits';
 import { changesOf, sourcesHash, unreadOf, type Placed, type PlacedChapter } from '../../core/memory/validity';
 import type { Chapter, Merged, Recap } from '../../core/stored/recaps';
-import type { OpenChat } from '../ports';
+import type { OpenChat } from '../kernel/ports';
+import type { Session } from '../kernel/session';
 import type { Passage, RecapContext, RecapWriter, Written } from '../recapCalls/recapWriter';
 import { sceneOf } from '../recapCalls/scene';
-import type { Winnow } from '../winnow';
 import { datesOf } from './dates';
 import { findRecap, keepRecaps } from './records';
 
 export interface Writing {
-  chat: OpenChat;
   writer: RecapWriter;
   signal: AbortSignal;
   onWait: RecapContext['onWait'];
@@ -29,17 +28,17 @@ export interface Writing {
 
 /** A chapter tied to its messages as they were before `write` began: a change made meanwhile leaves it out of date. */
 export async function draftChapter(
-  app: Winnow,
-  chat: OpenChat,
+  session: Session,
   { from, to }: Range,
   write: (scene: Scene) => Promise<Written>,
 ): Promise<Chapter> {
+  const { chat } = session;
   const messages = [...chat.messages];
   const tie = tieTo(messages, { from, to });
-  const dates = await datesOf(app, chat, { from, to });
-  const scene = await sceneOf(app, { from, to }, messages);
+  const dates = await datesOf(session, { from, to });
+  const scene = await sceneOf(session, { from, to }, messages);
   const { text, title, facts, doubt } = await write(scene);
-  const tokens = await app.count(text);
+  const tokens = await session.count(text);
   const shift = shiftOf(messages.slice(from, to + 1), from, chat);
   const made = { text, tokens, title, suggestions: facts?.length ? facts : undefined, doubt, unread: scene.unread };
   const place = { from: from + shift, to: to + shift, hash: hashText(tie.prints ?? '') };
@@ -64,11 +63,11 @@ const wasTouched = (before: Recap, now: Placed | undefined): boolean =>
   now?.recap.text !== before.text || now.recap.edited !== before.edited;
 
 /** Another tool's summary may be the only telling of the messages that it hid, and a new recap would pass over those. */
-function refuseToForget(app: Winnow, chat: OpenChat, replaced: readonly PlacedChapter[]): void {
-  const rules = app.rules(chat);
+function refuseToForget(session: Session, replaced: readonly PlacedChapter[]): void {
+  const rules = session.rules();
   const isPassedOver = (message?: ChatMessage): boolean => !!message && quickExclusion(message, rules) === 'system';
   const wouldForget = (chapter: PlacedChapter): boolean =>
-    chapter.recap.adopted !== undefined && toldBy(chapter).some((index) => isPassedOver(chat.messages[index]));
+    chapter.recap.adopted !== undefined && toldBy(chapter).some((index) => isPassedOver(session.chat.messages[index]));
   if (!replaced.some(wouldForget)) return;
   throw new ModelError(
     'unreadable',
@@ -81,20 +80,20 @@ function refuseToForget(app: Winnow, chat: OpenChat, replaced: readonly PlacedCh
  * False if they were dropped because the user got there first.
  */
 export async function writeChapters(
-  app: Winnow,
-  { chat, writer, signal, onWait }: Writing,
+  session: Session,
+  { writer, signal, onWait }: Writing,
   ranges: readonly Range[],
   replaces: Stretch['replaces'] = [],
 ): Promise<boolean> {
-  refuseToForget(app, chat, replaces);
+  refuseToForget(session, replaces);
   // What the old chapters did not tell is news to a merged recap over them too, until that is written again.
   const told = new Set(replaces.flatMap(toldBy));
   const start = ranges[0]?.from ?? 0;
-  let previous = app.memory(chat).chapters.findLast(({ valid, to, recap }) => valid && to < start && recap.text !== '')
+  let previous = session.memory().chapters.findLast(({ valid, to, recap }) => valid && to < start && recap.text !== '')
     ?.recap.text;
   const drafts: Chapter[] = [];
   for (const range of ranges) {
-    const draft = await draftChapter(app, chat, range, ({ objects }) =>
+    const draft = await draftChapter(session, range, ({ objects }) =>
       objects.length > 0
         ? writer.write('chapter', objects, signal, { previous, onWait })
         : Promise.resolve({ text: '' }),
@@ -105,7 +104,7 @@ export async function writeChapters(
     drafts.push({ ...draft, live, amended: amended.length > 0 ? amended : undefined });
     previous = draft.text || previous;
   }
-  const memory = app.memory(chat);
+  const memory = session.memory();
   const replaced = idsOf(replaces);
   // Deletions meanwhile make a draft's range reach into its neighbour, so only its first message is looked at.
   const rivals = drafts.flatMap(({ from }) => chaptersIn(memory, { from, to: from }));
@@ -114,7 +113,7 @@ export async function writeChapters(
   if (idsOf([...rivals, ...handWritten]).some((id) => !replaced.includes(id))) return false;
   // The first keeps its id, so that an open editor still finds it.
   const added = drafts.map((draft, i) => ({ ...draft, id: (i === 0 ? replaced[0] : undefined) ?? draft.id }));
-  await keepRecaps(app, chat, withChapters(memory, chat.messages, added, replaced));
+  await keepRecaps(session, withChapters(memory, session.chat.messages, added, replaced));
   return true;
 }
 
@@ -130,8 +129,8 @@ const passageOf = (placed: Placed, text = placed.recap.text): Passage => ({ text
  * @param mayCorrect Whether an old summary may be corrected when its sources are too many for one call.
  */
 export async function writeMerged(
-  app: Winnow,
-  { chat, writer, signal, onWait }: Writing,
+  session: Session,
+  { writer, signal, onWait }: Writing,
   merge: Merge,
   mayCorrect = true,
 ): Promise<boolean> {
@@ -145,14 +144,14 @@ export async function writeMerged(
   ];
   const { text, doubt }: Written =
     passages.length > 0 ? await writer.write(level, passages, signal, { tokens, onWait }) : { text: '' };
-  const made = { level, text, tokens: await app.count(text), doubt, hash, sources: idsOf(sources) };
+  const made = { level, text, tokens: await session.count(text), doubt, hash, sources: idsOf(sources) };
 
-  const memory = app.memory(chat);
-  const state = app.store.state(chat);
+  const memory = session.memory();
+  const state = session.state();
   const now = sources.map(({ recap }) => findRecap(memory, recap.id));
   if (!target) {
     if (now.some((source) => !source || source.parent)) return false;
-    await keepRecaps(app, chat, { ...state, merged: [...state.merged, { id: uuid(), ...made }] });
+    await keepRecaps(session, { ...state, merged: [...state.merged, { id: uuid(), ...made }] });
     return true;
   }
   const { id } = target.recap;
@@ -162,6 +161,6 @@ export async function writeMerged(
   const skipped = new Set(idsOf(between(target)));
   const changes: Partial<Merged> = { ...made, edited: undefined, original: undefined, vouched: undefined };
   const merged = state.merged.filter((recap) => recap.edited === true || !skipped.has(recap.id));
-  await keepRecaps(app, chat, withChanges({ ...state, merged }, [id], { ...changes, revised: target.parent && true }));
+  await keepRecaps(session, withChanges({ ...state, merged }, [id], { ...changes, revised: target.parent && true }));
   return true;
 }

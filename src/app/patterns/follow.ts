@@ -9,17 +9,17 @@ import {
 import { patternsIn, type Place } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
 import { own } from '../../core/stored/repair';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import type { OpenChat } from '../kernel/ports';
 
-type Follower = Pick<Winnow, 'store' | 'chat' | 'host'>;
+type Follower = Pick<Kernel, 'store' | 'chat' | 'host'>;
 
 /**
  * Lists are kept in the settings, by name. The host copies a chat in many ways that it does not announce (a branch,
  * a checkpoint, a conversion to a group, an export), so each chat also carries a copy of its list in its own state.
  * This brings that copy up to date in memory, and returns whether it had to.
  */
-export function carryList({ store }: Pick<Winnow, 'store'>, chat: OpenChat): boolean {
+export function carryList({ store }: Pick<Kernel, 'store'>, chat: OpenChat): boolean {
   const list = patternsIn(store.settings().content_stripping, 'chat', chat);
   if (!store.isWritable(chat) || JSON.stringify(list) === JSON.stringify(store.state(chat).patterns)) return false;
   store.changeState(chat, { patterns: structuredClone(list) });

@@ -19,10 +19,10 @@ import {
 import { importEntries, type Import } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
 import { shortened } from '../../core/shortened';
+import type { Kernel } from '../kernel/kernel';
 import { carryList } from './follow';
-import type { Winnow } from '../winnow';
 
-type Lists = Pick<Winnow, 'store' | 'chat' | 'attempt'>;
+type Lists = Pick<Kernel, 'store' | 'chat' | 'attempt'>;
 
 export const listPatterns = (app: Lists, scope: Scope): Pattern[] =>
   patternsIn(app.store.settings().content_stripping, scope, app.chat);

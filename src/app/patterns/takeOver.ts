@@ -3,10 +3,10 @@ import { outranks } from '../../core/contentStripping/inForce';
 import { scopeName, type Scope } from '../../core/contentStripping/scopes';
 import { coverReach, type Handover } from '../../core/contentStripping/takeOver';
 import { t } from '../../core/i18n';
+import type { Kernel } from '../kernel/kernel';
 import { listPatterns } from './lists';
-import type { Winnow } from '../winnow';
 
-type Taker = Pick<Winnow, 'store' | 'chat' | 'scanner' | 'attempt'>;
+type Taker = Pick<Kernel, 'store' | 'chat' | 'scanner' | 'attempt'>;
 
 /** Why the script has to stay on, now that it is imported into the scope; undefined when it can go. */
 export function whyStillNeeded(app: Taker, scope: Scope, { reach, drafts }: Handover): string | undefined {

@@ -6,9 +6,10 @@ import { detectLanguages, type Language } from '../../core/recall/languages';
 import type { Candidate, Origin } from '../../core/recall/quote';
 import type { Scope } from '../../core/recall/scope';
 import type { Found, Query } from '../../core/recall/search';
-import { Cancelled, type OpenChat } from '../ports';
-import { chapterItem, messageItem, readItems, type Item, type RecallApp } from './items';
-import type { RecallEngine } from './ports';
+import { Cancelled } from '../kernel/ports';
+import type { Session } from '../kernel/session';
+import { chapterItem, messageItem, readItems, type Item } from './items';
+import type { RecallEngine } from '../kernel/ports/recall';
 
 /** What the engine was given of an item, and the number that it has there. */
 interface Indexed extends Pick<Item, 'text' | 'speaker' | 'attached'> {
@@ -66,10 +67,7 @@ export class ChatIndex {
   private turn: Promise<unknown> = Promise.resolve();
   private closed = false;
 
-  constructor(
-    private readonly app: RecallApp,
-    private readonly chat: OpenChat,
-  ) {}
+  constructor(private readonly session: Session) {}
 
   close(): void {
     this.closed = true;
@@ -118,7 +116,7 @@ export class ChatIndex {
   }
 
   private basisOf(scope: Scope): string {
-    const { host, store } = this.app;
+    const { host, store } = this.session;
     // The first few messages may be a card's English greeting, so the language is judged again as the chat grows.
     if (scope.now >= 2 * this.sampledAt) {
       this.languages = detectLanguages(sampleOf([...scope.lost, ...scope.held]));
@@ -126,8 +124,8 @@ export class ChatIndex {
     }
     const names = namesOf(host.cast());
     const scripts = host.outgoingScripts(names).map((script) => ({ ...script, find: String(script.find) }));
-    const patterns = getPatternHash(store.patterns(this.chat));
-    return JSON.stringify([this.languages, names, scripts, patterns, store.state(this.chat).real_dates]);
+    const patterns = getPatternHash(store.patterns(this.session.chat));
+    return JSON.stringify([this.languages, names, scripts, patterns, store.state(this.session.chat).real_dates]);
   }
 
   private async catchUp(scope: Scope): Promise<{ edition: Edition; searched: Item[]; held: Item[] }> {
@@ -136,7 +134,7 @@ export class ChatIndex {
     const mostSources = 2 * (scope.now + scope.chapters.length) + EXTRA_SOURCES;
     if (this.edition?.basis !== basis || this.edition.size > mostSources) {
       this.edition?.engine.stop();
-      this.edition = { engine: this.app.host.startRecall(this.languages), basis, indexed: new Map(), size: 0 };
+      this.edition = { engine: this.session.host.startRecall(this.languages), basis, indexed: new Map(), size: 0 };
     }
     const { edition } = this;
     const searched = [...scope.lost.map(messageItem), ...scope.chapters.map(chapterItem)];
@@ -147,7 +145,7 @@ export class ChatIndex {
     };
     const due = [...searched.filter(isDue), ...held.filter(isDue)].sort((a, b) => a.index - b.index);
     for (const lot of lotsOf(due)) {
-      const sources = await readItems(this.app, this.chat, lot);
+      const sources = await readItems(this.session, lot);
       this.assertOpen();
       // What was read under other patterns or scripts must not pass for what these would leave.
       if (this.basisOf(scope) !== basis) return this.catchUp(scope);

@@ -5,13 +5,10 @@ import { mergeSpans, removeSpans, type Span } from '../../core/spans';
 import type { Scope } from '../../core/recall/scope';
 import type { Source } from '../../core/recall/corpus';
 import { realDate, type Moment } from '../../core/status/storyTime';
-import type { OpenChat } from '../ports';
+import type { Session } from '../kernel/session';
 import { messageReader } from '../recapCalls/scene';
-import { sourceOf } from '../matching/scanner';
+import { sourceOf } from '../kernel/matching/scanner';
 import { momentsOf } from '../status';
-import type { Winnow } from '../winnow';
-
-export type RecallApp = Pick<Winnow, 'host' | 'store' | 'scanner' | 'count' | 'rules' | 'on' | 'chat'>;
 
 /** A message or a chapter that is to be in the index. */
 export interface Item {
@@ -62,16 +59,11 @@ function settingOf(moment: Moment | undefined, sentAt: number): string {
  * For each item, the blocks that a user quoted in it. A found pattern leaves those in the history, but quoted from the
  * past they would be a stale copy. Other patterns for replies may match story, so they are not run.
  */
-async function quotedBlocks(
-  app: RecallApp,
-  chat: OpenChat,
-  items: readonly Item[],
-  texts: readonly string[],
-): Promise<Span[][]> {
-  const wanted = app.store.patterns(chat);
+async function quotedBlocks(session: Session, items: readonly Item[], texts: readonly string[]): Promise<Span[][]> {
+  const wanted = session.patterns();
   if (!wanted.some(({ shape }) => shape)) return [];
   const sources = items.map(({ key }, i) => (typeof key !== 'string' && key.is_user ? (texts[i] ?? '') : ''));
-  const { patterns, scans } = await app.scanner.scanStrictly(wanted, sources);
+  const { patterns, scans } = await session.scanner.scanStrictly(wanted, sources);
   return scans.map(({ hits }) => hits.filter(({ rule }) => patterns[rule]?.shape));
 }
 
@@ -79,8 +71,8 @@ async function quotedBlocks(
  * The items as they may be quoted: what the chat model would have read, without any block. They must be in story
  * order. Rejects with `PatternsSuspended` if blocks cannot be told from story.
  */
-export async function readItems(app: RecallApp, chat: OpenChat, items: readonly Item[]): Promise<Source[]> {
-  const { host } = app;
+export async function readItems(session: Session, items: readonly Item[]): Promise<Source[]> {
+  const { host } = session;
   const read = messageReader(host);
   const pace = host.pacer();
   const texts: string[] = [];
@@ -88,14 +80,14 @@ export async function readItems(app: RecallApp, chat: OpenChat, items: readonly 
     texts.push(typeof key === 'string' ? text : await read({ ...key, mes: text, extra: plainExtra(key) }));
     await pace();
   }
-  const { scans } = await app.scanner.scanStrictly(
-    app.store.patterns(chat),
+  const { scans } = await session.scanner.scanStrictly(
+    session.patterns(),
     items.map(({ key, text }, i) => (typeof key === 'string' ? text : sourceOf(key, texts[i]))),
   );
-  const quoted = await quotedBlocks(app, chat, items, texts);
+  const quoted = await quotedBlocks(session, items, texts);
   // A chapter of the prologue stands before message 0, and has no moment.
   const from = Math.max(0, items[0]?.index ?? 0);
-  const moments = await momentsOf(app, chat, { from, to: Math.max(0, items.at(-1)?.index ?? 0) });
+  const moments = await momentsOf(session, { from, to: Math.max(0, items.at(-1)?.index ?? 0) });
   const sources: Source[] = [];
   for (const [i, { key, index, speaker }] of items.entries()) {
     const { drops, spans } = scans[i] ?? NO_MATCH;

@@ -5,8 +5,8 @@ import { unknownVariables } from '../../core/memory/promptVariables';
 import { boundProfile } from '../../core/stored/profiles';
 import { own } from '../../core/stored/repair';
 import type { Options, Settings } from '../../core/stored/settings';
-import type { Host } from '../ports';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import type { Host } from '../kernel/ports';
 
 const PROBE = 'the-text-to-read';
 const PROBE_DATA = {
@@ -36,7 +36,7 @@ export function profileOptions(settings: Settings, profile: string): Options {
 
 /** Throws when the template cannot serve. The default is stored as empty, so that it follows Winnow's updates. */
 export function savePrompt(
-  app: Pick<Winnow, 'host' | 'store'>,
+  app: Pick<Kernel, 'host' | 'store'>,
   profile: string,
   name: PromptName,
   template: string,

@@ -7,8 +7,7 @@ import { providerError } from '../../core/memory/providerErrors';
 import { BadReply, wholeText, type ModelReply } from '../../core/memory/replies';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens } from '../../core/tokens';
-import { billCall } from '../cost/turns';
-import type { Winnow } from '../winnow';
+import type { Caller } from './caller';
 
 /** The waits before each further try, by the kind of failure. A kind that is not here cannot pass by itself. */
 const WAITS_MS: Partial<Record<FailureKind, readonly number[]>> = {
@@ -44,15 +43,16 @@ export class Model {
 
   /** @param replyTokens The room that the answer needs, when the user has set no reply limit. */
   constructor(
-    private readonly app: Pick<Winnow, 'host' | 'count' | 'store' | 'chat' | 'session'>,
+    private readonly caller: Caller,
     private readonly options: Options,
     replyTokens = REPLY_LIMIT.first,
   ) {
-    this.usable = Math.floor(app.host.modelContext(options.connection_profile) * (1 - MARGIN));
+    const { session } = caller;
+    this.usable = Math.floor(session.host.modelContext(options.connection_profile) * (1 - MARGIN));
     const chosen = options.context_budget.max_output_tokens;
     this.replyRoom = Math.floor(chosen ? Math.min(chosen, this.usable / 2) : Math.min(replyTokens, this.usable / 4));
     this.room = this.usable - this.replyRoom;
-    this.who = whoIsWho(app.host.cast(), app.chat ? app.store.state(app.chat).disabled_characters : []);
+    this.who = whoIsWho(session.host.cast(), session.state().disabled_characters);
   }
 
   render(name: PromptName, data: { messages?: readonly object[] } & Record<string, unknown>): string {
@@ -60,7 +60,7 @@ export class Model {
     const { user, char } = this.who;
     const messages = data.messages?.map((message) => ({ user, char, ...message }));
     try {
-      return this.app.host.render(promptTemplate(this.options, name), { ...this.who, ...data, messages });
+      return this.caller.session.host.render(promptTemplate(this.options, name), { ...this.who, ...data, messages });
     } catch (error) {
       throw new ModelError('setup', t`The prompt "${name}" is not a valid template: ${describeError(error)}`);
     }
@@ -69,7 +69,7 @@ export class Model {
   /** The prompt's tokens; only guessed when it is plainly too long. */
   async measure(prompt: string): Promise<number> {
     const guess = estimateTokens(prompt);
-    return guess > this.room * 2 ? guess : this.app.count(prompt);
+    return guess > this.room * 2 ? guess : this.caller.session.count(prompt);
   }
 
   /** Calls the model until `read` accepts the text of a reply that was not cut off. */
@@ -98,7 +98,7 @@ export class Model {
         if (error instanceof BadReply && error.starved)
           [starved, limit] = [error, Math.max(limit, REPLY_LIMIT.starved)];
         if (wait >= WORTH_TELLING_MS) onWait?.(`${error.message} ${t`Trying again in ${wait / 1000} seconds.`}`);
-        await this.app.host.sleep(wait, signal);
+        await this.caller.session.host.sleep(wait, signal);
       }
     }
   }
@@ -117,9 +117,9 @@ export class Model {
     const timeout = AbortSignal.timeout(seconds * 1000);
     try {
       const request = { prompt, maxTokens, profile, signal: AbortSignal.any([signal, timeout]) };
-      const reply = await this.app.host.complete(request);
+      const reply = await this.caller.session.host.complete(request);
       signal.throwIfAborted();
-      billCall(this.app, await this.measure(prompt));
+      this.caller.onCall(await this.measure(prompt));
       return reply;
     } catch (error) {
       signal.throwIfAborted();

@@ -5,9 +5,8 @@ import type { PromptName } from '../../core/memory/prompts';
 import { readSceneBreak } from '../../core/memory/sceneBreak';
 import type { Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
-import { previewPlan } from '../request/planner';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
+import type { Session } from '../kernel/session';
+import type { Caller } from './caller';
 import { Model } from './model';
 import { RecapWriter, type Passage, type Written } from './recapWriter';
 import { sceneOf } from './scene';
@@ -22,46 +21,42 @@ export interface PromptTrial {
 const SAMPLE = { messages: 20, chapters: 4 };
 
 /** The messages to offer for a trial: the newest, or for a merging prompt those under the newest chapters. */
-export function sampleRange(app: Winnow, chat: OpenChat, name: PromptName): Range {
+export function sampleRange(session: Session, name: PromptName): Range {
   const merges = name === 'section' || name === 'long_term';
-  const chapters = merges ? app.memory(chat).chapters.filter(({ valid, recap }) => valid && !recap.prologue) : [];
-  const to = chapters.at(-1)?.to ?? chat.messages.length - 1;
+  const chapters = merges ? session.memory().chapters.filter(({ valid, recap }) => valid && !recap.prologue) : [];
+  const to = chapters.at(-1)?.to ?? session.chat.messages.length - 1;
   return { from: Math.max(0, chapters.slice(-SAMPLE.chapters)[0]?.from ?? to + 1 - SAMPLE.messages), to };
 }
 
-async function messagesIn(app: Winnow, chat: OpenChat, range: Range, spared?: number): Promise<Passage[]> {
-  const { objects } = await sceneOf(app, range, chat.messages, spared);
+async function messagesIn(session: Session, range: Range, spared?: number): Promise<Passage[]> {
+  const { objects } = await sceneOf(session, range, session.chat.messages, spared);
   if (objects.length === 0) throw new Error(t`A recap would read none of these messages.`);
   return objects;
 }
 
-async function recapTrial(
-  app: Winnow,
-  chat: OpenChat,
-  options: Options,
-  level: Level,
-  range: Range,
-): Promise<PromptTrial> {
-  const chapters = app.memory(chat).chapters.filter(({ valid, recap }) => valid && recap.text !== '');
+async function recapTrial(caller: Caller, options: Options, level: Level, range: Range): Promise<PromptTrial> {
+  const { session } = caller;
+  const chapters = session.memory().chapters.filter(({ valid, recap }) => valid && recap.text !== '');
   const passages =
     level === 'chapter'
-      ? await messagesIn(app, chat, range)
+      ? await messagesIn(session, range)
       : chapters
           .filter((chapter) => overlaps(chapter, range))
           .map((chapter) => ({ text: chapter.recap.text, when: spanOf(chapter) }));
   if (passages.length === 0) throw new Error(t`This prompt merges chapters, and these messages have none yet.`);
   const previous = level === 'chapter' ? chapters.findLast(({ to }) => to < range.from)?.recap.text : undefined;
-  const writer = new RecapWriter(app, chat, (await previewPlan(app, chat)).memoryBudget, options);
+  const writer = new RecapWriter(caller, await caller.memoryBudget(), options);
   return {
     preview: () => writer.preview(level, passages, { previous }),
     run: (signal, onWait) => writer.write(level, passages, signal, { previous, onWait }),
   };
 }
 
-async function sceneBreakTrial(app: Winnow, chat: OpenChat, options: Options, range: Range): Promise<PromptTrial> {
-  const spared = app.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
-  const messages = await messagesIn(app, chat, range, spared);
-  const model = new Model(app, options);
+async function sceneBreakTrial(caller: Caller, options: Options, range: Range): Promise<PromptTrial> {
+  const { session } = caller;
+  const spared = session.store.settings().content_stripping.apply_to_detection ? 0 : Infinity;
+  const messages = await messagesIn(session, range, spared);
+  const model = new Model(caller, options);
   const prompt = model.render('scene_break', { messages, earliest: range.from, latest: range.to });
   if ((await model.measure(prompt)) > model.room)
     throw new Error(t`These messages do not fit in one call. Choose fewer.`);
@@ -76,9 +71,6 @@ async function sceneBreakTrial(app: Winnow, chat: OpenChat, options: Options, ra
   };
 }
 
-export function promptTrial(app: Winnow, options: Options, name: PromptName, range: Range): Promise<PromptTrial> {
-  const chat = app.requireChat();
-  return name === 'scene_break'
-    ? sceneBreakTrial(app, chat, options, range)
-    : recapTrial(app, chat, options, name, range);
+export function promptTrial(caller: Caller, options: Options, name: PromptName, range: Range): Promise<PromptTrial> {
+  return name === 'scene_break' ? sceneBreakTrial(caller, options, range) : recapTrial(caller, options, name, range);
 }

@@ -9,9 +9,8 @@ import { BadReply, readRecap, type ModelReply, type Written } from '../../core/m
 import type { Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens, sum } from '../../core/tokens';
-import type { OpenChat } from '../ports';
 import { momentsOf } from '../status/moments';
-import type { Winnow } from '../winnow';
+import type { Caller } from './caller';
 import { Model, type Call } from './model';
 
 export type { Passage, Written };
@@ -68,13 +67,12 @@ export class RecapWriter {
 
   /** @param options Settings to use in place of those in force, as when a prompt is tried. */
   constructor(
-    private readonly app: Winnow,
-    private readonly chat: OpenChat,
+    private readonly caller: Caller,
     memoryBudget: number,
-    private readonly options: Options = app.store.options(chat),
+    private readonly options: Options = caller.session.options(),
   ) {
     const { share, least, most } = DEFAULT_LENGTH;
-    this.model = new Model(app, options);
+    this.model = new Model(caller, options);
     this.length = Math.max(least, Math.min(most, Math.floor(memoryBudget * share)));
     this.previousRoom = Math.floor(Math.min(most, this.model.room * PREVIOUS_SHARE));
     const frame = this.model.render('chapter', { messages: [], dated: true, words: most, previous: '…' });
@@ -108,7 +106,7 @@ export class RecapWriter {
   private async dated(passages: readonly Passage[]): Promise<readonly Passage[]> {
     const [from, to] = [passages[0]?.index, passages.at(-1)?.index];
     if (from === undefined || to === undefined) return passages;
-    const moments = await momentsOf(this.app, this.chat, { from, to });
+    const moments = await momentsOf(this.caller.session, { from, to });
     return passages.map((passage) => ({ ...passage, inForce: moments[(passage.index ?? from) - from] }));
   }
 
@@ -179,10 +177,10 @@ export class RecapWriter {
 
   /** A model tuned for role-play adds a status block even to a summary, and that would be a stale copy for good. */
   private async withoutBlocks(reply: ModelReply): Promise<ModelReply> {
-    const { store, scanner } = this.app;
+    const { store, scanner } = this.caller.session;
     const answer = withoutReasoning(reply.text);
     if (answer === '' || !store.settings().content_stripping.apply_to_summarization) return reply;
-    const [scan] = (await scanner.scanStrictly(store.patterns(this.chat), [answer])).scans;
+    const [scan] = (await scanner.scanStrictly(store.patterns(this.caller.session.chat), [answer])).scans;
     const text = removeSpans(answer, scan?.spans ?? []);
     if (text.trim() === '') throw new BadReply(t`The model's reply was only a status block.`);
     return { ...reply, text };

@@ -3,9 +3,10 @@ import type { Range } from '../../core/chat/range';
 import { namesOf } from '../../core/memory/cast';
 import { readScene, type Scene } from '../../core/memory/collectSceneObjects';
 import { outgoingText, type Outgoing, type OutgoingScript } from '../../core/memory/outgoingText';
-import type { Host } from '../ports';
-import { sourceOf } from '../matching/scanner';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import type { Host } from '../kernel/ports';
+import { sourceOf } from '../kernel/matching/scanner';
+import { rulesOf } from '../kernel/session';
 
 /** What the host does to a message on its way to the model, as it is set up at this moment. */
 export function outgoingOf(host: Pick<Host, 'cast' | 'outgoingScripts' | 'readFile'>): Outgoing {
@@ -29,7 +30,7 @@ export function messageReader(host: Host): (message: ChatMessage) => Promise<str
 
 /** @param spared How many of the last messages stay unstripped; by default, what the recap settings say. */
 export function sceneOf(
-  app: Pick<Winnow, 'chat' | 'store' | 'rules' | 'count' | 'scanner' | 'host'>,
+  app: Pick<Kernel, 'chat' | 'store' | 'count' | 'scanner' | 'host'>,
   range: Range,
   messages: readonly ChatMessage[],
   spared?: number,
@@ -38,7 +39,7 @@ export function sceneOf(
   const stripping = app.store.settings().content_stripping;
   const patterns = app.store.patterns(chat);
   return readScene(range.from, range.to, messages, {
-    rules: app.rules(chat),
+    rules: rulesOf(app),
     count: app.count,
     read: messageReader(app.host),
     scan: async (read) => {

@@ -3,15 +3,15 @@ import { NO_MATCH } from '../../core/contentStripping/match';
 import type { Span } from '../../core/spans';
 import { staleHits } from '../../core/context/currentBlocks';
 import type { Plan } from '../../core/context/plan';
-import { sourceOf } from '../matching/scanner';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import { sourceOf } from '../kernel/matching/scanner';
 
 /**
  * By chat index from `from` on, the blocks in the saved texts that the plan does not take for the current ones.
  * The newest on screen is never called old, even if it is not sent, as when a Regex script keeps it from the model.
  */
 export async function staleSpans(
-  { scanner }: Pick<Winnow, 'scanner'>,
+  { scanner }: Pick<Kernel, 'scanner'>,
   plan: Plan,
   from: number,
 ): Promise<Map<number, Span[]>> {

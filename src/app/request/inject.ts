@@ -1,10 +1,8 @@
-import type { Plan } from '../../core/context/plan';
+import { previewPlan, type Planner } from './planner';
 import { t } from '../../core/i18n';
-import { previewPlan } from './planner';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
-
-export function injectPlan({ host, store }: Pick<Winnow, 'host' | 'store'>, plan: Plan): void {
+import type { Plan } from '../../core/context/plan';
+import type { Session } from '../kernel/session';
+export function injectPlan({ host, store }: Pick<Session, 'host' | 'store'>, plan: Plan): void {
   host.inject(plan.injections);
   if (plan.memoryText !== '' && host.summarizeInjects() && store.isFirstTime('summarize')) {
     host.notify(
@@ -15,9 +13,8 @@ export function injectPlan({ host, store }: Pick<Winnow, 'host' | 'store'>, plan
 }
 
 /** Brings the injected text up to date between sends, and returns the plan of the next request. */
-export async function refreshInjection(app: Winnow, chat: OpenChat): Promise<Plan> {
-  const plan = await previewPlan(app, chat);
-  // A request that is being built has left messages out on the strength of the text that was injected for it.
-  if (chat.isOpen() && !app.session?.sending) injectPlan(app, plan);
+export async function refreshInjection(planner: Planner): Promise<Plan> {
+  const plan = await previewPlan(planner);
+  if (planner.session.chat.isOpen() && !planner.isBuilding) injectPlan(planner.session, plan);
   return plan;
 }

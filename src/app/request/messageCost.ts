@@ -1,7 +1,7 @@
 import { hasMedia, type ChatMessage } from '../../core/chat/message';
 import { billedText, type Cost } from '../../core/context/entry';
 import { roughCost } from '../../core/context/fit';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
 
 /** A message is counted with its block, without it, and as its block alone. */
 const TEXTS_REMEMBERED = 3;
@@ -9,7 +9,7 @@ const TEXTS_REMEMBERED = 3;
 const counted = new WeakMap<ChatMessage, { tokenizer: string; text: string; tokens: number }[]>();
 
 /** Counts entries as the host will, each text once. After `hurry` aborts it only estimates. */
-export function messageCost({ host, count }: Pick<Winnow, 'host' | 'count'>, hurry?: AbortSignal): Cost {
+export function messageCost({ host, count }: Pick<Kernel, 'host' | 'count'>, hurry?: AbortSignal): Cost {
   const tokenizer = host.tokenizer();
   return async (entry) => {
     const { message } = entry;

@@ -5,9 +5,9 @@ import { originalText, placeCuts, putBack } from '../../core/chat/cuts';
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import type { Outgoing } from '../../core/context/entry';
-import { sourceOf, type Source } from '../matching/scanner';
-import type { Host } from '../ports';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import { sourceOf, type Source } from '../kernel/matching/scanner';
+import type { Host } from '../kernel/ports';
 import { textsBeforeContinues } from './continued';
 
 type Whole = Exclude<Source, string>;
@@ -29,7 +29,7 @@ export interface Matched {
 
 /** Runs the patterns over the texts that the host offers. After `hurry` aborts, those not yet reached go whole. */
 export async function matchOutgoing(
-  { host, scanner }: { host: Pick<Host, 'pacer'> } & Pick<Winnow, 'scanner'>,
+  { host, scanner }: { host: Pick<Host, 'pacer'> } & Pick<Kernel, 'scanner'>,
   wanted: readonly Pattern[],
   messages: readonly ChatMessage[],
   texts: readonly (string | undefined)[],

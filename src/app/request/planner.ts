@@ -5,11 +5,20 @@ import { planRequest, type Plan, type RequestKind } from '../../core/context/pla
 import { formatFacts } from '../../core/memory/facts';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
 import { estimateTokens, type CountTokens } from '../../core/tokens';
-import type { OpenChat } from '../ports';
+import type { Session } from '../kernel/session';
 import { messageCost } from './messageCost';
 import { matchOutgoing } from './outgoing';
-import { assertOpen } from '../store';
-import type { Winnow } from '../winnow';
+import { assertOpen } from '../kernel/store';
+import { RestGauge } from './restGauge';
+
+/** What planning knows of the open chat. */
+export class Planner {
+  readonly gauge = new RestGauge();
+  /** The host is building a request, which has left messages out on the strength of the texts injected for it. */
+  isBuilding = false;
+
+  constructor(readonly session: Session) {}
+}
 
 /** The chat as the host means to send it. */
 export interface Draft {
@@ -38,16 +47,16 @@ export function toTime(date: string | number): number {
 }
 
 /** After `hurry` aborts, the plan waits for nothing more: texts not yet matched go whole, and tokens are estimated. */
-export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry?: AbortSignal): Promise<Plan> {
-  const { host, store } = app;
+export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSignal): Promise<Plan> {
+  const { session, gauge } = planner;
+  const { host, store, chat } = session;
   const { messages, coming, contextSize } = draft;
   assertOpen(chat);
-  const { gauge } = app.requireSession();
-  const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : app.count(text));
+  const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : session.count(text));
   const pacer = (): (() => Promise<void>) => host.pacer(draft.kind === 'preview' ? undefined : SEND_SLICE_MS);
   await prepareCheck(store.state(chat), messages, pacer());
   const matched = await matchOutgoing(
-    { host: { pacer }, scanner: app.scanner },
+    { host: { pacer }, scanner: session.scanner },
     store.patterns(chat),
     messages,
     draft.texts,
@@ -56,7 +65,7 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry
   if (!hurry?.aborted) await gauge.measuring;
   const usual = await gauge.read(host.restParts(coming !== undefined), host.tokenizer(), contextSize, count);
   const rest = { ...usual, tokens: usual.tokens + (draft.instruction ? await count(draft.instruction) : 0) };
-  const typedTokens = coming?.mes ? await app.count(coming.mes, coming) : 0;
+  const typedTokens = coming?.mes ? await session.count(coming.mes, coming) : 0;
 
   // The host builds a send in far longer tasks of its own, so only a preview pauses from here on.
   const pace = draft.kind === 'preview' ? host.pacer() : undefined;
@@ -77,13 +86,13 @@ export async function planDraft(app: Winnow, chat: OpenChat, draft: Draft, hurry
     notBefore: toTime(options.context_budget.drop_before),
     clock: { now: host.now(), sentAt: (message) => host.sentAt(message) },
     count,
-    cost: messageCost(app, hurry),
+    cost: messageCost(session, hurry),
     pace,
   });
 }
 
 /** The draft of the next send: of `text`, or else of what the user has typed. */
-export async function previewDraft({ host }: Pick<Winnow, 'host'>, chat: OpenChat, text?: string): Promise<Draft> {
+export async function previewDraft({ host, chat }: Session, text?: string): Promise<Draft> {
   const messages = [...chat.messages];
   const tools = host.sendsToolCalls();
   const goes = (message: ChatMessage): boolean => isOffered(message, tools) || isHiddenPin(message);
@@ -98,6 +107,6 @@ export async function previewDraft({ host }: Pick<Winnow, 'host'>, chat: OpenCha
 }
 
 /** The plan of the next send, without recall: of `text`, or else of what the user has typed. */
-export async function previewPlan(app: Winnow, chat: OpenChat, text?: string): Promise<Plan> {
-  return planDraft(app, chat, await previewDraft(app, chat, text));
+export async function previewPlan(planner: Planner, text?: string): Promise<Plan> {
+  return planDraft(planner, await previewDraft(planner.session, text));
 }

@@ -1,6 +1,6 @@
 import type { Rest } from '../../core/context/room';
 import type { CountTokens } from '../../core/tokens';
-import type { RestParts } from './ports';
+import type { RestParts } from '../kernel/ports/request';
 
 /** Lore that was in one of this many requests may well come back, so room is kept for it. */
 const LORE_REMEMBERED = 20;

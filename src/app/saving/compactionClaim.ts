@@ -1,9 +1,7 @@
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
+import type { OpenChat } from '../kernel/ports';
+import type { Session } from '../kernel/session';
 
 // That a compaction is unfinished is kept in the browser. In the file, it would make every device resume and pay.
-
-type App = Pick<Winnow, 'host' | 'store'>;
 
 export interface Claim {
   /** Ends the claim. If the chat has closed meanwhile, the compaction stays unfinished. */
@@ -13,7 +11,8 @@ export interface Claim {
 const keyOf = (chat: OpenChat): string => `compacting/${chat.identity}`;
 
 /** Notes that this tab is compacting the chat. Undefined when another tab of this browser is at it already. */
-export async function claimCompaction({ host, store }: App, chat: OpenChat): Promise<Claim | undefined> {
+export async function claimCompaction(session: Session): Promise<Claim | undefined> {
+  const { chat, host, store } = session;
   const key = keyOf(chat);
   const unlock = host.browser.lock(key);
   if (!unlock) return undefined;
@@ -34,7 +33,8 @@ export async function claimCompaction({ host, store }: App, chat: OpenChat): Pro
 }
 
 /** Whether this browser began a compaction of the chat that was cut short, and that no other tab is running. */
-export async function isCompactionUnfinished({ host, store }: App, chat: OpenChat): Promise<boolean> {
+export async function isCompactionUnfinished(session: Session): Promise<boolean> {
+  const { chat, store, host } = session;
   const key = keyOf(chat);
   await store.restored(chat);
   if ((await store.journal.attempt(() => host.browser.get(key))) === undefined) return false;

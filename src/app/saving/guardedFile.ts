@@ -1,10 +1,10 @@
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { copyOf, digestOf, holdsNothingNew, metadataOf, type Digest } from '../../core/saving/chatCopy';
-import { holdSend } from '../request/hold';
-import { Cancelled, type Host, type OpenChat } from '../ports';
-import { assertOpen } from '../store';
-import type { FileOnServer, SavedListener, SaveOptions } from './ports';
+import { holdSend } from '../kernel/hold';
+import { Cancelled, type Host, type OpenChat } from '../kernel/ports';
+import { assertOpen } from '../kernel/store';
+import type { FileOnServer, SavedListener, SaveOptions } from '../kernel/ports/saving';
 
 const POLL_MS = 20;
 /** SillyTavern starts its own save about 100 ms after a reply. */

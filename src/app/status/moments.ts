@@ -2,8 +2,8 @@ import type { ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import type { Range } from '../../core/chat/range';
 import { realDate, toMoment, type Moment } from '../../core/status/storyTime';
-import type { OpenChat } from '../ports';
-import { readingsOf, type StatusApp } from './readings';
+import type { Session } from '../kernel/session';
+import { readingsOf } from './readings';
 
 /** After this many messages with no word of it, a time or place is unknown: an old date is worse than none. */
 const LONGEST_IN_FORCE = 60;
@@ -15,12 +15,12 @@ const isKeepsake = (message: ChatMessage): boolean => hasMark(message, 'pin') &&
  * For each message of the range, the time and place in force: those of its own blocks, or of the last that gave
  * them. With `real_dates` the time is the day on which the message was sent.
  */
-export async function momentsOf(app: StatusApp, chat: OpenChat, range: Range): Promise<(Moment | undefined)[]> {
+export async function momentsOf(session: Session, range: Range): Promise<(Moment | undefined)[]> {
   const start = Math.max(0, range.from - LONGEST_IN_FORCE);
-  const messages = chat.messages.slice(start, range.to + 1);
-  const readings = await readingsOf(app, chat, messages);
-  const useRealDates = app.store.state(chat).real_dates;
-  const pace = app.host.pacer();
+  const messages = session.chat.messages.slice(start, range.to + 1);
+  const readings = await readingsOf(session, messages);
+  const useRealDates = session.state().real_dates;
+  const pace = session.host.pacer();
   const lastGiven = { time: -Infinity, place: -Infinity };
   const moments: (Moment | undefined)[] = [];
   for (const [i, message] of messages.entries()) {
@@ -34,7 +34,7 @@ export async function momentsOf(app: StatusApp, chat: OpenChat, range: Range): P
     };
     const [time, place] = [inForce('time'), inForce('place')];
     if (start + i < range.from) continue;
-    moments.push(toMoment(useRealDates ? realDate(app.host.sentAt(message)) : time, place));
+    moments.push(toMoment(useRealDates ? realDate(session.host.sentAt(message)) : time, place));
     if (useRealDates) await pace();
   }
   return moments;

@@ -5,13 +5,10 @@ import { NO_MATCH } from '../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import { hashText } from '../../core/hash';
 import { NO_BLOCKS, readMessage, type Reading } from '../../core/status/reading';
-import type { OpenChat } from '../ports';
-import { sourceOf, type Source } from '../matching/scanner';
-import { assertOpen } from '../store';
-import type { Winnow } from '../winnow';
+import { sourceOf, type Source } from '../kernel/matching/scanner';
+import type { Session } from '../kernel/session';
+import { assertOpen } from '../kernel/store';
 import { finishedOnly } from './finished';
-
-export type StatusApp = Pick<Winnow, 'host' | 'store' | 'scanner'>;
 
 /** Messages matched at a time, so that a long chat's unstripped texts are not all waiting at once. */
 const LOT = 500;
@@ -29,12 +26,12 @@ function unstripped(message: ChatMessage, text: string): Source {
 
 /** Reads the messages that have changed since their last reading, or whose patterns have. */
 async function readAnew(
-  app: StatusApp,
+  session: Session,
   wanted: readonly Pattern[],
   messages: readonly ChatMessage[],
   pace: () => Promise<void>,
 ): Promise<void> {
-  const current = keyOf(app.scanner.runnable(wanted));
+  const current = keyOf(session.scanner.runnable(wanted));
   const due: { message: ChatMessage; text: string; hash: string; source: Source }[] = [];
   for (const message of messages) {
     const last = known.get(message);
@@ -46,7 +43,7 @@ async function readAnew(
     await pace();
   }
   if (due.length === 0) return;
-  const { patterns, scans } = await app.scanner.scan(
+  const { patterns, scans } = await session.scanner.scan(
     wanted,
     due.map(({ source }) => source),
   );
@@ -58,20 +55,20 @@ async function readAnew(
 }
 
 /** What the finished blocks of each message say, in the chosen swipe and whether or not they have been stripped. */
-export async function readingsOf(app: StatusApp, chat: OpenChat, messages: readonly ChatMessage[]): Promise<Reading[]> {
-  const wanted = app.store.patterns(chat);
+export async function readingsOf(session: Session, messages: readonly ChatMessage[]): Promise<Reading[]> {
+  const wanted = session.patterns();
   if (wanted.length === 0) return messages.map(() => NO_BLOCKS);
-  const pace = app.host.pacer();
+  const pace = session.host.pacer();
   const finished = finishedOnly();
   const readings: Reading[] = [];
   for (let start = 0; start < messages.length; start += LOT) {
     const lot = messages.slice(start, start + LOT);
-    await readAnew(app, wanted, lot, pace);
+    await readAnew(session, wanted, lot, pace);
     for (const message of lot) {
       readings.push(finished(message.name, known.get(message)?.reading ?? NO_BLOCKS));
       await pace();
     }
-    assertOpen(chat);
+    assertOpen(session.chat);
   }
   return readings;
 }

@@ -2,7 +2,7 @@ import type { ChatMessage } from '../../core/chat/message';
 import { newSwipeEdits } from '../../core/chat/notes';
 import { applyEdits, awaitsSwipe } from '../../core/chat/slots';
 import { continueEdits, disinheritEdits } from '../../core/contentStripping/savedStrip';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
 
 // None of these saves: the host does, once the reply is written.
 
@@ -12,7 +12,7 @@ export function messageSwiped(message: ChatMessage): void {
 }
 
 /** To be called before the host reads the message that it will continue. The text changes at once. */
-export async function beforeContinue({ chat, host }: Pick<Winnow, 'chat' | 'host'>): Promise<void> {
+export async function beforeContinue({ chat, host }: Pick<Kernel, 'chat' | 'host'>): Promise<void> {
   const last = chat?.messages.at(-1);
   if (last && applyEdits(continueEdits(last)).length > 0) await host.redraw(new Set([last]));
 }

@@ -4,15 +4,15 @@ import { getPatternHash } from '../../core/contentStripping/pattern';
 import { isChecked, isUndone, stripEdit, writableSlots } from '../../core/contentStripping/savedStrip';
 import { removeSpans, type Span } from '../../core/spans';
 import { t } from '../../core/i18n';
-import type { Running } from '../operationQueue';
-import { Cancelled, type OpenChat } from '../ports';
-import { sourceOf } from '../matching/scanner';
-import { countMany } from '../tokenCounter';
-import type { Winnow } from '../winnow';
+import type { Kernel } from '../kernel/kernel';
+import type { Running } from '../kernel/queue';
+import { Cancelled, type OpenChat } from '../kernel/ports';
+import { sourceOf } from '../kernel/matching/scanner';
+import { countMany } from '../kernel/tokenCounter';
 import { changesText, commitEdits, inSteps, messagesOf } from '../chat/edits';
 
 export type StrippingApp = Pick<
-  Winnow,
+  Kernel,
   'host' | 'store' | 'scanner' | 'queue' | 'count' | 'chat' | 'requireChat' | 'emit'
 >;
 

@@ -3,7 +3,7 @@ import type { Range } from '../../core/chat/range';
 import type { Edit } from '../../core/chat/slots';
 import { clearFlagEdits, undoEdits } from '../../core/contentStripping/savedStrip';
 import { t } from '../../core/i18n';
-import type { Running } from '../operationQueue';
+import type { Running } from '../kernel/queue';
 import type { StrippingApp } from './strip';
 import { changesText, commitEdits, inSteps, messagesOf } from '../chat/edits';
 

@@ -1,12 +1,12 @@
 import type { Plan } from '../../core/context/plan';
 import { verdictOf, type Circumstances, type Verdict } from '../../core/context/verdict';
 import { waitingChapters } from '../../core/memory/compaction';
+import type { Arrival } from '../arrival/arrival';
 import { toolToAdopt } from '../arrival/offers';
+import type { Session } from '../kernel/session';
 import { Work } from '../memory/work';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
 
-function strippingIn({ store, scanner }: Winnow, chat: OpenChat): Circumstances['stripping'] {
+function strippingIn({ store, scanner, chat }: Session): Circumstances['stripping'] {
   const patterns = store.patterns(chat);
   if (patterns.length === 0) return 'no_patterns';
   if (!store.settings().content_stripping.apply_to_prompt) return 'off';
@@ -20,14 +20,15 @@ function hasWork(work: Work, { memoryBudget }: Plan): boolean {
 }
 
 /** The verdict on a plan of the open chat's next request. */
-export function verdictOn(app: Winnow, chat: OpenChat, plan: Plan): Verdict {
-  const { injection, chapters } = app.store.state(chat);
+export function verdictOn(arrival: Arrival, plan: Plan): Verdict {
+  const { session } = arrival;
+  const { injection, chapters } = session.state();
   return verdictOf(plan, {
     memoryOn: injection.enabled,
     hasPrologue: chapters.some(({ prologue }) => prologue),
-    toolToAdopt: toolToAdopt(app, chat),
-    compactsByItself: app.store.options(chat).auto_compact,
-    canCompact: () => hasWork(new Work(app, chat), plan),
-    stripping: strippingIn(app, chat),
+    toolToAdopt: toolToAdopt(arrival),
+    compactsByItself: session.options().auto_compact,
+    canCompact: () => hasWork(new Work(session), plan),
+    stripping: strippingIn(session),
   });
 }

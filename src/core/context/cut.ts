@@ -1,7 +1,7 @@
 // A cut is the first message of the history that is sent. It moves rarely and far, so that a cache holds between moves.
 import { fingerprint } from '../chat/fingerprint';
 import { exchangeStart, type ChatMessage } from '../chat/message';
-import type { Cost, Entry } from './entry';
+import type { Entry } from './entry';
 
 /** More deletions than this before a cut have changed the prefix anyway. */
 const FURTHEST_MOVE = 200;
@@ -60,7 +60,7 @@ export async function findCut(
   movable: readonly Entry[],
   chat: readonly ChatMessage[],
   rules: CutRules,
-  cost: Cost,
+  cost: (entry: Entry) => Promise<number>,
 ): Promise<FoundCut> {
   const { limit, refill, floor, held } = rules;
   const worthHolding = limit * Math.max(2 * refill - 1 - SLACK, refill / 2);

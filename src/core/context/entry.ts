@@ -42,10 +42,17 @@ export const isSent = ({ state }: Pick<Entry, 'state'>): boolean => state === 'f
 /** Sent in its own place among the messages. A correction is sent too, but in the request's tail. */
 export const isInHistory = (entry: Entry): boolean => isSent(entry) && entry.reason !== 'correction';
 
-/** The tokens that an entry takes in the request, with its name, its framing and its media. */
-export type Cost = (entry: Entry) => Promise<number>;
+/** The parts of an entry that cost tokens. */
+export type Billed = Pick<Entry, 'message' | 'text' | 'tools' | 'withoutMedia'>;
 
-export async function costOfAll(entries: readonly Entry[], cost: Cost, enough = Infinity): Promise<number> {
+/** The tokens that an entry takes in the request, with its name, its framing and its media. */
+export type Cost = (entry: Billed) => Promise<number>;
+
+export async function costOfAll<T extends Billed>(
+  entries: readonly T[],
+  cost: (entry: T) => Promise<number>,
+  enough = Infinity,
+): Promise<number> {
   let tokens = 0;
   for (const entry of entries) if (tokens <= enough) tokens += await cost(entry);
   return tokens;
@@ -65,7 +72,7 @@ export function shorten(entry: Entry, reason: Reason): void {
 }
 
 /** The text that costs tokens. A tool call is sent as its invocations, not as its `mes`. */
-export function billedText(entry: Entry): string {
+export function billedText(entry: Billed): string {
   const tools = entry.tools ?? entry.message.extra?.tool_invocations;
   if (!Array.isArray(tools)) return entry.text;
   return tools.map(({ name = '', parameters = '', result = '' }) => `${name}${parameters}${result}`).join('\n');

@@ -4,7 +4,7 @@ import type { Trim } from '../stored/chatState';
 import { estimateTokens } from '../tokens';
 import { blockAlone } from './covers';
 import { findCut, locateCut, storeCut } from './cut';
-import { billedText, costOfAll, isInHistory, isPinned, leaveOut, type Cost, type Entry } from './entry';
+import { billedText, costOfAll, isInHistory, isPinned, leaveOut, type Cost, type Entry, type Billed } from './entry';
 
 /** A trim to `max_chat_tokens` leaves this share of it in use. */
 const SHARE_AFTER_BUDGET_TRIM = 0.6;
@@ -12,7 +12,7 @@ const SHARE_AFTER_BUDGET_TRIM = 0.6;
 const WORST_ESTIMATE = 3;
 const FRAME_ESTIMATE = 5;
 
-export const roughCost = (entry: Entry): number => estimateTokens(billedText(entry)) + FRAME_ESTIMATE;
+export const roughCost = (entry: Billed): number => estimateTokens(billedText(entry)) + FRAME_ESTIMATE;
 
 /** The estimated tokens of the entries; it stops adding past `enough`. */
 export function roughTotal(entries: readonly Entry[], enough: number): number {
@@ -96,7 +96,8 @@ export async function fitRoom({ entries, chat, recent, cost: exact }: History, r
   const staying = history.flatMap((entry) => (!canGiveWay(entry) ? entry : entry.current ? blockAlone(entry) : []));
   const essential = rules.spent + (await costOfAll(staying, cost, room));
   // A current block is sent even when its message is cut, so the cut saves only the rest of that message.
-  const saving: Cost = async (entry) => (await cost(entry)) - (entry.current ? await cost(blockAlone(entry)) : 0);
+  const saving = async (entry: Entry): Promise<number> =>
+    (await cost(entry)) - (entry.current ? await cost(blockAlone(entry)) : 0);
 
   const recents = movable.filter(({ index }) => index >= recent).reverse();
   const unused = room - essential - memory - (await costOfAll(recents, saving, room));

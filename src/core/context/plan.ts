@@ -3,10 +3,11 @@ import { hasMark } from '../chat/notes';
 import type { Pattern } from '../contentStripping/pattern';
 import type { Placed } from '../memory/validity';
 import type { CountTokens } from '../tokens';
-import { costOfAll, isPinned, isSent, type Entry } from './entry';
+import { isSent, type Entry } from './entry';
 import { planHead, type Head } from './head';
 import { inject, TAIL, type Injected } from './injections';
 import type { PlanInput } from './input';
+import { pinTokens, allowanceOf, budgetBesidePins } from './memoryBudget';
 import { applySelection } from './orders';
 import type { Reason } from './reasons';
 import { roomOf, type Rest } from './room';
@@ -75,10 +76,9 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   removeStaleBlocks(entries, { ...input, continued });
   await input.pace?.();
 
-  const pins = await costOfAll(offered.filter(isPinned), input.cost, contextSize);
-  const allowance = options.context_budget.max_prompt_tokens || Math.floor(contextSize / 4);
-  // Pins cannot take it all: without recaps the whole chat would return to the prompt.
-  const budget = Math.max(allowance - pins, Math.floor(allowance / 2));
+  const pins = await pinTokens(input.chat, contextSize, input.cost);
+  const allowance = allowanceOf(options, contextSize);
+  const budget = budgetBesidePins(options, contextSize, pins);
   // A recap must not tell the model how the reply that it is about to write went last time.
   const end = continued?.index ?? (kind === 'swipe' ? (offered.at(-1)?.index ?? -1) + 1 : Infinity);
   // The default budget is only a guide: rather than forget messages, as a branch would, the memory may take twice that.

@@ -1,6 +1,6 @@
 import * as utils from '/scripts/utils.js';
 import * as worldInfo from '/scripts/world-info.js';
-import type { ArrivalHost } from '../../app/arrival/ports';
+import type { ArrivalHost } from '../../app/kernel/ports/arrival';
 import { AT_MACRO } from '../../core/stored/chatState';
 import { own } from '../../core/stored/repair';
 import { context } from '../context';

@@ -1,7 +1,7 @@
 // SillyTavern's own ways to make a chat open an empty one first, or report no failure. So the file is written here.
 import * as utils from '/scripts/utils.js';
 import { v4 as uuid } from 'uuid';
-import type { NewChat } from '../../app/arrival/ports';
+import type { NewChat } from '../../app/kernel/ports/arrival';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { context, type Context } from '../context';

@@ -1,6 +1,6 @@
 import * as openai from '/scripts/openai.js';
 import * as worldInfo from '/scripts/world-info.js';
-import type { CostHost } from '../../app/cost/ports';
+import type { CostHost } from '../../app/kernel/ports/cost';
 import type { Unsteady } from '../../core/cost/unsteady';
 import { context } from '../context';
 import { notify } from '../dialogs';

@@ -1,5 +1,5 @@
 import * as openai from '/scripts/openai.js';
-import type { BuiltRequest } from '../../app/request/ports';
+import type { BuiltRequest } from '../../app/kernel/ports/request';
 import { asJoinedIn, countDropped } from '../../core/context/arrival';
 import { costOfAll, type Entry } from '../../core/context/entry';
 import { isInHead, type Injected } from '../../core/context/injections';

@@ -1,5 +1,5 @@
 import * as script from '/script.js';
-import type { RequestHost } from '../../app/request/ports';
+import type { RequestHost } from '../../app/kernel/ports/request';
 import { context } from '../context';
 import { typedText } from '../page';
 import { inject, summarizeInjects } from './injections';

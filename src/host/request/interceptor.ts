@@ -1,12 +1,13 @@
 // Where a send passes through Winnow: the interceptor, the choice of lore, and the built request.
 import { turnLeaves } from '../../app/cost/turns';
+import type { Session } from '../../app/kernel/session';
 import { chatChanged } from '../../app/lifecycle';
 import { isHiddenPin, type Draft } from '../../app/request/planner';
-import { Cancelled } from '../../app/ports';
-import { requestBuilt, type Checked } from '../../app/request/check';
-import { loreChosen, prepareSend } from '../../app/request/send';
-import { sourceOf } from '../../app/matching/scanner';
-import type { Session, Winnow } from '../../app/winnow';
+import { Cancelled } from '../../app/kernel/ports';
+import { requestBuilt, type Checked } from '../../app/send/check';
+import { loreChosen, prepareSend } from '../../app/send/send';
+import { sourceOf } from '../../app/kernel/matching/scanner';
+import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
 import type { RequestKind } from '../../core/context/plan';
 import type { LoreEntry } from '../../core/cost/steadyLore';
@@ -53,7 +54,7 @@ async function plan(
     instruction,
     contextSize,
   });
-  offer.apply(await prepareSend(app, session, draft, type === 'quiet' || type === 'impersonate'));
+  offer.apply(await prepareSend(app.sender, draft, type === 'quiet' || type === 'impersonate'));
   return offer;
 }
 
@@ -89,7 +90,7 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
       void app.attempt(() => app.scanner.scan(app.store.patterns(app.chat), [sourceOf(typed)]));
     },
     async WORLD_INFO_ACTIVATED(entries: LoreEntry[]) {
-      const replanned = await loreChosen(app, loreTexts(entries));
+      const replanned = app.open && (await loreChosen(app.sender, loreTexts(entries)));
       if (replanned) offer?.apply(replanned);
     },
     GENERATE_BEFORE_COMBINE_PROMPTS(parts: TextParts) {
@@ -100,18 +101,19 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
       const [offered, parts] = [offer, textParts];
       offer = textParts = undefined;
       settleMacros(data);
-      const turn = requestBuilt(app, (sent) => inspectRequest(data, parts, offered?.history(sent) ?? []));
+      const turn =
+        app.open && requestBuilt(app.sender, (sent) => inspectRequest(data, parts, offered?.history(sent) ?? []));
       if (Array.isArray(data.prompt)) checked = turn;
-      else if (turn) turnLeaves(app, turn, [{ role: 'user', text: turn.built.text }]);
+      else if (turn) turnLeaves(app.costs, turn, [{ role: 'user', text: turn.built.text }]);
     },
     CHAT_COMPLETION_SETTINGS_READY(body: { messages: WireMessage[] }) {
       const turn = checked;
       checked = undefined;
-      const marks = turn && turnLeaves(app, turn, body.messages.map(readWire));
+      const marks = turn && app.open && turnLeaves(app.costs, turn, body.messages.map(readWire));
       if (marks) body.messages = withMarks(body.messages, marks);
     },
     GENERATION_ENDED() {
-      if (app.session) app.session.sending = undefined;
+      if (app.open) app.sender.sending = undefined;
     },
   };
   return { intercept, listeners };

@@ -1,7 +1,7 @@
 // What the host will add to a request, read from its settings. No macro is run: some of them change variables.
 import * as script from '/script.js';
 import * as openai from '/scripts/openai.js';
-import type { RestParts } from '../../app/request/ports';
+import type { RestParts } from '../../app/kernel/ports/request';
 import { isNoteDue } from '../../core/context/note';
 import { estimateTokens } from '../../core/tokens';
 import { context, type Card } from '../context';

@@ -22,7 +22,7 @@ export function arrivalCommands(app: Winnow): Command[] {
         source: { description: t`The tool; by default the one with the most to tell`, type: 'string', choices: TOOLS },
       },
       async run({ choice, quiet }) {
-        const { source, adopted } = await adoptByHand(app, choice('source', TOOLS), quiet);
+        const { source, adopted } = await adoptByHand(app.arrival, choice('source', TOOLS), quiet);
         return { source, adopted };
       },
     },

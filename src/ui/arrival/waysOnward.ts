@@ -2,8 +2,8 @@ import { adoptable } from '../../app/arrival/adopt';
 import { continueStory } from '../../app/arrival/continueStory';
 import { importMemory } from '../../app/arrival/importMemory';
 import { adoptByHand, countHidden, includeHidden, toolToAdopt } from '../../app/arrival/offers';
-import type { OpenChat } from '../../app/ports';
-import { assertOpen } from '../../app/store';
+import type { OpenChat } from '../../app/kernel/ports';
+import { assertOpen } from '../../app/kernel/store';
 import type { Winnow } from '../../app/winnow';
 import { TOOL_NAMES } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
@@ -17,7 +17,7 @@ import { describeImport, describeSequel } from './commands';
 const SETTLE_MS = 500;
 
 async function continueByHand(app: Winnow, chat: OpenChat): Promise<void> {
-  const tool = toolToAdopt(app, chat);
+  const tool = toolToAdopt(app.arrival);
   const question = tool && t`The summaries by ${tool} go along only if you adopt them first.`;
   if (question && !(await confirm(question, t`Continue without them`))) return;
   const name = await askText(
@@ -49,10 +49,10 @@ function importControls(app: Winnow, chat: OpenChat): HTMLElement[] {
   ];
 }
 
-async function adoptButtons(app: Winnow, chat: OpenChat): Promise<HTMLElement[]> {
+async function adoptButtons(app: Winnow): Promise<HTMLElement[]> {
   const title = t`Turns another tool's summaries of this chat into its memory, with no model call.`;
-  return (await adoptable(app, chat)).map(({ tool, count }) =>
-    button(t`Adopt from ${TOOL_NAMES[tool]} (${count})`, () => app.attempt(() => adoptByHand(app, tool)), {
+  return (await adoptable(app.requireSession())).map(({ tool, count }) =>
+    button(t`Adopt from ${TOOL_NAMES[tool]} (${count})`, () => app.attempt(() => adoptByHand(app.arrival, tool)), {
       class: 'winnow-adopt',
       'data-key': tool,
       title,
@@ -63,7 +63,7 @@ async function adoptButtons(app: Winnow, chat: OpenChat): Promise<HTMLElement[]>
 function hiddenSwitch(app: Winnow, chat: OpenChat): HTMLElement | false {
   const included = app.store.state(chat).include_hidden;
   if (!included && countHidden(chat) === 0) return false;
-  const change = (include: boolean): Promise<void> => app.attempt(() => includeHidden(app, include));
+  const change = (include: boolean): Promise<void> => app.attempt(() => includeHidden(app.arrival, include));
   const control = checkbox(t`Recap and recall hidden messages`, included, change, 'include_hidden');
   control.title = t`For history that another tool or /hide put away. The messages stay hidden.`;
   return control;
@@ -83,7 +83,7 @@ export function waysOnward(app: Winnow): HTMLElement {
   const draw = (): Promise<void> =>
     app.attempt(async () => {
       fill(hidden, hiddenSwitch(app, chat));
-      fill(adoptions, ...(await adoptButtons(app, chat)));
+      fill(adoptions, ...(await adoptButtons(app)));
     });
   void draw();
   keepCurrent(app, root, debounce(draw, SETTLE_MS));

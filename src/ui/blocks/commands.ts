@@ -1,7 +1,7 @@
 import { acceptFindings, scopeForFindings } from '../../app/blocks/accept';
 import { findBlocks } from '../../app/blocks/find';
 import type { Finding } from '../../app/blocks/finding';
-import { Cancelled } from '../../app/ports';
+import { Cancelled } from '../../app/kernel/ports';
 import type { Winnow } from '../../app/winnow';
 import { SCOPES } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';

@@ -1,5 +1,5 @@
 import { patternToMend, shouldOfferBlocks } from '../../app/blocks/offer';
-import type { PlanReader } from '../../app/request/planFeed';
+import type { PlanReader } from '../../app/send/planFeed';
 import type { Winnow } from '../../app/winnow';
 import { textOf, type ChatMessage } from '../../core/chat/message';
 import { t } from '../../core/i18n';

@@ -1,4 +1,3 @@
-import type { OpenChat } from '../../app/ports';
 import { staleSpans } from '../../app/request/folds';
 import type { Winnow } from '../../app/winnow';
 import type { Plan } from '../../core/context/plan';
@@ -8,8 +7,8 @@ import { foldMessage } from '../stripping/folding';
 import { drawMarks } from './marks';
 
 /** Marks and folds the messages on screen as the plan of the next request has them. */
-export async function decorateChat(app: Winnow, plan: Plan, chat: OpenChat, isCurrent: () => boolean): Promise<void> {
-  const rules = app.rules(chat);
+export async function decorateChat(app: Winnow, plan: Plan, isCurrent: () => boolean): Promise<void> {
+  const rules = app.requireSession().rules();
   const shown = shownMessages();
   const folding = app.store.settings().content_stripping.apply_to_display;
   const stale = folding ? await staleSpans(app, plan, shown[0]?.index ?? 0) : undefined;

@@ -1,5 +1,5 @@
 import { setMark } from '../../app/chat/marks';
-import type { OpenChat } from '../../app/ports';
+import type { OpenChat } from '../../app/kernel/ports';
 import { previewPlan } from '../../app/request/planner';
 import type { Winnow } from '../../app/winnow';
 import { hasMark, type Mark } from '../../core/chat/notes';
@@ -21,14 +21,15 @@ import { showWindow } from '../window/window';
 const SETTLE_MS = 50;
 
 /** What the next request does with one message and why, or with how many of a range. */
-async function statusOf(app: Winnow, chat: OpenChat, { from, to }: Range): Promise<Child[]> {
-  const entries = (await previewPlan(app, chat)).entries.slice(from, to + 1);
+async function statusOf(app: Winnow, { from, to }: Range): Promise<Child[]> {
+  const entries = (await previewPlan(app.planner)).entries.slice(from, to + 1);
   const [entry] = entries;
   if (!entry || entries.length > 1) {
     const counts = Object.entries(countFates(entries)) as [Fate, number][];
     return counts.flatMap(([fate, count]) => (count > 0 ? [h('span', {}, fateTag(fate), ` ${count}`)] : []));
   }
-  const excluded = !entry.reason.startsWith('unread:') && (await exclusion(entry.message, app.rules(chat), app.count));
+  const excluded =
+    !entry.reason.startsWith('unread:') && (await exclusion(entry.message, app.requireSession().rules(), app.count));
   return [
     fateTag(fateOf(entry)),
     h('span', {}, besideTag(entry.reason)),
@@ -49,7 +50,12 @@ function boxes(app: Winnow, { messages }: OpenChat, range: Range, onDone: () => 
     const on = messages.slice(marked.from, marked.to + 1).every((each) => hasMark(each, mark));
     // Turning the only-range off for a part of it would leave that part out, which is the opposite of what is meant.
     const target = mark === 'only' && on ? { from: 0, to: messages.length - 1 } : marked;
-    return checkbox(label, on, (checked) => app.attempt(() => setMark(app, mark, target, checked)).then(onDone), mark);
+    return checkbox(
+      label,
+      on,
+      (checked) => app.attempt(() => setMark(app.requireSession(), mark, target, checked)).then(onDone),
+      mark,
+    );
   });
 }
 
@@ -69,7 +75,7 @@ export function showMessageOptions(app: Winnow, index: number, selection?: strin
 
   const showStatus = async (): Promise<void> => {
     const mine = ++readings;
-    const parts = range && chat.isOpen() ? await statusOf(app, chat, range) : [];
+    const parts = range && chat.isOpen() ? await statusOf(app, range) : [];
     if (mine === readings) fill(status, ...parts);
   };
   const showStatusSoon = debounce(() => app.attempt(showStatus), SETTLE_MS);

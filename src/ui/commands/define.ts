@@ -1,4 +1,4 @@
-import { Cancelled, type NoticeLevel } from '../../app/ports';
+import { Cancelled, type NoticeLevel } from '../../app/kernel/ports';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { notify } from '../../host/dialogs';

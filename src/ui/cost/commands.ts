@@ -19,8 +19,8 @@ export function costCommands(app: Winnow): Command[] {
       },
       async run({ choice, tell }) {
         const rule = choice('rule', CACHE_RULES);
-        const { ledger } = app.requireSession().cost;
-        const totals = await costTotals(app, rule);
+        const { ledger } = app.costs;
+        const totals = await costTotals(app.costs, rule);
         tell(describeTotals(ledger, rule));
         return totals;
       },

@@ -1,6 +1,7 @@
+import type { Costs } from '../../app/cost/costs';
 import { curesFor, type Cure } from '../../app/cost/cures';
 import { billingOf } from '../../app/cost/terms';
-import type { Session, Winnow } from '../../app/winnow';
+import type { Winnow } from '../../app/winnow';
 import { LEAST_CACHED } from '../../core/cost/cache';
 import type { Ledger } from '../../core/cost/ledger';
 import type { CacheRule } from '../../core/cost/tariff';
@@ -34,7 +35,7 @@ export function describeTotals(ledger: Ledger, rule?: CacheRule): string {
   return sentences.filter(Boolean).join(' ');
 }
 
-function chart({ cost }: Session): Child[] {
+function chart(cost: Costs): Child[] {
   const bills = cost.ledger.bills().slice(-REQUESTS_CHARTED);
   if (bills.length < 2) return [];
   const highest = Math.max(...bills.map(({ billed }) => billed));
@@ -63,7 +64,7 @@ function chart({ cost }: Session): Child[] {
 }
 
 /** What the recent requests cost by the connection's own rule, what broke the cache, and the cures. */
-export function costView(app: Winnow, session: Session): HTMLElement {
+export function costView(app: Winnow, costs: Costs): HTMLElement {
   const view = h('div', { class: 'winnow-cost' });
   const cure = ({ id, text, code, action }: Cure): HTMLElement =>
     h(
@@ -76,10 +77,10 @@ export function costView(app: Winnow, session: Session): HTMLElement {
   const draw = (): void =>
     fill(
       view,
-      h('p', {}, describeTotals(session.cost.ledger)),
+      h('p', {}, describeTotals(costs.ledger)),
       hint(describeRule(billingOf(app).rule), ' ', t`Prices are estimates from the provider's documented rules.`),
-      ...chart(session),
-      h('div', { class: 'winnow-list' }, ...curesFor(app, session).map(cure)),
+      ...chart(costs),
+      h('div', { class: 'winnow-list' }, ...curesFor(costs).map(cure)),
     );
   draw();
   return view;

@@ -1,5 +1,5 @@
 import { activeScope } from '../../app/patterns/lists';
-import type { PlanFeed } from '../../app/request/planFeed';
+import type { PlanFeed } from '../../app/send/planFeed';
 import type { Winnow } from '../../app/winnow';
 import { isReply } from '../../core/chat/message';
 import { scopeName } from '../../core/contentStripping/scopes';

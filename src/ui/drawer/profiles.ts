@@ -1,4 +1,4 @@
-import type { OpenChat } from '../../app/ports';
+import type { OpenChat } from '../../app/kernel/ports';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import {

@@ -1,5 +1,5 @@
-import type { OpenChat } from '../../app/ports';
-import type { PlanFeed } from '../../app/request/planFeed';
+import type { OpenChat } from '../../app/kernel/ports';
+import type { PlanFeed } from '../../app/send/planFeed';
 import { verdictOn } from '../../app/window/verdict';
 import type { Winnow } from '../../app/winnow';
 import type { Plan } from '../../core/context/plan';
@@ -22,7 +22,7 @@ export function bindStanding(app: Winnow, feed: PlanFeed, drawer: HTMLElement, i
   const show = (): void => {
     const { chat } = app;
     const plan = chat && plans.get(chat);
-    const verdict = plan && verdictOn(app, chat, plan);
+    const verdict = plan && verdictOn(app.arrival, plan);
     const waiting = chat ? t`Reading the chat…` : t`Open a chat first.`;
     // A button must not be replaced under the pointer, nor a screen reader be told the same twice.
     const state = JSON.stringify(verdict ?? waiting);

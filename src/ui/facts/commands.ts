@@ -15,18 +15,18 @@ export function factCommands(app: Winnow): Command[] {
       name: 'fact-add',
       help: t`Adds a fact, which is sent with every request. Returns all facts.`,
       unnamed: { description: t`The fact, in one line`, type: 'string', required: true },
-      run: async ({ value, tell }) => report(await addFact(app, value), tell),
+      run: async ({ value, tell }) => report(await addFact(app.requireSession(), value), tell),
     },
     {
       name: 'fact-list',
       help: t`Returns this chat's facts.`,
-      run: ({ tell }) => report(listFacts(app), tell),
+      run: ({ tell }) => report(listFacts(app.requireSession()), tell),
     },
     {
       name: 'fact-remove',
       help: t`Removes a fact. Returns those that are left.`,
       unnamed: { description: t`The fact's id, from /fact-list`, type: 'string', required: true },
-      run: async ({ value, tell }) => report(await removeFact(app, value.trim()), tell),
+      run: async ({ value, tell }) => report(await removeFact(app.requireSession(), value.trim()), tell),
     },
   ];
 }

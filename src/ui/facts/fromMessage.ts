@@ -1,6 +1,6 @@
 import { addFact } from '../../app/facts';
-import { sourceOf } from '../../app/matching/scanner';
-import { assertOpen } from '../../app/store';
+import { sourceOf } from '../../app/kernel/matching/scanner';
+import { assertOpen } from '../../app/kernel/store';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
 import { removeSpans } from '../../core/spans';
@@ -27,7 +27,7 @@ async function showNewFact(app: Winnow, index: number, selection: string | undef
       text: toOneLine(selection ?? removeSpans(whole, scans[0]?.spans ?? [])),
       accept: t`Add the fact`,
       async save(text) {
-        notify('success', t`Facts in this chat: ${(await addFact(app, text, index)).length}.`);
+        notify('success', t`Facts in this chat: ${(await addFact(app.requireSession(), text, index)).length}.`);
       },
       close: () => dialog.close(),
     }),

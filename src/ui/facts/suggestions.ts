@@ -15,7 +15,7 @@ export const suggestionsOf = (placed: Placed): Suggestion[] =>
   (isChapter(placed) ? (placed.recap.suggestions ?? []) : []).map((fact) => ({ id: placed.recap.id, fact }));
 
 export function suggestionRow(app: Winnow, { id, fact }: Suggestion): HTMLElement {
-  const answer = (keep: boolean) => () => app.attempt(() => answerSuggestion(app, id, fact, keep));
+  const answer = (keep: boolean) => () => app.attempt(() => answerSuggestion(app.requireSession(), id, fact, keep));
   return h(
     'div',
     { class: 'winnow-row winnow-suggestion' },

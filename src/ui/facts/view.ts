@@ -14,7 +14,10 @@ function newFact(app: Winnow): HTMLElement {
       fill(area, row(opener));
       opener.focus();
     };
-    fill(area, factEditor({ text: '', accept: t`Add the fact`, save: (text) => addFact(app, text), close }));
+    fill(
+      area,
+      factEditor({ text: '', accept: t`Add the fact`, save: (text) => addFact(app.requireSession(), text), close }),
+    );
     area.querySelector('textarea')?.focus();
   };
   const opener = button(t`New fact`, open);
@@ -36,14 +39,19 @@ export function factsView(app: Winnow): HTMLElement {
       draw();
       list.querySelector<HTMLElement>(`[data-key="edit:${CSS.escape(id)}"]`)?.focus();
     };
-    const editor = factEditor({ text, accept: t`Save`, save: (edited) => editFact(app, id, edited), close });
+    const editor = factEditor({
+      text,
+      accept: t`Save`,
+      save: (edited) => editFact(app.requireSession(), id, edited),
+      close,
+    });
     editors.set(id, editor);
     draw();
     editor.querySelector('textarea')?.focus();
   };
   const remove = async ({ id, text }: Fact): Promise<void> => {
     if (!(await confirm(t`Remove the fact "${text}"?`, t`Remove`))) return;
-    await removeFact(app, id);
+    await removeFact(app.requireSession(), id);
     heading.focus();
   };
   const item = (fact: Fact): HTMLElement =>
@@ -60,7 +68,7 @@ export function factsView(app: Winnow): HTMLElement {
         ),
     );
   const draw = (): void => {
-    const facts = listFacts(app);
+    const facts = listFacts(app.requireSession());
     const state = JSON.stringify([facts, [...editors.keys()]]);
     if (state === drawn) return;
     drawn = state;

@@ -11,7 +11,7 @@ import { notify } from '../../host/dialogs';
 export function describeMemory(app: Winnow): string {
   const { chat } = app;
   if (!chat) return t`Open a chat first.`;
-  const memory = app.memory(chat);
+  const memory = app.requireSession().memory();
   const chapters = memory.chapters.filter(isShown);
   if (chapters.length === 0) return t`There are no recaps yet.`;
   const spanned = sum(topRecaps(memory).map(({ from, to }) => Math.max(0, to + 1 - Math.max(0, from))));
@@ -28,7 +28,7 @@ export function describeMemory(app: Winnow): string {
 
 /** No run replaces a recap that the user edited, so after one they are told if such a recap still waits for them. */
 function tellOfEdited(app: Winnow): void {
-  const recaps = app.chat ? allRecaps(app.memory(app.chat)) : [];
+  const recaps = app.chat ? allRecaps(app.requireSession().memory()) : [];
   if (recaps.some(({ valid, recap }) => !valid && recap.edited))
     notify('warning', t`A recap that you edited is out of date. Keep or redo it in the Story tab.`);
 }
@@ -36,18 +36,18 @@ function tellOfEdited(app: Winnow): void {
 /** A compaction that the user asked for, with word of how it went. */
 export async function compactByHand(app: Winnow): Promise<void> {
   const recent = app.store.options(app.requireChat()).keep_recent_messages;
-  if (await compactNow(app)) notify('success', describeMemory(app));
+  if (await compactNow(app.recapper)) notify('success', describeMemory(app));
   else notify('info', t`There is nothing to compact: the newest ${recent} messages always stay.`);
   tellOfEdited(app);
 }
 
 export async function repairByHand(app: Winnow): Promise<void> {
-  if (await repairMemory(app)) notify('success', describeMemory(app));
+  if (await repairMemory(app.recapper)) notify('success', describeMemory(app));
   tellOfEdited(app);
 }
 
 export async function refreshByHand(app: Winnow): Promise<void> {
-  const outdated = await refreshMemory(app);
+  const outdated = await refreshMemory(app.recapper);
   notify(
     'success',
     outdated > 0

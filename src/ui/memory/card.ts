@@ -54,17 +54,17 @@ function whyOutOfDate({ sent }: View, placed: Placed): string {
 
 async function redo(app: Winnow, { recap }: Placed): Promise<void> {
   if (!recap.edited || (await confirm(t`You edited this recap. Replace your text with a new recap?`)))
-    await redoRecap(app, recap.id);
+    await redoRecap(app.recapper, recap.id);
 }
 
 async function remove(app: Winnow, { recap }: Placed): Promise<void> {
   if (await confirm(t`Delete this recap? What it was made from is sent again, as far as there is room.`, t`Delete`))
-    await deleteRecap(app, recap.id);
+    await deleteRecap(app.requireSession(), recap.id);
 }
 
 async function release(app: Winnow, { recap }: Placed): Promise<void> {
   if (await confirm(t`Treat this recap like any other? Your words may then be merged away or replaced.`))
-    await releaseRecap(app, recap.id);
+    await releaseRecap(app.requireSession(), recap.id);
 }
 
 /** What the recap was made from: a chapter's messages, or the recaps that were merged. */
@@ -118,9 +118,13 @@ function bodyOf(view: View, placed: Placed): Child[] {
     !valid && warning(whyOutOfDate(view, placed)),
     recap.doubt && warning(recap.doubt),
     canAccept &&
-      button(valid ? t`It is fine` : t`It is still right`, () => app.attempt(() => acceptRecap(app, recap.id)), {
-        class: 'winnow-recap-accept',
-      }),
+      button(
+        valid ? t`It is fine` : t`It is still right`,
+        () => app.attempt(() => acceptRecap(app.requireSession(), recap.id)),
+        {
+          class: 'winnow-recap-accept',
+        },
+      ),
     recap.text ? wholeText(recap.text) : hint(t`None of these messages counts for memory.`),
     ...suggestionsOf(placed).map((suggestion) => suggestionRow(app, suggestion)),
     row(hint(about.filter(Boolean).join(' · ')), actionsOf(view, placed)),

@@ -1,10 +1,9 @@
 import { compactNow } from '../../app/memory/compact';
 import { checkedMemory } from '../../app/memory/records';
-import { schedulerOf } from '../../app/memory/scheduler';
 import { asOperations, mattersOf } from '../../app/memory/standing';
 import type { Winnow } from '../../app/winnow';
-import { Reported } from '../../app/operationQueue';
-import { Cancelled } from '../../app/ports';
+import { Reported } from '../../app/kernel/queue';
+import { Cancelled } from '../../app/kernel/ports';
 import { t } from '../../core/i18n';
 import { exportMemory, memoryStatus } from '../../core/memory/export';
 import { compactByHand, describeMemory } from './actions';
@@ -12,16 +11,19 @@ import type { Command } from '../commands/define';
 
 async function status(app: Winnow): Promise<object> {
   // Without this, a script that polls for an empty queue could slip in just before a compaction is queued.
-  if (app.session) await schedulerOf(app).decided;
-  if (app.chat) await checkedMemory(app, app.chat);
+  if (app.session) await app.recapper.scheduler.decided;
+  if (app.chat) await checkedMemory(app.requireSession());
   // From here on nothing waits, so that all parts of the answer are of one moment.
   const { chat } = app;
   const operations = app.queue.list();
   return {
-    ...memoryStatus(chat ? app.memory(chat) : { chapters: [], merged: [] }),
+    ...memoryStatus(chat ? app.requireSession().memory() : { chapters: [], merged: [] }),
     queue: operations.filter((operation) => operation.status !== 'failed'),
-    failed: [...operations.filter((operation) => operation.status === 'failed'), ...asOperations(mattersOf(app))],
-    automatic: chat ? schedulerOf(app).phase : 'idle',
+    failed: [
+      ...operations.filter((operation) => operation.status === 'failed'),
+      ...asOperations(app.open ? mattersOf(app.recapper) : []),
+    ],
+    automatic: chat ? app.recapper.scheduler.phase : 'idle',
   };
 }
 
@@ -33,7 +35,7 @@ export function memoryCommands(app: Winnow): Command[] {
       help: t`Compacts: recaps all but the newest messages, and waits for the end.`,
       async run({ quiet }) {
         try {
-          await (quiet ? compactNow(app, { unasked: true }) : compactByHand(app));
+          await (quiet ? compactNow(app.recapper, { unasked: true }) : compactByHand(app));
         } catch (error) {
           // The status says how far it came, and what failed.
           if (!(error instanceof Reported || error instanceof Cancelled)) throw error;
@@ -55,7 +57,7 @@ export function memoryCommands(app: Winnow): Command[] {
       help: t`Returns this chat's memory.`,
       named: { format: { description: t`JSON unless given`, type: 'string', choices: formats } },
       run: async ({ choice }) =>
-        exportMemory(await checkedMemory(app, app.requireChat()), choice('format', formats) ?? 'json'),
+        exportMemory(await checkedMemory(app.requireSession()), choice('format', formats) ?? 'json'),
     },
   ];
 }

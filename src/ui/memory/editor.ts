@@ -52,7 +52,7 @@ export function editByHand(app: Winnow, placed: Placed): Promise<void> {
     key: id,
     title: recapTitle(placed),
     text,
-    save: (typed) => editRecap(app, id, typed, placed),
+    save: (typed) => editRecap(app.requireSession(), id, typed, placed),
   });
 }
 
@@ -62,6 +62,6 @@ export function writeByHand(app: Winnow, range: Range): Promise<void> {
     key,
     title: t`Your recap of messages ${key}`,
     text: '',
-    save: (typed) => writeRecap(app, range, typed),
+    save: (typed) => writeRecap(app.requireSession(), range, typed),
   });
 }

@@ -1,5 +1,5 @@
 import type { Matter } from '../../app/memory/standing';
-import type { Operation } from '../../app/operationQueue';
+import type { Operation } from '../../app/kernel/queue';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { addAboveSendBox } from '../../host/sendBox';

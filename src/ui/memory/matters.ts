@@ -1,7 +1,6 @@
 import { leaveOut, resumeRecaps, retryFailure } from '../../app/memory/compact';
 import { acceptMemory } from '../../app/memory/edit';
 import { checkedMemory } from '../../app/memory/records';
-import { schedulerOf } from '../../app/memory/scheduler';
 import { mattersOf, type Matter } from '../../app/memory/standing';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
@@ -19,8 +18,8 @@ const watches = new WeakMap<Winnow, { listeners: Set<Listener>; latest: Matter[]
 function startWatch(app: Winnow): { listeners: Set<Listener>; latest: Matter[] } {
   const watch = { listeners: new Set<Listener>(), latest: [] as Matter[] };
   const update = async (): Promise<void> => {
-    if (app.chat) await checkedMemory(app, app.chat);
-    const matters = mattersOf(app);
+    if (app.chat) await checkedMemory(app.requireSession());
+    const matters = app.open ? mattersOf(app.recapper) : [];
     if (JSON.stringify(matters) === JSON.stringify(watch.latest)) return;
     watch.latest = matters;
     for (const listener of watch.listeners) listener(matters);
@@ -47,20 +46,22 @@ function answersTo(app: Winnow, matter: Matter): Answer[] {
   switch (matter.kind) {
     case 'failure': {
       const { failure } = matter;
-      const retry: Answer = ['retry', t`Retry`, () => retryFailure(app, failure)];
+      const retry: Answer = ['retry', t`Retry`, () => retryFailure(app.recapper, failure)];
       if (failure.level !== 'chapter') return [retry];
       const write: Answer = ['write', t`Write it myself`, () => writeByHand(app, failure)];
-      return failure.recut ? [retry, write] : [retry, write, ['leave', t`Leave it out`, () => leaveOut(app, failure)]];
+      return failure.recut
+        ? [retry, write]
+        : [retry, write, ['leave', t`Leave it out`, () => leaveOut(app.recapper, failure)]];
     }
     case 'error':
       return [
-        ['retry', t`Retry`, () => resumeRecaps(app)],
-        ['dismiss', t`Dismiss`, () => schedulerOf(app).resume()],
+        ['retry', t`Retry`, () => resumeRecaps(app.recapper)],
+        ['dismiss', t`Dismiss`, () => app.recapper.scheduler.resume()],
       ];
     case 'paused':
-      return [['resume', t`Resume`, () => resumeRecaps(app)]];
+      return [['resume', t`Resume`, () => resumeRecaps(app.recapper)]];
     case 'out_of_date': {
-      const accept: Answer = ['accept', t`It is still right`, () => acceptMemory(app)];
+      const accept: Answer = ['accept', t`It is still right`, () => acceptMemory(app.requireSession())];
       return matter.onlyEdited ? [accept] : [['repair', t`Repair`, () => repairByHand(app)], accept];
     }
     case 'doubt':

@@ -24,7 +24,7 @@ const FEW_RECAPS = 2;
 
 function exportButtons({ app, session: { chat } }: Frame): HTMLElement[] {
   const save = (format: ExportFormat, ending: string) => () =>
-    app.attempt(() => download(`${chat.id} memory.${ending}`, exportMemory(app.memory(chat), format)));
+    app.attempt(() => download(`${chat.id} memory.${ending}`, exportMemory(app.requireSession().memory(), format)));
   return [
     button(t`Export Markdown`, save('markdown', 'md'), { title: t`Save the recaps to read`, 'data-key': 'markdown' }),
     button(t`Export JSON`, save('json', 'json'), { title: t`Save the recaps as data`, 'data-key': 'json' }),
@@ -36,7 +36,7 @@ function recapLists(frame: Frame, view: View): Child[] {
   const { recaps, lists } = view;
   const heading = h('h4', {}, t`Chapters`);
   if (recaps.length === 0) {
-    const tool = toolToAdopt(app, frame.session.chat);
+    const tool = toolToAdopt(app.arrival);
     if (tool) return [heading, hint(adopting(tool).advice), row(remedyButton(app, 'adopt'))];
     const why = hint(t`There are no recaps yet. Compacting has the model recap all but the newest messages.`);
     const isLongEnough = view.entries.length > app.store.options(frame.session.chat).keep_recent_messages;
@@ -74,9 +74,9 @@ export function storyTab(frame: Frame): Tab {
     element: h('div', { class: 'winnow-story' }, queue, finder.element, story),
     close: queueView(app, queue),
     async read() {
-      const plan = await previewPlan(app, chat);
+      const plan = await previewPlan(app.planner);
       return () => {
-        const work = new Work(app, chat);
+        const work = new Work(app.requireSession());
         shown = {
           app,
           goTo,

@@ -1,5 +1,5 @@
-import { tryRule, type Trial } from '../../app/matching/tryRule';
-import { SlowRule } from '../../app/ports';
+import { tryRule, type Trial } from '../../app/kernel/matching/tryRule';
+import { SlowRule } from '../../app/kernel/ports';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
 import { appliesTo, roleOf, ruleError, type PatternDraft } from '../../core/contentStripping/pattern';

@@ -1,6 +1,6 @@
 import { previewPlan } from '../../app/request/planner';
-import { recall } from '../../app/recall';
-import { assertOpen } from '../../app/store';
+import { findPassages } from '../../app/recall';
+import { assertOpen } from '../../app/kernel/store';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import type { Command } from '../commands/define';
@@ -13,7 +13,7 @@ export const recallCommands = (app: Winnow): Command[] => [
     async run({ value, tell }) {
       if (value.trim() === '') throw new Error(t`Give the text of a message, such as a question about the story.`);
       const chat = app.requireChat();
-      const { passages, tokens } = await recall(app, chat, await previewPlan(app, chat, value));
+      const { passages, tokens } = await findPassages(app.recall, await previewPlan(app.planner, value));
       assertOpen(chat);
       const indexes = [...new Set(passages.map(({ index }) => index))].join(', ');
       tell(tokens > 0 ? t`Recalled from messages ${indexes}, in ${tokens} tokens.` : t`Nothing would be recalled.`);

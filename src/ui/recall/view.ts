@@ -1,4 +1,4 @@
-import { recall } from '../../app/recall';
+import { findPassages } from '../../app/recall';
 import { previewPlan } from '../../app/request/planner';
 import type { Plan } from '../../core/context/plan';
 import { t } from '../../core/i18n';
@@ -44,8 +44,8 @@ export function recallView(frame: Frame): RecallView {
     fill(tried, result);
     if (text === '') return;
     await load(result, t`Reading the chat…`, async () => {
-      const plan = await previewPlan(app, session.chat, text);
-      return draw(plan, (await recall(app, session.chat, plan)).passages);
+      const plan = await previewPlan(app.planner, text);
+      return draw(plan, (await findPassages(app.recall, plan)).passages);
     });
   };
   box.addEventListener('keydown', ({ key, isComposing }) => void (key === 'Enter' && !isComposing && tryIt()));

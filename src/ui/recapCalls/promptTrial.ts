@@ -48,7 +48,7 @@ export function trialView(app: Winnow, options: () => Options): TrialView {
     let content: Child[];
     try {
       const messages = parseRange(range.value, app.requireChat().messages.length);
-      const trial = await promptTrial(app, options(), name, messages);
+      const trial = await promptTrial(app.recapper, options(), name, messages);
       signal.throwIfAborted();
       content = await work(trial, signal);
     } catch (error) {
@@ -84,7 +84,7 @@ export function trialView(app: Winnow, options: () => Options): TrialView {
     reset(prompt) {
       stop();
       name = prompt;
-      const sample = app.chat && sampleRange(app, app.chat, name);
+      const sample = app.chat && sampleRange(app.requireSession(), name);
       range.value = sample && sample.to >= 0 ? `${sample.from}-${sample.to}` : '';
     },
   };

@@ -1,5 +1,5 @@
 import { setMark } from '../../app/chat/marks';
-import { reportNextRequest } from '../../app/request/report';
+import { reportNextRequest } from '../../app/send/report';
 import type { Winnow } from '../../app/winnow';
 import type { Mark } from '../../core/chat/notes';
 import { parseRange, type Range } from '../../core/chat/range';
@@ -25,7 +25,12 @@ export function contextCommands(app: Winnow): Command[] {
     unnamed: rangeArgument(),
     async run({ value, flag, tell }) {
       const off = flag('off');
-      const changed = await setMark(app, mark, rangeFor(mark, value, off, app.requireChat().messages.length), !off);
+      const changed = await setMark(
+        app.requireSession(),
+        mark,
+        rangeFor(mark, value, off, app.requireChat().messages.length),
+        !off,
+      );
       tell(t`Messages changed: ${changed}`);
       return { changed };
     },
@@ -44,7 +49,7 @@ export function contextCommands(app: Winnow): Command[] {
       name: 'context-report',
       help: t`Returns each message's state in the next request, with its reason, and the request's tokens.`,
       async run({ quiet }) {
-        const report = await reportNextRequest(app);
+        const report = await reportNextRequest(app.sender);
         if (!quiet) showWindow(app, 'request');
         return report;
       },

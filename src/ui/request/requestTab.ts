@@ -1,5 +1,5 @@
-import { recall } from '../../app/recall';
-import { previewRequest } from '../../app/request/report';
+import { findPassages } from '../../app/recall';
+import { previewRequest } from '../../app/send/report';
 import { verdictOn } from '../../app/window/verdict';
 import { formatRange } from '../../core/chat/range';
 import type { Injected } from '../../core/context/injections';
@@ -77,7 +77,6 @@ function addedRow(lists: Lists, { key, text, tokens }: Injected): HTMLElement {
 /** The next request: a verdict, its size and cost, what recall adds, and what becomes of each message. */
 export function requestTab(frame: Frame): Tab {
   const { app, session } = frame;
-  const { chat } = session;
   const lists = new Lists();
   const [top, cost, messages] = [h('div'), h('div'), h('div')];
   const [verdictArea, queue] = [h('div'), h('div', { class: 'winnow-queue' })];
@@ -85,7 +84,7 @@ export function requestTab(frame: Frame): Tab {
   let shown: Preview | undefined;
 
   const drawTop = ({ plan, report }: Preview): void => {
-    const verdict = verdictOn(app, chat, plan);
+    const verdict = verdictOn(app.arrival, plan);
     fill(
       verdictArea,
       h(
@@ -129,15 +128,15 @@ export function requestTab(frame: Frame): Tab {
     ),
     close: queueView(app, queue),
     async read() {
-      const preview = await previewRequest(app);
+      const preview = await previewRequest(app.sender);
       const { plan } = preview;
       const recalls = plan.injections.some(({ key }) => key === 'recall');
-      const passages = recalls ? (await recall(app, chat, plan)).passages : [];
-      await session.cost.pricing;
+      const passages = recalls ? (await findPassages(app.recall, plan)).passages : [];
+      await app.costs.pricing;
       return () => {
         shown = preview;
         drawTop(preview);
-        fill(cost, costView(app, session));
+        fill(cost, costView(app, app.costs));
         recalled.show(plan, passages);
         drawMessages(preview);
       };

@@ -13,7 +13,7 @@ export function statusCommands(app: Winnow): Command[] {
       help: t`Returns every change of one field of the status blocks, or of all.`,
       unnamed: field,
       async run({ value, tell }) {
-        const all = await statusHistory(app, app.requireChat());
+        const all = await statusHistory(app.requireSession());
         const found = value.trim() === '' ? all : fieldsNamed(all, value);
         tell(t`Fields found: ${found.length}.`);
         return found.map(({ name, values }) => ({ name, values }));
@@ -25,7 +25,7 @@ export function statusCommands(app: Winnow): Command[] {
       unnamed: { ...field, required: true },
       async run({ value, tell }) {
         if (value.trim() === '') throw new Error(t`Name a field, as in /status-get Mood.`);
-        const current = currentValue(await statusHistory(app, app.requireChat()), value.trim());
+        const current = currentValue(await statusHistory(app.requireSession()), value.trim());
         tell(`${value.trim()}: ${current}`);
         return JSON.stringify(current);
       },

@@ -126,7 +126,7 @@ export function statusTab({ app, session, goTo }: Frame): Tab {
     async read() {
       const charted: Charted[] = [];
       const pace = app.host.pacer();
-      for (const history of await statusHistory(app, session.chat)) {
+      for (const history of await statusHistory(session)) {
         await pace();
         charted.push({ ...history, points: pointsOf(history, CHART_STRETCHES) });
       }

@@ -1,4 +1,5 @@
-import type { Session, Winnow } from '../../app/winnow';
+import type { Session } from '../../app/kernel/session';
+import type { Winnow } from '../../app/winnow';
 
 export type TabName = 'story' | 'status' | 'request';
 

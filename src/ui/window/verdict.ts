@@ -14,7 +14,7 @@ function switchMemoryOn(app: Winnow): Promise<void> {
 }
 
 const endOnlyRange = (app: Winnow): Promise<unknown> =>
-  setMark(app, 'only', { from: 0, to: app.requireChat().messages.length - 1 }, false);
+  setMark(app.requireSession(), 'only', { from: 0, to: app.requireChat().messages.length - 1 }, false);
 
 const switchStrippingOn = (app: Winnow): unknown =>
   app.store.changeSettings((settings) => (settings.content_stripping.apply_to_prompt = true));
@@ -25,7 +25,7 @@ export function remedyButton(app: Winnow, remedy: Remedy): HTMLElement {
     adopt: [
       t`Adopt them`,
       t`Turns another tool's summaries of this chat into its memory, with no model call.`,
-      adoptByHand,
+      () => adoptByHand(app.arrival),
     ],
     repair: [t`Repair`, t`Have the model write the out-of-date recaps again`, repairByHand],
     memory_on: [t`Switch the memory on`, t`Send this chat's recaps in place of their messages`, switchMemoryOn],

@@ -1,4 +1,5 @@
-import type { Session, Winnow } from '../../app/winnow';
+import type { Session } from '../../app/kernel/session';
+import type { Winnow } from '../../app/winnow';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { jumpToMessage, undrawnBefore } from '../../host/page';

@@ -1,4 +1,4 @@
-import type { ArrivalHost } from '../../../src/app/arrival/ports';
+import type { ArrivalHost } from '../../../src/app/kernel/ports/arrival';
 import { hashText } from '../../../src/core/hash';
 import type { FakeTavern } from './fakeHost';
 

@@ -1,9 +1,8 @@
 import Handlebars from 'handlebars';
 import { chatChanged } from '../../../src/app/lifecycle';
-import { prepareSend } from '../../../src/app/request/send';
+import { prepareSend } from '../../../src/app/send/send';
 import { isHiddenPin } from '../../../src/app/request/planner';
-import { schedulerOf } from '../../../src/app/memory/scheduler';
-import type { Host, Matcher, ModelRequest, OpenChat } from '../../../src/app/ports';
+import type { Host, Matcher, ModelRequest, OpenChat } from '../../../src/app/kernel/ports';
 import { GuardedFile } from '../../../src/app/saving/guardedFile';
 import { Winnow } from '../../../src/app/winnow';
 import { isToolCall, textOf, type ChatMessage } from '../../../src/core/chat/message';
@@ -217,7 +216,6 @@ export class FakeTavern {
 
   /** Plans a real request, leaving out what the host would. */
   async send(kind: RequestKind = 'reply'): Promise<Plan> {
-    const session = this.app.requireSession();
     const draft = () => {
       const texts = this.messages.map((message) =>
         !message.is_system || isToolCall(message) || isHiddenPin(message) ? message.mes : undefined,
@@ -225,11 +223,11 @@ export class FakeTavern {
       if (kind === 'swipe') texts[texts.length - 1] = undefined;
       return { kind, messages: [...this.messages], texts, contextSize: this.context };
     };
-    return prepareSend(this.app, session, draft, false);
+    return prepareSend(this.app.sender, draft, false);
   }
 
   async settled(): Promise<void> {
-    const scheduler = this.app.session && schedulerOf(this.app);
+    const scheduler = this.app.session && this.app.recapper.scheduler;
     await scheduler?.decided;
     await scheduler?.underWay?.catch(() => undefined);
     await this.app.queue.ending(() => true);

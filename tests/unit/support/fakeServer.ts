@@ -1,4 +1,4 @@
-import type { BrowserStorage, FileOnServer } from '../../../src/app/saving/ports';
+import type { BrowserStorage, FileOnServer } from '../../../src/app/kernel/ports/saving';
 
 /** A save that has left its tab and not reached the file. */
 export interface SlowSave {

@@ -5,8 +5,8 @@ import { memoryStatus } from '../../../src/core/memory/export';
 import { allRecaps, type Placed } from '../../../src/core/memory/validity';
 import { chatOf, deferred, FakeTavern } from './fakeHost';
 
-export const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.memory(tavern.chat));
-export const recapsOf = (tavern: FakeTavern): Placed[] => allRecaps(tavern.app.memory(tavern.chat));
+export const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.requireSession().memory());
+export const recapsOf = (tavern: FakeTavern): Placed[] => allRecaps(tavern.app.requireSession().memory());
 export const rangesOf = (tavern: FakeTavern) => statusOf(tavern).chapters.map(({ from, to }) => [from, to]);
 
 /** The largest recap of a level that starts the story. */
@@ -30,7 +30,7 @@ export function writeInFull(tavern: FakeTavern): FakeTavern {
 
 export async function compacted(length: number, options: object = {}): Promise<FakeTavern> {
   const tavern = writeInFull(new FakeTavern(chatOf(length), options));
-  await compactNow(tavern.app);
+  await compactNow(tavern.app.recapper);
   return tavern;
 }
 

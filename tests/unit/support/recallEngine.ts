@@ -1,4 +1,4 @@
-import type { RecallEngine } from '../../../src/app/recall/ports';
+import type { RecallEngine } from '../../../src/app/kernel/ports/recall';
 import { Corpus } from '../../../src/core/recall/corpus';
 import type { Language, Stemmer } from '../../../src/core/recall/languages';
 import { search } from '../../../src/core/recall/search';

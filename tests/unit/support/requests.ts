@@ -1,8 +1,8 @@
 import { loreScanned } from '../../../src/app/cost/lore';
 import { requestEnded } from '../../../src/app/cost/marks';
 import { turnLeaves, type Outbound } from '../../../src/app/cost/turns';
-import { requestBuilt } from '../../../src/app/request/check';
-import { loreChosen } from '../../../src/app/request/send';
+import { requestBuilt } from '../../../src/app/send/check';
+import { loreChosen } from '../../../src/app/send/send';
 import { isInHistory, type Entry } from '../../../src/core/context/entry';
 import type { Injected } from '../../../src/core/context/injections';
 import { LORE_PLACE, type LoreEntry } from '../../../src/core/cost/steadyLore';
@@ -33,9 +33,9 @@ async function chooseLore(tavern: FakeTavern, { lorebook = [], loreBudget = 1000
     ({ constant, key = [] }) => constant || key.some((word) => scanned.join().includes(word)),
   );
   if (lorebook.length === 0) return [];
-  const sent = (await loreScanned(tavern.app, { all: lorebook, active, budget: loreBudget })) ?? active;
+  const sent = (await loreScanned(tavern.app.costs, { all: lorebook, active, budget: loreBudget })) ?? active;
   await loreChosen(
-    tavern.app,
+    tavern.app.sender,
     sent.map(({ content }) => content),
   );
   return sent;
@@ -45,7 +45,7 @@ async function chooseLore(tavern: FakeTavern, { lorebook = [], loreBudget = 1000
 export async function build(tavern: FakeTavern, ways: HostWays = {}) {
   await tavern.send();
   const lore = await chooseLore(tavern, ways);
-  const { plan } = tavern.app.session!.sending!;
+  const { plan } = tavern.app.sender.sending!;
   const injected = ways.losesInjections ? [] : plan.injections;
   const texts = [
     ...lore.map(({ content, position, depth }) => ({
@@ -73,15 +73,15 @@ export async function build(tavern: FakeTavern, ways: HostWays = {}) {
     ...at(0),
   ];
   const added: Injected[] = [];
-  const checked = requestBuilt(tavern.app, () => ({
+  const checked = requestBuilt(tavern.app.sender, () => ({
     text: messages.map(({ text }) => text).join('\n'),
     dropped,
     parts: tavern.host.restParts(false),
     add: (missing) => added.push(...missing),
     tokensAround: async () => around,
   }));
-  const marks = turnLeaves(tavern.app, checked!, messages);
-  await tavern.app.session!.cost.pricing;
+  const marks = turnLeaves(tavern.app.costs, checked!, messages);
+  await tavern.app.costs.pricing;
   return { plan, dropped, added, messages, marks, size: size(arrived) };
 }
 
@@ -91,6 +91,6 @@ export async function playTurn(tavern: FakeTavern, ways: HostWays = {}, said = '
   if (ways.fails) return built;
   const n = tavern.messages.length;
   tavern.messages.push(reply(`${line(n)}\n\n[HP: ${n}]`), user(line(n + 1) + said));
-  requestEnded(tavern.app, true);
+  requestEnded(tavern.app.costs, true);
   return built;
 }

@@ -1,5 +1,5 @@
-import type { Connection } from '../../core/cost/tariff';
-import type { Unsteady } from '../../core/cost/unsteady';
+import type { Connection } from '../../../core/cost/tariff';
+import type { Unsteady } from '../../../core/cost/unsteady';
 
 export interface CostHost {
   connection(): Connection;

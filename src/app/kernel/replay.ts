@@ -4,7 +4,7 @@ import { applyEdits, slotExtra, slotsOf } from '../../core/chat/slots';
 import { t } from '../../core/i18n';
 import { repeatChange } from '../../core/saving/stateChanges';
 import type { ChatState } from '../../core/stored/chatState';
-import type { Host, OpenChat } from '../ports';
+import type { Host, OpenChat } from './ports';
 import { withProgress, type Journal, type Step } from './journal';
 
 export interface Replay {

@@ -1,6 +1,6 @@
-import type { Source } from '../../core/recall/corpus';
-import type { Language } from '../../core/recall/languages';
-import type { Found, Query } from '../../core/recall/search';
+import type { Source } from '../../../core/recall/corpus';
+import type { Language } from '../../../core/recall/languages';
+import type { Found, Query } from '../../../core/recall/search';
 
 /** One index, off the main thread. Once a call has rejected, it is of no further use. */
 export interface RecallEngine {

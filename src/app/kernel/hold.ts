@@ -1,4 +1,4 @@
-import type { Host } from '../ports';
+import type { Host } from './ports';
 
 /**
  * The one way to make a send wait. After a second the user sees `why`, and can skip the wait.

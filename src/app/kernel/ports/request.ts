@@ -1,7 +1,7 @@
-import type { ChatMessage } from '../../core/chat/message';
-import type { Cost } from '../../core/context/entry';
-import type { Injected } from '../../core/context/injections';
-import type { CountTokens } from '../../core/tokens';
+import type { ChatMessage } from '../../../core/chat/message';
+import type { Cost } from '../../../core/context/entry';
+import type { Injected } from '../../../core/context/injections';
+import type { CountTokens } from '../../../core/tokens';
 
 /** The parts of the host's settings that end up in a request, lore apart. */
 export interface RestParts {

@@ -1,16 +1,16 @@
-import type { ChatMessage } from '../core/chat/message';
-import type { Proposal } from '../core/contentStripping/detect';
-import type { Scan } from '../core/contentStripping/match';
-import type { Rule } from '../core/contentStripping/pattern';
-import type { Place } from '../core/contentStripping/scopes';
-import type { Cast } from '../core/memory/cast';
-import type { Names, OutgoingScript } from '../core/memory/outgoingText';
-import type { ModelReply } from '../core/memory/replies';
-import type { ArrivalHost } from './arrival/ports';
-import type { RecallHost } from './recall/ports';
-import type { CostHost } from './cost/ports';
-import type { RequestHost } from './request/ports';
-import type { BrowserStorage, SavedListener, SaveOptions } from './saving/ports';
+import type { ChatMessage } from '../../../core/chat/message';
+import type { Proposal } from '../../../core/contentStripping/detect';
+import type { Scan } from '../../../core/contentStripping/match';
+import type { Rule } from '../../../core/contentStripping/pattern';
+import type { Place } from '../../../core/contentStripping/scopes';
+import type { Cast } from '../../../core/memory/cast';
+import type { Names, OutgoingScript } from '../../../core/memory/outgoingText';
+import type { ModelReply } from '../../../core/memory/replies';
+import type { ArrivalHost } from './arrival';
+import type { RecallHost } from './recall';
+import type { CostHost } from './cost';
+import type { RequestHost } from './request';
+import type { BrowserStorage, SavedListener, SaveOptions } from './saving';
 
 /** One opening of one chat. It is of no further use once another chat starts to load. */
 export interface OpenChat extends Place {

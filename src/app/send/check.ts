@@ -5,18 +5,18 @@ import type { Plan } from '../../core/context/plan';
 import { examplesIn } from '../../core/context/room';
 import { t } from '../../core/i18n';
 import { AT_MACRO } from '../../core/stored/chatState';
-import type { Session, Winnow } from '../winnow';
-import { messageCost } from './messageCost';
-import type { BuiltRequest } from './ports';
-import type { Sending } from './send';
+import { messageCost } from '../request/messageCost';
+import type { BuiltRequest } from '../kernel/ports/request';
+import type { Sender, Sending } from './sender';
 
 /** One or two old messages that seem missing from a request less full than this were rewritten, not dropped. */
 const NEARLY_FULL = 0.8;
 const SURELY_DROPPED = 3;
 
-function tellDifferences({ host }: Winnow, session: Session, missing: readonly Injected[], dropped: number): void {
-  if (missing.length > 0 && !session.toldOfMissing) {
-    session.toldOfMissing = true;
+function tellDifferences(sender: Sender, missing: readonly Injected[], dropped: number): void {
+  const { session } = sender;
+  const { host } = session;
+  if (missing.length > 0 && session.isFirstTime('missing')) {
     host.notify(
       'warning',
       missing.some(({ place }) => place.position === AT_MACRO)
@@ -40,21 +40,22 @@ export interface Checked extends Pick<Sending, 'plan' | 'lore'> {
 }
 
 async function measure(
-  app: Winnow,
-  { gauge }: Session,
+  sender: Sender,
   sending: Sending,
   built: BuiltRequest,
   arrived: readonly Injected[],
 ): Checked['tokens'] {
+  const { session } = sender;
+  const { gauge } = sender.planner;
   const { plan, kind, loreTokens } = sending;
-  const tokenizer = app.host.tokenizer();
-  const cost = messageCost(app);
+  const tokenizer = session.host.tokenizer();
+  const cost = messageCost(session);
   const history = plan.entries.filter(isInHistory);
-  const around = await built.tokensAround(app.count, cost);
+  const around = await built.tokensAround(session.count, cost);
   const rest = around - tokensOf(arrived);
   const used = around + (await costOfAll(history.slice(built.dropped), cost));
   // A continue has prompts of its own, which the next request will not have.
-  if (kind !== 'continue') await gauge.learn(built.parts, tokenizer, rest, loreTokens, app.count);
+  if (kind !== 'continue') await gauge.learn(built.parts, tokenizer, rest, loreTokens, session.count);
   const newestDropped = history[built.dropped - 1];
   if (newestDropped && kind !== 'continue') {
     const wanted = used + built.parts.padding + (await cost(newestDropped));
@@ -70,11 +71,10 @@ async function measure(
  * Checks the built request against its plan, before it leaves. What it shows of the host's part serves the next.
  * Returns nothing for a request that is not a turn of the story.
  */
-export function requestBuilt(app: Winnow, inspect: (plan: Plan) => BuiltRequest): Checked | undefined {
-  const { session } = app;
-  const sending = session?.sending;
+export function requestBuilt(sender: Sender, inspect: (plan: Plan) => BuiltRequest): Checked | undefined {
+  const { session, sending } = sender;
   if (!sending) return undefined;
-  session.sending = undefined;
+  sender.sending = undefined;
   const { plan, lore } = sending;
   const built = inspect(plan);
   const arrived = plan.injections.filter(({ text }) => hasArrived(text, built.text));
@@ -83,9 +83,9 @@ export function requestBuilt(app: Winnow, inspect: (plan: Plan) => BuiltRequest)
   if (sending.quiet) return undefined;
 
   // A plan with no room has warned already that the request cannot hold it.
-  tellDifferences(app, session, missing, plan.warnings.includes('no_room') ? 0 : built.dropped);
-  const tokens = measure(app, session, sending, built, arrived);
-  session.gauge.measuring = app.attempt(() => tokens);
-  app.emit('data');
+  tellDifferences(sender, missing, plan.warnings.includes('no_room') ? 0 : built.dropped);
+  const tokens = measure(sender, sending, built, arrived);
+  sender.planner.gauge.measuring = session.attempt(() => tokens);
+  session.emit('data');
   return { plan, lore, built, tokens };
 }

@@ -1,16 +1,16 @@
-import { fingerprint } from '../core/chat/fingerprint';
-import type { Mark } from '../core/chat/notes';
-import { resolveActivePatterns } from '../core/contentStripping/scopes';
-import type { Pattern } from '../core/contentStripping/pattern';
-import { t } from '../core/i18n';
-import { describeChange } from '../core/saving/stateChanges';
-import { openChatState, type ChatState } from '../core/stored/chatState';
-import { profileInForce } from '../core/stored/profiles';
-import { isRecord, own, type Opened } from '../core/stored/repair';
-import { openSettings, type Options, type Settings } from '../core/stored/settings';
+import { fingerprint } from '../../core/chat/fingerprint';
+import type { Mark } from '../../core/chat/notes';
+import { resolveActivePatterns } from '../../core/contentStripping/scopes';
+import type { Pattern } from '../../core/contentStripping/pattern';
+import { t } from '../../core/i18n';
+import { describeChange } from '../../core/saving/stateChanges';
+import { openChatState, type ChatState } from '../../core/stored/chatState';
+import { profileInForce } from '../../core/stored/profiles';
+import { isRecord, own, type Opened } from '../../core/stored/repair';
+import { openSettings, type Options, type Settings } from '../../core/stored/settings';
 import { Cancelled, type Host, type OpenChat } from './ports';
-import { Journal, withProgress, type Step } from './saving/journal';
-import { replayJournal, type Replay } from './saving/replay';
+import { Journal, withProgress, type Step } from './journal';
+import { replayJournal, type Replay } from './replay';
 
 export function assertOpen(chat: Pick<OpenChat, 'isOpen'>): void {
   if (!chat.isOpen()) throw new Cancelled(t`The chat was closed.`);

@@ -1,7 +1,8 @@
 import type { Plan } from '../../core/context/plan';
-import type { OpenChat } from '../ports';
-import type { Winnow } from '../winnow';
-import { refreshInjection } from './inject';
+import type { Kernel } from '../kernel/kernel';
+import type { OpenChat } from '../kernel/ports';
+import type { Planner } from '../request/planner';
+import { refreshInjection } from '../request/inject';
 
 /** Long enough for the host to finish drawing a chat or starting a request first. */
 const SETTLE_MS = 200;
@@ -15,7 +16,9 @@ export class PlanFeed {
   private changes = 0;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(private readonly app: Winnow) {
+  constructor(
+    private readonly app: Pick<Kernel, 'on' | 'attempt' | 'store'> & { open: { planner: Planner } | undefined },
+  ) {
     app.on('data', () => this.refresh());
   }
 
@@ -30,11 +33,12 @@ export class PlanFeed {
   }
 
   private async publish(): Promise<void> {
-    const { chat } = this.app;
+    const planner = this.app.open?.planner;
+    const chat = planner?.session.chat;
     this.app.store.mend(chat);
-    if (!chat) return;
+    if (!planner || !chat) return;
     const { changes } = this;
-    const plan = await refreshInjection(this.app, chat);
+    const plan = await refreshInjection(planner);
     const isCurrent = (): boolean => changes === this.changes && chat.isOpen();
     for (const reader of this.readers) if (isCurrent()) await reader(plan, chat, isCurrent);
   }

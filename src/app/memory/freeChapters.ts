@@ -6,17 +6,16 @@ import type { Tool } from '../../core/arrival/summary';
 import type { ChatMessage } from '../../core/chat/message';
 import type { Range } from '../../core/chat/range';
 import type { Chapter } from '../../core/stored/recaps';
-import type { OpenChat } from '../ports';
+import type { Session } from '../kernel/session';
 import { sceneOf } from '../recapCalls/scene';
-import type { Winnow } from '../winnow';
 
 export async function chaptersOf(
-  { host }: Pick<Winnow, 'host'>,
+  session: Session,
   tool: Tool,
   tellings: readonly Telling[],
   messages: readonly ChatMessage[],
 ): Promise<Chapter[]> {
-  const pace = host.pacer();
+  const pace = session.host.pacer();
   const chapters: Chapter[] = [];
   for (const telling of tellings) {
     chapters.push(adoptedChapter(uuid(), tool, telling, messages));
@@ -26,15 +25,15 @@ export async function chaptersOf(
 }
 
 export async function tellBundles(
-  app: Winnow,
+  session: Session,
   bundles: readonly Bundle[],
   messages: readonly ChatMessage[],
   signal: AbortSignal,
 ): Promise<Telling[]> {
-  const pace = app.host.pacer();
+  const pace = session.host.pacer();
   const tellings: Telling[] = [];
   for (const bundle of bundles) {
-    tellings.push(tellBundle(bundle, hasGaps(bundle) ? await sceneOf(app, bundle, messages) : undefined));
+    tellings.push(tellBundle(bundle, hasGaps(bundle) ? await sceneOf(session, bundle, messages) : undefined));
     await pace();
     signal.throwIfAborted();
   }
@@ -42,14 +41,9 @@ export async function tellBundles(
 }
 
 /** Chapters that quote the messages between qvink's lines, so that those can be merged. */
-export async function quoteGaps(
-  app: Winnow,
-  chat: OpenChat,
-  gaps: readonly Range[],
-  signal: AbortSignal,
-): Promise<Chapter[]> {
-  const messages = [...chat.messages];
+export async function quoteGaps(session: Session, gaps: readonly Range[], signal: AbortSignal): Promise<Chapter[]> {
+  const messages = [...session.chat.messages];
   const bundles = gaps.map((gap) => ({ ...gap, lines: [] }));
-  const chapters = await chaptersOf(app, 'qvink', await tellBundles(app, bundles, messages, signal), messages);
+  const chapters = await chaptersOf(session, 'qvink', await tellBundles(session, bundles, messages, signal), messages);
   return chapters.map((chapter) => ({ ...chapter, live: false }));
 }

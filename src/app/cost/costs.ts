@@ -1,19 +1,11 @@
 import type { Cause, SentRequest } from '../../core/cost/causes';
 import { Ledger } from '../../core/cost/ledger';
-import type { HeldLore, LoreEntry } from '../../core/cost/steadyLore';
-
-/** The lore of the request that is being built. */
-export interface ChosenLore {
-  /** What World Info chose. */
-  called: readonly LoreEntry[];
-  /** What is sent, and where. */
-  sent: readonly LoreEntry[];
-  /** Undefined while steady lore is off. */
-  held?: HeldLore[];
-}
+import type { Sender } from '../send/sender';
+import type { Session } from '../kernel/session';
 
 /** What is known of the open chat's costs. */
-export class CostState {
+export class Costs {
+  readonly session: Session;
   readonly ledger = new Ledger();
   /** The pricing of the last request, which happens after it has left. */
   pricing: Promise<unknown> = Promise.resolve();
@@ -25,6 +17,10 @@ export class CostState {
   changes: { cause: Cause | undefined; pause: number; steadyLore: boolean }[] = [];
   /** A request that has had no reply yet: one with marks, or one that tries whether the marks were the trouble. */
   unanswered?: { marked: boolean; connection: string };
+
+  constructor(readonly sender: Sender) {
+    this.session = sender.session;
+  }
 
   get lastSent(): SentRequest | undefined {
     return this.sent.at(-1);

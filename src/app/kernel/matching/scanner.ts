@@ -1,8 +1,15 @@
-import { textOf, type ChatMessage } from '../../core/chat/message';
-import { NO_MATCH, scanTexts, type Scan } from '../../core/contentStripping/match';
-import { appliesTo, getPatternHash, roleOf, ruleError } from '../../core/contentStripping/pattern';
-import type { Pattern, Role, Rule } from '../../core/contentStripping/pattern';
-import { t } from '../../core/i18n';
+import { textOf, type ChatMessage } from '../../../core/chat/message';
+import { NO_MATCH, scanTexts, type Scan } from '../../../core/contentStripping/match';
+import {
+  appliesTo,
+  getPatternHash,
+  roleOf,
+  ruleError,
+  type Pattern,
+  type Role,
+  type Rule,
+} from '../../../core/contentStripping/pattern';
+import { t } from '../../../core/i18n';
 import { batches } from './batches';
 import { Suspensions } from './suspensions';
 import { Cancelled, SlowRule, WorkerUnavailable, type Host, type Matcher } from '../ports';

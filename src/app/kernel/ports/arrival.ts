@@ -1,4 +1,4 @@
-import type { ChatMessage } from '../../core/chat/message';
+import type { ChatMessage } from '../../../core/chat/message';
 
 export interface NewChat {
   name: string;

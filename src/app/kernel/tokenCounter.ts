@@ -1,5 +1,5 @@
-import { t } from '../core/i18n';
-import { estimateTokens, sum, type CountTokens } from '../core/tokens';
+import { t } from '../../core/i18n';
+import { estimateTokens, sum, type CountTokens } from '../../core/tokens';
 import type { Host } from './ports';
 
 const REST_AFTER_FAILURE_MS = 60_000;

@@ -1,7 +1,7 @@
-import { LIMITS, regexKey, type Pattern, type Rule } from '../../core/contentStripping/pattern';
-import { PRESETS } from '../../core/contentStripping/presets';
-import { hashText } from '../../core/hash';
-import { t } from '../../core/i18n';
+import { LIMITS, regexKey, type Pattern, type Rule } from '../../../core/contentStripping/pattern';
+import { PRESETS } from '../../../core/contentStripping/presets';
+import { hashText } from '../../../core/hash';
+import { t } from '../../../core/i18n';
 import type { Host } from '../ports';
 import type { Store } from '../store';
 

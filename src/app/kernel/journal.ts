@@ -3,7 +3,7 @@ import type { Mark } from '../../core/chat/notes';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import type { StateChange } from '../../core/saving/stateChanges';
-import type { Host, OpenChat } from '../ports';
+import type { Host, OpenChat } from './ports';
 
 /** What is kept of one step: a change to the chat's state, or a mark on the message with this fingerprint. */
 export type Step = { change: StateChange } | { mark: Mark; index: number; fingerprint: string };

@@ -1,9 +1,9 @@
-import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
-import type { Rule } from '../../core/contentStripping/pattern';
-import { totalLength, type Span } from '../../core/spans';
-import { sum } from '../../core/tokens';
+import { NO_MATCH, type Scan } from '../../../core/contentStripping/match';
+import type { Rule } from '../../../core/contentStripping/pattern';
+import { totalLength, type Span } from '../../../core/spans';
+import { sum } from '../../../core/tokens';
+import type { Kernel } from '../kernel';
 import { batches } from './batches';
-import type { Winnow } from '../winnow';
 
 export interface Sample {
   index: number;
@@ -30,7 +30,7 @@ const spansOf = (scan: Scan, text: string): readonly Span[] =>
  * Runs one rule over all the texts, whomever it applies to, and without suspending it.
  * Rejects with `SlowRule` when it passes the time limit.
  */
-export async function tryRule(app: Pick<Winnow, 'matcher'>, rule: Rule, texts: readonly string[]): Promise<Trial> {
+export async function tryRule(app: Pick<Kernel, 'matcher'>, rule: Rule, texts: readonly string[]): Promise<Trial> {
   const scans: Scan[] = [];
   let ms = 0;
   for (const batch of batches(texts.keys(), (index) => texts[index] ?? '')) {

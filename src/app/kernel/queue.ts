@@ -1,5 +1,5 @@
-import { describeError } from '../core/errors';
-import { t } from '../core/i18n';
+import { describeError } from '../../core/errors';
+import { t } from '../../core/i18n';
 import { Cancelled } from './ports';
 
 const PRIORITY = { strip_content: 10, detect_scene_break: 5, generate_scene_recap: 5, generate_running_recap: 5 };
