@@ -10,8 +10,6 @@ export interface Feature {
   /** Listeners that SillyTavern must wait for, because it uses what they change. */
   awaitedEvents?: Listeners;
   commands?: Command[];
-  /** By the id of a button in the drawer. */
-  buttons?: Record<string, () => unknown>;
   /** Gets the plan of the next request after each burst of changes. */
   onPlan?: PlanReader;
   /** Runs once, to put the feature's own parts on the page. */

@@ -1,6 +1,7 @@
 import { PlanFeed } from '../app/send/planFeed';
 import type { Winnow } from '../app/winnow';
-import { mountDrawer } from '../ui/drawer/drawer';
+import { mountDrawer } from '../ui/drawer/Drawer';
+import { connect } from '../ui/kit/live';
 import { arrival } from './arrival';
 import { blocks } from './blocks';
 import { chat } from './chat';
@@ -33,7 +34,7 @@ const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
 
 export async function startFeatures(app: Winnow): Promise<void> {
   const feed = new PlanFeed(app);
-  const features = FEATURES.map((make) => make(app, feed));
-  for (const feature of features) addFeature(app, feed, feature);
-  await mountDrawer(app, feed, Object.fromEntries(features.flatMap(({ buttons = {} }) => Object.entries(buttons))));
+  connect(app, feed);
+  for (const make of FEATURES) addFeature(app, feed, make(app, feed));
+  await mountDrawer(app);
 }

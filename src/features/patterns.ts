@@ -1,7 +1,6 @@
 import type { Winnow } from '../app/winnow';
 import { followMoves } from '../host/chatMoves';
 import { patternCommands } from '../ui/patterns/commands';
-import { showPatternEditor } from '../ui/patterns/editor';
 import type { Feature } from './feature';
 
 /** The lists of patterns. */
@@ -9,5 +8,4 @@ export const patterns = (app: Winnow): Feature => ({
   // Awaited, so that a name cannot be used again before its list has moved.
   awaitedEvents: followMoves(app),
   commands: patternCommands(app),
-  buttons: { manage_strip_patterns: () => showPatternEditor(app) },
 });

@@ -1,12 +1,8 @@
 import { beforeContinue, messageSwiped, replyReceived } from '../app/stripping/rewrites';
-import { undoStrips } from '../app/stripping/undo';
 import type { Winnow } from '../app/winnow';
-import { t } from '../core/i18n';
 import { context } from '../host/context';
-import { notify } from '../host/dialogs';
 import { typedText } from '../host/page';
 import { stripCommands } from '../ui/stripping/commands';
-import { stripByHand } from '../ui/stripping/preview';
 import type { Feature } from './feature';
 
 /** Stripping the saved chat, and keeping its undo records true while SillyTavern rewrites messages. */
@@ -31,8 +27,4 @@ export const stripping = (app: Winnow): Feature => ({
     },
   },
   commands: stripCommands(app),
-  buttons: {
-    strip_content_now: () => stripByHand(app, { force: true }),
-    winnow_undo_all: async () => notify('success', t`Messages restored: ${await undoStrips(app)}`),
-  },
 });

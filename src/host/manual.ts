@@ -12,12 +12,13 @@ export const isManualPage = ({ href, pathname }: URL): boolean =>
   href.startsWith(EXTENSION_URL.href) && pathname.endsWith('.md');
 
 /** One of the Markdown pages that are installed with Winnow, with its links and pictures made absolute. */
-export async function manualPage(url: URL): Promise<DocumentFragment> {
+export async function manualPage(url: URL): Promise<HTMLElement> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(t`The manual's page ${url.pathname} is not installed.`);
   const { showdown, DOMPurify } = SillyTavern.libs as unknown as MarkdownLibraries;
   const converter = new showdown.Converter({ tables: true, noHeaderId: true, literalMidWordUnderscores: true });
-  const page = DOMPurify.sanitize(converter.makeHtml(await response.text()), { RETURN_DOM_FRAGMENT: true });
+  const page = document.createElement('div');
+  page.append(DOMPurify.sanitize(converter.makeHtml(await response.text()), { RETURN_DOM_FRAGMENT: true }));
   for (const [tag, attribute] of Object.entries({ a: 'href', img: 'src' })) {
     for (const element of page.querySelectorAll(tag))
       element.setAttribute(attribute, new URL(element.getAttribute(attribute) ?? '', url).href);

@@ -33,6 +33,7 @@ declare module '*/scripts/extensions/regex/engine.js' {
 }
 
 declare module '*/scripts/utils.js' {
+  export function debounce<A extends unknown[]>(action: (...values: A) => unknown, ms: number): (...values: A) => void;
   export function escapeRegex(text: string): string;
   export function regexFromString(text: string): RegExp | undefined;
   export function download(content: string, fileName: string, contentType: string): void;

@@ -89,11 +89,18 @@ export function watchMessages(listener: () => void): void {
   });
 }
 
-/** Adds a button to the menu of every message, drawn or still to come. */
-export function addMessageButton(button: HTMLElement): void {
-  for (const menu of document.querySelectorAll('#message_template .extraMesButtons, #chat .extraMesButtons')) {
-    menu.prepend(button.cloneNode(true));
-  }
+/** Adds a button to the menu of every message, drawn or still to come. `onClick` gets the message's index. */
+export function addMessageButton(
+  className: string,
+  icon: string,
+  label: string,
+  onClick: (index: number) => void,
+): void {
+  $('<div role="button" tabindex="0">')
+    .attr({ class: `mes_button ${className} fa-solid fa-${icon}`, title: label, 'aria-label': label })
+    .prependTo('#message_template .extraMesButtons, #chat .extraMesButtons');
+  // Delegated, because SillyTavern copies the template's button into each new message.
+  $(document).on('click', `.${className}`, ({ target }) => onClick(messageIndexAt(target as Element)));
 }
 
 export const typedText = (): string => document.querySelector<HTMLTextAreaElement>('#send_textarea')?.value ?? '';
@@ -104,9 +111,20 @@ export function undrawnBefore(index: number): number {
   return first ? Math.max(0, indexOf(first) - index) : 0;
 }
 
-/** Adds an entry to the wand menu beside the message box. */
-export function addToWandMenu(entry: HTMLElement): void {
-  document.getElementById('extensionsMenu')?.append(entry);
+/** Adds Winnow to the wand menu. The entry is built like SillyTavern's own, so that it is styled and takes Enter. */
+export function addToWandMenu(tooltip: string, onClick: () => void): void {
+  const entry = $('<div id="winnow_open" class="list-group-item flex-container flexGap5">')
+    .attr('title', tooltip)
+    .append('<div class="fa-solid fa-wheat-awn extensionsMenuExtensionButton"></div><span>Winnow</span>')
+    .on('click', onClick);
+  $('<div class="extension_container">').append(entry).appendTo('#extensionsMenu');
+}
+
+/** Adds an empty element just above the message box, and returns it. */
+export function placeAboveSendBox(): HTMLElement {
+  const place = document.createElement('div');
+  document.getElementById('send_form')?.before(place);
+  return place;
 }
 
 /** Scrolls to a message, and closes the Extensions panel if it covers the chat. */
@@ -116,10 +134,11 @@ export async function jumpToMessage(index: number): Promise<void> {
   await context().executeSlashCommandsWithOptions(`/chat-jump ${index}`);
 }
 
-/** Adds `settings.html` to the Extensions panel, and returns its root. */
-export async function mountSettings(): Promise<HTMLElement> {
+/** Adds `settings.html` to the Extensions panel, and returns the element for the drawer's content. */
+export async function addSettingsPanel(): Promise<HTMLElement> {
   const folder = EXTENSION_URL.pathname.replace(/^.*\/scripts\/extensions\/|\/$/g, '');
-  const [root] = $(await context().renderExtensionTemplateAsync(folder, 'settings')).appendTo('#extensions_settings2');
-  if (!root) throw new Error('settings.html did not load.');
-  return root;
+  const panel = $(await context().renderExtensionTemplateAsync(folder, 'settings')).appendTo('#extensions_settings2');
+  const [content] = panel.find('#winnow_content');
+  if (!content) throw new Error('settings.html did not load.');
+  return content;
 }

@@ -123,7 +123,8 @@ describe('the table of controls', () => {
     ];
     expect(rows.map(({ key }) => key)).toEqual(expect.arrayContaining(keys));
     expect(new Set(rows.map(({ key }) => idOf(key))).size).toBe(rows.length);
-    const places = Array.from(read('settings.html').matchAll(/data-controls="(\w+)"/g), (match) => match[1]);
+    const drawer = read('src/ui/drawer/Drawer.tsx') + read('src/ui/drawer/MoreSettings.tsx');
+    const places = Array.from(drawer.matchAll(/(?:controls\('|controlTable\(\)\.)(\w+)/g), (match) => match[1]);
     expect(places.sort()).toEqual(Object.keys(controlTable()).sort());
   });
 

@@ -1,13 +1,16 @@
 import { t } from '../i18n';
 import { checkbox, choice, date, number, type ControlSpec } from './controlSpec';
 
+export type ControlGroup =
+  'front' | 'blocks' | 'saved' | 'compacting' | 'counting' | 'model' | 'chat' | 'recall' | 'budget' | 'cache';
+
 /**
  * Every control of the drawer that edits one stored value: its kind, key, label, tooltip, limits and what it needs.
- * A row is all that a new setting takes beside its line in the schema. Each group has its place in `settings.html`.
+ * A row is all that a new setting takes beside its line in the schema. `ui/drawer` gives each group its place.
  * This is a function because the translations arrive after the bundle has loaded.
  */
 // prettier-ignore
-export const controlTable = (): Record<string, ControlSpec[]> => ({
+export const controlTable = (): Record<ControlGroup, ControlSpec[]> => ({
   front: [
     checkbox('options.auto_compact', t`Compact automatically (calls the model)`,
       t`Write recaps whenever the chat grows long, so that nothing is forgotten`),

@@ -5,7 +5,7 @@ import { Cancelled } from '../../app/kernel/ports';
 import type { Winnow } from '../../app/winnow';
 import { SCOPES } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
-import { showFindBlocks } from './dialog';
+import { showFindBlocks } from './FindBlocks';
 import type { Command } from '../commands/define';
 import { scopeArgument } from '../patterns/commands';
 

@@ -4,7 +4,7 @@ import type { Winnow } from '../../app/winnow';
 import { textOf, type ChatMessage } from '../../core/chat/message';
 import { t } from '../../core/i18n';
 import { notify } from '../../host/dialogs';
-import { showFindBlocks } from './dialog';
+import { showFindBlocks } from './FindBlocks';
 
 /** Long enough to read the notice and reach for it. */
 const OFFER_MS = 10_000;

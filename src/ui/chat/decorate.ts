@@ -4,7 +4,7 @@ import type { Plan } from '../../core/context/plan';
 import { exclusion } from '../../core/memory/messageFilter';
 import { shownMessages } from '../../host/page';
 import { foldMessage } from '../stripping/folding';
-import { drawMarks } from './marks';
+import { drawBadges } from './badges';
 
 /** Marks and folds the messages on screen as the plan of the next request has them. */
 export async function decorateChat(app: Winnow, plan: Plan, isCurrent: () => boolean): Promise<void> {
@@ -20,7 +20,7 @@ export async function decorateChat(app: Winnow, plan: Plan, isCurrent: () => boo
     const excluded = await exclusion(message, rules, app.count);
     await pace();
     if (!isCurrent()) return;
-    drawMarks(app, each, entry, excluded);
+    drawBadges(app, each, entry, excluded);
     if (message !== app.host.streamingMessage()) foldMessage(each, message, stale?.get(each.index) ?? []);
   }
 }

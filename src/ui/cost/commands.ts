@@ -3,7 +3,7 @@ import type { Winnow } from '../../app/winnow';
 import { CACHE_RULES } from '../../core/stored/settings';
 import { t } from '../../core/i18n';
 import type { Command } from '../commands/define';
-import { describeTotals } from './view';
+import { describeTotals } from './totals';
 
 export function costCommands(app: Winnow): Command[] {
   return [

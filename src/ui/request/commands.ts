@@ -4,7 +4,7 @@ import type { Winnow } from '../../app/winnow';
 import type { Mark } from '../../core/chat/notes';
 import { parseRange, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
-import { showWindow } from '../window/window';
+import { showWindow } from '../window/Window';
 import { rangeArgument, type Command } from '../commands/define';
 
 function rangeFor(mark: Mark, value: string, off: boolean, length: number): Range {

@@ -2,7 +2,6 @@ import { textOf, type ChatMessage } from '../../core/chat/message';
 import { mergeSpans, type Span } from '../../core/spans';
 import { t } from '../../core/i18n';
 import { formatMessage, isBeingEdited, type ShownMessage } from '../../host/page';
-import { h } from '../dom';
 import { readRendered, runsOf, splitAround, type Run } from './renderedText';
 
 /** More folds than this in one message are clutter, and each costs a pass through the Markdown renderer. */
@@ -78,7 +77,8 @@ function canWrap({ parent, nodes }: Run, body: Element): boolean {
   return !laysOutChildren && !takesSummary && !body.contains(parent.closest(UNDIVIDED));
 }
 
-function wrap<E extends HTMLElement>({ nodes }: Run, wrapper: E): E {
+function wrap<K extends 'details' | 'span'>({ nodes }: Run, tag: K, className: string): HTMLElementTagNameMap[K] {
+  const wrapper = Object.assign(document.createElement(tag), { className });
   nodes[0]?.before(wrapper);
   wrapper.append(...nodes);
   return wrapper;
@@ -92,12 +92,13 @@ function fold(body: Element, place: Span): void {
   const runs = runsOf(body, place);
   const [first, ...later] = runs;
   if (!first || !runs.every((run) => canWrap(run, body))) return;
-  const summary = h('summary', {}, t`Old block`);
+  const summary = Object.assign(document.createElement('summary'), { textContent: t`Old block` });
   // With "Click to edit" on, the host would open the editor.
   summary.addEventListener('click', (event) => event.stopPropagation());
-  const details = wrap(first, h('details', { class: 'winnow-fold' }, summary));
+  const details = wrap(first, 'details', 'winnow-fold');
+  details.prepend(summary);
   // A block that starts inside a paragraph and goes on after it has further parts, which open with the first.
-  const rest = later.map((run) => wrap(run, h('span', { class: 'winnow-fold-rest' })));
+  const rest = later.map((run) => wrap(run, 'span', 'winnow-fold-rest'));
   const follow = (): void => rest.forEach((part) => (part.hidden = !details.open));
   details.addEventListener('toggle', follow);
   follow();

@@ -13,9 +13,7 @@ export const sourceFiles = (): string[] =>
 
 /** Every string that goes through translation, in the form that is its key. */
 export function translationKeys(): string[] {
-  // In markup, semicolons separate the keys, and `[title]` puts one into that attribute.
-  const inMarkup = Array.from(read('settings.html').matchAll(/data-i18n="([^"]*)"/g), (match) => match[1].split(';'));
-  const keys = new Set(inMarkup.flat().map((key) => key.replace(/^\[\S+\]/, '')));
+  const keys = new Set<string>();
   const visit = (node: ts.Node): void => {
     if (ts.isTaggedTemplateExpression(node) && ts.isIdentifier(node.tag) && node.tag.text === 't') {
       const { template } = node;

@@ -1,0 +1,55 @@
+import type { VNode } from 'preact';
+import { t } from '../../core/i18n';
+import { applyMemoryChoice, memoryChoiceOf, type MemoryChoice } from '../../core/stored/memoryChoice';
+import type { Options } from '../../core/stored/settings';
+import { Labelled, menuItems, Select, type MenuItem } from '../kit/Inputs';
+import { useApp } from '../kit/mount';
+import { Hint, Warning } from '../kit/Text';
+
+function ChoiceNote({ choice, options }: { choice: MemoryChoice | undefined; options: Options }): VNode {
+  const { keep_recent_messages: keep, context_budget: budget } = options;
+  if (!choice) return <Hint>{t`Your own settings, or a choice that was made for another context size.`}</Hint>;
+  if (choice === 'balanced') return <Hint>{t`The defaults: up to a quarter of the context for memory.`}</Hint>;
+  return (
+    <>
+      <Hint>
+        {t`At least ${keep} messages word for word, ${budget.max_prompt_tokens} tokens for memory and ${options.recall.max_tokens} for recall.`}
+      </Hint>
+      {budget.max_chat_tokens > 0 && !options.auto_compact && (
+        <Warning>{t`Switch on "Compact automatically" too, or older messages are forgotten.`}</Warning>
+      )}
+    </>
+  );
+}
+
+/** One menu that sets several budgets at once, from "Cheapest" to "Remembers most". */
+export function CostAndMemory(): VNode {
+  const { store, host, chat } = useApp();
+  const options = store.options(chat);
+  const choice = memoryChoiceOf(options, host.contextSize());
+  const items: MenuItem<MemoryChoice | 'custom'>[] = menuItems<MemoryChoice>({
+    cheapest: t`Cheapest`,
+    balanced: t`Balanced`,
+    most: t`Remembers most`,
+  });
+  if (!choice) items.push(['custom', t`Custom`]);
+  const choose = (chosen: MemoryChoice | 'custom'): void => {
+    if (chosen !== 'custom') store.changeOptions(chat, (each) => applyMemoryChoice(each, chosen, host.contextSize()));
+  };
+  return (
+    <>
+      <Labelled label={t`Cost and memory`}>
+        <Select
+          id="winnow_memory_choice"
+          title={t`Sets how much of the chat, the memory and recall each request holds`}
+          items={items}
+          value={choice ?? 'custom'}
+          onChange={choose}
+        />
+      </Labelled>
+      <div id="winnow_memory_choice_note">
+        <ChoiceNote choice={choice} options={options} />
+      </div>
+    </>
+  );
+}

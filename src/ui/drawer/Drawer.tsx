@@ -1,0 +1,143 @@
+import { signal, useComputed, type ReadonlySignal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { activeScope } from '../../app/patterns/lists';
+import { verdictOn } from '../../app/window/verdict';
+import type { Winnow } from '../../app/winnow';
+import { scopeName } from '../../core/contentStripping/scopes';
+import type { Remedy, Verdict } from '../../core/context/verdict';
+import { t } from '../../core/i18n';
+import { controlTable } from '../../core/stored/controls';
+import { addSettingsPanel } from '../../host/page';
+import { Button } from '../kit/Button';
+import { follow, planned, settledChanges, useLiveApp } from '../kit/live';
+import { mount, useApp } from '../kit/mount';
+import { Actions, Hint, Row, Warning } from '../kit/Text';
+import { describeMemory } from '../memory/actions';
+import { Queue } from '../memory/Queue';
+import type { TabName } from '../window/Tab';
+import { RemedyButton, VerdictText } from '../window/Verdict';
+import { showWindow } from '../window/Window';
+import { Controls } from './Controls';
+import { CostAndMemory } from './CostAndMemory';
+import { ManualLink } from './Manual';
+import { MoreSettings } from './MoreSettings';
+import { lookUpSettings } from './settingAccess';
+
+/** These remedies have a button in the drawer at all times. When one is advised, that button is highlighted. */
+const ALWAYS_OFFERED: readonly Remedy[] = ['find_blocks', 'compact', 'patterns'];
+
+/** How the open chat stands, and what to do next. */
+function VerdictCard({ verdict }: { verdict: Verdict | undefined }): VNode {
+  const { chat } = useApp();
+  const remedy = verdict?.remedy;
+  return (
+    <div class="winnow-card winnow-verdict">
+      <div id="winnow_verdict" role="status">
+        {verdict ? (
+          <VerdictText verdict={verdict} />
+        ) : (
+          <Hint>{chat ? t`Reading the chat…` : t`Open a chat first.`}</Hint>
+        )}
+      </div>
+      <Row>
+        <span id="winnow_remedy">{remedy && !ALWAYS_OFFERED.includes(remedy) && <RemedyButton remedy={remedy} />}</span>
+        <RemedyButton id="winnow_find_blocks" remedy="find_blocks" advised={remedy === 'find_blocks'} />
+        <RemedyButton id="winnow_compact_now" remedy="compact" advised={remedy === 'compact'} disabled={!chat} />
+      </Row>
+    </div>
+  );
+}
+
+function TabButtons(): VNode {
+  const app = useApp();
+  const buttons: [tab: TabName, id: string, label: string, tooltip: string][] = [
+    ['story', 'winnow_view_memory', t`Story`, t`Open the window at the facts and chapters, with a search`],
+    ['status', 'winnow_status', t`Status`, t`Open the window at the values of the status blocks, and their changes`],
+    [
+      'request',
+      'winnow_inspect',
+      t`Next request`,
+      t`Open the window at what the model will be sent, and what that costs`,
+    ],
+  ];
+  return (
+    <div class="winnow-row winnow-doors">
+      {buttons.map(([tab, id, label, tooltip]) => (
+        <Button key={id} id={id} title={tooltip} disabled={!app.chat} onPress={() => showWindow(app, tab)}>
+          {label}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
+function PatternCount({ advised }: { advised: boolean }): VNode {
+  const app = useApp();
+  const patterns = app.store.patterns(app.chat);
+  const scope = scopeName(activeScope(app));
+  const idle = patterns.length - app.scanner.runnable(patterns).length;
+  return (
+    <>
+      <Row>
+        <p id="winnow_pattern_count" class="pattern-count winnow-hint">
+          {patterns.length === 1 ? t`1 pattern active (${scope})` : t`${patterns.length} patterns active (${scope})`}
+        </p>
+        <Actions>
+          <RemedyButton id="manage_strip_patterns" remedy="patterns" advised={advised} />
+        </Actions>
+      </Row>
+      <div id="winnow_pattern_trouble">
+        {idle > 0 && <Warning>{t`Suspended or invalid: ${idle}. Open the patterns to see why.`}</Warning>}
+      </div>
+    </>
+  );
+}
+
+/** The controls work while the drawer is closed too, for scripts. What reads the whole chat waits until it is `inView`. */
+function Drawer({ inView }: { inView: ReadonlySignal<boolean> }): VNode {
+  const app = useLiveApp();
+  const verdict = useComputed(() => {
+    const latest = planned.value;
+    return inView.value && latest?.chat.isOpen() ? verdictOn(app, latest.chat, latest.plan) : undefined;
+  });
+  const memory = useComputed(() => {
+    follow(settledChanges);
+    return inView.value ? describeMemory(app) : '';
+  });
+  const shown = planned.value?.chat === app.chat ? verdict.value : undefined;
+  const lookUp = lookUpSettings(app);
+  const profile = app.store.profileName(app.chat);
+  return (
+    <>
+      <VerdictCard verdict={shown} />
+      <Queue id="winnow_queue" />
+      <TabButtons />
+      <h4>{t`Status blocks`}</h4>
+      <PatternCount advised={shown?.remedy === 'patterns'} />
+      <h4>{t`Memory`}</h4>
+      <p id="winnow_memory_status" class="winnow-hint">
+        {memory.value}
+      </p>
+      <div id="winnow_profile_note">
+        {profile !== '' && <Hint>{t`The settings below are those of the profile "${profile}".`}</Hint>}
+      </div>
+      <Controls specs={controlTable().front} lookUp={lookUp} />
+      <CostAndMemory />
+      <MoreSettings lookUp={lookUp} inView={inView.value} />
+      <p>
+        <ManualLink />
+      </p>
+    </>
+  );
+}
+
+/** Adds Winnow's drawer to the Extensions panel. */
+export async function mountDrawer(app: Winnow): Promise<void> {
+  const content = await addSettingsPanel();
+  const inView = signal(false);
+  new ResizeObserver(() => (inView.value = content.offsetParent !== null)).observe(content);
+  const draw = (): void => mount(app, content, <Drawer inView={inView} />);
+  draw();
+  // Drawn at once, and not a moment later, since a script may tick a box and press the button that this enables.
+  $(content).on('input change', ':checkbox', draw);
+}

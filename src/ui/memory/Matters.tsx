@@ -1,0 +1,83 @@
+// A matter is something about the memory that waits for the user, such as a failed recap or one that is out of date.
+import { asyncComputed, type ReadonlySignal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { leaveOut, resumeRecaps, retryFailure } from '../../app/memory/compact';
+import { acceptMemory } from '../../app/memory/edit';
+import { checkedMemory } from '../../app/memory/records';
+import { schedulerOf } from '../../app/memory/scheduler';
+import { mattersOf, type Matter } from '../../app/memory/standing';
+import type { Winnow } from '../../app/winnow';
+import { t } from '../../core/i18n';
+import { Button } from '../kit/Button';
+import { follow, operations, settled, settledChanges } from '../kit/live';
+import { useApp } from '../kit/mount';
+import { repairByHand } from './actions';
+import { writeByHand } from './RecapEditor';
+
+let matters: ReadonlySignal<Matter[] | undefined> | undefined;
+
+/** The open chat's matters. Finding them checks the whole memory, so all screens share one result. */
+export function useMatters(): Matter[] {
+  const app = useApp();
+  if (!matters) {
+    const settledOperations = settled(operations);
+    matters = asyncComputed(async () => {
+      follow(settledChanges);
+      follow(settledOperations);
+      if (app.chat) await checkedMemory(app, app.chat);
+      return mattersOf(app);
+    });
+  }
+  return matters.value ?? [];
+}
+
+export const describeMatter = (matter: Matter): string =>
+  matter.kind === 'error' && matter.advice ? `${matter.text} ${matter.advice}` : matter.text;
+
+const answerTexts = (): Record<AnswerName, [label: string, tooltip: string]> => ({
+  retry: [t`Retry`, t`Ask the model again`],
+  write: [t`Write it myself`, t`Write this recap yourself, with no model call`],
+  leave: [t`Leave it out`, t`Exclude these messages from memory`],
+  dismiss: [t`Dismiss`, t`Put this error away`],
+  resume: [t`Resume`, t`Go on writing recaps`],
+  repair: [t`Repair`, t`Have the model write the out-of-date recaps again`],
+  accept: [t`It is still right`, t`Keep the recaps as they are, with no model call`],
+});
+
+type AnswerName = 'retry' | 'write' | 'leave' | 'dismiss' | 'resume' | 'repair' | 'accept';
+type MatterAnswer = [name: AnswerName, work: () => Promise<unknown>];
+
+function answersTo(app: Winnow, matter: Matter): MatterAnswer[] {
+  switch (matter.kind) {
+    case 'failure': {
+      const { failure } = matter;
+      const retry: MatterAnswer = ['retry', () => retryFailure(app, failure)];
+      if (failure.level !== 'chapter') return [retry];
+      const write: MatterAnswer = ['write', () => writeByHand(app, failure)];
+      return failure.recut ? [retry, write] : [retry, write, ['leave', () => leaveOut(app, failure)]];
+    }
+    case 'error':
+      return [
+        ['retry', () => resumeRecaps(app)],
+        ['dismiss', () => schedulerOf(app).resume()],
+      ];
+    case 'paused':
+      return [['resume', () => resumeRecaps(app)]];
+    case 'out_of_date': {
+      const accept: MatterAnswer = ['accept', () => acceptMemory(app)];
+      return matter.onlyEdited ? [accept] : [['repair', () => repairByHand(app)], accept];
+    }
+    case 'doubt':
+      return [];
+  }
+}
+
+/** The buttons with which the user can settle a matter. */
+export function Answers({ matter }: { matter: Matter }): VNode[] {
+  const texts = answerTexts();
+  return answersTo(useApp(), matter).map(([name, work]) => (
+    <Button key={name} class={`winnow-answer-${name}`} title={texts[name][1]} onPress={work}>
+      {texts[name][0]}
+    </Button>
+  ));
+}

@@ -1,0 +1,171 @@
+import type { VNode } from 'preact';
+import { canRemake, redoRecap } from '../../app/memory/compact';
+import { acceptRecap, deleteRecap, releaseRecap } from '../../app/memory/edit';
+import type { Query } from '../../core/chat/textSearch';
+import { t } from '../../core/i18n';
+import { describeRange, isShown, recapTitle } from '../../core/memory/export';
+import { spanOf } from '../../core/memory/injection';
+import { ancestorsOf, hasMessages, isChapter, isPrologue, type Placed } from '../../core/memory/validity';
+import { confirm } from '../../host/dialogs';
+import { SuggestionRow, suggestionsOf } from '../facts/Suggestions';
+import { Button, IconButton } from '../kit/Button';
+import { Fold, Paged } from '../kit/Lists';
+import { useApp } from '../kit/mount';
+import { Actions, Hint, LongText, Row, Tag, Warning } from '../kit/Text';
+import { MessageRow, TextSnippet } from '../window/MessageRow';
+import { useWindow } from '../window/Tab';
+import { editByHand } from './RecapEditor';
+import type { PlannedStory } from './story';
+
+interface RecapProps {
+  story: PlannedStory;
+  placed: Placed;
+}
+
+export const recapFoldId = ({ recap }: Placed): string => `recap:${recap.id}`;
+
+export const needsAttention = ({ valid, recap }: Placed): boolean => !valid || recap.doubt !== undefined;
+
+const isInChat = (placed: Placed): boolean => hasMessages(placed) && !isPrologue(placed);
+
+/** Whether and how the next request sends a recap. */
+function describeSending({ sent, memoryOn }: PlannedStory, placed: Placed): string {
+  const isSent = ({ recap }: Placed): boolean => sent.has(recap.id);
+  const hasSentPart = ({ sources }: Placed): boolean => sources.some((source) => isSent(source) || hasSentPart(source));
+  if (!memoryOn) return t`Not sent: the memory is off`;
+  if (isSent(placed)) return t`Sent`;
+  if (ancestorsOf(placed).some(isSent)) return t`Sent in a merged recap`;
+  if (hasSentPart(placed)) return t`Sent as its parts`;
+  if (!placed.valid) return t`Not sent`;
+  return isChapter(placed) && !placed.recap.live ? t`Waits for the next compaction` : t`Not sent: no room`;
+}
+
+function whyOutOfDate({ sent }: PlannedStory, placed: Placed): string {
+  const stays = [placed, ...ancestorsOf(placed)].some(({ recap }) => sent.has(recap.id));
+  return stays
+    ? t`What it was made from has changed, and does not fit in its place. It stays in the memory, marked out of date.`
+    : t`What it was made from has changed, so it is not sent.`;
+}
+
+/** What the recap was made from: a chapter's messages, or the recaps that were merged. */
+function MadeFrom({ story, placed }: RecapProps): VNode | null {
+  const id = `sources:${placed.recap.id}`;
+  const sources = placed.sources.filter(isShown);
+  if (sources.length > 0) {
+    return (
+      <Fold id={id} summary={t`Recaps that it was made from: ${sources.length}`}>
+        <Paged id={id} items={sources}>
+          {(source) => <RecapCard key={source.recap.id} story={story} placed={source} />}
+        </Paged>
+      </Fold>
+    );
+  }
+  if (!isChapter(placed) || !isInChat(placed)) return null;
+  return (
+    <Fold id={id} summary={t`Read its messages`}>
+      <Paged id={id} items={story.entries.slice(placed.from, placed.to + 1)}>
+        {(entry) => <MessageRow key={entry.index} entry={entry} />}
+      </Paged>
+    </Fold>
+  );
+}
+
+function RecapActions({ placed }: { placed: Placed }): VNode {
+  const app = useApp();
+  const { goTo } = useWindow();
+  const { id, edited } = placed.recap;
+  const release = async (): Promise<void> => {
+    if (await confirm(t`Treat this recap like any other? Your words may then be merged away or replaced.`))
+      await releaseRecap(app, id);
+  };
+  const redo = async (): Promise<void> => {
+    if (!edited || (await confirm(t`You edited this recap. Replace your text with a new recap?`)))
+      await redoRecap(app, id);
+  };
+  const remove = async (): Promise<void> => {
+    if (await confirm(t`Delete this recap? What it was made from is sent again, as far as there is room.`, t`Delete`))
+      await deleteRecap(app, id);
+  };
+  return (
+    <Actions>
+      <IconButton
+        class="winnow-recap-jump"
+        icon="location-arrow"
+        label={t`Jump to its messages`}
+        disabled={!isInChat(placed)}
+        onPress={() => goTo(Math.max(0, placed.from))}
+      />
+      <IconButton class="winnow-recap-edit" icon="pencil" label={t`Edit`} onPress={() => editByHand(app, placed)} />
+      {edited && (
+        <IconButton class="winnow-recap-release" icon="lock-open" label={t`Stop keeping my words`} onPress={release} />
+      )}
+      <IconButton
+        class="winnow-recap-redo"
+        icon="rotate"
+        label={t`Redo`}
+        disabled={!canRemake(placed)}
+        onPress={redo}
+      />
+      <IconButton class="winnow-recap-delete" icon="trash-can" label={t`Delete`} onPress={remove} />
+    </Actions>
+  );
+}
+
+function RecapBody({ story, placed }: RecapProps): VNode {
+  const app = useApp();
+  const { recap, valid } = placed;
+  const about = [t`Tokens: ${recap.tokens}`, recap.edited && t`Edited by you: your words are always sent`];
+  const canAccept = valid ? recap.doubt !== undefined : hasMessages(placed) && !placed.detached;
+  return (
+    <>
+      {story.recut.has(recap.id) && (
+        <Hint>{t`A scene break has moved. The next compaction cuts this chapter anew.`}</Hint>
+      )}
+      {!valid && <Warning>{whyOutOfDate(story, placed)}</Warning>}
+      {recap.doubt && <Warning>{recap.doubt}</Warning>}
+      {canAccept && (
+        <Button class="winnow-recap-accept" onPress={() => acceptRecap(app, recap.id)}>
+          {valid ? t`It is fine` : t`It is still right`}
+        </Button>
+      )}
+      {recap.text ? <LongText text={recap.text} /> : <Hint>{t`None of these messages counts for memory.`}</Hint>}
+      {suggestionsOf(placed).map((suggestion) => (
+        <SuggestionRow key={suggestion.fact} {...suggestion} />
+      ))}
+      <Row>
+        <Hint>{about.filter(Boolean).join(' · ')}</Hint>
+        <RecapActions placed={placed} />
+      </Row>
+      <MadeFrom story={story} placed={placed} />
+    </>
+  );
+}
+
+interface RecapCardProps extends RecapProps {
+  openAtFirst?: boolean;
+  /** Makes it a search result, which shows what matched. */
+  query?: Query;
+}
+
+/** One recap, folded to its title or opening words, its story date and its place. */
+export function RecapCard({ story, placed, openAtFirst = false, query }: RecapCardProps): VNode {
+  const { recap, valid } = placed;
+  const { title, place, suggestions = [] } = isChapter(placed) ? placed.recap : {};
+  const summary = (
+    <>
+      <b>{recapTitle(placed)}</b>
+      <Tag fate={story.memoryOn && story.sent.has(recap.id) ? 'sent' : undefined}>{describeSending(story, placed)}</Tag>
+      {!valid && <Tag fate="forgotten">{t`Out of date`}</Tag>}
+      {suggestions.length > 0 && <Tag>{t`Suggested facts: ${suggestions.length}`}</Tag>}
+      <span class="winnow-about">{[spanOf(placed), place, describeRange(placed)].filter(Boolean).join(' · ')}</span>
+      {(query !== undefined || !title) && <TextSnippet text={recap.text} query={query} />}
+    </>
+  );
+  return (
+    <li class="winnow-card winnow-recap" data-level={recap.level} data-valid={valid}>
+      <Fold id={recapFoldId(placed)} summary={summary} openAtFirst={openAtFirst || needsAttention(placed)}>
+        <RecapBody story={story} placed={placed} />
+      </Fold>
+    </li>
+  );
+}

@@ -1,0 +1,40 @@
+import { toolToAdopt } from '../../app/arrival/offers';
+import { Work } from '../../app/memory/work';
+import { previewPlan } from '../../app/request/planner';
+import type { Session, Winnow } from '../../app/winnow';
+import type { Entry } from '../../core/context/entry';
+import { isShown } from '../../core/memory/export';
+import { idsOf } from '../../core/memory/recapEdits';
+import { allRecaps, byStoryOrder, type Placed } from '../../core/memory/validity';
+import { describeMemory } from './actions';
+
+/** What the Story tab shows: the chat's recaps and messages, as one plan of the next request has them. */
+export interface PlannedStory {
+  entries: readonly Entry[];
+  /** In story order. */
+  recaps: readonly Placed[];
+  /** A sentence or two on the memory's size. */
+  summary: string;
+  memoryOn: boolean;
+  /** The ids of the recaps that are sent. */
+  sent: ReadonlySet<string>;
+  /** The ids of the chapters that the next compaction writes again, because a scene break has moved. */
+  recut: ReadonlySet<string>;
+  /** The name of another tool whose summaries could become this chat's first recaps. */
+  toolToAdopt: string | undefined;
+}
+
+export async function readStory(app: Winnow, { chat }: Session): Promise<PlannedStory> {
+  const plan = await previewPlan(app, chat);
+  const work = new Work(app, chat);
+  const recaps = allRecaps(work.memory).filter(isShown).sort(byStoryOrder);
+  return {
+    entries: plan.entries,
+    recaps,
+    summary: describeMemory(app),
+    memoryOn: app.store.state(chat).injection.enabled,
+    sent: new Set(idsOf(plan.recaps)),
+    recut: new Set(idsOf(work.rewrites().flatMap(({ recut, replaces }) => (recut ? replaces : [])))),
+    toolToAdopt: recaps.length === 0 ? toolToAdopt(app, chat) : undefined,
+  };
+}

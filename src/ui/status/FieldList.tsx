@@ -1,0 +1,96 @@
+import type { VNode } from 'preact';
+import { t } from '../../core/i18n';
+import { fieldKey } from '../../core/status/fields';
+import type { FieldHistory } from '../../core/status/history';
+import type { Point } from '../../core/status/numbers';
+import { BareButton } from '../kit/Button';
+import { SearchInput } from '../kit/Inputs';
+import { Fold, Paged } from '../kit/Lists';
+import { useProvided } from '../kit/mount';
+import { Hint } from '../kit/Text';
+import { ViewContext } from '../kit/viewState';
+import { Chart } from './Chart';
+
+/** No more are drawn, however many the chat has. The search box reaches the rest. */
+const MOST_FIELDS = 40;
+/** With no more fields than this, a search box is only clutter. */
+const FEW_FIELDS = 10;
+
+/** A field's history, and the points of its chart. With fewer than two points it has no chart. */
+export interface ChartedField extends FieldHistory {
+  points: readonly Point[];
+}
+
+interface FieldListProps {
+  fields: readonly ChartedField[];
+  /** Called with a message's index, when the user clicks a change or a chart. */
+  goTo: (index: number) => unknown;
+}
+
+interface FieldProps extends Pick<FieldListProps, 'goTo'> {
+  field: ChartedField;
+}
+
+/** A field's changes, newest first. */
+const Changes = ({ field, goTo }: FieldProps): VNode => (
+  <Paged
+    id={`changes:${field.name}`}
+    items={field.values.toReversed()}
+    labels={[t`Newest`, t`Newer`, t`Older`, t`Oldest`]}
+  >
+    {({ index, value }) => (
+      <li key={index}>
+        <BareButton class="winnow-status-change" title={t`Go to message ${index}`} onPress={() => goTo(index)}>
+          <span class="winnow-hint">{`#${index}`}</span>
+          <span>{value}</span>
+        </BareButton>
+      </li>
+    )}
+  </Paged>
+);
+
+/** `newest` is the index of the last message that gave any field a value. */
+function FieldCard({ field, newest, goTo }: FieldProps & { newest: number }): VNode {
+  const { name, values, lastSeen, points } = field;
+  const summary = (
+    <>
+      <b>{`${name}:`}</b> <span class="winnow-status-value">{values.at(-1)?.value}</span>
+      {lastSeen < newest && <span class="winnow-hint"> {t`(as of message ${lastSeen})`}</span>}
+    </>
+  );
+  return (
+    <li class="winnow-card" data-field={name}>
+      <Fold id={`field:${name}`} summary={summary}>
+        <Changes field={field} goTo={goTo} />
+      </Fold>
+      {points.length > 1 && <Chart points={points} end={newest} goTo={goTo} />}
+    </li>
+  );
+}
+
+/** Named values, each with its history and its chart, and a search by name. It reads nothing but its props. */
+export function FieldList({ fields, goTo }: FieldListProps): VNode {
+  const search = useProvided(ViewContext).get('field search', '');
+  const newest = fields.reduce((last, { lastSeen }) => Math.max(last, lastSeen), 0);
+  const wanted = fieldKey(search.value);
+  const found = fields.filter(({ name }) => fieldKey(name).includes(wanted));
+  const shown = found.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, MOST_FIELDS);
+  return (
+    <div class="winnow-fields">
+      {(fields.length > FEW_FIELDS || search.value !== '') && <SearchInput label={t`Find a field`} text={search} />}
+      <Hint>
+        {found.length === 0
+          ? t`No field has that in its name.`
+          : t`Open a field to see its changes. A click on a change or a chart goes to the message.`}
+      </Hint>
+      <ul class="winnow-list">
+        {shown.map((field) => (
+          <FieldCard key={field.name} field={field} newest={newest} goTo={goTo} />
+        ))}
+      </ul>
+      {found.length > shown.length && (
+        <Hint>{t`Fields not shown: ${found.length - shown.length}. Search to find them.`}</Hint>
+      )}
+    </div>
+  );
+}
