@@ -35,10 +35,11 @@ async function searchFor(text: string): Promise<Reading> {
   const box = document.querySelector<HTMLInputElement>('.winnow-story input');
   const count = document.querySelector('.winnow-story [role="status"]');
   if (!box || !count) throw new Error('The Story tab is not open.');
-  count.textContent = '';
+  const type = (typed: string): boolean => Object.assign(box, { value: typed }).dispatchEvent(new Event('input'));
+  type('');
+  while (count.textContent) await new Promise((end) => setTimeout(end));
   const reading = await window.meter.watchHolds(async () => {
-    box.value = text;
-    box.dispatchEvent(new Event('input'));
+    type(text);
     while (!count.clientHeight) await new Promise((end) => setTimeout(end));
   });
   return { ...reading, rows: document.querySelectorAll('.winnow-results li').length };

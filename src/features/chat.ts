@@ -25,7 +25,7 @@ export function chat(app: Winnow, feed: PlanFeed): Feature {
       CHARACTER_MESSAGE_RENDERED: changed,
       SETTINGS_UPDATED: changed,
     },
-    onPlan: (plan, _chat, isCurrent) => decorateChat(app, plan, isCurrent),
+    onPlan: ({ plan, isCurrent }) => decorateChat(app, plan, isCurrent),
     start() {
       watchChatRequests();
       watchMessages(() => feed.refresh());

@@ -1,4 +1,4 @@
-import type { PlanFeed, PlanReader } from '../app/send/planFeed';
+import type { LatestPlan, PlanFeed } from '../app/send/planFeed';
 import type { Winnow } from '../app/winnow';
 import { onEvent, type Listeners } from '../host/context';
 import { define, type Command } from '../ui/commands/define';
@@ -11,7 +11,7 @@ export interface Feature {
   awaitedEvents?: Listeners;
   commands?: Command[];
   /** Gets the plan of the next request after each burst of changes. */
-  onPlan?: PlanReader;
+  onPlan?: (latest: LatestPlan) => unknown;
   /** Runs once, to put the feature's own parts on the page. */
   start?: () => unknown;
 }
@@ -29,6 +29,7 @@ export function addFeature(app: Winnow, feed: PlanFeed, feature: Feature): void 
     };
     define({ ...command, run });
   }
-  if (feature.onPlan) feed.subscribe(feature.onPlan);
+  const { onPlan } = feature;
+  if (onPlan) feed.latest.subscribe((latest) => latest && void app.attempt(() => onPlan(latest)));
   if (feature.start) void app.attempt(feature.start);
 }

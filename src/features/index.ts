@@ -1,7 +1,6 @@
 import { PlanFeed } from '../app/send/planFeed';
 import type { Winnow } from '../app/winnow';
 import { mountDrawer } from '../ui/drawer/Drawer';
-import { connect } from '../ui/kit/live';
 import { arrival } from './arrival';
 import { blocks } from './blocks';
 import { chat } from './chat';
@@ -34,7 +33,6 @@ const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
 
 export async function startFeatures(app: Winnow): Promise<void> {
   const feed = new PlanFeed(app);
-  connect(app, feed);
   for (const make of FEATURES) addFeature(app, feed, make(app, feed));
-  await mountDrawer(app);
+  await mountDrawer(app, feed);
 }

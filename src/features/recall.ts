@@ -12,6 +12,6 @@ export const recall = (app: Winnow): Feature => ({
   },
   commands: recallCommands(app),
   // In a task of its own, so that it does not lengthen the one that made the plan.
-  onPlan: (plan, chat) =>
+  onPlan: ({ plan, chat }) =>
     void setTimeout(() => void app.attempt(() => chat.isOpen() && prepareRecall(app.recall, plan))),
 });

@@ -9,11 +9,10 @@ test('a missed offer, a suggested fact and a field’s oldest change are reached
   await tavern.open({ messages: story(41), chats: [qvink], winnow: withSeason() });
   const window = await openWindow(tavern, 'status');
   await window.locator('[data-field="Season"] summary').press('Enter');
-  const older = window.getByRole('button', { name: 'Older' });
-  await older.focus();
-  for (let presses = 0; presses < 3; presses++) await tavern.page.keyboard.press('Enter');
-  await expect(window.locator('.winnow-status-change')).toHaveText([/^#0/]);
-  await expect(older).toBeFocused();
+  const oldest = window.getByRole('button', { name: 'Oldest' });
+  await oldest.press('Enter');
+  await expect(window.locator('.winnow-status-change').last()).toHaveText(/^#0/);
+  await expect(oldest).toBeFocused();
   await answer(tavern);
 
   await tavern.switchChat('qvink');

@@ -1,3 +1,4 @@
+import { signal } from '@preact/signals';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { tokenCounter } from './tokenCounter';
@@ -14,9 +15,10 @@ export class Kernel implements Services {
   readonly scanner: Scanner;
   readonly queue: OperationQueue;
   readonly count: CountTokens;
+  /** Counts the changes of each topic. Whatever must follow a topic reads or subscribes to its signal. */
+  readonly revisions = { data: signal(0), queue: signal(0) };
   private current: Session | undefined;
   private closing = new AbortController();
-  private readonly listeners = { data: new Set<() => void>(), queue: new Set<() => void>() };
 
   constructor(
     readonly host: Host,
@@ -32,14 +34,8 @@ export class Kernel implements Services {
     );
   }
 
-  /** Returns a function that stops listening. */
-  on(topic: Topic, listener: () => void): () => void {
-    this.listeners[topic].add(listener);
-    return () => this.listeners[topic].delete(listener);
-  }
-
   emit(topic: Topic): void {
-    for (const listener of this.listeners[topic]) listener();
+    this.revisions[topic].value = this.revisions[topic].peek() + 1;
   }
 
   /** Ends all work for the chat that was open, and starts a session for this one. */
@@ -49,8 +45,7 @@ export class Kernel implements Services {
     this.queue.cancelAll();
     this.scanner.leaveChat();
     this.store.mend(chat);
-    const { signal } = this.closing;
-    this.current = chat && new Session(this, chat, signal);
+    this.current = chat && new Session(this, chat, this.closing.signal);
     if (chat) void this.attempt(() => this.store.open(chat));
   }
 

@@ -1,3 +1,4 @@
+import { signal } from '@preact/signals';
 import type { Plan } from '../../core/context/plan';
 import type { Kernel } from '../kernel/kernel';
 import type { OpenChat } from '../kernel/ports';
@@ -7,23 +8,24 @@ import { refreshInjection } from '../request/inject';
 /** Long enough for the host to finish drawing a chat or starting a request first. */
 const SETTLE_MS = 200;
 
-/** `isCurrent` turns false when a newer plan is on its way. */
-export type PlanReader = (plan: Plan, chat: OpenChat, isCurrent: () => boolean) => unknown;
+/** The plan of a chat's next request. */
+export interface LatestPlan {
+  plan: Plan;
+  chat: OpenChat;
+  /** Turns false when a newer plan is on its way, or the chat has closed. */
+  isCurrent: () => boolean;
+}
 
-/** Plans the next request once after each burst of changes, injects its texts, and hands it to the views. */
+/** Plans the next request once after each burst of changes, injects its texts, and publishes it as `latest`. */
 export class PlanFeed {
-  private readonly readers: PlanReader[] = [];
+  readonly latest = signal<LatestPlan>();
   private changes = 0;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    private readonly app: Pick<Kernel, 'on' | 'attempt' | 'store'> & { open: { planner: Planner } | undefined },
+    private readonly app: Pick<Kernel, 'revisions' | 'attempt' | 'store'> & { open: { planner: Planner } | undefined },
   ) {
-    app.on('data', () => this.refresh());
-  }
-
-  subscribe(reader: PlanReader): void {
-    this.readers.push(reader);
+    app.revisions.data.subscribe(() => this.refresh());
   }
 
   refresh(): void {
@@ -40,6 +42,6 @@ export class PlanFeed {
     const { changes } = this;
     const plan = await refreshInjection(planner);
     const isCurrent = (): boolean => changes === this.changes && chat.isOpen();
-    for (const reader of this.readers) if (isCurrent()) await reader(plan, chat, isCurrent);
+    if (isCurrent()) this.latest.value = { plan, chat, isCurrent };
   }
 }

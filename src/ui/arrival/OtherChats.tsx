@@ -3,8 +3,8 @@ import { adoptable } from '../../app/arrival/adopt';
 import { continueStory } from '../../app/arrival/continueStory';
 import { importMemory } from '../../app/arrival/importMemory';
 import { adoptByHand, countHidden, includeHidden, toolToAdopt } from '../../app/arrival/offers';
-import type { OpenChat } from '../../app/ports';
-import { assertOpen } from '../../app/store';
+import type { OpenChat } from '../../app/kernel/ports';
+import { assertOpen } from '../../app/kernel/store';
 import type { Winnow } from '../../app/winnow';
 import { TOOL_NAMES } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
@@ -17,7 +17,7 @@ import { useWindow } from '../window/Tab';
 import { describeImport, describeSequel } from './commands';
 
 async function continueByHand(app: Winnow, chat: OpenChat): Promise<void> {
-  const tool = toolToAdopt(app, chat);
+  const tool = toolToAdopt(app.arrival);
   const question = tool && t`The summaries by ${tool} go along only if you adopt them first.`;
   if (question && !(await confirm(question, t`Continue without them`))) return;
   const name = await askText(
@@ -34,7 +34,7 @@ async function continueByHand(app: Winnow, chat: OpenChat): Promise<void> {
 export function OtherChats(): VNode {
   const app = useLiveApp();
   const { chat } = useWindow().session;
-  const tools = useLiveAsync(() => adoptable(app, chat)).value ?? [];
+  const tools = useLiveAsync(() => adoptable(app.requireSession())).value ?? [];
   const included = app.store.state(chat).include_hidden;
   const importFile = async (read: () => Promise<string>): Promise<void> => {
     const text = await read();
@@ -49,7 +49,7 @@ export function OtherChats(): VNode {
             key={tool}
             class="winnow-adopt"
             title={t`Turns another tool's summaries of this chat into its memory, with no model call.`}
-            onPress={() => adoptByHand(app, tool)}
+            onPress={() => adoptByHand(app.arrival, tool)}
           >
             {t`Adopt from ${TOOL_NAMES[tool]} (${count})`}
           </Button>
@@ -73,7 +73,7 @@ export function OtherChats(): VNode {
         <Checkbox
           title={t`For history that another tool or /hide put away. The messages stay hidden.`}
           checked={included}
-          onChange={(include) => includeHidden(app, include)}
+          onChange={(include) => includeHidden(app.arrival, include)}
         >
           {t`Recap and recall hidden messages`}
         </Checkbox>

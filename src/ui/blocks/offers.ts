@@ -1,5 +1,5 @@
 import { patternToMend, shouldOfferBlocks } from '../../app/blocks/offer';
-import type { PlanReader } from '../../app/send/planFeed';
+import type { LatestPlan } from '../../app/send/planFeed';
 import type { Winnow } from '../../app/winnow';
 import { textOf, type ChatMessage } from '../../core/chat/message';
 import { t } from '../../core/i18n';
@@ -16,14 +16,14 @@ async function offerText(app: Winnow): Promise<string | undefined> {
 }
 
 /** After each new reply, offers a first pattern for the chat's block, or the mending of one that has stopped matching. */
-export function offerBlocks(app: Winnow): PlanReader {
+export function offerBlocks(app: Winnow): (latest: LatestPlan) => void {
   let looked: { message: ChatMessage; text: string } | undefined;
   const offer = async (): Promise<void> => {
     // The user did not ask, so a missing worker or a chat that was closed meanwhile is not worth a notice.
     const text = await offerText(app).catch(() => undefined);
     if (text) notify('info', text, { timeOut: OFFER_MS, onclick: () => void app.attempt(() => showFindBlocks(app)) });
   };
-  return (_, chat) => {
+  return ({ chat }) => {
     const message = chat.messages.findLast(({ is_user }) => !is_user);
     if (!message || message === app.host.streamingMessage()) return;
     if (looked?.message === message && looked.text === textOf(message)) return;

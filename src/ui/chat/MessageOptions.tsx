@@ -1,8 +1,7 @@
 import { useComputed, useSignal, type ReadonlySignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
 import { setMark } from '../../app/chat/marks';
-import type { OpenChat } from '../../app/ports';
+import type { OpenChat } from '../../app/kernel/ports';
 import { previewPlan } from '../../app/request/planner';
 import type { Winnow } from '../../app/winnow';
 import { originalText } from '../../core/chat/cuts';
@@ -19,7 +18,7 @@ import { showFactFromMessage } from '../facts/fromMessage';
 import { Button } from '../kit/Button';
 import { openDialog } from '../kit/dialog';
 import { Checkbox, Labelled, TextInput } from '../kit/Inputs';
-import { settled, useLiveApp, useLiveAsync } from '../kit/live';
+import { useLiveApp, useLiveAsync, useSettled } from '../kit/live';
 import { useApp } from '../kit/mount';
 import { Row, Warning } from '../kit/Text';
 import { besideTag, FateTag } from '../window/MessageRow';
@@ -31,12 +30,12 @@ interface FatesProps {
   excluded?: Exclusion;
 }
 
-async function readFates(app: Winnow, chat: OpenChat, { from, to }: Range): Promise<FatesProps> {
-  const entries = (await previewPlan(app, chat)).entries.slice(from, to + 1);
+async function readFates(app: Winnow, { from, to }: Range): Promise<FatesProps> {
+  const entries = (await previewPlan(app.planner)).entries.slice(from, to + 1);
   const [entry, other] = entries;
   // An `unread:` reason says already why the message is excluded.
   if (!entry || other || entry.reason.startsWith('unread:')) return { entries };
-  return { entries, excluded: await exclusion(entry.message, app.rules(chat), app.count) };
+  return { entries, excluded: await exclusion(entry.message, app.requireSession().rules(), app.count) };
 }
 
 /** What the next request does with one message and why, or with how many of several. */
@@ -63,12 +62,10 @@ function Fates({ entries, excluded }: FatesProps): VNode | VNode[] {
 /** The range that the user typed, or why it is none. */
 type TypedRange = Range | string;
 
-function RangeStatus({ chat, typed }: { chat: OpenChat; typed: ReadonlySignal<TypedRange> }): VNode {
+function RangeStatus({ typed }: { typed: ReadonlySignal<TypedRange> }): VNode {
   const app = useApp();
-  const paused = useMemo(() => settled(typed), []);
-  const fates = useLiveAsync(async () =>
-    typeof paused.value === 'string' ? undefined : readFates(app, chat, paused.value),
-  );
+  const paused = useSettled(typed);
+  const fates = useLiveAsync(async () => (typeof paused.value === 'string' ? undefined : readFates(app, paused.value)));
   return (
     <div class="winnow-row winnow-message-status" role="status">
       {fates.failed.value ? (
@@ -95,7 +92,7 @@ function MarkBoxes({ chat: { messages }, range }: { chat: OpenChat; range: Range
     // Unticking "only" for a part of its range would leave that part out, so it is removed from the whole chat.
     const target = mark === 'only' && on ? { from: 0, to: messages.length - 1 } : marked;
     return (
-      <Checkbox key={mark} checked={on} onChange={(checked) => setMark(app, mark, target, checked)}>
+      <Checkbox key={mark} checked={on} onChange={(checked) => setMark(app.requireSession(), mark, target, checked)}>
         {label}
       </Checkbox>
     );
@@ -113,7 +110,7 @@ function RangeOptions({ chat, index }: { chat: OpenChat; index: number }): VNode
   });
   return (
     <>
-      <RangeStatus chat={chat} typed={typed} />
+      <RangeStatus typed={typed} />
       <Labelled label={t`Messages, such as 5 or 5-20`}>
         <TextInput id="winnow_range" text={text} />
       </Labelled>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { CostState } from '../../app/cost/costState';
+import type { Costs } from '../../app/cost/costs';
 import { curesFor } from '../../app/cost/cures';
 import { billingOf } from '../../app/cost/terms';
 import type { CacheRule } from '../../core/cost/tariff';
@@ -7,7 +7,6 @@ import { t } from '../../core/i18n';
 import { Button } from '../kit/Button';
 import { useLiveApp } from '../kit/live';
 import { figure, Hint } from '../kit/Text';
-import { useWindow } from '../window/Tab';
 import { describeTotals } from './totals';
 
 const REQUESTS_CHARTED = 30;
@@ -23,7 +22,7 @@ const describeRule = (rule: CacheRule): string =>
   })[rule];
 
 /** A column for each recent request, as high as its bill, and what last broke the cache. */
-function CostChart({ cost: { ledger, changes } }: { cost: CostState }): VNode | null {
+function CostChart({ costs: { ledger, changes } }: { costs: Costs }): VNode | null {
   const bills = ledger.bills().slice(-REQUESTS_CHARTED);
   if (bills.length < 2) return null;
   const highest = Math.max(...bills.map(({ billed }) => billed));
@@ -71,22 +70,24 @@ function CostChart({ cost: { ledger, changes } }: { cost: CostState }): VNode | 
 /** What the recent requests cost by the connection's own rule, what broke the cache, and how to cure that. */
 export function CostView(): VNode {
   const app = useLiveApp();
-  const { session } = useWindow();
+  const cure = async (run: () => unknown): Promise<void> => {
+    await run();
+    // Some cures change SillyTavern's own settings, which raises no event.
+    app.emit('data');
+  };
   return (
     <div class="winnow-cost">
-      <p>{describeTotals(session.cost.ledger)}</p>
+      <p>{describeTotals(app.costs.ledger)}</p>
       <Hint>
         {describeRule(billingOf(app).rule)} {t`Prices are estimates from the provider's documented rules.`}
       </Hint>
-      <CostChart cost={session.cost} />
+      <CostChart costs={app.costs} />
       <div class="winnow-list">
-        {curesFor(app, session).map(({ id, text, code, action }) => (
+        {curesFor(app.costs).map(({ id, text, code, action }) => (
           <div key={id} class="winnow-card winnow-cure" data-cure={id}>
             <p>{text}</p>
             {code && <pre>{code}</pre>}
-            {action && (
-              <Button onPress={() => Promise.resolve(action.run()).then(() => app.emit('data'))}>{action.label}</Button>
-            )}
+            {action && <Button onPress={() => cure(action.run)}>{action.label}</Button>}
           </div>
         ))}
       </div>

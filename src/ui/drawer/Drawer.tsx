@@ -1,6 +1,7 @@
-import { signal, useComputed, type ReadonlySignal } from '@preact/signals';
+import { signal, type ReadonlySignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { activeScope } from '../../app/patterns/lists';
+import type { PlanFeed } from '../../app/send/planFeed';
 import { verdictOn } from '../../app/window/verdict';
 import type { Winnow } from '../../app/winnow';
 import { scopeName } from '../../core/contentStripping/scopes';
@@ -9,7 +10,7 @@ import { t } from '../../core/i18n';
 import { controlTable } from '../../core/stored/controls';
 import { addSettingsPanel } from '../../host/page';
 import { Button } from '../kit/Button';
-import { follow, planned, settledChanges, useLiveApp } from '../kit/live';
+import { useLiveApp, useLiveAsync } from '../kit/live';
 import { mount, useApp } from '../kit/mount';
 import { Actions, Hint, Row, Warning } from '../kit/Text';
 import { describeMemory } from '../memory/actions';
@@ -94,26 +95,22 @@ function PatternCount({ advised }: { advised: boolean }): VNode {
 }
 
 /** The controls work while the drawer is closed too, for scripts. What reads the whole chat waits until it is `inView`. */
-function Drawer({ inView }: { inView: ReadonlySignal<boolean> }): VNode {
+function Drawer({ feed, inView }: { feed: PlanFeed; inView: ReadonlySignal<boolean> }): VNode {
   const app = useLiveApp();
-  const verdict = useComputed(() => {
-    const latest = planned.value;
-    return inView.value && latest?.chat.isOpen() ? verdictOn(app, latest.chat, latest.plan) : undefined;
-  });
-  const memory = useComputed(() => {
-    follow(settledChanges);
-    return inView.value ? describeMemory(app) : '';
-  });
-  const shown = planned.value?.chat === app.chat ? verdict.value : undefined;
+  const verdict = useLiveAsync(() => {
+    const latest = feed.latest.value;
+    return inView.value && latest && latest.chat === app.chat ? verdictOn(app.arrival, latest.plan) : undefined;
+  }).value;
+  const memory = useLiveAsync(() => (inView.value ? describeMemory(app) : ''));
   const lookUp = lookUpSettings(app);
   const profile = app.store.profileName(app.chat);
   return (
     <>
-      <VerdictCard verdict={shown} />
+      <VerdictCard verdict={verdict} />
       <Queue id="winnow_queue" />
       <TabButtons />
       <h4>{t`Status blocks`}</h4>
-      <PatternCount advised={shown?.remedy === 'patterns'} />
+      <PatternCount advised={verdict?.remedy === 'patterns'} />
       <h4>{t`Memory`}</h4>
       <p id="winnow_memory_status" class="winnow-hint">
         {memory.value}
@@ -132,11 +129,11 @@ function Drawer({ inView }: { inView: ReadonlySignal<boolean> }): VNode {
 }
 
 /** Adds Winnow's drawer to the Extensions panel. */
-export async function mountDrawer(app: Winnow): Promise<void> {
+export async function mountDrawer(app: Winnow, feed: PlanFeed): Promise<void> {
   const content = await addSettingsPanel();
   const inView = signal(false);
   new ResizeObserver(() => (inView.value = content.offsetParent !== null)).observe(content);
-  const draw = (): void => mount(app, content, <Drawer inView={inView} />);
+  const draw = (): void => mount(app, content, <Drawer feed={feed} inView={inView} />);
   draw();
   // Drawn at once, and not a moment later, since a script may tick a box and press the button that this enables.
   $(content).on('input change', ':checkbox', draw);

@@ -1,7 +1,7 @@
 import { useSignal, type Signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { OpenChat } from '../../app/ports';
+import type { OpenChat } from '../../app/kernel/ports';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { LONGEST_FACT, toOneLine } from '../../core/memory/facts';

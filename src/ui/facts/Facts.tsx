@@ -41,12 +41,12 @@ function EditableFact({ fact, save, children }: EditableFactProps): VNode {
 
 /** The open chat's facts, and a way to add one. */
 export function Facts(): VNode {
-  const app = useLiveApp();
+  const session = useLiveApp().requireSession();
   const heading = useRef<HTMLElement>(null);
-  const facts = listFacts(app);
+  const facts = listFacts(session);
   const remove = async ({ id, text }: Fact): Promise<void> => {
     if (!(await confirm(t`Remove the fact "${text}"?`, t`Remove`))) return;
-    await removeFact(app, id);
+    await removeFact(session, id);
     heading.current?.focus();
   };
   return (
@@ -56,7 +56,7 @@ export function Facts(): VNode {
       <ul class="winnow-list">
         {facts.map((fact) => (
           <li key={fact.id} class="winnow-card" data-fact={fact.id}>
-            <EditableFact fact={fact} save={(text) => editFact(app, fact.id, text)}>
+            <EditableFact fact={fact} save={(text) => editFact(session, fact.id, text)}>
               {(opener) => (
                 <div class="winnow-fact">
                   <span>{fact.text}</span>
@@ -68,7 +68,7 @@ export function Facts(): VNode {
           </li>
         ))}
       </ul>
-      <EditableFact save={(text) => addFact(app, text)}>
+      <EditableFact save={(text) => addFact(session, text)}>
         {(opener) => (
           <Row>
             <Button {...opener}>{t`New fact`}</Button>

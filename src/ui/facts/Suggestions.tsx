@@ -4,8 +4,8 @@ import { t } from '../../core/i18n';
 import { isChapter, type Placed } from '../../core/memory/validity';
 import { Button, IconButton } from '../kit/Button';
 import { Fold, Paged } from '../kit/Lists';
-import { useApp } from '../kit/mount';
 import { Actions } from '../kit/Text';
+import { useWindow } from '../window/Tab';
 
 /** A fact that the model proposed as it wrote a chapter. It is not sent until the user keeps it. */
 interface Suggestion {
@@ -17,8 +17,8 @@ export const suggestionsOf = (placed: Placed): Suggestion[] =>
   (isChapter(placed) ? (placed.recap.suggestions ?? []) : []).map((fact) => ({ chapterId: placed.recap.id, fact }));
 
 export function SuggestionRow({ chapterId, fact }: Suggestion): VNode {
-  const app = useApp();
-  const answer = (keep: boolean) => () => answerSuggestion(app, chapterId, fact, keep);
+  const { session } = useWindow();
+  const answer = (keep: boolean) => () => answerSuggestion(session, chapterId, fact, keep);
   return (
     <div class="winnow-row winnow-suggestion">
       <span>{t`Suggested fact: ${fact}`}</span>

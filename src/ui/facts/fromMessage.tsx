@@ -1,6 +1,6 @@
 import { addFact } from '../../app/facts';
-import { sourceOf } from '../../app/matching/scanner';
-import { assertOpen } from '../../app/store';
+import { sourceOf } from '../../app/kernel/matching/scanner';
+import { assertOpen } from '../../app/kernel/store';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
 import { t } from '../../core/i18n';
@@ -20,7 +20,7 @@ export async function showFactFromMessage(app: Winnow, index: number, selection:
   const { scans } = await app.scanner.scan(app.store.patterns(chat), selection ? [] : [sourceOf(message, whole)]);
   assertOpen(chat);
   const save = async (text: string): Promise<void> => {
-    notify('success', t`Facts in this chat: ${(await addFact(app, text, index)).length}.`);
+    notify('success', t`Facts in this chat: ${(await addFact(app.requireSession(), text, index)).length}.`);
   };
   const dialog = openDialog(
     app,

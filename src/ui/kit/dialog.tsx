@@ -2,7 +2,7 @@ import { effect } from '@preact/signals';
 import { render, type ComponentChildren } from 'preact';
 import type { Winnow } from '../../app/winnow';
 import { showDialog, type Dialog } from '../../host/dialogs';
-import { changes, follow } from './live';
+import { follow } from './live';
 import { mount } from './mount';
 
 export interface DialogSpec {
@@ -24,7 +24,7 @@ export function openDialog(app: Winnow, spec: DialogSpec, content: ComponentChil
     render(null, root);
   };
   const stopWatching = effect(() => {
-    follow(changes);
+    follow(app.revisions.data);
     if (app.chat === chat) return;
     // At once, and not after the dialog has faded out: its content can no longer read that chat.
     unmount();

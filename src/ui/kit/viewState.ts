@@ -1,6 +1,6 @@
 import { signal, type Signal } from '@preact/signals';
 import { createContext } from 'preact';
-import type { OpenChat } from '../../app/ports';
+import type { OpenChat } from '../../app/kernel/ports';
 
 /** Signals by name, each made when it is first asked for. They outlive the components that use them. */
 class NamedSignals {

@@ -5,7 +5,7 @@ import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { placeAboveSendBox } from '../../host/page';
 import { Button, IconButton } from '../kit/Button';
-import { operations } from '../kit/live';
+import { useOperations } from '../kit/live';
 import { mount, useApp } from '../kit/mount';
 import { Actions, Icon, type WithChildren } from '../kit/Text';
 import { showWindow } from '../window/Window';
@@ -38,7 +38,7 @@ function Indicator(): VNode {
   useLayoutEffect(() => void (hidden.value = hidden.value.filter((text) => texts.includes(text))), [matters]);
   useLayoutEffect(() => void (hidden.value = []), [app.chat]);
 
-  const running = operations.value.find(({ type, status }) => status === 'running' && type !== 'strip_content');
+  const running = useOperations().find(({ type, status }) => status === 'running' && type !== 'strip_content');
   if (running) {
     return (
       <IndicatorLine state="running" icon="spinner fa-spin" text={[running.title, ...progressOf(running)].join(' · ')}>

@@ -1,33 +1,38 @@
 // A matter is something about the memory that waits for the user, such as a failed recap or one that is out of date.
-import { asyncComputed, type ReadonlySignal } from '@preact/signals';
+import { asyncComputed, computed, signal, untracked, type ReadonlySignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { leaveOut, resumeRecaps, retryFailure } from '../../app/memory/compact';
 import { acceptMemory } from '../../app/memory/edit';
 import { checkedMemory } from '../../app/memory/records';
-import { schedulerOf } from '../../app/memory/scheduler';
 import { mattersOf, type Matter } from '../../app/memory/standing';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { Button } from '../kit/Button';
-import { follow, operations, settled, settledChanges } from '../kit/live';
+import { copyWhenSettled, follow } from '../kit/live';
 import { useApp } from '../kit/mount';
 import { repairByHand } from './actions';
 import { writeByHand } from './RecapEditor';
+
+/** Finds the open chat's matters after each burst of changes to the data or the queue. */
+function watchMatters(app: Winnow): ReadonlySignal<Matter[] | undefined> {
+  const revision = signal(0);
+  copyWhenSettled(
+    computed(() => app.revisions.data.value + app.revisions.queue.value),
+    revision,
+  );
+  return asyncComputed(async () => {
+    follow(revision);
+    if (app.session) await checkedMemory(app.session);
+    return app.open ? mattersOf(app.recapper) : [];
+  });
+}
 
 let matters: ReadonlySignal<Matter[] | undefined> | undefined;
 
 /** The open chat's matters. Finding them checks the whole memory, so all screens share one result. */
 export function useMatters(): Matter[] {
   const app = useApp();
-  if (!matters) {
-    const settledOperations = settled(operations);
-    matters = asyncComputed(async () => {
-      follow(settledChanges);
-      follow(settledOperations);
-      if (app.chat) await checkedMemory(app, app.chat);
-      return mattersOf(app);
-    });
-  }
+  matters ??= untracked(() => watchMatters(app));
   return matters.value ?? [];
 }
 
@@ -51,20 +56,20 @@ function answersTo(app: Winnow, matter: Matter): MatterAnswer[] {
   switch (matter.kind) {
     case 'failure': {
       const { failure } = matter;
-      const retry: MatterAnswer = ['retry', () => retryFailure(app, failure)];
+      const retry: MatterAnswer = ['retry', () => retryFailure(app.recapper, failure)];
       if (failure.level !== 'chapter') return [retry];
       const write: MatterAnswer = ['write', () => writeByHand(app, failure)];
-      return failure.recut ? [retry, write] : [retry, write, ['leave', () => leaveOut(app, failure)]];
+      return failure.recut ? [retry, write] : [retry, write, ['leave', () => leaveOut(app.recapper, failure)]];
     }
     case 'error':
       return [
-        ['retry', () => resumeRecaps(app)],
-        ['dismiss', () => schedulerOf(app).resume()],
+        ['retry', () => resumeRecaps(app.recapper)],
+        ['dismiss', () => app.recapper.scheduler.resume()],
       ];
     case 'paused':
-      return [['resume', () => resumeRecaps(app)]];
+      return [['resume', () => resumeRecaps(app.recapper)]];
     case 'out_of_date': {
-      const accept: MatterAnswer = ['accept', () => acceptMemory(app)];
+      const accept: MatterAnswer = ['accept', () => acceptMemory(app.requireSession())];
       return matter.onlyEdited ? [accept] : [['repair', () => repairByHand(app)], accept];
     }
     case 'doubt':

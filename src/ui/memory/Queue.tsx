@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { Matter } from '../../app/memory/standing';
-import type { Operation } from '../../app/operationQueue';
+import type { Operation } from '../../app/kernel/queue';
 import { t } from '../../core/i18n';
 import { Button } from '../kit/Button';
-import { operations } from '../kit/live';
+import { useOperations } from '../kit/live';
 import { useApp } from '../kit/mount';
 import { Actions, Row, Tag, Warning } from '../kit/Text';
 import { Answers, describeMatter, useMatters } from './Matters';
@@ -61,10 +61,11 @@ function MatterCard({ matter }: { matter: Matter }): VNode {
 
 /** The work in progress, and what waits for the user. */
 export function Queue({ id }: { id?: string }): VNode {
+  const operations = useOperations();
   const matters = useMatters();
   return (
     <div id={id} class="winnow-list winnow-queue" aria-live="polite">
-      {operations.value.map((operation) => (
+      {operations.map((operation) => (
         <OperationCard key={operation.id} operation={operation} />
       ))}
       {matters.map((matter) => (

@@ -72,19 +72,19 @@ function MadeFrom({ story, placed }: RecapProps): VNode | null {
 
 function RecapActions({ placed }: { placed: Placed }): VNode {
   const app = useApp();
-  const { goTo } = useWindow();
+  const { session, goTo } = useWindow();
   const { id, edited } = placed.recap;
   const release = async (): Promise<void> => {
     if (await confirm(t`Treat this recap like any other? Your words may then be merged away or replaced.`))
-      await releaseRecap(app, id);
+      await releaseRecap(session, id);
   };
   const redo = async (): Promise<void> => {
     if (!edited || (await confirm(t`You edited this recap. Replace your text with a new recap?`)))
-      await redoRecap(app, id);
+      await redoRecap(app.recapper, id);
   };
   const remove = async (): Promise<void> => {
     if (await confirm(t`Delete this recap? What it was made from is sent again, as far as there is room.`, t`Delete`))
-      await deleteRecap(app, id);
+      await deleteRecap(session, id);
   };
   return (
     <Actions>
@@ -112,7 +112,7 @@ function RecapActions({ placed }: { placed: Placed }): VNode {
 }
 
 function RecapBody({ story, placed }: RecapProps): VNode {
-  const app = useApp();
+  const { session } = useWindow();
   const { recap, valid } = placed;
   const about = [t`Tokens: ${recap.tokens}`, recap.edited && t`Edited by you: your words are always sent`];
   const canAccept = valid ? recap.doubt !== undefined : hasMessages(placed) && !placed.detached;
@@ -124,7 +124,7 @@ function RecapBody({ story, placed }: RecapProps): VNode {
       {!valid && <Warning>{whyOutOfDate(story, placed)}</Warning>}
       {recap.doubt && <Warning>{recap.doubt}</Warning>}
       {canAccept && (
-        <Button class="winnow-recap-accept" onPress={() => acceptRecap(app, recap.id)}>
+        <Button class="winnow-recap-accept" onPress={() => acceptRecap(session, recap.id)}>
           {valid ? t`It is fine` : t`It is still right`}
         </Button>
       )}

@@ -66,11 +66,16 @@ async function openEditor(app: Winnow, { id, title, text, save }: RecapEdit): Pr
 
 export function editByHand(app: Winnow, placed: Placed): Promise<void> {
   const { id, text } = placed.recap;
-  return openEditor(app, { id, title: recapTitle(placed), text, save: (typed) => editRecap(app, id, typed, placed) });
+  return openEditor(app, {
+    id,
+    title: recapTitle(placed),
+    text,
+    save: (typed) => editRecap(app.requireSession(), id, typed, placed),
+  });
 }
 
 export function writeByHand(app: Winnow, range: Range): Promise<void> {
   const id = formatRange(range);
   const title = t`Your recap of messages ${id}`;
-  return openEditor(app, { id, title, text: '', save: (typed) => writeRecap(app, range, typed) });
+  return openEditor(app, { id, title, text: '', save: (typed) => writeRecap(app.requireSession(), range, typed) });
 }

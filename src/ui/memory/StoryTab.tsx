@@ -29,9 +29,7 @@ interface StoryProps {
 const chaptersOf = ({ recaps }: PlannedStory): Placed[] => recaps.filter(({ recap }) => recap.level === 'chapter');
 
 function NoRecaps({ story: { toolToAdopt, entries } }: StoryProps): VNode {
-  const { store } = useApp();
-  const { chat } = useWindow().session;
-  const isLongEnough = entries.length > store.options(chat).keep_recent_messages;
+  const isLongEnough = entries.length > useWindow().session.options().keep_recent_messages;
   return (
     <>
       <h4>{t`Chapters`}</h4>
@@ -50,15 +48,14 @@ function NoRecaps({ story: { toolToAdopt, entries } }: StoryProps): VNode {
 }
 
 function Recaps({ story }: StoryProps): VNode {
-  const app = useApp();
-  const { chat } = useWindow().session;
+  const { session } = useWindow();
   const { recaps } = story;
   const chapters = chaptersOf(story);
   // A recap that was merged again is reached by unfolding the larger one.
   const merged = recaps.filter(({ recap, parent }) => recap.level !== 'chapter' && !(parent && isShown(parent)));
   const troubled = chapters.findIndex(needsAttention);
   const save = (format: ExportFormat, ending: string): void =>
-    download(`${chat.id} memory.${ending}`, exportMemory(app.memory(chat), format));
+    download(`${session.chat.id} memory.${ending}`, exportMemory(session.memory(), format));
   return (
     <>
       <SuggestionList recaps={recaps} />

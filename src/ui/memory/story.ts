@@ -1,7 +1,8 @@
 import { toolToAdopt } from '../../app/arrival/offers';
 import { Work } from '../../app/memory/work';
 import { previewPlan } from '../../app/request/planner';
-import type { Session, Winnow } from '../../app/winnow';
+import type { Session } from '../../app/kernel/session';
+import type { Winnow } from '../../app/winnow';
 import type { Entry } from '../../core/context/entry';
 import { isShown } from '../../core/memory/export';
 import { idsOf } from '../../core/memory/recapEdits';
@@ -24,17 +25,17 @@ export interface PlannedStory {
   toolToAdopt: string | undefined;
 }
 
-export async function readStory(app: Winnow, { chat }: Session): Promise<PlannedStory> {
-  const plan = await previewPlan(app, chat);
-  const work = new Work(app, chat);
+export async function readStory(app: Winnow, session: Session): Promise<PlannedStory> {
+  const plan = await previewPlan(app.planner);
+  const work = new Work(session);
   const recaps = allRecaps(work.memory).filter(isShown).sort(byStoryOrder);
   return {
     entries: plan.entries,
     recaps,
     summary: describeMemory(app),
-    memoryOn: app.store.state(chat).injection.enabled,
+    memoryOn: session.state().injection.enabled,
     sent: new Set(idsOf(plan.recaps)),
     recut: new Set(idsOf(work.rewrites().flatMap(({ recut, replaces }) => (recut ? replaces : [])))),
-    toolToAdopt: recaps.length === 0 ? toolToAdopt(app, chat) : undefined,
+    toolToAdopt: recaps.length === 0 ? toolToAdopt(app.arrival) : undefined,
   };
 }

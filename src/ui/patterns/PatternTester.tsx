@@ -1,8 +1,7 @@
-import { computed, useSignal } from '@preact/signals';
+import { useComputed, useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
-import { tryRule, type Trial } from '../../app/matching/tryRule';
-import { SlowRule } from '../../app/ports';
+import { tryRule, type Trial } from '../../app/kernel/matching/tryRule';
+import { SlowRule } from '../../app/kernel/ports';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
 import { appliesTo, roleOf, ruleError, type PatternDraft } from '../../core/contentStripping/pattern';
@@ -10,7 +9,7 @@ import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { Excerpt, MessageExcerpts } from '../kit/Excerpt';
 import { Labelled, TextArea } from '../kit/Inputs';
-import { settled, useAsync } from '../kit/live';
+import { useAsync, useSettled } from '../kit/live';
 import { Hint, Warning } from '../kit/Text';
 import type { WithEditor } from './editorState';
 
@@ -61,10 +60,8 @@ const explain = (error: unknown): string =>
 /** Shows, as the user types, what a pattern removes from sample text and from the open chat. */
 export function PatternTester({ editor }: WithEditor): VNode {
   const sample = useSignal('');
-  const input = useMemo(() => {
-    const typed = computed(() => ({ draft: editor.tested.value, text: sample.value }));
-    return settled(typed, TYPING_PAUSE_MS);
-  }, []);
+  const typed = useComputed(() => ({ draft: editor.tested.value, text: sample.value }));
+  const input = useSettled(typed, TYPING_PAUSE_MS);
   const result = useAsync(() => {
     const { draft, text } = input.value;
     return draft?.pattern ? runTest(editor.app, draft, text) : undefined;

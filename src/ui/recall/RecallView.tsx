@@ -1,6 +1,6 @@
 import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
-import { recall } from '../../app/recall';
+import { findPassages } from '../../app/recall';
 import { previewPlan } from '../../app/request/planner';
 import type { Plan } from '../../core/context/plan';
 import { t } from '../../core/i18n';
@@ -53,8 +53,8 @@ export function RecallView(planned: PassagesProps): VNode {
   const tried = useAsync(async (): Promise<PassagesProps | undefined> => {
     const { text } = asked.value;
     if (text === '') return undefined;
-    const plan = await previewPlan(app, chat, text);
-    return { plan, passages: (await recall(app, chat, plan)).passages };
+    const plan = await previewPlan(app.planner, text);
+    return { plan, passages: (await findPassages(app.recall, plan)).passages };
   });
   const ask = (): void => void (asked.value = { text: typed.value.trim() });
   useSignalEffect(() => {

@@ -40,7 +40,7 @@ const TrialRecap = ({ title, text, facts = [], doubt }: Written): VNode => (
 );
 
 function suggestedRange(app: Winnow, name: PromptName): string {
-  const sample = app.chat && sampleRange(app, app.chat, name);
+  const sample = app.chat && sampleRange(app.requireSession(), name);
   return sample && sample.to >= 0 ? `${sample.from}-${sample.to}` : '';
 }
 
@@ -73,7 +73,12 @@ export function PromptTester({ name, options }: PromptTesterProps): VNode {
     const { signal } = (running.value = new AbortController());
     let content: VNode;
     try {
-      const trial = await promptTrial(app, options(), name, parseRange(range.value, app.requireChat().messages.length));
+      const trial = await promptTrial(
+        app.recapper,
+        options(),
+        name,
+        parseRange(range.value, app.requireChat().messages.length),
+      );
       signal.throwIfAborted();
       content = await work(trial, signal);
     } catch (error) {

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { recall } from '../../app/recall';
-import { previewRequest } from '../../app/request/report';
+import { findPassages } from '../../app/recall';
+import { previewRequest } from '../../app/send/report';
 import { verdictOn } from '../../app/window/verdict';
-import type { Session, Winnow } from '../../app/winnow';
+import type { Winnow } from '../../app/winnow';
 import type { Injected } from '../../core/context/injections';
 import type { Plan } from '../../core/context/plan';
 import type { Report } from '../../core/context/report';
@@ -16,7 +16,7 @@ import { useApp } from '../kit/mount';
 import { Hint, LongText, Row, Warning } from '../kit/Text';
 import { Queue } from '../memory/Queue';
 import { RecallView } from '../recall/RecallView';
-import { Tab, useWindow } from '../window/Tab';
+import { Tab } from '../window/Tab';
 import { RemedyButton, VerdictText } from '../window/Verdict';
 import { MessageRuns } from './MessageRuns';
 import { TokenBar } from './TokenBar';
@@ -28,12 +28,12 @@ interface NextRequestProps {
   passages: readonly Passage[];
 }
 
-async function readRequest(app: Winnow, session: Session): Promise<NextRequestProps> {
-  const { plan, report } = await previewRequest(app);
+async function readRequest(app: Winnow): Promise<NextRequestProps> {
+  const { plan, report } = await previewRequest(app.sender);
   const recalls = plan.injections.some(({ key }) => key === 'recall');
-  const passages = recalls ? (await recall(app, session.chat, plan)).passages : [];
-  await session.cost.pricing;
-  return { plan, report, passages, verdict: verdictOn(app, session.chat, plan) };
+  const passages = recalls ? (await findPassages(app.recall, plan)).passages : [];
+  await app.costs.pricing;
+  return { plan, report, passages, verdict: verdictOn(app.arrival, plan) };
 }
 
 function AddedText({ injected: { key, text, tokens } }: { injected: Injected }): VNode {
@@ -86,9 +86,8 @@ const NextRequest = ({ plan, report, verdict, passages }: NextRequestProps): VNo
 /** The next request: a verdict, its size, what recall adds, its cost, and what becomes of each message. */
 export function RequestTab(): VNode {
   const app = useApp();
-  const { session } = useWindow();
   return (
-    <Tab name="request" read={() => readRequest(app, session)}>
+    <Tab name="request" read={() => readRequest(app)}>
       {(request) => <NextRequest {...request} />}
     </Tab>
   );

@@ -26,7 +26,7 @@ export function StatusTab(): VNode {
   const read = async (): Promise<ChartedField[]> => {
     const fields: ChartedField[] = [];
     const pace = app.host.pacer();
-    for (const history of await statusHistory(app, session.chat)) {
+    for (const history of await statusHistory(session)) {
       await pace();
       fields.push({ ...history, points: pointsOf(history, CHART_WIDTH) });
     }

@@ -1,7 +1,7 @@
 import { createContext, type ComponentChildren, type VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { Signal } from '@preact/signals';
-import type { Session } from '../../app/winnow';
+import type { Session } from '../../app/kernel/session';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { useLiveAsync } from '../kit/live';

@@ -17,7 +17,7 @@ function switchMemoryOn(app: Winnow): Promise<void> {
 }
 
 const endOnlyRange = (app: Winnow): Promise<unknown> =>
-  setMark(app, 'only', { from: 0, to: app.requireChat().messages.length - 1 }, false);
+  setMark(app.requireSession(), 'only', { from: 0, to: app.requireChat().messages.length - 1 }, false);
 
 const switchStrippingOn = (app: Winnow): unknown =>
   app.store.changeSettings((settings) => (settings.content_stripping.apply_to_prompt = true));
@@ -27,7 +27,7 @@ const remedies = (): Record<Remedy, [label: string, tooltip: string, run: (app: 
   adopt: [
     t`Adopt them`,
     t`Turns another tool's summaries of this chat into its memory, with no model call.`,
-    adoptByHand,
+    (app) => adoptByHand(app.arrival),
   ],
   repair: [t`Repair`, t`Have the model write the out-of-date recaps again`, repairByHand],
   memory_on: [t`Switch the memory on`, t`Send this chat's recaps in place of their messages`, switchMemoryOn],

@@ -1,7 +1,8 @@
 import { signal } from '@preact/signals';
 import type { TargetedKeyboardEvent, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Session, Winnow } from '../../app/winnow';
+import type { Session } from '../../app/kernel/session';
+import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { confirm } from '../../host/dialogs';
 import { jumpToMessage, undrawnBefore } from '../../host/page';
