@@ -1,12 +1,13 @@
 import { expect, story, test } from '../support';
 import { peer } from '../support/peers';
-import { answer, openWindow, withSeason } from './helpers';
+import { answer, openEditor, openWindow, pattern, SEASON, withSeason } from './helpers';
 
-test('a missed offer, a suggested fact and a field’s oldest change are reached, and the focus is kept', async ({
+test('a missed offer, a suggested fact and a field’s oldest change are reached, and no focus, draft or pattern is lost', async ({
   tavern,
 }) => {
   const qvink = peer('qvink');
-  await tavern.open({ messages: story(41), chats: [qvink], winnow: withSeason() });
+  const winnow = withSeason({ global_patterns: [SEASON, pattern('one'), pattern('two')] });
+  await tavern.open({ messages: story(41), chats: [qvink], winnow });
   const window = await openWindow(tavern, 'status');
   await window.locator('[data-field="Season"] summary').press('Enter');
   const oldest = window.getByRole('button', { name: 'Oldest' });
@@ -30,5 +31,28 @@ test('a missed offer, a suggested fact and a field’s oldest change are reached
   await tavern.page.keyboard.press('Enter');
   await expect(window.locator('.winnow-fact')).toContainText('Odo knows.');
   await expect(edit).toBeFocused();
+
+  // A half-typed fact survives a redraw, with the focus, and the closing of the window.
+  await window.getByRole('button', { name: 'New fact' }).press('Enter');
+  await tavern.page.keyboard.type('Mira owes');
+  await tavern.command('/fact-add quiet=true The well is dry.');
+  await expect(window.locator('.winnow-fact')).toHaveCount(2);
+  await tavern.page.keyboard.type(' six');
+  await answer(tavern);
+  await openWindow(tavern, 'story');
+  await expect(window.locator('textarea')).toHaveValue('Mira owes six');
+  await answer(tavern);
+
+  const editor = await openEditor(tavern);
+  const names = editor.locator('.pattern-name');
+  await editor.locator('.pattern-down').first().press('Enter');
+  await tavern.page.keyboard.press('Enter');
+  await expect(names).toHaveText(['one', 'two', 'Season']);
+  await editor.locator('.pattern-delete').first().dblclick();
+  await expect(names).toHaveText(['two', 'Season']);
+  await editor.locator('.pattern-delete').first().press('Enter');
+  await editor.getByRole('button', { name: 'Undo' }).press('Enter');
+  await tavern.page.keyboard.press('Enter');
+  await expect(names).toHaveText(['one', 'two', 'Season']);
   expect(tavern.pageErrors).toEqual([]);
 });

@@ -50,8 +50,8 @@ async function inspect(tavern: Tavern, name: string, selector: string): Promise<
 }
 
 for (const [look, width, theme] of [
-  ['dark desktop', 1280, {}],
-  ['light phone', 375, LIGHT],
+  ['dark desktop', 1400, {}],
+  ['light phone', 360, LIGHT],
 ] as const) {
   test(`every screen fits and passes axe: ${look}`, async ({ tavern }) => {
     const { page } = tavern;

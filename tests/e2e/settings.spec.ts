@@ -16,6 +16,31 @@ test('a control stores what the user has finished, and one choice writes several
     context: 16_384,
     winnow: { context_budget: budget, model_timeout_seconds: 9 },
   });
+  // A script works the controls of the closed drawer, through jQuery or with native events.
+  const stripNowIsOn = await page.evaluate(() => {
+    const raise = (id: string, type: string, values: object) =>
+      Object.assign(document.getElementById(id)!, values).dispatchEvent(new Event(type));
+    $('#apply_to_messages').prop('checked', true).trigger('change');
+    const isOn = !$('#strip_content_now').prop('disabled');
+    $('#messages_depth').val(7).trigger('input');
+    $('#apply_to_display').prop('checked', true).trigger('input');
+    $('#winnow_cache_rule').val('claude').trigger('change');
+    raise('summarization_depth', 'change', { value: '3' });
+    raise('apply_to_prompt', 'change', { checked: false });
+    return isOn;
+  });
+  expect(stripNowIsOn).toBe(true);
+  expect(await stored(tavern)).toMatchObject({
+    cache: { rule: 'claude' },
+    content_stripping: {
+      apply_to_messages: true,
+      messages_depth: 7,
+      apply_to_display: true,
+      summarization_depth: 3,
+      apply_to_prompt: false,
+    },
+  });
+
   const drawer = await openSettings(tavern);
   const expectBudget = async (values: object) => expect(await stored(tavern)).toMatchObject({ context_budget: values });
 
@@ -79,7 +104,13 @@ test('settings profiles are saved, bound, renamed, exported and deleted', async 
   };
   await name('#winnow_profile_save', 'Hers');
   await name('#winnow_profile_save', 'Dark');
+  // Saving binds nothing, so the chat follows its character.
   await drawer.locator('#winnow_profile_character').selectOption('Hers');
+  await expect(drawer).toContainText('those of the profile "Hers"');
+  await drawer.locator('#winnow_profile_character').selectOption('');
+  await expect(drawer.locator('#winnow_profile_note')).toBeEmpty();
+  await drawer.locator('#winnow_profile_character').selectOption('Hers');
+  await drawer.locator('#winnow_profile_chat').selectOption('Dark');
   await expect(drawer).toContainText('those of the profile "Dark"');
   await threshold.fill('22');
   await tavern.switchChat('other');

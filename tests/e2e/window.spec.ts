@@ -58,6 +58,11 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   const message = page.locator('.mes[mesid="31"]');
   await expect(message).toBeInViewport();
 
+  await page.locator('#winnow_open').dispatchEvent('click');
+  await expect(box).toHaveValue('BROOCH <b>garnet');
+  await expect(hit).toHaveCount(1);
+  await answer(tavern);
+
   await message.locator('.winnow-mark[data-kind="summarised"]').click();
   const chapter = window.locator('.winnow-recap:has(> details[open])');
   await expect(chapter.locator('summary').first()).toBeFocused();
@@ -69,10 +74,13 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
 
   await page.setViewportSize({ width: 360, height: 740 });
   const last = page.locator('.mes[mesid="202"]');
+  await last.locator('.mes_text p').first().selectText();
+  await page.locator('#send_textarea').click();
   await last.locator('.extraMesButtonsHint').click();
   await expect(last.locator('[class*="winnow-button"]')).toBeInViewport({ ratio: 1 });
   await page.screenshot({ path: test.info().outputPath('button.png'), animations: 'disabled' });
   await last.locator('.winnow-button-options').click();
+  await expect(page.locator('#winnow_make_fact')).toHaveText('Make a fact from this message');
   const status = page.locator('.winnow-message-status');
   await page.locator('#winnow_range').fill('198');
   await expect(status).toContainText('Sent without its');
@@ -81,12 +89,13 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   await page.getByLabel('Pin: always send').check();
   await expect(status).not.toContainText('skipped');
   await expect(page.getByLabel('Skip: leave out')).not.toBeChecked();
-  await page.getByLabel('Pin: always send').uncheck();
   await page.locator('#winnow_range').fill('100-202');
   await expect(status).toHaveText(/Sent \d+Recapped \d+/);
   await page.getByLabel('Send only these').check();
   await page.getByRole('button', { name: 'Show it in the next request' }).click();
   await expect(window.locator('.winnow-message[data-index="202"] summary')).toBeFocused();
+  // A pinned reply that also loses its old block.
+  await expect(window.locator('.winnow-run', { hasText: 'Message 198' })).toContainText(/Pinned.*without its old/);
   await window.getByRole('button', { name: 'Send all messages again' }).click();
   await expect(window.locator('.winnow-verdict')).toContainText('Nothing is forgotten');
   expect(tavern.pageErrors).toEqual([]);

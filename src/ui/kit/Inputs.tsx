@@ -97,19 +97,19 @@ export function Select<V extends string>({ items, value, onChange, ...attributes
 
 interface TextInputProps extends ControlProps {
   text: Signal<string>;
-  type?: 'text' | 'search';
+  isSearch?: boolean;
   placeholder?: string;
   onEnter?: () => void;
 }
 
 /** A one-line box that shows and edits a signal. */
-export function TextInput({ text, onEnter, type = 'text', ...attributes }: TextInputProps): VNode {
+export function TextInput({ text, onEnter, isSearch, ...attributes }: TextInputProps): VNode {
   const ref = useRef<HTMLInputElement>(null);
   useEdits(ref, ({ value }) => (text.value = value));
   return (
     <input
       ref={ref}
-      type={type as 'text'}
+      {...(isSearch ? { type: 'search' } : { type: 'text' })}
       class="text_pole"
       value={text.value}
       onKeyDown={({ key, isComposing }) => key === 'Enter' && !isComposing && onEnter?.()}
@@ -120,7 +120,7 @@ export function TextInput({ text, onEnter, type = 'text', ...attributes }: TextI
 
 /** A search box whose label is its placeholder. */
 export const SearchInput = ({ label, ...props }: TextInputProps & { label: string }): VNode => (
-  <TextInput type="search" placeholder={label} aria-label={label} {...props} />
+  <TextInput isSearch placeholder={label} aria-label={label} {...props} />
 );
 
 interface TextAreaProps extends Omit<TextareaHTMLAttributes, 'class' | 'ref'> {
