@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fieldKey, readFields } from '../../src/core/status/fields';
-import { numberIn, pointsOf } from '../../src/core/status/numbers';
-import { momentOf, momentOfDateline, realDate } from '../../src/core/status/storyTime';
+import { pointsOf } from '../../src/core/status/numbers';
+import { numberIn } from '../../src/core/status/quantity';
+import { briefly, momentOf, momentOfDateline, realDate } from '../../src/core/status/storyTime';
 
 const read = (block: string) => readFields(block).map(({ name, value }) => `${name}=${value}`);
 
@@ -78,6 +79,16 @@ describe('fields', () => {
       ['📍=Inn', '🕒=9:00', 'Mood=🙂 glad'],
     ],
     ['<p>HP <progress value="3" max="9"></progress> 3/9</p><time>Day 3: dawn</time>', ['HP=3/9', 'time=Day 3: dawn']],
+    ['**Gold** -20\n**HP** - 9\nMP - 4\nXP 135 → 95', ['Gold=-20', 'HP=9', 'MP=4', 'XP=135 → 95']],
+    [
+      '<p>Gold: <s>110</s> 60</p><p>Place: Caf&eacute; &#x2605; &mdash; a < b</p>',
+      ['Gold=~~110~~ 60', 'Place=Café ★ — a < b'],
+    ],
+    [
+      '<ul><li>HP: 3<li>MP: 4</ul><时间>辰时</时间><title>Knight</title>',
+      ['HP=3', 'MP=4', '时间=辰时', 'title=Knight'],
+    ],
+    ['bag: []\nhp: 3', ['bag=', 'hp=3']],
     ['Mood: tired | soaked', ['Mood=tired | soaked']],
     ['Mood: glad 🙂\nBag: 🔑 key, 🍎 apple', ['Mood=glad 🙂', 'Bag=🔑 key, 🍎 apple']],
     ['Thought: "Well, one thing: run."', ['Thought=Well, one thing: run.']],
@@ -98,7 +109,7 @@ describe('fields', () => {
       ['a.b=1', 'l.Mira.hp=8', 'l.1.n=2'],
     ],
     ['{"bag": [{"name": "rope"}, {"name": "key"}]}', ['bag=rope, key']],
-    ['[{"op": "replace", "path": "/a/b", "value": 1}, {"op": "delta", "path": "/c", "value": 2}]', ['a.b=1']],
+    ['[{"op": "replace", "path": "/a/b", "value": 1}, {"op": "delta", "path": "/c", "value": 2}]', ['a.b=1', 'c=2']],
     ['{"note": "a } and <b>", "__proto__": 1}', ['note=a } and <b>', '__proto__=1']],
     ['She left at 9:30. See https://example.com\n"Listen, you: run!"', []],
   ])('%j', (block, fields) => expect(read(block)).toEqual(fields));
@@ -163,6 +174,22 @@ describe('story time', () => {
     ['[2 мая | вечер | Трактир]', '2 мая, вечер', 'Трактир'],
   ])('the dateline %s', (line, time, place) => expect(momentOfDateline(line)).toEqual({ time, place }));
 
+  test.each([
+    [
+      'Wednesday, the 14th of Frostmoon, Year 1203 of the Age, Time 11:11 PM',
+      'Wednesday, the 14th of Frostmoon, Year 1203 of the Age, Time 11:11 PM',
+    ],
+    [
+      'Monday (market day in the lower town), 3 May, under a heavy grey sky, 11:11 PM',
+      'Monday, 3 May, under a heavy grey sky, 11:11 PM',
+    ],
+    ['The mill, upstairs, by the window that looks out over the weir and the meadow', 'The mill, upstairs'],
+    [
+      'Somewhere along the endless road that runs between the mill and the harbour',
+      'Somewhere along the endless road that runs between the mill…',
+    ],
+  ])('a long time or place keeps whole parts: %s', (text, brief) => expect(briefly(text, 60)).toBe(brief));
+
   test('a real date is the local day', () => {
     expect(realDate(new Date(2024, 2, 5, 23, 59).getTime())).toBe('Tuesday 5 March 2024');
     expect(realDate(NaN)).toBeUndefined();
@@ -177,13 +204,19 @@ test('a number is charted, and a time or a name is not', () => {
   const history = (name: string) => ({
     name,
     lastSeen: 999,
-    values: Array.from({ length: 1000 }, (_, index) => ({ index, value: String(index) })),
+    values: Array.from({ length: 1000 }, (_, index) => ({ index, until: index, value: String(index) })),
   });
   const gold = history('Gold');
   gold.values[700].value = '-5';
   expect(pointsOf(gold, 2).map(({ number }) => number)).toEqual([0, 499, 500, -5, 999]);
   // Two dips that are few changes apart, but far apart in the chat.
-  const sparse = [5000, 6000, 7000, 8000].map((index, i) => ({ index, value: ['1', '900', '2', '900'][i] }));
-  expect(pointsOf({ ...gold, values: [...gold.values, ...sparse] }, 100).slice(-4)).toMatchObject(sparse);
+  const sparse = [5000, 6000, 7000, 8000].map((index, i) => ({
+    index,
+    until: index,
+    value: ['1', '900', '2', '900'][i],
+  }));
+  expect(pointsOf({ ...gold, values: [...gold.values, ...sparse] }, 100).slice(-4)).toMatchObject(
+    sparse.map(({ index, value }) => ({ index, value })),
+  );
   expect(pointsOf(history('Day'), 4)).toEqual([]);
 });

@@ -5,9 +5,10 @@ import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { momentsOf, statusHistory } from '../../src/app/status';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { LONGEST_FACT, MOST_FACTS } from '../../src/core/memory/facts';
-import { currentValue, fieldsNamed } from '../../src/core/status/history';
+import { fieldsNamed, oneField, valueNow, type FieldHistory } from '../../src/core/status/timeline';
 import { chatOf, FakeTavern, range, reply, user } from './support/fakeHost';
 
+const currentValue = (all: FieldHistory[], name: string) => valueNow(oneField(all, name));
 const TAG = { id: 'tag', name: 'Tag', pattern: '<s1>[^]*?(?:</s1>|$)', flags: 'g', enabled: true };
 const says = (fields: string, more: object = {}) => reply(`The wheel turns.\n\n<s1>\n${fields}\n</s1>`, more);
 const open = (messages: ChatMessage[], pattern: object = {}) =>

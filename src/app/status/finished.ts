@@ -1,10 +1,10 @@
 import { COPIES_COMPARED, endingOf } from '../../core/context/unfinished';
-import { readingOf, type Block, type Reading } from '../../core/status/reading';
+import { readingOf, type StatusBlock, type StatusReading } from '../../core/status/reading';
 
 /** Each block's last verdict, with the earlier copies that it was judged by. */
-const verdicts = new WeakMap<Block, { earlier: readonly Block[]; isCut: boolean }>();
+const verdicts = new WeakMap<StatusBlock, { earlier: readonly StatusBlock[]; isCut: boolean }>();
 
-function isCut(block: Block, earlier: readonly Block[]): boolean {
+function isCut(block: StatusBlock, earlier: readonly StatusBlock[]): boolean {
   let verdict = verdicts.get(block);
   if (verdict?.earlier.length !== earlier.length || verdict.earlier.some((copy, i) => copy !== earlier[i])) {
     verdict = { earlier, isCut: endingOf(block, earlier) === 'cut' };
@@ -17,8 +17,8 @@ function isCut(block: Block, earlier: readonly Block[]): boolean {
  * Returns a function that takes the blocks that broke off out of a reading, by the same judgement as the prompt's.
  * Give it the messages in chat order: it compares each block with its speaker's last ones.
  */
-export function finishedOnly(): (speaker: string, reading: Reading) => Reading {
-  const lastCopies = new Map<string, Block[]>();
+export function finishedOnly(): (speaker: string, reading: StatusReading) => StatusReading {
+  const lastCopies = new Map<string, StatusBlock[]>();
   return (speaker, reading) => {
     const finished = reading.blocks.filter((block) => {
       const key = `${block.pattern.id}/${speaker}`;

@@ -1,25 +1,39 @@
 import { isReply, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
-import { HistoryBuilder, personalPatterns, type FieldHistory } from '../../core/status/history';
+import { buildHistory, type StatusField } from '../../core/status/history';
 import type { Session } from '../kernel/session';
 import { readingsOf } from './readings';
 
 const isPutAway = (message: ChatMessage): boolean => message.is_system === true || hasMark(message, 'skip');
 
-/** Every field of the chat's blocks, with its changes. */
-export async function statusHistory(session: Session): Promise<FieldHistory[]> {
+/** The fields of the blocks in the messages that `choose` picks from those that have any. */
+export async function historyOf(
+  session: Session,
+  choose: (withBlocks: number[], messages: readonly ChatMessage[]) => number[],
+): Promise<StatusField[]> {
   const messages = [...session.chat.messages];
   const readings = await readingsOf(session, messages);
-  // Hidden and skipped messages are history too, but not those after the block that the model gets as current.
-  const current = messages.findLastIndex((message, i) => !isPutAway(message) && readings[i]?.blocks.length !== 0);
-  const last = current >= 0 ? current : messages.findLastIndex(isReply);
-  const isTakenBack = (index: number): boolean => last >= 0 && index > last;
-  const builder = new HistoryBuilder(personalPatterns(messages, readings));
+  const withBlocks = readings.flatMap(({ blocks }, index) => (blocks.length > 0 ? index : []));
+  const building = buildHistory(
+    choose(withBlocks, messages).map((index) => ({
+      index,
+      speaker: messages[index]?.name ?? '',
+      blocks: readings[index]?.blocks ?? [],
+    })),
+  );
   const pace = session.host.pacer();
-  for (const [index, reading] of readings.entries()) {
-    if (reading.blocks.length === 0 || isTakenBack(index)) continue;
-    builder.add(index, messages[index]?.name ?? '', reading);
+  for (let step = building.next(); ; step = building.next()) {
+    if (step.done) return step.value;
     await pace();
   }
-  return builder.histories();
+}
+
+/** Every field of the chat's blocks, with its changes, as the user sees them. */
+export function statusHistory(session: Session): Promise<StatusField[]> {
+  return historyOf(session, (withBlocks, messages) => {
+    // Hidden and skipped messages are history too, but not those after the block that the model gets as current.
+    const current = withBlocks.findLast((index) => messages[index] && !isPutAway(messages[index]));
+    const last = current ?? messages.findLastIndex(isReply);
+    return withBlocks.filter((index) => last < 0 || index <= last);
+  });
 }

@@ -4,7 +4,7 @@ import { originalText } from '../../core/chat/cuts';
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
 import { hashText } from '../../core/hash';
-import { NO_BLOCKS, readMessage, type Reading } from '../../core/status/reading';
+import { NO_BLOCKS, readMessage, type StatusReading } from '../../core/status/reading';
 import { sourceOf, type Source } from '../kernel/matching/scanner';
 import type { Session } from '../kernel/session';
 import { assertOpen } from '../kernel/store';
@@ -14,7 +14,7 @@ import { finishedOnly } from './finished';
 const LOT = 500;
 
 /** Each message's last reading, with the fingerprint and the patterns that it was made from. */
-const known = new WeakMap<ChatMessage, { hash: string; patterns: string; reading: Reading }>();
+const known = new WeakMap<ChatMessage, { hash: string; patterns: string; reading: StatusReading }>();
 
 const keyOf = (patterns: readonly Pattern[]): string => hashText(JSON.stringify(patterns));
 
@@ -55,12 +55,12 @@ async function readAnew(
 }
 
 /** What the finished blocks of each message say, in the chosen swipe and whether or not they have been stripped. */
-export async function readingsOf(session: Session, messages: readonly ChatMessage[]): Promise<Reading[]> {
+export async function readingsOf(session: Session, messages: readonly ChatMessage[]): Promise<StatusReading[]> {
   const wanted = session.patterns();
   if (wanted.length === 0) return messages.map(() => NO_BLOCKS);
   const pace = session.host.pacer();
   const finished = finishedOnly();
-  const readings: Reading[] = [];
+  const readings: StatusReading[] = [];
   for (let start = 0; start < messages.length; start += LOT) {
     const lot = messages.slice(start, start + LOT);
     await readAnew(session, wanted, lot, pace);

@@ -1,4 +1,5 @@
 import { Parser } from 'htmlparser2';
+import { BAR } from './cells';
 import { cleanLabel, leadingEmoji, NAMING_KEY, splitAtColon } from './labels';
 
 /** A tag with what it holds so far, each child already written as plain lines. */
@@ -76,7 +77,9 @@ function writeOwnTag(open: OpenTag): string {
   const others = attributes.filter((attribute) => attribute !== naming && attribute.key !== 'value');
   const lines = others.map(({ key, value }) => `${key}: ${value}\n`).join('');
   const content = attributes.find(({ key }) => key === 'value')?.value ?? joined(open);
-  if (content.trim() !== '' && isOneLine(content) && !hasLabel(content))
+  // `[📍 Mill | 🕒 8:16]` is a row of fields, and `tired | wet` one value.
+  const isRow = hasLabel(content) || (BAR.test(content) && /^\s*[[【]|\p{Extended_Pictographic}/u.test(content));
+  if (content.trim() !== '' && isOneLine(content) && !isRow)
     return `\n${naming?.value ?? open.name}: ${content.trim()}\n${lines}`;
   if (naming) return `\n${naming.value}:${`\n${lines}${content}`.replaceAll('\n', '\n  ')}\n`;
   return `\n# ${open.name}\n${lines}${content}\n`;

@@ -1,130 +1,100 @@
-import type { ChatMessage } from '../chat/message';
-import type { Pattern } from '../stored/pattern';
-import { t } from '../i18n';
-import { fieldKey, nameApart, type Field } from './fields';
+import { leadingEmoji } from '../lines/labels';
 import { pathOf, type FoundField } from './field';
-import type { Block, Reading } from './reading';
-import { tellsTime } from './storyTime';
+import { nameApart } from './fields';
+import { fieldsOf, type StatusBlock } from './reading';
+import { Subjects } from './subjects';
+import { Timeline, type FieldHistory } from './timeline';
+import { Variables } from './variables';
 
-export interface Change {
-  /** The message in which the field took this value. */
+export type { Change, FieldHistory } from './timeline';
+
+/** A message whose blocks belong to the history. */
+export interface StatusMessage {
   index: number;
-  value: string;
+  speaker: string;
+  blocks: readonly StatusBlock[];
 }
 
-export interface FieldHistory {
-  name: string;
-  /** One for each change, oldest first. Never empty. */
-  values: Change[];
-  /** The newest message that gave the field, changed or not. */
-  lastSeen: number;
+/** A field's history, and where its value stands now. */
+export interface StatusField extends FieldHistory {
+  /** The newest block of its kind, and the field's position in `fieldsOf` it. Absent if that block leaves it out. */
+  current?: { index: number; block: StatusBlock; position: number };
 }
 
-/** The patterns whose blocks describe their speaker, and which more than one speaker has printed. */
-export function personalPatterns(messages: readonly ChatMessage[], readings: readonly Reading[]): Set<string> {
-  const firstSpeakers = new Map<string, string | undefined>();
+/** The ids of the patterns whose blocks describe their speaker, and which more than one speaker has printed. */
+function personalPatterns(messages: readonly StatusMessage[]): Set<string> {
+  const firstSpeakers = new Map<string, string>();
   const personal = new Set<string>();
-  readings.forEach(({ blocks }, index) => {
-    const speaker = messages[index]?.name;
+  for (const { speaker, blocks } of messages) {
     for (const { pattern } of blocks) {
       if (!firstSpeakers.has(pattern.id)) firstSpeakers.set(pattern.id, speaker);
       else if (pattern.per_speaker && firstSpeakers.get(pattern.id) !== speaker) personal.add(pattern.id);
     }
-  });
+  }
   return personal;
 }
 
-/** A dateline's parts are named Time and Place. In `May 6 | The mill`, May is then no field. */
-function fieldsOf({ fields, dateline }: Block): FoundField[] {
-  if (!dateline) return fields;
-  const { time = '', place = '' } = dateline;
-  const others = fields.filter((field) => tellsTime(field) || !`${time} ${place}`.includes(field.name));
-  const parts = [
-    { name: 'Time', value: time },
-    { name: 'Place', value: place },
-  ];
-  return [...parts.filter(({ value }) => value !== ''), ...others];
-}
+const isIcon = (name: string | undefined): name is string => name !== undefined && leadingEmoji(name) === name;
 
-/** Gathers each field's changes from messages that are added in chat order. */
-export class HistoryBuilder {
-  private readonly byKey = new Map<string, FieldHistory>();
-  /** The keys of the names that have stood under several headings at once, as Mood does in a cast's block. */
-  private readonly shared = new Set<string>();
-  /** For each other name, the heading that it last stood under. */
-  private readonly headings = new Map<string, string>();
+/** The copies of one pattern's block, or of one speaker's where each has their own. */
+class Series {
+  readonly subjects = new Subjects();
+  newest: StatusBlock | undefined;
+  /** The names that the last copy's fields were given. */
+  private lastNames: string[] = [];
 
-  /** @param personal The ids of the patterns whose fields are named after their speaker, as in `Mira.Mood`. */
-  constructor(private readonly personal: ReadonlySet<Pattern['id']>) {}
+  /** @param owner The speaker whom the fields are named after, as in `Mira.Mood`. */
+  constructor(private readonly owner: string | undefined) {}
 
-  add(index: number, speaker: string, { blocks }: Reading): void {
-    const fields = blocks.flatMap((block) => {
-      const owner = this.personal.has(block.pattern.id) ? speaker : undefined;
-      return fieldsOf(block).map((field): Field => ({ name: this.nameOf(field, owner), value: field.value }));
+  /**
+   * The block's fields under their names in the history. An icon may show the value and not name the field, as the
+   * weather's does. So a new icon takes the name of the one that stood in its place and is now gone.
+   */
+  name(block: StatusBlock): FoundField[] {
+    const fields = fieldsOf(block);
+    const names = fields.map((field) => (field.step ? field.name : this.subjects.nameOf(field)));
+    names.forEach((name, i) => {
+      if (!isIcon(name) || this.lastNames.includes(name)) return;
+      const before = this.lastNames[i === 0 ? 0 : this.lastNames.indexOf(names[i - 1] ?? '') + 1];
+      if (isIcon(before) && !names.includes(before)) names[i] = before;
     });
-    for (const { name, value } of blocks.length > 1 ? nameApart(fields) : fields) {
-      const key = fieldKey(name);
-      const history = this.byKey.get(key) ?? { name, values: [], lastSeen: index };
-      this.byKey.set(key, history);
-      history.lastSeen = index;
-      if (history.values.at(-1)?.value !== value) history.values.push({ index, value });
-    }
-  }
-
-  /** Keeps a character's fields under one name, whether the block lists them alone or among others. */
-  private nameOf({ name, section }: FoundField, owner: string | undefined): string {
-    if (!section) return pathOf(owner, name);
-    const hasHeading = name.startsWith(`${section}.`);
-    const bare = hasHeading ? name.slice(section.length + 1) : name;
-    const key = fieldKey(pathOf(owner, bare));
-    if (hasHeading && !this.shared.has(key)) {
-      this.shared.add(key);
-      const [history, heading] = [this.byKey.get(key), this.headings.get(key)];
-      if (history && heading) {
-        history.name = pathOf(owner, heading, bare);
-        this.byKey.delete(key);
-        this.byKey.set(fieldKey(history.name), history);
-      }
-    }
-    if (this.shared.has(key)) return pathOf(owner, section, bare);
-    this.headings.set(key, section);
-    return pathOf(owner, name);
-  }
-
-  /** In the order in which the fields first appeared, each spelt as it was then. */
-  histories(): FieldHistory[] {
-    return [...this.byKey.values()];
+    this.lastNames = names;
+    this.newest = block;
+    return fields.map(({ value, step, items }, i) => ({ name: pathOf(this.owner, names[i]), value, step, items }));
   }
 }
 
-/** The field of that name, or failing that all whose path holds it: `mood` finds `Mira.mood` and `Odo.mood`. */
-export function fieldsNamed(histories: readonly FieldHistory[], name: string): FieldHistory[] {
-  const key = fieldKey(name);
-  const tests = [
-    (path: string) => path === key,
-    (path: string) => path.endsWith(`.${key}`),
-    (path: string) => `.${path}.`.includes(`.${key}.`),
-  ];
-  const found = tests.map((test) => histories.filter((history) => test(fieldKey(history.name))));
-  return found.find((list) => list.length > 0) ?? [];
-}
+/** Works out every field's history. It yields after each message, so that a caller can let the page breathe. */
+export function* buildHistory(messages: readonly StatusMessage[]): Generator<void, StatusField[]> {
+  const personal = personalPatterns(messages);
+  const all = new Map<string, Series>();
+  const seriesOf = ({ pattern }: StatusBlock, speaker: string): Series => {
+    const owner = personal.has(pattern.id) ? speaker : undefined;
+    const key = `${pattern.id}/${owner ?? ''}`;
+    const series = all.get(key) ?? new Series(owner);
+    all.set(key, series);
+    return series;
+  };
+  for (const { speaker, blocks } of messages) {
+    for (const block of blocks) seriesOf(block, speaker).subjects.study(fieldsOf(block));
+    yield;
+  }
 
-const MOST_NAMES_LISTED = 12;
-
-function listNames(histories: readonly FieldHistory[]): string {
-  const names = histories.slice(0, MOST_NAMES_LISTED).map(({ name }) => name);
-  return names.join(', ') + (histories.length > names.length ? ', …' : '');
-}
-
-/** A field's newest value. Where each speaker has the field, it is the last speaker's. Throws when there is no one answer. */
-export function currentValue(histories: readonly FieldHistory[], name: string): string {
-  if (histories.length === 0) throw new Error(t`No status block with fields was found in this chat.`);
-  const named = fieldsNamed(histories, name);
-  const newest = named.reduce((last, { lastSeen }) => Math.max(last, lastSeen), 0);
-  const current = named.filter(({ lastSeen }) => lastSeen === newest);
-  const value = current[0]?.values.at(-1)?.value;
-  if (value === undefined)
-    throw new Error(t`There is no field "${name.slice(0, 40)}". The fields are: ${listNames(histories)}`);
-  if (current.length > 1) throw new Error(t`"${name}" could mean several fields. Name one of: ${listNames(current)}`);
-  return value;
+  const timeline = new Timeline();
+  const variables = new Variables(timeline);
+  const sources = new Map<FieldHistory, StatusField['current']>();
+  for (const { index, speaker, blocks } of messages) {
+    const named = blocks.map((block) => seriesOf(block, speaker).name(block));
+    const places = blocks.flatMap((block, i) => (named[i] ?? []).map((_, position) => ({ index, block, position })));
+    nameApart(named.flat()).forEach((field, i) => {
+      const history = variables.apply(index, field);
+      if (history) sources.set(history, places[i]);
+    });
+    yield;
+  }
+  const newest = new Set(Array.from(all.values(), (series) => series.newest));
+  return timeline.histories().map((history) => {
+    const source = sources.get(history);
+    return newest.has(source?.block) ? { ...history, current: source } : history;
+  });
 }

@@ -8,16 +8,11 @@ const FRAME = /[\s\u2500-\u257f]/;
 const BULLET = /^(?:[-+*!] |[•·▪▸►◆◇○●✦✧※・]|\d\d?[.)] )\s*/;
 const FENCE = /^(?:```|~~~)\w*$/;
 
-/** Cards that keep variables set them with `_.set('path', old, new)`, or with a macro. */
-const SETTERS = [
-  /^_\.set\(['"]([^'"]{1,80})['"], ?(?:(?:'[^']*'|"[^"]*"|[^,'")]*), ?)?('[^']*'|"[^"]*"|[^,'")]*)\)/,
-  /^\{\{setvar::([^:]{1,80})::([^{}]*)\}\}$/,
-];
+/** `Key: brass` may head a YAML item, but it is not sure to say whom the fields after it describe. */
+const IDENTIFIER = /^(?:label|id|key|npc)$/i;
 
-function readLine(line: string): FoundField[] {
-  const [, name, value] = SETTERS.map((setter) => setter.exec(line)).find(Boolean) ?? [];
-  return name && value ? [{ name, value }] : readRow(line);
-}
+/** YAML's empty list, which is a value, where a label with nothing after it is a heading. */
+export const isEmptyList = (value: string): boolean => value.trim() === '[]';
 
 /** The same emoji at both ends decorates a title: `⚔️ STATUS ⚔️`. */
 function isDecoratedTitle(text: string): boolean {
@@ -40,11 +35,14 @@ export function readLines(source: string): FoundField[] {
   /** The labels that the current line is indented under, outermost first. */
   const parents: { name: string; indent: number }[] = [];
   let section: string | undefined;
+  let person: string | undefined;
+  /** The section before the last label that had nothing after it. */
+  let outerSection: string | undefined;
   /** A label with nothing after it, whose value is the unlabelled lines that follow. */
   let awaiting: FoundField | undefined;
   let table: string[] = [];
   const endTable = (): void => {
-    for (const field of readTable(table)) fields.push({ ...field, section });
+    for (const field of readTable(table)) fields.push({ ...field, section, subject: person });
     table = [];
   };
 
@@ -55,10 +53,11 @@ export function readLines(source: string): FoundField[] {
     endTable();
     const isHeading = /^#+ /.test(text) || isDecoratedTitle(text);
     const title = text.replace(/^#+ /, '');
-    const found = isHeading && !/[:：\d]/.test(title) ? [] : readLine(title);
+    const found = isHeading && !/[:：\d]/.test(title) ? [] : readRow(title);
     const [first] = found;
     if (awaiting && !isHeading && !(first && splitAtColon(unbracket(text)))) {
       awaiting.value += awaiting.value === '' ? text : `${isItem ? ',' : ''} ${text}`;
+      section = outerSection;
       continue;
     }
     awaiting = undefined;
@@ -74,11 +73,14 @@ export function readLines(source: string): FoundField[] {
       continue;
     }
     const path = pathOf(...parents.map(({ name }) => name));
-    const isEmpty = found.length === 1 && /^[|>]?-?$/.test(cleanValue(first.value));
+    const isEmpty = found.length === 1 && /^[|>]?-?$/.test(cleanValue(first.value)) && !isEmptyList(first.value);
     if (subject) section = subject;
-    for (const field of isYamlItem && path !== '' ? [] : found)
-      fields.push({ section, ...field, name: pathOf(path, field.name) });
+    for (const field of isYamlItem && path !== '' ? [] : found) {
+      if (NAMING_KEY.test(field.name) && !IDENTIFIER.test(field.name)) person = cleanLabel(cleanValue(field.value));
+      fields.push({ section, subject: person, ...field, name: pathOf(path, field.name) });
+    }
     if (isEmpty) {
+      outerSection = section;
       section = first.name;
       awaiting = Object.assign(fields.at(-1) ?? first, { value: '' });
     }

@@ -5,10 +5,10 @@ import type { Span } from '../spans';
 import { fieldKey, readFields } from './fields';
 import { cleanLabel, NAMING_KEY } from '../lines/labels';
 import type { FoundField } from './field';
-import { momentOf, momentOfDateline, type Moment } from './storyTime';
+import { momentOf, momentOfDateline, tellsTime, type Moment } from './storyTime';
 
 /** All that one pattern takes from one message. */
-export interface Block {
+export interface StatusBlock {
   pattern: Pattern;
   /** The whole message, unstripped. */
   text: string;
@@ -19,12 +19,12 @@ export interface Block {
 }
 
 /** What the blocks of one message say. */
-export interface Reading {
-  blocks: Block[];
+export interface StatusReading {
+  blocks: StatusBlock[];
   moment: Moment | undefined;
 }
 
-export const NO_BLOCKS: Reading = { blocks: [], moment: undefined };
+export const NO_BLOCKS: StatusReading = { blocks: [], moment: undefined };
 
 /** A model's reasoning weighs times and moods that the story may never reach. */
 const REASONING = /^\s*[<[](?:think|thinking|reasoning)[>\]]/i;
@@ -69,7 +69,25 @@ function lastCopies(text: string, spans: readonly Span[]): readonly Span[] {
   return kept.reverse().flat();
 }
 
-export function readingOf(blocks: Block[]): Reading {
+/** Reads the spans of a message's text as one block. */
+export function readBlock(pattern: Pattern, text: string, spans: readonly Span[]): StatusBlock {
+  const block = blockText(text, lastCopies(text, spans));
+  return { pattern, text, spans, fields: readFields(block), dateline: momentOfDateline(block) };
+}
+
+/** A block's fields, with a dateline's parts named Time and Place. In `May 6 | The mill`, May is then no field. */
+export function fieldsOf({ fields, dateline }: StatusBlock): FoundField[] {
+  if (!dateline) return fields;
+  const { time = '', place = '' } = dateline;
+  const others = fields.filter((field) => tellsTime(field) || !`${time} ${place}`.includes(field.name));
+  const parts = [
+    { name: 'Time', value: time },
+    { name: 'Place', value: place },
+  ];
+  return [...parts.filter(({ value }) => value !== ''), ...others];
+}
+
+export function readingOf(blocks: StatusBlock[]): StatusReading {
   if (blocks.length === 0) return NO_BLOCKS;
   const labelled = momentOf(blocks.flatMap(({ fields }) => fields));
   // `[Day 5 | noon | The mill]` has a field, Day, but says more as a dateline.
@@ -81,17 +99,20 @@ export function readingOf(blocks: Block[]): Reading {
  * Reads the blocks that a scan found in a message's unstripped text. A block in a user's message is a quotation,
  * unless its pattern is meant for the user's messages alone.
  */
-export function readMessage(message: ChatMessage, text: string, scan: Scan, patterns: readonly Pattern[]): Reading {
+export function readMessage(
+  message: ChatMessage,
+  text: string,
+  scan: Scan,
+  patterns: readonly Pattern[],
+): StatusReading {
   const storyStart = endOfReasoning(text);
-  const blocks = patterns.flatMap((pattern, rule): Block[] => {
+  const blocks = patterns.flatMap((pattern, rule): StatusBlock[] => {
     if (message.is_user && pattern.applies_to !== 'user') return [];
     const spans = scan.drops.includes(rule)
       ? [{ from: 0, to: text.length }]
       : scan.hits.filter((hit) => hit.rule === rule && hit.to > storyStart);
     const { length } = blockText(text, spans);
-    if (length === 0 || length > LONGEST_READ) return [];
-    const block = blockText(text, lastCopies(text, spans));
-    return [{ pattern, text, spans, fields: readFields(block), dateline: momentOfDateline(block) }];
+    return length === 0 || length > LONGEST_READ ? [] : [readBlock(pattern, text, spans)];
   });
   return readingOf(blocks);
 }

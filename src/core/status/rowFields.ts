@@ -92,7 +92,8 @@ export function readRow(line: string): FoundField[] {
   const fields: FoundField[] = [];
   /** In `Mood: tired | soaked`, the part with no label belongs to the labelled one before it. */
   let open: Field | undefined;
-  for (const cells of regroup(splitCells(unbracket(line)), ({ gap }) => BAR.test(gap))) {
+  const all = splitCells(unbracket(line));
+  for (const cells of regroup(all, ({ gap }) => BAR.test(gap))) {
     const text = textOf(cells).trim();
     const inner = unbracket(text) === text ? cells : splitCells(unbracket(text));
     const labelled = fieldsWithColons(inner);
@@ -103,5 +104,8 @@ export function readRow(line: string): FoundField[] {
   }
   const [first, ...rest] = fields;
   const inner = first && rest.length > 0 && splitAtColon(first.value);
-  return inner ? [inner, ...rest].map((field) => ({ ...field, section: first.name })) : fields;
+  if (inner) return [inner, ...rest].map((field) => ({ ...field, section: first.name }));
+  // `Mira | Trust: 3` and `Mira: calm | Trust: 3` may be one of several rows, each about someone.
+  const row = all.length > 1 ? cleanLabel(all[0]?.text.split(/[:：»(（]/)[0] ?? '') : '';
+  return fields.map((field) => (row === '' || field.name.startsWith(row) ? field : { ...field, row }));
 }

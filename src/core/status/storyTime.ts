@@ -1,5 +1,5 @@
 import { cleanValue, leadingEmoji, splitAtColon } from '../lines/labels';
-import { fieldKey, type Field } from './field';
+import { fieldKey, type Field, type FoundField } from './field';
 
 /** When and where the story stands, in the card's own words. */
 export interface Moment {
@@ -44,6 +44,25 @@ const PLAIN_STEP = /^(?:value|current|name|text|start|now)$/i;
 const LONGEST_VALUE = 80;
 const MOST_PARTS = 4;
 
+/**
+ * A time or place in about `most` characters, made only of whole parts: "Time 11:11 PM" is never cut to "Time 1".
+ * Remarks in brackets go first, then the parts that have no figure, last first. A single part is cut after a word.
+ */
+export function briefly(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const parts = text.replace(/ ?[(（][^()（）\d]*[)）]/g, '').split(/(?<=[,，;|·]) | (?=[-–—] )|(?<=，)/);
+  const length = (): number => parts.join(' ').length;
+  for (let i = parts.length - 1; i > 0 && length() > most; i--)
+    if (!TELLS_TIME.test(parts[i] ?? '') && !/\d/.test(parts[i] ?? '')) parts.splice(i, 1);
+  const kept = parts.join(' ').replace(/[ ,，;|·]$/, '');
+  // What is left dates the scene, so it may run over.
+  if (kept.length <= (/\d/.test(kept) ? 2 * most : most)) return kept;
+  return `${kept
+    .slice(0, most + 1)
+    .replace(/[\s,，]+\S{0,20}$|[\d:]+$/, '')
+    .replace(/ [\d:]+$/, '')}…`;
+}
+
 type Role = 'date' | 'clock' | 'place' | 'weakPlace';
 
 function roleOfWord(word: string): Role | undefined {
@@ -82,11 +101,7 @@ function partOf({ name, value }: Field): Part | undefined {
   if (role === 'weakPlace' && value.length > LONGEST_VALUE) return undefined;
   // "Day: 5" must not become a bare "5".
   const text = /^\d+$/.test(value) ? `${label} ${value}` : value;
-  return {
-    role,
-    owner: steps.join('.'),
-    text: text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text,
-  };
+  return { role, owner: steps.join('.'), text: briefly(text, LONGEST_VALUE) };
 }
 
 /** Joins the parts of one owner, the outermost: the scene's place, and not also that of each character. */
@@ -100,9 +115,12 @@ function join(parts: readonly Part[]): string | undefined {
 /** Whether the field gives the story's time, which is no quantity even when it is a number. */
 export const tellsTime = (field: Field): boolean => ['date', 'clock'].includes(partOf(field)?.role ?? '');
 
+export const tellsPlace = (field: Field): boolean => partOf(field)?.role === 'place';
+
 /** The time and place that a reply's fields give. The date comes before the time of day. */
-export function momentOf(fields: readonly Field[]): Moment | undefined {
-  const parts = fields.flatMap((field) => partOf(field) ?? []);
+export function momentOf(fields: readonly FoundField[]): Moment | undefined {
+  // `_.add('day', 1)` does not say that it is day 1.
+  const parts = fields.flatMap((field) => ((field.step ?? 'set') === 'set' ? (partOf(field) ?? []) : []));
   const having = (role: Role): Part[] => parts.filter((part) => part.role === role);
   const time = [...new Set([join(having('date')), join(having('clock'))])].filter(Boolean).join(', ');
   return toMoment(time, join(having('place')) ?? join(having('weakPlace')));

@@ -1,0 +1,75 @@
+// What only an old status block says. Stripping takes those blocks out of the request and out of recall's index, so a
+// turn that names something which a field once held gets one line of that field's history instead.
+import type { StatusField } from '../status/history';
+import { mentionsIn, nounOf, stemsOf, thingsIn } from '../status/items';
+import { numberIn } from '../status/quantity';
+import { valueNow } from '../status/timeline';
+import { everydayWords } from './everyday';
+
+/** One line of a field's history. It is for the model, and is not translated. */
+export interface PastValue {
+  /** The last message whose block had the value. */
+  index: number;
+  text: string;
+}
+
+/** What stands before the line in the request, where a passage has its speaker. */
+export const PAST_VALUE_LABEL = 'Earlier status';
+
+const EVERYDAY = new Set(stemsOf(everydayWords(['en', 'de', 'fr', 'es', 'ru'])));
+/** Of a longer turn, the end is read. */
+const LONGEST_TURN = 4000;
+
+/** The thing that a field is about, if it is one of a collection: "Rope" in `pack.Rope.count`. */
+const memberIn = (name: string): string[] => name.split('.').slice(1, -1).slice(-1);
+
+/** What the field said of each thing that it no longer holds and that `mayName` lets through, newest first. */
+function* pastThings(field: StatusField, mayName: RegExp): Generator<PastValue & { thing: string }> {
+  const { name, values, current } = field;
+  const past = current ? values.slice(0, -1) : values;
+  for (const { value, until } of past.toReversed()) {
+    // A field that the newest block leaves out may still hold, as when a card prints only what changed.
+    const end = !current && until === values.at(-1)?.until ? 'at this point' : 'until this point, and not since';
+    const isGone = !current && value !== '' && mayName.test(name);
+    for (const thing of isGone ? memberIn(name) : [])
+      yield { thing, index: until, text: `${name} was "${value}" ${end}.` };
+    if (!mayName.test(value)) continue;
+    const things = thingsIn(name, value);
+    // `12 coins` is an amount, and `2 torches, rope` a list.
+    if (things.length === 1 && numberIn(value) !== undefined) continue;
+    for (const thing of things) yield { thing, index: until, text: `${name} had "${thing}" ${end}.` };
+  }
+}
+
+/**
+ * The line for the thing that the turn names most fully, and among equals the one held last. Undefined if it names
+ * none, or only what a current block still says.
+ */
+export function pastValueFor(turn: string, fields: readonly StatusField[]): PastValue | undefined {
+  const text = turn.slice(-LONGEST_TURN);
+  const stems = [...new Set(stemsOf(text))];
+  if (stems.length === 0) return undefined;
+  const mayName = new RegExp(stems.join('|'), 'iu');
+  const isNamed = mentionsIn(text);
+  const current = fields.filter((field) => field.current);
+  const held = current.flatMap((field) => [...memberIn(field.name), ...thingsIn(field.name, valueNow(field))]);
+  const fit = (thing: string): number => {
+    const [noun = '', words] = [nounOf(thing), stemsOf(thing)];
+    const named = words.filter(isNamed);
+    // "Room" alone does not name the throne room.
+    return isNamed(noun) && named.some((word) => !EVERYDAY.has(word)) ? named.length : 0;
+  };
+  let best: (PastValue & { fit: number }) | undefined;
+  const judged = new Set<string>();
+  for (const field of fields) {
+    judged.clear();
+    for (const { thing, ...line } of pastThings(field, mayName)) {
+      const score = judged.has(thing) ? 0 : fit(thing);
+      judged.add(thing);
+      if (score === 0 || (best && (score - best.fit || line.index - best.index) <= 0)) continue;
+      // "The key" means the one that is still held, and "the brass key" may not.
+      if (!held.some((other) => nounOf(other) === nounOf(thing) && fit(other) >= score)) best = { ...line, fit: score };
+    }
+  }
+  return best && { index: best.index, text: best.text };
+}
