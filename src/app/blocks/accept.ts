@@ -1,5 +1,5 @@
 import type { Effect } from '../../core/contentStripping/inForce';
-import { ruleKey, type PatternDraft } from '../../core/contentStripping/pattern';
+import type { PatternDraft } from '../../core/contentStripping/pattern';
 import type { Scope } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
 import type { Kernel } from '../kernel/kernel';
@@ -29,11 +29,10 @@ export function acceptFindings(app: Lists, scope: Scope, findings: readonly Find
     return old ? [{ found, old }] : [];
   });
   // As a chat grows, the same block gives a slightly different regex. The list needs no second one.
-  const listed = new Set(listPatterns(app, scope).map(ruleKey));
   const added = findings.filter(
     (found) =>
       !mends.some((mend) => mend.found === found) &&
-      !(scope === active && found.coveredBy && listed.has(ruleKey(found.coveredBy))),
+      !(scope === active && inForce.some(({ id }) => id === found.coveredBy?.id)),
   );
   const { result: changed, effect } = withEffect(app, added.length > 0 || mends.length === 0 ? scope : active, () => {
     for (const { found, old } of mends) {

@@ -1,13 +1,13 @@
 import { mayHaveAttachments } from '../../core/chat/attachments';
 import { textOf, type ChatMessage, type Extra } from '../../core/chat/message';
-import { NO_MATCH } from '../../core/contentStripping/match';
+import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import { mergeSpans, removeSpans, type Span } from '../../core/spans';
 import type { Scope } from '../../core/recall/scope';
 import type { Source } from '../../core/recall/corpus';
 import { realDate, type Moment } from '../../core/status/storyTime';
 import type { Session } from '../kernel/session';
 import { messageReader } from '../recapCalls/scene';
-import { sourceOf } from '../kernel/matching/scanner';
+import { scanChat, scanIn, withStory } from '../kernel/matching/chatScan';
 import { momentsOf } from '../status';
 
 /** A message or a chapter that is to be in the index. */
@@ -75,15 +75,30 @@ export async function readItems(session: Session, items: readonly Item[]): Promi
   const { host } = session;
   const read = messageReader(host);
   const pace = host.pacer();
+  const [patterns, messages] = [session.patterns(), [...session.chat.messages]];
+  // An item whose message has been deleted or edited since is read as it was.
+  const positions = items.map(({ key, index, text }) => {
+    if (typeof key === 'string' || (messages[index] === key && textOf(key) === text)) return index;
+    return messages.push({ ...key, mes: text }) - 1;
+  });
+  const written = (await scanChat(session.scanner, patterns, messages, { strict: true })).scans;
+  const chapters = items.filter(({ key }) => typeof key === 'string').map(({ text }) => text);
+  const ofChapters = (await session.scanner.scanStrictly(patterns, chapters)).scans.values();
+  const scans: (Scan | undefined)[] = [];
   const texts: string[] = [];
-  for (const { key, text } of items) {
-    texts.push(typeof key === 'string' ? text : await read({ ...key, mes: text, extra: plainExtra(key) }));
+  for (const [i, { key, text }] of items.entries()) {
+    const index = positions[i] ?? -1;
+    if (typeof key === 'string') {
+      texts.push(text);
+      scans.push(ofChapters.next().value);
+    } else {
+      const scan = written[index] ?? NO_MATCH;
+      const message = withStory(messages[index] ?? key, scan);
+      texts.push(await read({ ...message, extra: plainExtra(message) }));
+      scans.push(scanIn(message, scan, texts[i]));
+    }
     await pace();
   }
-  const { scans } = await session.scanner.scanStrictly(
-    session.patterns(),
-    items.map(({ key, text }, i) => (typeof key === 'string' ? text : sourceOf(key, texts[i]))),
-  );
   const quoted = await quotedBlocks(session, items, texts);
   // A chapter of the prologue stands before message 0, and has no moment.
   const from = Math.max(0, items[0]?.index ?? 0);

@@ -1,15 +1,8 @@
-// A model that continues a finished reply often prints its block again. Nothing in the chat shows where it took up,
-// and the reply's block is current only until the next reply, so this is kept for as long as the chat is open.
-import { originalText } from '../../core/chat/cuts';
+import { markContinueEdits } from '../../core/chat/continues';
 import type { ChatMessage } from '../../core/chat/message';
+import { applyEdits } from '../../core/chat/slots';
 
-const earlierTexts = new WeakMap<ChatMessage, string[]>();
-
-/** What the text that the message now shows was before each continue, oldest first. */
-export function textsBeforeContinues(message: ChatMessage): string[] {
-  return earlierTexts.get(message)?.filter((text) => originalText(message).startsWith(text)) ?? [];
-}
-
+/** Stores where the reply ends, before the model adds to it. The host saves that with the continued reply. */
 export function noteContinue(message: ChatMessage): void {
-  earlierTexts.set(message, [...(earlierTexts.get(message) ?? []), originalText(message).trimEnd()]);
+  applyEdits(markContinueEdits(message));
 }

@@ -1,24 +1,14 @@
-import { fingerprint, hasCuts } from '../../core/chat/fingerprint';
+import { originalText, placeCuts, putBack } from '../../core/chat/cuts';
+import { hasCuts } from '../../core/chat/fingerprint';
 import type { ChatMessage } from '../../core/chat/message';
 import { notesOf } from '../../core/chat/notes';
-import { originalText, placeCuts, putBack } from '../../core/chat/cuts';
-import { NO_MATCH } from '../../core/contentStripping/match';
-import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
+import { carryScan } from '../../core/contentStripping/carry';
+import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
+import type { Pattern } from '../../core/contentStripping/pattern';
 import type { Outgoing } from '../../core/context/entry';
-import type { Kernel } from '../kernel/kernel';
-import { sourceOf, type Source } from '../kernel/matching/scanner';
+import { scanChat, scanIn } from '../kernel/matching/chatScan';
 import type { Host } from '../kernel/ports';
-import { textsBeforeContinues } from './continued';
-
-type Whole = Exclude<Source, string>;
-
-/** The text of a message that is stripped in the saved chat, with what was removed put back. */
-function wholeSource(message: ChatMessage, text: string): Whole {
-  const role = roleOf(message);
-  if (text === message.mes) return { key: `\0${fingerprint(message)}`, read: () => originalText(message), role };
-  const whole = putBack(text, placeCuts(text, notesOf(message.extra))).text;
-  return { key: whole, read: () => whole, role };
-}
+import type { Kernel } from '../kernel/kernel';
 
 export interface Matched {
   /** By chat index. */
@@ -27,7 +17,14 @@ export interface Matched {
   patterns: Pattern[];
 }
 
-/** Runs the patterns over the texts that the host offers. After `hurry` aborts, those not yet reached go whole. */
+/** The offered text of a message that is stripped in the saved chat, with what was removed put back. */
+function wholeOf(message: ChatMessage, scan: Scan, offered: string): Outgoing['whole'] {
+  const text = (): string => putBack(offered, placeCuts(offered, notesOf(message.extra))).text;
+  if (offered === message.mes) return { text: () => originalText(message), scan };
+  return { text, scan: { ...scan, ...carryScan(scan, originalText(message), text()) } };
+}
+
+/** Finds the chat's blocks in the texts that the host offers. After `hurry` aborts, those not yet reached go whole. */
 export async function matchOutgoing(
   { host, scanner }: { host: Pick<Host, 'pacer'> } & Pick<Kernel, 'scanner'>,
   wanted: readonly Pattern[],
@@ -35,33 +32,17 @@ export async function matchOutgoing(
   texts: readonly (string | undefined)[],
   hurry?: AbortSignal,
 ): Promise<Matched> {
-  const sources: Source[] = [];
-  const wholes = new Map<number, Whole>();
-  const continues = new Map<number, number>();
   const pace = host.pacer();
+  const { patterns, scans } = await scanChat(scanner, wanted, messages, { signal: hurry, pace });
+  const outgoing: (Outgoing | undefined)[] = [];
   for (const [index, message] of messages.entries()) {
-    const text = texts[index];
+    const [text, scan = NO_MATCH] = [texts[index], scans[index]];
     if (index % 100 === 0) await pace();
-    if (text === undefined) continue;
-    sources.push(sourceOf(message, text));
-    for (const earlier of textsBeforeContinues(message)) {
-      continues.set(index, (continues.get(index) ?? 0) + 1);
-      sources.push(sourceOf(message, earlier));
+    if (text === undefined) outgoing.push(undefined);
+    else {
+      const whole = scan !== NO_MATCH && hasCuts(message) ? wholeOf(message, scan, text) : undefined;
+      outgoing.push({ text, scan: scanIn(message, scan, text), whole });
     }
-    if (wanted.length === 0 || !hasCuts(message)) continue;
-    const whole = wholeSource(message, text);
-    wholes.set(index, whole);
-    sources.push(whole);
   }
-  const { patterns, scans } = await scanner.scan(wanted, sources, hurry);
-  let next = 0;
-  const outgoing = texts.map((text, index): Outgoing | undefined => {
-    if (text === undefined) return undefined;
-    const scan = scans[next++] ?? NO_MATCH;
-    const count = continues.get(index);
-    const beforeContinues = count === undefined ? undefined : scans.slice(next, (next += count));
-    const source = wholes.get(index);
-    return { text, scan, beforeContinues, whole: source && { text: source.read, scan: scans[next++] ?? NO_MATCH } };
-  });
   return { outgoing, patterns };
 }

@@ -1,5 +1,5 @@
 import { slotText, slotTranslation, type Edit, type Slot } from '../../core/chat/slots';
-import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
+import type { Scan } from '../../core/contentStripping/match';
 import { getPatternHash } from '../../core/contentStripping/pattern';
 import { isChecked, isUndone, stripEdit, writableSlots } from '../../core/contentStripping/savedStrip';
 import { removeSpans, type Span } from '../../core/spans';
@@ -7,6 +7,7 @@ import { t } from '../../core/i18n';
 import type { Kernel } from '../kernel/kernel';
 import type { Running } from '../kernel/queue';
 import { Cancelled, type OpenChat } from '../kernel/ports';
+import { savedScan, scanChat } from '../kernel/matching/chatScan';
 import { sourceOf } from '../kernel/matching/scanner';
 import { countMany } from '../kernel/tokenCounter';
 import { changesText, commitEdits, inSteps, messagesOf } from '../chat/edits';
@@ -55,31 +56,38 @@ async function survey(
   const streaming = app.host.streamingMessage();
   const messages = chat.messages.slice(0, Math.max(0, chat.messages.length - depth)).filter((m) => m !== streaming);
   const wanted = app.store.patterns(chat);
-  let hash = getPatternHash(app.scanner.runnable(wanted));
+  const checked = getPatternHash(app.scanner.runnable(wanted));
+  const due: { slot: Slot; text: string; translation: string | undefined; translated?: Scan }[] = [];
   let skipped = 0;
+  // Matching is the slow part, so it is done in steps that show progress. `scanChat` then finds the texts matched.
   await inSteps(app, chat, messages, running, async (step) => {
     if (options.signal?.aborted) throw new Cancelled(t`Cancelled.`);
     const slots = step.flatMap((message) => {
       const open = options.automatic && isUndone(message) ? [] : writableSlots(message);
-      const due = options.force ? open : open.filter((slot) => !isChecked(slot, hash));
-      if (due.length === 0) skipped++;
-      return due;
+      const unchecked = options.force ? open : open.filter((slot) => !isChecked(slot, checked));
+      if (unchecked.length === 0) skipped++;
+      return unchecked.map((slot) => ({ slot, text: slotText(slot), translation: slotTranslation(slot) }));
     });
     if (slots.length === 0) return;
-    const texts = slots.map(slotText);
-    const translations = slots.map(slotTranslation);
-    const translated = slots.filter((_, i) => translations[i] !== undefined);
-    const { patterns, scans } = await app.scanner.scan(wanted, [
-      ...slots.map((slot, i) => sourceOf(slot.message, texts[i])),
-      ...translated.map((slot) => sourceOf(slot.message, slotTranslation(slot))),
-    ]);
-    const translationScans = new Map(translated.map((slot, i) => [slot, scans[slots.length + i]]));
-    hash = getPatternHash(patterns);
-    slots.forEach((slot, i) => {
-      const isAsScanned = slotText(slot) === texts[i] && slotTranslation(slot) === translations[i];
-      if (isAsScanned) found(slot, scans[i] ?? NO_MATCH, hash, translationScans.get(slot)?.spans);
-    });
+    const sources = slots.flatMap(({ slot, text, translation }) =>
+      [text, translation ?? text].map((each) => sourceOf(slot.message, each)),
+    );
+    const { scans } = await app.scanner.scan(wanted, sources);
+    due.push(...slots.map((each, i) => ({ ...each, translated: scans[2 * i + 1] })));
   });
+  if (due.length === 0) return skipped;
+  const all = [...chat.messages];
+  const swipes = due.map(({ slot }) => slot).filter(({ swipe }) => swipe !== undefined);
+  const { patterns, scans, swipeScans } = await scanChat(app.scanner, wanted, all, { swipes });
+  const shown = new Map(all.map((message, i) => [message, scans[i]]));
+  const [hash, pace] = [getPatternHash(patterns), app.host.pacer()];
+  for (const { slot, text, translation, translated } of due) {
+    const scan = slot.swipe === undefined ? shown.get(slot.message) : swipeScans.get(slot);
+    if (!scan || slotText(slot) !== text || slotTranslation(slot) !== translation) continue;
+    // In a translation nothing tells a look-alike from the block, so one that may hold both is left whole.
+    found(slot, savedScan(slot, scan), hash, scan.lookAlikes?.length ? [] : translated?.spans);
+    await pace();
+  }
   return skipped;
 }
 

@@ -18,6 +18,8 @@ const NotesSchema = v.looseObject({
   take: v.optional(v.number()),
   /** What was removed from `display_text`, the translation that the host shows in place of the text. */
   shown: v.optional(v.object({ h: v.string(), cuts: v.array(CutSchema) })),
+  /** For each time that the reply was continued: the length of its text then, and the hash of that text. */
+  continued: v.optional(v.array(v.tuple([position, v.string()]))),
   undone: flag,
   pin: flag,
   skip: flag,

@@ -3,6 +3,7 @@ import { t } from '../i18n';
 import { own } from '../stored/repair';
 import type { Stripping } from '../stored/settings';
 import { LIMITS, ruleKey, type Pattern } from './pattern';
+import { upToDate } from './shape/compile';
 
 /** From the lowest rank to the highest. */
 export const SCOPES = ['global', 'character', 'chat'] as const;
@@ -71,5 +72,7 @@ export function scopeInForce(stripping: Stripping, place: Place | undefined): Sc
 
 /** The first non-empty list of chat, character and global, less its disabled patterns. */
 export function resolveActivePatterns(stripping: Stripping, place: Place | undefined): Pattern[] {
-  return patternsIn(stripping, scopeInForce(stripping, place), place).filter((pattern) => pattern.enabled);
+  return patternsIn(stripping, scopeInForce(stripping, place), place)
+    .filter((pattern) => pattern.enabled)
+    .map(upToDate);
 }

@@ -4,16 +4,21 @@ import { keepLatest, type Pattern } from '../contentStripping/pattern';
 import { COPIES_COMPARED, endingOf, type Ending, type Printed } from './unfinished';
 
 /** A message with what the patterns found in it. The text is read only for the few that have to be judged. */
-export interface Matched {
+export interface Holder {
   message: ChatMessage;
   text: () => string;
   hits: readonly Hit[];
+  /** How many newer messages the request has. Needed only for patterns with a `min_depth`. */
+  depth?: number;
 }
+
+/** Whether the pattern leaves a message alone for being among the newest. */
+export const isSpared = (pattern: Pattern | undefined, depth = Infinity): boolean => depth < (pattern?.min_depth ?? 0);
 
 /** Beyond those kept, this many of the newest copies are enough to compare with. A long chat has thousands. */
 const EXTRA_COPIES = 100;
 
-type Spoken = Pick<Matched, 'message'>;
+type Spoken = Pick<Holder, 'message'>;
 
 const avatarOf = (message: ChatMessage): string | undefined =>
   'original_avatar' in message && typeof message.original_avatar === 'string' ? message.original_avatar : undefined;
@@ -72,17 +77,17 @@ export function newestCopies<T extends Spoken>(
 }
 
 /** For each message that holds a current block, the positions of the patterns whose block that is. */
-export function currentRules<T extends Matched>(
-  patterns: readonly Pattern[],
-  messages: readonly T[],
-): Map<T, number[]> {
+export function currentRules<T extends Holder>(patterns: readonly Pattern[], messages: readonly T[]): Map<T, number[]> {
   const copies = patterns.map((): T[] => []);
   for (const each of messages) {
     for (const { rule } of each.hits) if (copies[rule]?.at(-1) !== each) copies[rule]?.push(each);
   }
   const current = new Map<T, number[]>();
   patterns.forEach((pattern, rule) => {
-    const printed = ({ text, hits }: T): Printed => ({ text: text(), spans: hits.filter((hit) => hit.rule === rule) });
+    const printed = ({ text, hits }: T): Printed => ({
+      text: text(),
+      spans: hits.filter((hit) => hit.rule === rule && !hit.replaced),
+    });
     const judge = (copy: T, earlier: readonly T[]): Ending => endingOf(printed(copy), earlier.map(printed));
     for (const copy of newestCopies(pattern, copies[rule] ?? [], judge)) {
       current.set(copy, [...(current.get(copy) ?? []), rule]);
@@ -92,8 +97,10 @@ export function currentRules<T extends Matched>(
 }
 
 /** The hits that are not current, for each of the messages, given oldest first. A hidden one holds nothing current. */
-export function staleHits(patterns: readonly Pattern[], messages: readonly Matched[]): Hit[][] {
+export function staleHits(patterns: readonly Pattern[], messages: readonly Holder[]): Hit[][] {
   const visible = messages.filter(({ message }) => !message.is_system);
   const current = currentRules(patterns, visible);
-  return messages.map((each) => each.hits.filter(({ rule }) => !current.get(each)?.includes(rule)));
+  const isStale = (holder: Holder, { rule, replaced }: Hit): boolean =>
+    !isSpared(patterns[rule], holder.depth) && (replaced ?? !current.get(holder)?.includes(rule));
+  return messages.map((holder) => holder.hits.filter((hit) => isStale(holder, hit)));
 }

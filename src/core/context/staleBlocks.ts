@@ -1,33 +1,9 @@
 import { hasMedia, isToolCall } from '../chat/message';
 import type { Hit } from '../contentStripping/match';
-import { keepLatest, type Pattern } from '../contentStripping/pattern';
+import type { Pattern } from '../contentStripping/pattern';
 import { removeSpans, withTidying } from '../spans';
-import { currentRules, newestCopies, type Matched } from './currentBlocks';
+import { currentRules, isSpared, newestCopies, type Holder } from './currentBlocks';
 import { isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
-
-/** Works out the text of a message that holds a current block, putting the block back if the saved chat lacks it. */
-function keepCurrent(
-  { entry, source: outgoing }: Candidate,
-  currentRules: readonly number[],
-  replaced: readonly Hit[],
-  strip: boolean,
-): void {
-  const isCurrent = (hit: Hit): boolean => currentRules.includes(hit.rule) && !replaced.includes(hit);
-  const { whole } = outgoing;
-  const present = outgoing.scan.hits.map((hit) => hit.rule);
-  const restore = whole && currentRules.some((rule) => !present.includes(rule));
-  const text = restore ? whole.text() : outgoing.text;
-  const { hits } = restore ? whole.scan : outgoing.scan;
-  const stale = strip || restore ? hits.filter((hit) => !isCurrent(hit)) : [];
-  entry.text = removeSpans(text, withTidying(text, stale));
-  entry.currentRules = currentRules;
-  if (stale.length > 0) shorten(entry, 'stale_blocks');
-  else if (restore) entry.reason = 'block_restored';
-  if (!entry.message.is_user) {
-    const blocks = hits.filter(isCurrent).map((hit) => text.slice(hit.from, hit.to).trim());
-    entry.current = blocks.join('\n\n');
-  }
-}
 
 export interface StripRequest {
   outgoing: readonly (Outgoing | undefined)[];
@@ -36,86 +12,70 @@ export interface StripRequest {
   strip: boolean;
   /** The reply being continued, which is sent as it is and does not count. */
   continued?: Entry;
+  /** In a preview, the message that the next send will add. */
+  coming?: object;
 }
 
 /** A sent message, with what the patterns find in it once any text that the saved chat lacks is put back. */
-interface Candidate extends Matched {
+interface SentHolder extends Holder {
   entry: Entry;
   source: Outgoing;
   drops: readonly number[];
 }
 
 /** Leaves out the messages that a `message`-mode pattern matches, but for the newest that it keeps. */
-function dropMessages(candidates: readonly Candidate[], patterns: readonly Pattern[]): void {
+function dropMessages(holders: readonly SentHolder[], patterns: readonly Pattern[]): void {
   patterns.forEach((pattern, rule) => {
     if (pattern.mode !== 'message') return;
-    const matched = candidates.filter(({ drops }) => drops.includes(rule));
+    const matched = holders.filter(({ drops, depth }) => drops.includes(rule) && !isSpared(pattern, depth));
     const kept = new Set(newestCopies(pattern, matched));
     for (const each of matched) if (!kept.has(each)) leaveOut(each.entry, 'message_pattern');
   });
 }
 
-const hitsOf = (rule: number, hits: readonly Hit[]): Hit[] => hits.filter((hit) => hit.rule === rule);
-
-/**
- * The hits of a reply that a continue has printed anew. A reply may have several, one for each person, and a continue
- * may only have added the rest: so there must be as many as the reply before had, both before the continue and in it.
- */
-function replacedByContinue(reply: Candidate, rule: number, all: readonly Candidate[]): Hit[] {
-  const { beforeContinues, scan, whole } = reply.source;
-  if (!beforeContinues) return [];
-  const previous = all.findLast(
-    ({ entry, message, hits }) =>
-      entry.index < reply.entry.index &&
-      !message.is_user &&
-      message.name === reply.message.name &&
-      hitsOf(rule, hits).length > 0,
-  );
-  if (!previous) return [];
-  const usual = hitsOf(rule, previous.hits).length;
-  const counts = beforeContinues.map(({ hits }) => hitsOf(rule, hits).length);
-  return [scan, ...(whole ? [whole.scan] : [])].flatMap(({ hits }) => {
-    const now = hitsOf(rule, hits);
-    return now.slice(0, counts.findLast((count) => count >= usual && now.length - count >= usual) ?? 0);
-  });
-}
-
-function removeAll(entry: Entry, { text, scan }: Outgoing): void {
-  if (scan.spans.length === 0) return;
-  const rest = removeSpans(text, scan.spans);
-  if (rest === '' && !hasMedia(entry.message)) leaveOut(entry, 'empty');
-  else {
-    entry.text = rest;
-    shorten(entry, 'stale_blocks');
+/** Works out a message's text, putting back what the model is to get and the saved chat lacks. */
+function setText(holder: SentHolder, current: readonly number[] | undefined, { patterns, strip }: StripRequest): void {
+  const { entry, source, depth } = holder;
+  const isCurrent = ({ rule, replaced }: Hit): boolean => !replaced && current?.includes(rule) === true;
+  const stays = (hit: Hit): boolean => isCurrent(hit) || isSpared(patterns[hit.rule], depth);
+  const { whole } = source;
+  const isCut = ({ rule }: Hit): boolean => !source.scan.hits.some((hit) => hit.rule === rule && !hit.replaced);
+  const restore = whole && (holder.hits.some((hit) => stays(hit) && isCut(hit)) || whole.scan.lookAlikes?.length);
+  const text = restore ? whole.text() : source.text;
+  const { hits, spans } = restore ? whole.scan : source.scan;
+  const stale = strip || restore ? hits.filter((hit) => !stays(hit)) : [];
+  const rest = removeSpans(text, stale.length === hits.length ? spans : withTidying(text, stale));
+  if (rest === '' && stale.length > 0 && !hasMedia(entry.message)) {
+    leaveOut(entry, 'empty');
+    return;
   }
+  entry.text = rest;
+  if (stale.length > 0) shorten(entry, 'stale_blocks');
+  else if (restore) entry.reason = 'block_restored';
+  if (!current) return;
+  entry.currentRules = current;
+  const blocks = hits.filter(isCurrent).map((hit) => text.slice(hit.from, hit.to).trim());
+  if (!entry.message.is_user) entry.current = blocks.join('\n\n');
 }
 
-export function removeStaleBlocks(
-  entries: readonly Entry[],
-  { outgoing, patterns, strip, continued }: StripRequest,
-): void {
-  const candidates: Candidate[] = [];
+/** Takes the old copies of each block out of the entries' texts. */
+export function removeStaleBlocks(entries: readonly Entry[], request: StripRequest): void {
+  const { outgoing, patterns, strip, continued, coming } = request;
+  const holders: SentHolder[] = [];
+  // As SillyTavern counts for Regex scripts: among the messages that it offers, less one that is being continued.
+  let depth = outgoing.filter(Boolean).length + (coming ? 1 : 0) - (continued ? 1 : 0);
   for (const entry of entries) {
     const source = outgoing[entry.index];
     if (!source) continue;
-    const { hits, drops } = (source.whole ?? source).scan;
+    depth--;
+    const { hits, drops, lookAlikes } = (source.whole ?? source).scan;
     const { message } = entry;
-    if (hits.length + drops.length === 0 || !isSent(entry) || entry === continued || isToolCall(message)) continue;
-    candidates.push({ entry, source, message, hits, drops, text: source.whole?.text ?? (() => source.text) });
+    if (hits.length + drops.length === 0 && !lookAlikes) continue;
+    if (!isSent(entry) || entry === continued || isToolCall(message)) continue;
+    holders.push({ entry, source, message, hits, drops, depth, text: source.whole?.text ?? (() => source.text) });
   }
-  if (strip) dropMessages(candidates, patterns);
-  const sent = candidates.filter(({ entry }) => isSent(entry));
+  if (strip) dropMessages(holders, patterns);
+  const sent = holders.filter(({ entry }) => isSent(entry));
   const current = currentRules(patterns, sent);
-  for (const candidate of sent) {
-    const currentRules = current.get(candidate);
-    if (currentRules) {
-      const single = currentRules.filter((rule) => patterns[rule] && keepLatest(patterns[rule]) === 1);
-      keepCurrent(
-        candidate,
-        currentRules,
-        single.flatMap((rule) => replacedByContinue(candidate, rule, sent)),
-        strip,
-      );
-    } else if (strip) removeAll(candidate.entry, candidate.source);
-  }
+  for (const holder of sent) setText(holder, current.get(holder), request);
 }

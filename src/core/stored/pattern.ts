@@ -23,6 +23,8 @@ export interface PatternDraft extends Rule {
   keep_latest?: number;
   /** `keep_latest` counts for each speaker of a group. */
   per_speaker?: boolean;
+  /** Messages at a lower depth are left alone. The message being answered is at depth 0, as for a Regex script. */
+  min_depth?: number;
   /** The found block that `pattern` and `flags` were compiled from. It comes from a file: check it before use. */
   shape?: unknown;
 }
@@ -42,5 +44,6 @@ export const PatternSchema = v.looseObject({
   keep_latest: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
   applies_to: v.optional(v.picklist(APPLIES_TO)),
   per_speaker: v.optional(v.boolean()),
+  min_depth: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
   shape: v.optional(v.unknown()),
 });

@@ -96,6 +96,10 @@ export class Scanner {
     this.suspensions = new Suspensions(host, store, onChange);
   }
 
+  pacer(): () => Promise<void> {
+    return this.host.pacer();
+  }
+
   isSuspended(rule: Rule): boolean {
     return this.suspensions.among([rule]).length > 0;
   }

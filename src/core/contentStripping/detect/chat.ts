@@ -4,7 +4,7 @@ import { hasWords, isSentence, withoutTags, wordCount } from './text';
 /** Stands for a character that belongs to a block which has been dealt with. */
 export const TAKEN = '\0';
 /** Twice may be chance, except in a chat too short to show more. */
-const FEWEST_REPLIES = 3;
+export const FEWEST_REPLIES = 3;
 const SHORT_CHAT = 5;
 
 /** What the finders read. */

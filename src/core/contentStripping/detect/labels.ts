@@ -15,7 +15,7 @@ const MOST_KINDS = 12;
 const FIRST_SENTENCE = 100;
 /** Where a block holds sentences, later ones may be this long, or this many times as long as any seen. */
 const LATER_SENTENCE = 240;
-const GROWTH = 3;
+export const GROWTH = 3;
 
 const keysOf = ({ parts }: Piece): string[] => unique(parts.map(({ key }) => key)).filter(Boolean);
 

@@ -1,7 +1,7 @@
-import type { Rule } from '../pattern';
+import { ruleError, type Pattern, type Rule } from '../pattern';
 import { compileElements, compileLine, compileLines } from './compileLines';
-import { compileWrapped } from './compileWrapped';
-import type { BlockShape, Form } from './shape';
+import { compileWrapped, STRETCH_ENDS } from './compileWrapped';
+import { readShape, type BlockShape, type Form } from './shape';
 import { anyOf, BREAK, labelSource, LONGEST, leadSource, members, UNSPOKEN } from './source';
 
 /** A title and a rule, with one more of each for an ornate card. */
@@ -32,4 +32,14 @@ function compileForm(form: Form, position: number): string {
  */
 export function compileShape(shape: BlockShape): Pick<Rule, 'pattern' | 'flags'> {
   return { pattern: [shape, ...(shape.earlier ?? [])].map(compileForm).join('|'), flags: 'gimu' };
+}
+
+/** In the regexes that format 2 stored, this test for story runs on past the block's closer. */
+const FORMAT_2_GUARD = `])[^${STRETCH_ENDS}]{`;
+
+/** The pattern as it is to run. One that was found under format 2 gets its regex compiled anew from its shape. */
+export function upToDate(pattern: Pattern): Pattern {
+  const shape = pattern.pattern.includes(FORMAT_2_GUARD) && readShape(pattern.shape);
+  const rule = shape && compileShape(shape);
+  return rule && !ruleError(rule) ? { ...pattern, ...rule } : pattern;
 }

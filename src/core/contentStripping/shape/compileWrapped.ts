@@ -69,7 +69,9 @@ function cueSource(shape: WrappedShape, ends: Ends): string {
  */
 function closedSource(shape: WrappedShape, ends: Ends, depth: number): string {
   const { longest, paragraphs, inline, wrapper } = shape;
-  const story = longest !== undefined && `(?<=[${STRETCH_ENDS}])[^${STRETCH_ENDS}]{${longest},}[${STOPS}]`;
+  // Story that follows the closer on the same line, as after a continue, is not inside the block.
+  const step = `(?:(?!${ends.close})[^${STRETCH_ENDS}])`;
+  const story = longest !== undefined && `(?<=[${STRETCH_ENDS}])${step}{${longest},}[${STOPS}]`;
   const barred = [...new Set([ends.start, ends.close, story, !paragraphs && !inline && PARAGRAPH])]
     .filter(Boolean)
     .join('|');
@@ -100,7 +102,8 @@ export function compileWrapped(shape: WrappedShape, group: string): string {
   if (wrapper === 'emptyTag') return String.raw`(?<!\x60)${opener}(?:${ends.rest}|[^<>\n]*${END})`;
   const cue = cueSource(shape, ends);
   // A fence closes as it opens. One that the block's labels follow at once opens the next copy.
-  const closing = wrapper === 'fence' ? `(?= *$)${cue && `(?!${ends.rest}(?=.+$${UNSPOKEN})${cue})`}` : '';
+  const closing =
+    wrapper === 'fence' ? `(?= *$| .{${LONGEST.phrase}})${cue && `(?!${ends.rest}(?=.+$${UNSPOKEN})${cue})`}` : '';
   const closed = closedSource(shape, ends, depth) + closing;
   const before = wrapper === 'fence' ? `^ {0,${LONGEST.marks}}` : String.raw`(?<!\x60)`;
   const [dress, undress] = inline

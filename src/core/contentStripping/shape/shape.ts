@@ -1,6 +1,8 @@
 import * as v from 'valibot';
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+/** Deeper than any that is found. A stored shape is compiled by recursion, and comes from a file. */
+const DEEPEST_WRAPPER = 20;
 const words = v.array(v.string());
 
 /** A `symbol` is an icon, a shape or the side of a box, and `bold` is a label in bold. */
@@ -40,7 +42,7 @@ const WrappedSchema = v.object({
   /** How one of an HTML tag's attributes begins: `class="hud`. */
   attribute: v.string(),
   /** How many levels of the same wrapper it may hold. */
-  depth: count,
+  depth: v.pipe(count, v.maxValue(DEEPEST_WRAPPER)),
   /** It opens and closes on one line. */
   inline: v.boolean(),
   /** It may hold a paragraph with no label. Otherwise one shows that story has got into the wrapper. */
