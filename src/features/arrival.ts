@@ -25,9 +25,10 @@ export function arrival(app: Winnow): Feature {
       CHAT_CHANGED: opened,
       // Other tools inject only as a request is built.
       GENERATE_AFTER_DATA: (_data: object, dryRun: boolean) => !dryRun && app.session && tellOfDoubles(app.session),
-      // Hiding raises no event, so it is noticed after the next reply.
       GENERATION_ENDED: () => app.open && offerHidden(app.arrival),
     },
+    // Hiding raises no event, so it is noticed in the plan, and after each reply.
+    onPlan: ({ plan }) => plan.memory.hiddenInDoubt && offerHidden(app.arrival),
     commands: arrivalCommands(app),
     start() {
       registerMemoryMacro(() => explainEmptyMacro(app));

@@ -1,4 +1,5 @@
 import { pastChanged } from '../app/memory/events';
+import { hasNews } from '../app/memory/review';
 import type { Winnow } from '../app/winnow';
 import { memoryCommands } from '../ui/memory/commands';
 import { mountIndicator } from '../ui/memory/Indicator';
@@ -10,6 +11,8 @@ export const memory = (app: Winnow): Feature => ({
     MESSAGE_UPDATED: () => app.open && pastChanged(app.recapper),
     MESSAGE_DELETED: () => app.open && pastChanged(app.recapper),
   },
+  // Hiding or marking a message raises no event, so it is noticed in the plan.
+  onPlan: ({ plan }) => hasNews(app.recapper, plan.memory) && pastChanged(app.recapper),
   commands: memoryCommands(app),
   start: () => mountIndicator(app),
 });

@@ -7,7 +7,6 @@ import { addPatterns } from '../../src/app/patterns/lists';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { undoStrips } from '../../src/app/stripping/undo';
 import { importEntries, readEntries } from '../../src/core/contentStripping/transfer';
-import { exportMemory } from '../../src/core/memory/export';
 import { openChatState } from '../../src/core/stored/chatState';
 import {
   addProfile,
@@ -19,6 +18,7 @@ import {
 } from '../../src/core/stored/profiles';
 import { openSettings } from '../../src/core/stored/settings';
 import { blocksSent, chatOf, FakeTavern, line, range, sentIndexes } from './support/fakeHost';
+import { exportedAs } from './support/memory';
 import { read } from './support/sources';
 
 /** These files are what users have on disk. A new format gets a new folder; these are never rewritten. */
@@ -41,14 +41,14 @@ describe('version 1', () => {
     const tavern = openFixture();
     const plan = await tavern.send();
     expect(tavern.notices).toEqual([]);
-    expect(tavern.app.store.settings()).toMatchObject({ ...JSON.parse(fixture('settings.json')), version: 2 });
-    expect(tavern.app.store.state(tavern.chat).version).toBe(2);
+    expect(tavern.app.store.settings()).toMatchObject({ ...JSON.parse(fixture('settings.json')), version: 3 });
+    expect(tavern.app.store.state(tavern.chat).version).toBe(3);
     expect(tavern.app.store.options(tavern.chat).message_length_threshold).toBe(3);
     expect(plan.memoryText).toMatch(/Summary\]\nM16\.[^]+\[Section 3\] M15\.[^]+\[Chapter 12\] Mine\./);
     expect([sentIndexes(plan), blocksSent(plan)]).toEqual([[7, 23, 25, 26], ['[HP: 26]']]);
-    expect(JSON.parse(exportMemory(tavern.app.requireSession().memory(), 'json'))).toMatchObject({
+    expect(JSON.parse(exportedAs(tavern, 'json'))).toMatchObject({
       ...JSON.parse(fixture('memory.json')),
-      version: 2,
+      version: 3,
     });
   });
 
@@ -84,8 +84,8 @@ describe('version 2', () => {
     const tavern = openFixture(2);
     const plan = await tavern.send();
     expect(tavern.notices).toEqual([]);
-    expect(tavern.app.store.settings()).toMatchObject(json('settings.json'));
-    expect(JSON.parse(exportMemory(tavern.app.requireSession().memory(), 'json'))).toMatchObject(json('memory.json'));
+    expect(tavern.app.store.settings()).toMatchObject({ ...json('settings.json'), version: 3 });
+    expect(JSON.parse(exportedAs(tavern, 'json'))).toMatchObject({ ...json('memory.json'), version: 3 });
     expect(plan.memoryText).toMatch(/M13\.[^]+Day 7\) Recap 1\.[^]+My own words\./);
     expect(tavern.injections.find(({ key }) => key === 'facts')?.text).toContain('The mill has a cellar.');
     expect(sentIndexes(plan)).toEqual([7, 25, 26]);
@@ -156,8 +156,8 @@ describe('damaged and newer data', () => {
   test('newer data is never written', async () => {
     const messages = chatOf(30);
     messages[0].extra = { winnow: { v: 9 } };
-    const tavern = new FakeTavern([], { version: 3, keep_recent_messages: 'new form' });
-    tavern.write('main', { messages, metadata: { auto_recap: { version: 3 } } });
+    const tavern = new FakeTavern([], { version: 4, keep_recent_messages: 'new form' });
+    tavern.write('main', { messages, metadata: { auto_recap: { version: 4 } } });
     tavern.reload();
     const before = JSON.stringify([tavern.root, tavern.read()]);
     expect(() => addPatterns(tavern.app, 'global', [])).toThrow('newer Winnow');

@@ -7,9 +7,10 @@ import { refreshMemory } from '../../src/app/memory/refresh';
 import { sceneOf } from '../../src/app/recapCalls/scene';
 import { Cancelled } from '../../src/app/kernel/ports';
 import { describeExclusion } from '../../src/core/context/reasons';
-import { exportMemory, memoryStatus } from '../../src/core/memory/export';
+import { memoryStatus } from '../../src/core/memory/listing';
 import { estimateTokens } from '../../src/core/tokens';
 import { chatOf, FakeTavern, line, range, reply, sentIndexes, user } from './support/fakeHost';
+import { exportedAs } from './support/memory';
 
 const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.requireSession().memory());
 const idsOf = (tavern: FakeTavern) => tavern.app.store.state(tavern.chat).chapters.map(({ id }) => id);
@@ -172,9 +173,7 @@ describe('the user’s hand', () => {
     await compactNow(tavern.app.recapper);
     expect(tavern.requests).toHaveLength(1);
     expect((await tavern.send()).memoryText).toContain('(out of date in part) Mine.');
-    expect(exportMemory(tavern.app.requireSession().memory(), 'markdown')).toContain(
-      '*Messages 0-16, out of date*\n\nMine.',
-    );
+    expect(exportedAs(tavern, 'markdown')).toContain('*Messages 0-16, out of date*\n\nMine.');
     await acceptRecap(tavern.app.requireSession(), id);
     expect((await tavern.send()).memoryText).toContain('[Chapter 1] Mine.');
     await redoRecap(tavern.app.recapper, id);

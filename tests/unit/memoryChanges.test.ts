@@ -4,11 +4,12 @@ import { compactNow, redoRecap, repairMemory } from '../../src/app/memory/compac
 import { acceptMemory, answerSuggestion, deleteRecap, editRecap, releaseRecap } from '../../src/app/memory/edit';
 import { pastChanged } from '../../src/app/memory/events';
 import { mattersOf } from '../../src/app/memory/standing';
-import { exportMemory } from '../../src/core/memory/export';
 import { withChanges } from '../../src/core/memory/recapEdits';
+import { isCurrent } from '../../src/core/memory/tree';
 import { estimateTokens } from '../../src/core/tokens';
 import { chatOf, FakeTavern, line, PATTERN, range, reply, sentIndexes, user } from './support/fakeHost';
 import {
+  exportedAs,
   compacted,
   firstOf,
   forgotten,
@@ -19,7 +20,7 @@ import {
   writeInFull,
 } from './support/memory';
 
-const isAllValid = (tavern: FakeTavern) => recapsOf(tavern).every(({ valid }) => valid);
+const isAllValid = (tavern: FakeTavern) => recapsOf(tavern).every(isCurrent);
 const typo = (tavern: FakeTavern, index: number) => (tavern.messages[index].mes += ' The key was lost.');
 const corrections = (tavern: FakeTavern) => tavern.injections.find(({ key }) => key === 'corrections')?.text ?? '';
 
@@ -113,7 +114,7 @@ describe('a change to the past', () => {
     tavern.write('branch', { messages: messages.slice(0, 700), metadata: { ...metadata, main_chat: 'main' } });
     tavern.open('branch');
     const plan = await tavern.send();
-    expect([forgotten(plan), recapsOf(tavern).filter(({ valid }) => !valid)]).toEqual([[], []]);
+    expect([forgotten(plan), recapsOf(tavern).filter((placed) => !isCurrent(placed))]).toEqual([[], []]);
   });
 
   test('a deleted chapter leaves the rest covered, and its place is filled by a repair', async () => {
@@ -202,7 +203,7 @@ describe('what the user wrote', () => {
     const tavern = await compacted(1200);
     typo(tavern, 3);
     await append(tavern, 'section');
-    expect(firstOf(tavern, 'section').valid).toBe(true);
+    expect(isCurrent(firstOf(tavern, 'section'))).toBe(true);
     await repairMemory(tavern.app.recapper);
     expect([isAllValid(tavern), firstOf(tavern, 'section').recap.text]).toEqual([true, expect.stringContaining(WORDS)]);
   });
@@ -267,9 +268,7 @@ describe('a chapter', () => {
     const tavern = new FakeTavern(chatOf(420).map((message, i) => ({ ...message, is_system: i < 380 })));
     await compactNow(tavern.app.recapper);
     expect(tavern.questions).toEqual([expect.stringContaining('380 of the 407 messages are hidden')]);
-    expect(exportMemory(tavern.app.requireSession().memory(), 'markdown')).toContain(
-      'Messages 0-406 (27 read, 380 left out)',
-    );
+    expect(exportedAs(tavern, 'markdown')).toContain('Messages 0-406 (27 read, 380 left out)');
   });
 
   test('sends a suggested fact only once it is kept', async () => {
@@ -292,7 +291,7 @@ describe('a chapter', () => {
     const tavern = await compacted(30);
     const hostile = '# Big\n<img src=x onerror=a>\nTitle\n===\n---\n```\n![x](http://a) &lt;';
     await editRecap(tavern.app.requireSession(), firstOf(tavern, 'chapter').recap.id, hostile);
-    expect(exportMemory(tavern.app.requireSession().memory(), 'markdown')).toContain(
+    expect(exportedAs(tavern, 'markdown')).toContain(
       '\\# Big\n&lt;img src=x onerror=a>\nTitle\n\\===\n\\---\n\\`\\`\\`\n!\\[x\\](http://a) &amp;lt;',
     );
   });

@@ -15,7 +15,7 @@ import { hasMark } from '../../src/core/chat/notes';
 import { originalText } from '../../src/core/chat/cuts';
 import { isSent } from '../../src/core/context/entry';
 import type { Plan } from '../../src/core/context/plan';
-import type { Placed } from '../../src/core/memory/validity';
+import type { Placed } from '../../src/core/memory/tree';
 import { BLOCK, blocksSent, FakeTavern, line, reply, user } from './support/fakeHost';
 import { quiet } from './support/fakeServer';
 import { holdNextCall, recapsOf } from './support/memory';
@@ -96,8 +96,8 @@ class World {
     return this.words.get(this.tavern.chat.id)!;
   }
 
-  pardon({ valid, recap, from, to }: Placed): void {
-    if (valid) return;
+  pardon({ status, recap, from, to }: Placed): void {
+    if (status === 'current') return;
     for (const n of [...this.recapped(recap.text), ...this.texts.slice(from, to + 1).map(numberOf)])
       this.pardoned.add(n);
   }
@@ -157,7 +157,7 @@ class World {
     const remembered = this.recapped(plan.memoryText);
     // A recap that is marked as out of date may stay, but one that passes for true must be true.
     const vouched = plan.recaps
-      .flatMap(({ valid, recap }) => (valid ? this.recapped(recap.text) : []))
+      .flatMap(({ status, recap }) => (status === 'current' ? this.recapped(recap.text) : []))
       .filter((n) => !this.pardoned.has(n));
     expect(vouched.filter((n) => !present.includes(n))).toEqual([]);
     expect(new Set(vouched).size).toBe(vouched.length);

@@ -88,7 +88,7 @@ test('the message being answered is never left out', async () => {
     {},
     { global_patterns: patterns },
   );
-  await setMark(tavern.app.requireSession(), 'skip', { from: 3, to: 4 }, true);
+  await setMark(tavern.app.requireSession(), 'skip', { from: 3, to: 3 }, true);
   const { entries } = await tavern.send();
   expect(entries.map(({ reason }) => reason)).toEqual([
     'message_pattern',

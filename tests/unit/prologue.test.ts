@@ -13,16 +13,15 @@ import { memoryOnce } from '../../src/core/arrival/macro';
 import { markEdits } from '../../src/core/chat/notes';
 import { applyEdits } from '../../src/core/chat/slots';
 import type { Plan } from '../../src/core/context/plan';
-import { exportMemory } from '../../src/core/memory/export';
 import { ModelError } from '../../src/core/memory/modelError';
-import { chaptersUnder } from '../../src/core/memory/validity';
+import { chaptersUnder, isCurrent } from '../../src/core/memory/tree';
 import { blocksSent, chatOf, FakeTavern, line, PATTERN, range, reply, user } from './support/fakeHost';
-import { compacted, forgotten, holdNextCall, recapsOf, statusOf, writeInFull } from './support/memory';
+import { exportedAs, compacted, forgotten, holdNextCall, recapsOf, statusOf, writeInFull } from './support/memory';
 import { build } from './support/requests';
 import { read } from './support/sources';
 
 const V1 = read('tests/fixtures/formats/v1/memory.json');
-const exported = (tavern: FakeTavern) => exportMemory(tavern.app.requireSession().memory(), 'json');
+const exported = (tavern: FakeTavern) => exportedAs(tavern, 'json');
 const fileOf = (fields: object) => JSON.stringify({ format: 'winnow-memory', version: 2, chapters: [], ...fields });
 const chapterTexts = (tavern: FakeTavern) => statusOf(tavern).chapters.map(({ text }) => text);
 const told = (plan: Plan) => plan.recaps.flatMap((placed) => chaptersUnder(placed)).map(({ recap }) => recap.text);
@@ -67,7 +66,7 @@ describe('importing', () => {
     ['# Memory\n', 'Markdown'],
     ['[]', 'not a Winnow memory'],
     [read('tests/fixtures/formats/v1/patterns.json'), 'not a Winnow memory'],
-    [fileOf({ version: 3 }), 'newer Winnow'],
+    [fileOf({ version: 4 }), 'newer Winnow'],
     [fileOf({ chapters: undefined }), '"chapters"'],
     [fileOf({ chapters: [{ from: 0, to: 1, text: 7 }] }), '"chapters.0.text"'],
     [fileOf({ sections: [{ from: 5, to: 1, text: '' }] }), '"sections.0"'],
@@ -111,7 +110,7 @@ describe('importing', () => {
       expect(await importMemory(tavern.app, fileOf({ chapters, sections, laterLongTerms }))).toBe(all.length);
       expect(
         recapsOf(tavern)
-          .flatMap(({ valid, recap }) => (valid ? recap.text : []))
+          .flatMap(({ status, recap }) => (status === 'current' ? recap.text : []))
           .sort(),
       ).toEqual(all);
       expect(told(await tavern.send())).toEqual(chapterTexts(tavern));
@@ -131,7 +130,7 @@ describe('a prologue', () => {
   test("merges with the chat's own chapters, and outlives any change to the chat", async () => {
     const tavern = await withPrologue();
     const prologue = statusOf(tavern).chapters.filter((chapter) => chapter.prologue);
-    expect(recapsOf(tavern).some(({ from, to, valid }) => from < 0 && to > 0 && valid)).toBe(true);
+    expect(recapsOf(tavern).some(({ from, to, status }) => from < 0 && to > 0 && status === 'current')).toBe(true);
     expect([statusOf(tavern).cutoff, forgotten(await tavern.send()), await refreshMemory(tavern.app.recapper)]).toEqual(
       [389, [], 0],
     );
@@ -143,7 +142,7 @@ describe('a prologue', () => {
     tavern.messages.splice(0, 60);
     await repairMemory(tavern.app.recapper);
     expect(told(await tavern.send()).slice(0, 5)).toEqual(prologue.map(({ text }) => text));
-    expect(recapsOf(tavern).filter(({ valid }) => !valid)).toEqual([]);
+    expect(recapsOf(tavern).filter((placed) => !isCurrent(placed))).toEqual([]);
     tavern.open('branch');
     expect(statusOf(tavern).chapters).toEqual(prologue);
   });
@@ -158,7 +157,7 @@ describe('a prologue', () => {
     expect((await tavern.send()).memoryText).toContain('Odo owes a goose.');
     expect([
       recapsOf(tavern).some(({ recap }) => recap.id === second.recap.id),
-      recapsOf(tavern).every(({ valid }) => valid),
+      recapsOf(tavern).every(isCurrent),
     ]).toEqual([false, true]);
   });
 
@@ -244,18 +243,20 @@ describe('continuing', () => {
     tavern.messages[3].mes = 'The key is a ring now, at the mill.';
     await continueStory(tavern.app, 'next', true);
     expect(chapterTexts(tavern)).not.toContain(first.recap.text);
-    expect(recapsOf(tavern).every(({ valid }) => valid)).toBe(true);
+    expect(recapsOf(tavern).every(isCurrent)).toBe(true);
     const plan = await tavern.send();
     expect([plan.memoryText.includes('Odo owes a goose.'), told(plan)]).toEqual([true, chapterTexts(tavern)]);
   });
 
-  test('an out-of-date chapter of messages that have been hidden goes along, marked', async () => {
+  test('an out-of-date chapter of messages that have been hidden stays behind, and is named', async () => {
     const tavern = await compacted(61);
     const [{ text, to }] = statusOf(tavern).chapters;
     for (const message of tavern.messages.slice(0, to + 1)) message.is_system = true;
     tavern.messages[3].mes = 'The key is a ring now.';
     await continueStory(tavern.app);
-    expect(statusOf(tavern).chapters[0]).toMatchObject({ text, doubt: expect.stringContaining('out of date') });
+    expect(statusOf(tavern).chapters[0]).toMatchObject({ text: '' });
+    expect(JSON.stringify(tavern.read())).not.toContain(text);
+    expect(tavern.notices.join()).toContain(`The recaps of messages 0-${to} were out of date`);
   });
 
   test('a scene that the model refuses goes along as it is', async () => {

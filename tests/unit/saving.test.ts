@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { continueStory } from '../../src/app/arrival/continueStory';
 import { keepMark, setMark } from '../../src/app/chat/marks';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
-import { holdSend } from '../../src/app/request/hold';
+import { holdSend } from '../../src/app/kernel/hold';
 import { compactNow } from '../../src/app/memory/compact';
 import { Cancelled } from '../../src/app/kernel/ports';
 import { GuardedFile } from '../../src/app/saving/guardedFile';

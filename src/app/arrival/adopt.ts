@@ -83,7 +83,7 @@ async function store(session: Session, { tool, summaries, foreign }: Found, { si
   const { chat } = session;
   const { messages, pace } = foreign;
   await prepareCheck(session.state(), messages, pace);
-  const memory = checkMemory(session.state(), messages);
+  const memory = checkMemory(session.state(), messages, session.rules());
   const apart = withoutOverlaps(summaries);
   await pace();
   const { fresh, replaced } = notYetTold(apart, memory);
@@ -98,7 +98,7 @@ async function store(session: Session, { tool, summaries, foreign }: Found, { si
   if (chapters.length > 0) {
     await session.store.keepState(
       chat,
-      withChapters(checkMemory(session.state(), messages), messages, chapters, replaced),
+      withChapters(checkMemory(session.state(), messages, session.rules()), messages, chapters, replaced),
     );
     await pace();
     await session.attempt(() => dateChapters(session));

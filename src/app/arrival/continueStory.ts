@@ -13,8 +13,9 @@ import { textOf, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import { formatRange, type Range } from '../../core/chat/range';
 import { describeError } from '../../core/errors';
+import { hashText } from '../../core/hash';
 import { t } from '../../core/i18n';
-import { hashRange } from '../../core/memory/placement';
+import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
 import { compactNow } from '../memory/compact';
 import { announce } from '../memory/estimate';
@@ -25,6 +26,7 @@ import { Cancelled, type OpenChat } from '../kernel/ports';
 import { matchOutgoing } from '../request/outgoing';
 import { assertOpen } from '../kernel/store';
 import type { Arrival } from './arrival';
+import { toolToAdopt } from './offers';
 import { tellWholeStory, untoldBefore } from './wholeStory';
 
 async function freeName({ host, chat }: Session, wanted: string): Promise<string> {
@@ -41,12 +43,14 @@ async function freeName({ host, chat }: Session, wanted: string): Promise<string
 /** The pins, the messages that hold a current block, and those of `untold`, which the prologue does not tell of. */
 async function carriedMessages(session: Session, untold: readonly Range[]): Promise<ChatMessage[]> {
   const messages = [...session.chat.messages];
-  const texts = messages.map((message) => (message.is_system ? undefined : textOf(message)));
+  const rules = session.rules();
+  const isBarred = (message: ChatMessage): boolean => visibility(message, rules).history !== undefined;
+  const texts = messages.map((message) => (isBarred(message) ? undefined : textOf(message)));
   const { outgoing, patterns } = await matchOutgoing(session, session.patterns(), messages, texts);
   const holders = new Set(currentBlockHolders(messages, outgoing, patterns));
   const asTheyAre = new Set(untold.flatMap(indexesIn));
   return messages.flatMap((message, index) =>
-    asTheyAre.has(index) || holders.has(index) || hasMark(message, 'pin')
+    !isBarred(message) && (asTheyAre.has(index) || holders.has(index) || hasMark(message, 'pin'))
       ? carriedMessage(message, !asTheyAre.has(index))
       : [],
   );
@@ -108,12 +112,26 @@ export async function continueStory(open: { readonly arrival: Arrival }, wanted 
   const messages = await carriedMessages(session, [...failed, exchange]);
   const name = await freeName(session, wanted);
 
+  const after = await readAll(session);
   assertOpen(chat);
   refuseWhileGenerating(session);
-  if (hashRange(chat.messages, all()) !== before)
+  if (after !== before)
     throw new Error(t`The chat changed meanwhile, so no new one was made. Try again: the finished recaps are kept.`);
-  const metadata = carriedMetadata(chat.metadata(), session.state(), name, asPrologue(recaps, uuid));
+  const metadata = carriedMetadata(
+    chat.metadata(),
+    session.state(),
+    { from: chat.id, to: name },
+    asPrologue(recaps, uuid),
+  );
+  const tool = toolToAdopt(arrival);
   await session.host.startChat({ name, metadata, messages });
+  if (tool)
+    session.host.notify('warning', t`The summaries by ${tool} were not adopted, so they stay with the old chat.`);
+  if (untold.dropped.length > 0)
+    session.host.notify(
+      'warning',
+      t`The recaps of messages ${untold.dropped.map(formatRange).join(', ')} were out of date, so they stay with the old chat. The new ones tell only of messages that are not hidden or skipped.`,
+    );
   if (failed.length > 0)
     session.host.notify(
       'warning',
@@ -123,12 +141,13 @@ export async function continueStory(open: { readonly arrival: Arrival }, wanted 
   return name;
 }
 
-/** A hash of the whole chat. The messages are read in slices first, so that it does not hold the page. */
-async function readAll({ host, chat: { messages } }: Session): Promise<string> {
-  const pace = host.pacer();
-  for (const message of [...messages]) {
-    printOf(message);
+/** A hash of the whole chat, and of what may be seen of it. It is read in slices, so that it does not hold the page. */
+async function readAll(session: Session): Promise<string> {
+  const [rules, pace] = [session.rules(), session.host.pacer()];
+  const parts: string[] = [];
+  for (const message of [...session.chat.messages]) {
+    parts.push(`${printOf(message)} ${Object.values(visibility(message, rules)).join()}`);
     await pace();
   }
-  return hashRange(messages, { from: 0, to: messages.length - 1 });
+  return hashText(parts.join());
 }

@@ -2,11 +2,11 @@
 import { countPassedOver } from '../../core/arrival/adoption';
 import { TOOL_NAMES, type Tool } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
-import { isHiddenStory } from '../../core/memory/messageFilter';
+import { MUCH_HIDDEN } from '../../core/memory/barred';
+import { isHiddenStory } from '../../core/story/visibility';
 import { sum } from '../../core/tokens';
 import type { Session } from '../kernel/session';
 import { compactNow } from '../memory/compact';
-import { refreshMemory } from '../memory/refresh';
 import { reviewMemory } from '../memory/review';
 import { Work } from '../memory/work';
 import type { OpenChat } from '../kernel/ports';
@@ -15,9 +15,6 @@ import type { Arrival } from './arrival';
 import { tellOfDoubles } from './doubles';
 
 type Question = 'adopt' | 'hidden';
-
-/** Fewer hidden messages than half a chapter are more likely unwanted ones than history that was put away. */
-const MUCH_HIDDEN = 20;
 
 export const countHidden = (chat: OpenChat): number => chat.messages.filter(isHiddenStory).length;
 
@@ -38,9 +35,9 @@ function noteAsked({ store, chat }: Session, question: Question): void {
 export async function includeHidden(arrival: Arrival, include: boolean): Promise<void> {
   const { session } = arrival;
   const asked = [...new Set([...session.state().asked, 'hidden'])];
-  await session.store.saveState(session.chat, { include_hidden: include, asked });
-  // Chapters that passed over hidden messages would now read them, or the other way round.
-  if (session.chat.isOpen() && (await refreshMemory(arrival.recapper)) > 0) await reviewMemory(arrival.recapper);
+  await session.store.saveState(session.chat, { include_hidden: include, hidden_answered: true, asked });
+  // Chapters that passed over hidden messages may now read them, or the other way round.
+  if (session.chat.isOpen()) await reviewMemory(arrival.recapper);
 }
 
 /** Asks whether hidden messages are history, if there are many and the user has not been asked. */

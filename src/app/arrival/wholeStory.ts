@@ -1,13 +1,14 @@
 // A chat's memory stops short of its newest messages. A new chat has no others, so its prologue must tell of them too.
 import { gapsBetweenLines } from '../../core/arrival/lines';
 import type { Carried } from '../../core/arrival/prologue';
-import { carriedRecaps } from '../../core/arrival/sequel';
+import { carriedRecaps, carriedChapter } from '../../core/arrival/sequel';
 import type { Range } from '../../core/chat/range';
 import { openScenes } from '../../core/memory/compaction';
 import { ModelError } from '../../core/memory/modelError';
 import { hashRange } from '../../core/memory/placement';
-import { allRecaps, byStoryOrder, hasMessages, type Memory, type Placed } from '../../core/memory/validity';
+import { isCurrent, hasMessages, byStoryOrder, type Memory, type PlacedChapter } from '../../core/memory/tree';
 import type { Chapter } from '../../core/stored/recaps';
+import { visibility, isHiddenStory } from '../../core/story/visibility';
 import { draftChapter } from '../memory/write';
 import { planChapters } from '../memory/work';
 import type { Running } from '../kernel/queue';
@@ -22,23 +23,22 @@ const MOST_FAILURES = 3;
 /** What is still to be written before a memory tells all messages up to some index truly. */
 export interface Untold {
   /** The recaps that go on as they are. */
-  kept: Placed[];
+  kept: Carried[];
+  /** The out-of-date chapters that a new recap does not make up for: edited, adopted, or of hidden messages. */
+  dropped: Range[];
   scenes: Range[];
   gaps: Range[];
 }
 
-export function untoldBefore(memory: Memory, { messages }: OpenChat, end: number): Untold {
-  const isMostlyHidden = ({ from, to }: Range): boolean =>
-    messages.slice(from, to + 1).filter((message) => message.is_system).length * 2 > to - from + 1;
-  // A chapter that is out of date is written again, unless it is the user's or another tool's, or the only telling left.
-  const chapters = memory.chapters.filter(
-    ({ valid, recap, from, to }) =>
-      valid || (recap.edited ?? recap.adopted ?? (!recap.stale && isMostlyHidden({ from, to }))),
-  );
-  const open = openScenes({ ...memory, chapters }, messages, end);
+/** A chapter that is out of date or withheld is written again, whoever wrote it. */
+export function untoldBefore(memory: Memory, { messages, id }: OpenChat, end: number): Untold {
+  const isIrreplaceable = ({ recap, from, to }: PlacedChapter): boolean =>
+    Boolean(recap.edited ?? recap.adopted) || messages.slice(from, to + 1).some(isHiddenStory);
+  const open = openScenes({ ...memory, chapters: memory.chapters.filter(isCurrent) }, messages, end);
   const gaps = new Set(gapsBetweenLines(open, memory, messages));
   return {
-    kept: allRecaps({ ...memory, chapters }),
+    kept: carriedRecaps(memory, id),
+    dropped: memory.chapters.filter((each) => hasMessages(each) && !isCurrent(each) && isIrreplaceable(each)),
     scenes: open.filter((scene) => !gaps.has(scene)),
     gaps: [...gaps],
   };
@@ -56,17 +56,22 @@ export async function tellWholeStory(
   running: Running,
 ): Promise<WholeStory> {
   const { session } = caller;
-  const asCarried = (chapter: Chapter): Carried => ({ ...chapter, valid: true });
+  const asCarried = (chapter: Chapter): Carried => carriedChapter(chapter, chapter, session.chat.id);
   const quoted = await quoteGaps(session, untold.gaps, running.signal);
-  const story: WholeStory = { recaps: [...carriedRecaps(untold.kept), ...quoted.map(asCarried)], failed: [] };
+  const story: WholeStory = { recaps: [...untold.kept, ...quoted.map(asCarried)], failed: [] };
   if (!untold.scenes.some(hasMessages)) return story;
   const writer = new RecapWriter(caller, await caller.memoryBudget());
   const plans = await planChapters(session, untold.scenes.toSorted(byStoryOrder), writer.room);
+  const mayRead = ({ from, to }: Range): string =>
+    session.chat.messages
+      .slice(from, to + 1)
+      .map((message) => visibility(message, session.rules()).recaps)
+      .join();
   for (const [done, { from, to }] of plans.entries()) {
     running.update({ done, total: plans.length, note: undefined });
     const previous = story.recaps.find((recap) => recap.level === 'chapter' && recap.to === from - 1)?.text;
     const context = { previous, onWait: (note: string) => running.update({ note }) };
-    const key = `${from} ${hashRange(session.chat.messages, { from, to })} ${JSON.stringify(session.rules())}`;
+    const key = `${from} ${hashRange(session.chat.messages, { from, to })} ${mayRead({ from, to })}`;
     try {
       const chapter =
         known.get(key) ??

@@ -1,7 +1,7 @@
 import { v4 as uuid } from 'uuid';
 import { fingerprint } from '../../core/chat/fingerprint';
 import { t } from '../../core/i18n';
-import { factsOfBranch, factText, MOST_FACTS } from '../../core/memory/facts';
+import { factsOfBranch, factText, MOST_FACTS, anchoredFacts } from '../../core/memory/facts';
 import type { Fact } from '../../core/stored/chatState';
 import type { Session } from '../kernel/session';
 
@@ -13,6 +13,18 @@ export const listFacts = (session: Session): Fact[] => session.state().facts;
 async function saveFacts(session: Session, facts: Fact[]): Promise<Fact[]> {
   await session.store.saveState(session.chat, { facts });
   return facts;
+}
+
+const newFact = (text: string): Fact => ({ id: uuid().slice(0, ID_LENGTH), text });
+
+/** The facts with those of an import before them, each text once. Throws when that would be too many. */
+export function withFacts(facts: readonly Fact[], texts: readonly string[]): Fact[] {
+  const fresh = [...new Set(texts)].filter((text) => !facts.some((fact) => fact.text === text));
+  if (fresh.length > 0 && facts.length + fresh.length > MOST_FACTS)
+    throw new Error(
+      t`A chat can have ${MOST_FACTS} facts, and this export would add ${fresh.length}. Remove some first.`,
+    );
+  return [...fresh.map(newFact), ...facts];
 }
 
 function requireFact(session: Session, id: string): Fact {
@@ -33,7 +45,7 @@ export async function addFact(session: Session, input: string, index?: number): 
   if (facts.length >= MOST_FACTS) throw new Error(t`A chat can have ${MOST_FACTS} facts. Remove one first.`);
   const message = index === undefined ? undefined : session.chat.messages[index];
   const source = index !== undefined && message && { source: { index, hash: fingerprint(message) } };
-  return saveFacts(session, [...facts, { id: uuid().slice(0, ID_LENGTH), text, ...source }]);
+  return saveFacts(session, [...facts, { ...newFact(text), ...source }]);
 }
 
 export async function editFact(session: Session, id: string, input: string): Promise<Fact[]> {
@@ -52,11 +64,19 @@ export async function removeFact(session: Session, id: string): Promise<Fact[]> 
   );
 }
 
+/** Follows each fact's message through edits, moves and deletions. It changes the state in memory only. */
+export function anchorFacts({ store, chat }: Session): void {
+  const { facts } = store.state(chat);
+  const anchored = anchoredFacts(facts, chat.messages);
+  if (anchored.some((fact, i) => fact !== facts[i]) && store.isWritable(chat))
+    store.changeState(chat, { facts: anchored });
+}
+
 /** A new branch starts with a copy of all its parent's facts. This drops those learnt from messages that it lacks. */
 export function dropFutureFacts(session: Session): void {
   const { chat } = session;
   const { facts, chat_id: writtenAs } = session.state();
-  if (!chat.parent || writtenAs === chat.id || !session.store.isWritable(chat)) return;
+  if (chat.parent !== writtenAs || writtenAs === chat.id || !session.store.isWritable(chat)) return;
   const kept = factsOfBranch(facts, chat.messages);
   if (kept.length === facts.length) return;
   session.store.changeState(chat, { facts: kept });

@@ -1,8 +1,11 @@
+import type { ChatMessage } from '../../core/chat/message';
 import type { Pattern } from '../../core/contentStripping/pattern';
-import type { MemoryRules } from '../../core/memory/messageFilter';
-import { checkMemory, type Memory } from '../../core/memory/validity';
+import type { Memory } from '../../core/memory/tree';
+import { checkMemory } from '../../core/memory/validity';
 import type { ChatState } from '../../core/stored/chatState';
 import type { Options } from '../../core/stored/settings';
+import { storyRules } from '../../core/story/rules';
+import type { StoryRules } from '../../core/story/visibility';
 import type { CountTokens } from '../../core/tokens';
 import type { Scanner } from './matching/scanner';
 import type { Host, OpenChat } from './ports';
@@ -65,13 +68,13 @@ export class Session implements Services {
     return this.store.patterns(this.chat);
   }
 
-  rules(): MemoryRules {
+  rules(): StoryRules {
     return rulesOf(this);
   }
 
   /** The stored recaps, checked against the chat as it is now. */
   memory(): Memory {
-    return checkMemory(this.state(), this.chat.messages);
+    return checkMemory(this.state(), this.chat.messages, this.rules());
   }
 
   /** True the first time that it is asked about a topic since the chat opened. For notices that must not repeat. */
@@ -80,11 +83,10 @@ export class Session implements Services {
   }
 }
 
-export function rulesOf({ store, chat }: { store: Store; chat: OpenChat | undefined }): MemoryRules {
-  const state = chat && store.state(chat);
-  return {
-    options: store.options(chat),
-    disabledCharacters: state?.disabled_characters ?? [],
-    includeHidden: state?.include_hidden,
-  };
+/** The rules for what may be seen of the chat, or of other messages under its settings. */
+export function rulesOf(
+  { host, store, chat }: Pick<Services, 'host' | 'store'> & { chat: OpenChat | undefined },
+  messages: readonly ChatMessage[] = chat?.messages ?? [],
+): StoryRules {
+  return storyRules(store.options(chat), chat && store.state(chat), messages, (message) => host.sentAt(message));
 }

@@ -2,13 +2,20 @@ import { t } from '../../core/i18n';
 import { describeFailure } from '../../core/memory/failures';
 import { remerge } from '../../core/memory/merging';
 import { chaptersIn, withoutVouchesAbove } from '../../core/memory/recapEdits';
-import { ancestorsOf, hasMessages, isChapter, isPrologue, type Placed } from '../../core/memory/validity';
+import {
+  hasMessages,
+  standsForStory,
+  isChapter,
+  isPrologue,
+  isCurrent,
+  ancestorsOf,
+  type Placed,
+} from '../../core/memory/tree';
 import type { Failure } from '../../core/stored/recaps';
 import { setMark } from '../chat/marks';
 import type { Running } from '../kernel/queue';
 import type { Recapper } from './recapper';
 import { checkedMemory, failuresOf, findRecap, keepRecaps } from './records';
-import { orderChanged } from './refresh';
 import { startRun } from './run';
 import type { Start } from './scheduler';
 import { canCompact, compaction, endedScenes, repair, retryOf } from './tasks';
@@ -60,16 +67,12 @@ export function retryFailure(recapper: Recapper, failure: Failure): Promise<void
 /** Excludes the messages of a failed scene from memory. Their chapter then needs no call, and says that it read none. */
 export async function leaveOut(recapper: Recapper, failure: Failure): Promise<void> {
   await setMark(recapper.session, 'exclude', failure, true);
-  await orderChanged(recapper, failure);
   await retryFailure(recapper, failure);
 }
 
 /** Whether there is still something to make the recap from. */
 export const canRemake = (placed: Placed): boolean =>
-  hasMessages(placed) &&
-  !placed.detached &&
-  !(isChapter(placed) && isPrologue(placed)) &&
-  placed.sources.every(({ valid }) => valid);
+  standsForStory(placed) && !(isChapter(placed) && isPrologue(placed)) && placed.sources.every(isCurrent);
 
 /** Writes one recap again, at the user's word, and then what is built on it. An edit made since the click wins. */
 export function redoRecap(recapper: Recapper, id: string): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Range } from '../../core/chat/range';
 import { briefly, type Moment } from '../../core/status/storyTime';
+import { hasMessages, isPrologue } from '../../core/memory/tree';
 import type { Chapter } from '../../core/stored/recaps';
-import { hasMessages, isPrologue } from '../../core/memory/validity';
 import type { Session } from '../kernel/session';
 import { momentsOf } from '../status';
 

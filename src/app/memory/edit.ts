@@ -1,18 +1,20 @@
 import type { Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
-import { unreadByOrder } from '../../core/memory/messageFilter';
-import { hashRange } from '../../core/memory/placement';
 import { chaptersIn, withChanges, withChapters, without, withoutVouchesAbove } from '../../core/memory/recapEdits';
-import { addedSentences } from '../../core/memory/userWords';
 import {
-  checkMemory,
-  follows,
-  hasMessages,
+  unreadOf,
+  isCurrent,
+  standsForStory,
   isChapter,
+  hasMessages,
+  follows,
   type Placed,
   type PlacedChapter,
-} from '../../core/memory/validity';
-import type { Chapter, Recap, Recaps } from '../../core/stored/recaps';
+} from '../../core/memory/tree';
+import { addedSentences, removedSentences, struckFrom } from '../../core/memory/userWords';
+import { checkMemory, vouchHash, isBehind } from '../../core/memory/validity';
+import type { Chapter, Recap, Recaps, Merged } from '../../core/stored/recaps';
+import { visibility } from '../../core/story/visibility';
 import { addFact } from '../facts';
 import type { Session } from '../kernel/session';
 import { findRecap, saveRecaps, tidied } from './records';
@@ -30,18 +32,33 @@ function requireText(text: string): string {
   return text.trim();
 }
 
+/** Winnow's settings did not apply to another tool's summary. It lacks what the tool passed over, and what is barred. */
+function unreadByAdopted(session: Session, chapter: PlacedChapter): Chapter['unread'] {
+  const unread = new Map([...unreadOf(chapter)].filter(([index]) => !chapter.regained.includes(index)));
+  for (const index of chapter.barred) {
+    const message = session.chat.messages[index];
+    if (message) unread.set(index, visibility(message, session.rules()).derived ?? '');
+  }
+  return Object.fromEntries(Array.from(unread, ([index, reason]) => [index - chapter.from, reason]));
+}
+
 /** What makes a chapter valid for its messages as they are now. Its `hash` stays, so what is built on it is valid too. */
 async function tieAnew(session: Session, placed: PlacedChapter): Promise<Partial<Chapter>> {
   const draft = await draftChapter(session, placed, () => Promise.resolve({ text: '' }));
   const { from, to, prints, after, ended, since, until, place } = draft;
-  const unread = placed.recap.adopted ? unreadByOrder(session.chat.messages, draft) : draft.unread;
+  const unread = placed.recap.adopted ? unreadByAdopted(session, placed) : draft.unread;
   return { from, to, prints, after, ended, unread, since, until, place, stale: undefined, truncated: undefined };
 }
 
+const vouchOn = (session: Session, placed: Placed): Partial<Merged> => ({
+  vouched: vouchHash(placed, session.chat.messages, session.rules()),
+  withheld: undefined,
+});
+
 /** What makes an out-of-date recap valid on the user's word. */
 async function vouchFor(session: Session, placed: Placed): Promise<Partial<Recap>> {
-  if (placed.valid || placed.detached || !hasMessages(placed)) return {};
-  return isChapter(placed) ? tieAnew(session, placed) : { vouched: hashRange(session.chat.messages, placed) };
+  if (isCurrent(placed) || !standsForStory(placed)) return {};
+  return isChapter(placed) ? tieAnew(session, placed) : vouchOn(session, placed);
 }
 
 /**
@@ -62,7 +79,17 @@ export async function editRecap(session: Session, id: string, input: string, ope
   const placed = requireRecap(session, id);
   const base = (opened ?? placed).recap;
   const original = base.edited ? base.original : base.text;
-  const changes = { ...vouch, text, tokens, edited: true, original, doubt: undefined, revised: placed.parent && true };
+  const struck = removedSentences(text, [base.text, ...struckFrom(base)]);
+  const changes = {
+    ...vouch,
+    text,
+    tokens,
+    edited: true,
+    original,
+    struck,
+    doubt: undefined,
+    revised: placed.parent && true,
+  };
   await saveRecaps(session, withChanges(withoutVouchesAbove(session.state(), [placed]), [id], changes));
 }
 
@@ -82,15 +109,15 @@ export async function acceptMemory(session: Session): Promise<void> {
   const { chat } = session;
   const ties = new Map<string, Partial<Chapter>>();
   for (const placed of session.memory().chapters) {
-    if (!placed.valid && hasMessages(placed)) ties.set(placed.recap.id, await tieAnew(session, placed));
+    if (!isCurrent(placed) && hasMessages(placed)) ties.set(placed.recap.id, await tieAnew(session, placed));
   }
-  const state = tidied(session.state(), chat);
+  const state = tidied(session, session.state());
   let recaps: Recaps = { ...state, chapters: state.chapters.map((recap) => ({ ...recap, ...ties.get(recap.id) })) };
-  for (const placed of checkMemory(recaps, chat.messages).merged) {
-    const { valid, behind, sources, recap } = placed;
+  for (const placed of checkMemory(recaps, chat.messages, session.rules()).merged) {
+    const { sources, recap } = placed;
     const hasGap = sources.some((source, i) => !hasMessages(source) || (i > 0 && !follows(sources[i - 1], source)));
-    if (!valid && (behind || hasGap))
-      recaps = withChanges(recaps, [recap.id], { vouched: hashRange(chat.messages, placed) });
+    if (!isCurrent(placed) && (isBehind(placed) || hasGap))
+      recaps = withChanges(recaps, [recap.id], vouchOn(session, placed));
   }
   await saveRecaps(session, recaps);
 }
@@ -109,7 +136,10 @@ export async function writeRecap(session: Session, range: Range, input: string):
   const others = chaptersIn(memory, draft);
   // A chapter that was out of date may reach on into the recent messages, which a rewrite leaves alone too.
   if (
-    others.some(({ recap, valid, from, to }) => recap.edited === true || from < draft.from || (valid && to > draft.to))
+    others.some(
+      ({ recap, status, from, to }) =>
+        recap.edited === true || from < draft.from || (status === 'current' && to > draft.to),
+    )
   )
     throw new Error(t`Some of these messages have another recap by now.`);
   const chapter = { ...draft, edited: true, live: draft.to < endOfCompaction(session) };

@@ -19,7 +19,7 @@ async function takeStock(recapper: Recapper): Promise<void> {
   const memory = session.memory();
   takeNews(recapper, memory);
   if (!memory.chapters.some(({ intact, recap }) => intact && recap.prints === undefined && !recap.prologue)) return;
-  settle(session, memory);
+  settle(session);
   await dateChapters(session);
 }
 
@@ -44,7 +44,7 @@ export function openMemory(recapper: Recapper, writtenAs: string): void {
 /** Deleting a range is one event for each message, and is looked at once, when they have stopped. */
 const QUIET_MS = 600;
 
-/** To be called when a message has been edited or deleted. */
+/** To be called when a message has been edited, deleted, hidden or marked. */
 export async function pastChanged(recapper: Recapper): Promise<void> {
   const { session } = recapper;
   recapper.settling.abort();

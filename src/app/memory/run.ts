@@ -6,7 +6,7 @@ import { remerge, type Merge, type Sizes } from '../../core/memory/merging';
 import { ModelError } from '../../core/memory/modelError';
 import { hashRange } from '../../core/memory/placement';
 import { withChapters } from '../../core/memory/recapEdits';
-import { allRecaps, type Placed } from '../../core/memory/validity';
+import { allRecaps, type Placed } from '../../core/memory/tree';
 import type { Failure, Level } from '../../core/stored/recaps';
 import type { Caller } from '../recapCalls/caller';
 import type { Session } from '../kernel/session';

@@ -1,7 +1,8 @@
 import { t } from '../../core/i18n';
-import { isShown } from '../../core/memory/export';
 import { describeFailure } from '../../core/memory/failures';
-import { allRecaps } from '../../core/memory/validity';
+import { isShown } from '../../core/memory/listing';
+import { allRecaps, isCurrent, isWithheld } from '../../core/memory/tree';
+import { isBehind } from '../../core/memory/validity';
 import type { Failure } from '../../core/stored/recaps';
 import type { Operation } from '../kernel/queue';
 import type { Recapper } from './recapper';
@@ -13,6 +14,7 @@ export type Matter =
   | { kind: 'error'; text: string; advice?: string }
   | { kind: 'paused'; text: string }
   | { kind: 'out_of_date'; text: string; onlyEdited: boolean }
+  | { kind: 'hidden'; text: string }
   | { kind: 'doubt'; text: string };
 
 function pauseMatter(recapper: Recapper): Matter | undefined {
@@ -38,7 +40,8 @@ function pauseMatter(recapper: Recapper): Matter | undefined {
 /** All that the open chat's memory has to tell the user, the most pressing first. */
 export function mattersOf(recapper: Recapper): Matter[] {
   const { session } = recapper;
-  const shown = allRecaps(session.memory()).filter(isShown);
+  const memory = session.memory();
+  const shown = allRecaps(memory).filter(isShown);
   const failures = failuresOf(session).map((failure): Matter => ({
     kind: 'failure',
     text: describeFailure(failure),
@@ -46,12 +49,19 @@ export function mattersOf(recapper: Recapper): Matter[] {
   }));
   const matters = [pauseMatter(recapper) ?? [], failures].flat();
   if (recapper.scheduler.underWay || !session.state().injection.enabled) return matters;
-  const outOfDate = shown.filter(({ valid }) => !valid);
+  if (memory.hiddenInDoubt) {
+    const text = t`${memory.hiddenInDoubt} messages were hidden. Are they still part of the story? Their recaps are sent until you say.`;
+    matters.push({ kind: 'hidden', text });
+  }
+  const outOfDate = shown.filter((placed) => !isCurrent(placed));
   if (outOfDate.length > 0) {
-    const behind = outOfDate.filter((placed) => placed.behind || placed.detached);
+    const behind = outOfDate.filter((placed) => isBehind(placed) || placed.status === 'orphaned');
     const onlyEdited = behind.length > 0 && behind.every(({ recap }) => recap.edited);
     const text = onlyEdited ? t`A recap that you edited is out of date.` : t`The memory is out of date in part.`;
-    matters.push({ kind: 'out_of_date', text, onlyEdited });
+    const unsent = outOfDate.some(isWithheld)
+      ? ` ${t`What tells of hidden, skipped or deleted messages is not sent.`}`
+      : '';
+    matters.push({ kind: 'out_of_date', text: text + unsent, onlyEdited });
   }
   if (shown.some(({ recap }) => recap.doubt))
     matters.push({ kind: 'doubt', text: t`A recap may not be about its scene.` });

@@ -13,7 +13,8 @@ import {
 import { isFailureOf } from '../../core/memory/failures';
 import { nextMerge, repairs, type Merge, type Sizes } from '../../core/memory/merging';
 import { idsOf, withChanges } from '../../core/memory/recapEdits';
-import { checkMemory, type Memory, type Placed } from '../../core/memory/validity';
+import { isCurrent, standsForStory, type Memory, type Placed } from '../../core/memory/tree';
+import { checkMemory } from '../../core/memory/validity';
 import type { Failure, Recaps } from '../../core/stored/recaps';
 import type { Session } from '../kernel/session';
 import { momentsOf } from '../status';
@@ -64,7 +65,7 @@ export class Work {
 
   /** The open scenes within a merged recap, which is out of date until they have chapters. */
   holes(): Range[] {
-    const merged = this.memory.merged.filter(({ valid, detached }) => !valid && !detached);
+    const merged = this.memory.merged.filter((placed) => !isCurrent(placed) && standsForStory(placed));
     return this.scenes().filter((scene) => merged.some(({ from, to }) => from < scene.from && scene.to < to));
   }
 
@@ -83,7 +84,9 @@ export class Work {
 
   /** @param moved Whether to count the chapters that wait for the cut-off to move. */
   merge(sizes: Sizes, moved: boolean): Merge | undefined {
-    const memory = moved ? checkMemory(this.withCutoffMoved(), this.session.chat.messages) : this.memory;
+    const memory = moved
+      ? checkMemory(this.withCutoffMoved(), this.session.chat.messages, this.session.rules())
+      : this.memory;
     return nextMerge(memory, sizes, (merge) => !this.hasFailed(merge.level, merge));
   }
 }

@@ -7,12 +7,13 @@ import type { Scene } from '../../core/memory/collectSceneObjects';
 import { SURE_ROOM, type Stretch } from '../../core/memory/compaction';
 import { spanOf } from '../../core/memory/injection';
 import { readingFor, type Merge } from '../../core/memory/merging';
-import { quickExclusion } from '../../core/memory/messageFilter';
 import { ModelError } from '../../core/memory/modelError';
 import { tieTo } from '../../core/memory/placement';
 import { chaptersIn, idsOf, withChanges, withChapters } from '../../core/memory/recapEdits';
-import { changesOf, sourcesHash, unreadOf, type Placed, type PlacedChapter } from '../../core/memory/validity';
+import { unreadOf, changesOf, type PlacedChapter, type Placed } from '../../core/memory/tree';
+import { sourcesHash } from '../../core/memory/validity';
 import type { Chapter, Merged, Recap } from '../../core/stored/recaps';
+import { visibility } from '../../core/story/visibility';
 import type { OpenChat } from '../kernel/ports';
 import type { Session } from '../kernel/session';
 import type { Passage, RecapContext, RecapWriter, Written } from '../recapCalls/recapWriter';
@@ -62,16 +63,19 @@ function toldBy(chapter: PlacedChapter): number[] {
 const wasTouched = (before: Recap, now: Placed | undefined): boolean =>
   now?.recap.text !== before.text || now.recap.edited !== before.edited;
 
-/** Another tool's summary may be the only telling of the messages that it hid, and a new recap would pass over those. */
+/**
+ * A chapter may be the only telling of hidden history, which a new recap would pass over: another tool hid the messages,
+ * or the user has yet to say what they are.
+ */
 function refuseToForget(session: Session, replaced: readonly PlacedChapter[]): void {
   const rules = session.rules();
-  const isPassedOver = (message?: ChatMessage): boolean => !!message && quickExclusion(message, rules) === 'system';
+  const isPutAway = (message?: ChatMessage): boolean => !!message && visibility(message, rules).derived === 'system';
   const wouldForget = (chapter: PlacedChapter): boolean =>
-    chapter.recap.adopted !== undefined && toldBy(chapter).some((index) => isPassedOver(session.chat.messages[index]));
+    toldBy(chapter).some((index) => !chapter.barred.includes(index) && isPutAway(session.chat.messages[index]));
   if (!replaced.some(wouldForget)) return;
   throw new ModelError(
     'unreadable',
-    t`they are hidden, so the adopted summary stays. To replace it, switch on "Recap and recall hidden messages".`,
+    t`they are hidden, so their recap is not replaced. To replace it, switch on "Recap and recall hidden messages".`,
   );
 }
 
@@ -89,8 +93,9 @@ export async function writeChapters(
   // What the old chapters did not tell is news to a merged recap over them too, until that is written again.
   const told = new Set(replaces.flatMap(toldBy));
   const start = ranges[0]?.from ?? 0;
-  let previous = session.memory().chapters.findLast(({ valid, to, recap }) => valid && to < start && recap.text !== '')
-    ?.recap.text;
+  let previous = session
+    .memory()
+    .chapters.findLast(({ status, to, recap }) => status === 'current' && to < start && recap.text !== '')?.recap.text;
   const drafts: Chapter[] = [];
   for (const range of ranges) {
     const draft = await draftChapter(session, range, ({ objects }) =>
@@ -159,7 +164,14 @@ export async function writeMerged(
   const between = (placed: Placed): Placed[] =>
     placed.sources.filter((source) => !sources.includes(source)).flatMap((source) => [source, ...between(source)]);
   const skipped = new Set(idsOf(between(target)));
-  const changes: Partial<Merged> = { ...made, edited: undefined, original: undefined, vouched: undefined };
+  const changes: Partial<Merged> = {
+    ...made,
+    edited: undefined,
+    original: undefined,
+    struck: undefined,
+    vouched: undefined,
+    withheld: undefined,
+  };
   const merged = state.merged.filter((recap) => recap.edited === true || !skipped.has(recap.id));
   await keepRecaps(session, withChanges({ ...state, merged }, [id], { ...changes, revised: target.parent && true }));
   return true;

@@ -1,5 +1,4 @@
 // Recall: old passages that a turn reaches back to, quoted word for word in the request's tail.
-import type { Entry } from '../../core/context/entry';
 import { withRecall, type Plan } from '../../core/context/plan';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
@@ -7,7 +6,6 @@ import { NOTHING_RECALLED, quote, type Recalled } from '../../core/recall/quote'
 import { scopeOf, type Scope } from '../../core/recall/scope';
 import { estimateTokens } from '../../core/tokens';
 import type { Session } from '../kernel/session';
-import { toTime } from '../request/planner';
 import { Cancelled } from '../kernel/ports';
 import { PatternsSuspended } from '../kernel/matching/scanner';
 import { momentsOf } from '../status';
@@ -37,17 +35,6 @@ export class Recall {
   }
 }
 
-/** Reading a date is slow the first time, so a long chat's are read in slices. */
-async function sentBefore({ host }: Session, entries: readonly Entry[], date: number): Promise<Set<Entry>> {
-  const old = new Set<Entry>();
-  const pace = host.pacer();
-  for (const entry of date > 0 ? entries : []) {
-    if (host.sentAt(entry.message) < date) old.add(entry);
-    if (entry.index % 20 === 0) await pace();
-  }
-  return old;
-}
-
 /** Runs `work` on the chat's index, if the plan leaves anything to recall. A failure costs only its result. */
 async function withIndex<T>(
   recall: Recall,
@@ -56,9 +43,7 @@ async function withIndex<T>(
 ): Promise<T | undefined> {
   const { session } = recall;
   if (plan.recallBudget === 0) return undefined;
-  const rules = session.rules();
-  const old = await sentBefore(session, plan.entries, toTime(rules.options.context_budget.drop_before));
-  const scope = scopeOf(plan, rules, (entry) => old.has(entry));
+  const scope = scopeOf(plan);
   if (scope.lost.length + scope.chapters.length === 0 || recall.failed || !session.chat.isOpen()) return undefined;
   try {
     return await work((recall.index ??= new ChatIndex(session)), scope);

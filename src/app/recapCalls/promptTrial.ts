@@ -23,7 +23,9 @@ const SAMPLE = { messages: 20, chapters: 4 };
 /** The messages to offer for a trial: the newest, or for a merging prompt those under the newest chapters. */
 export function sampleRange(session: Session, name: PromptName): Range {
   const merges = name === 'section' || name === 'long_term';
-  const chapters = merges ? session.memory().chapters.filter(({ valid, recap }) => valid && !recap.prologue) : [];
+  const chapters = merges
+    ? session.memory().chapters.filter(({ status, recap }) => status === 'current' && !recap.prologue)
+    : [];
   const to = chapters.at(-1)?.to ?? session.chat.messages.length - 1;
   return { from: Math.max(0, chapters.slice(-SAMPLE.chapters)[0]?.from ?? to + 1 - SAMPLE.messages), to };
 }
@@ -36,7 +38,7 @@ async function messagesIn(session: Session, range: Range, spared?: number): Prom
 
 async function recapTrial(caller: Caller, options: Options, level: Level, range: Range): Promise<PromptTrial> {
   const { session } = caller;
-  const chapters = session.memory().chapters.filter(({ valid, recap }) => valid && recap.text !== '');
+  const chapters = session.memory().chapters.filter(({ status, recap }) => status === 'current' && recap.text !== '');
   const passages =
     level === 'chapter'
       ? await messagesIn(session, range)

@@ -2,10 +2,9 @@
 import { isOffered, isToolCall, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import { planRequest, type Plan, type RequestKind } from '../../core/context/plan';
-import { formatFacts } from '../../core/memory/facts';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
 import { estimateTokens, type CountTokens } from '../../core/tokens';
-import type { Session } from '../kernel/session';
+import { rulesOf, type Session } from '../kernel/session';
 import { messageCost } from './messageCost';
 import { matchOutgoing } from './outgoing';
 import { assertOpen } from '../kernel/store';
@@ -26,7 +25,7 @@ export interface Draft {
   messages: readonly ChatMessage[];
   /** By chat index; undefined where the host leaves the message out. */
   texts: readonly (string | undefined)[];
-  /** The user message that is still to be added. */
+  /** The user message that is still to be added, as the host will offer it. */
   coming?: ChatMessage;
   /** What the host adds to this one request: a script's prompt, or its own to impersonate or continue. */
   instruction?: string;
@@ -40,32 +39,28 @@ const SEND_SLICE_MS = 200;
 export const isHiddenPin = (message: ChatMessage): boolean =>
   Boolean(message.is_system) && !isToolCall(message) && hasMark(message, 'pin');
 
-/** A date without a time means the user's own midnight. */
-export function toTime(date: string | number): number {
-  if (typeof date === 'number') return date;
-  return Date.parse(/^[\d-]+$/.test(date) ? `${date}T00:00` : date) || 0;
-}
-
 /** After `hurry` aborts, the plan waits for nothing more: texts not yet matched go whole, and tokens are estimated. */
 export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSignal): Promise<Plan> {
   const { session, gauge } = planner;
   const { host, store, chat } = session;
-  const { messages, coming, contextSize } = draft;
+  const { coming, contextSize } = draft;
+  const messages = coming ? [...draft.messages, coming] : draft.messages;
+  const texts = coming ? [...draft.texts, coming.mes] : draft.texts;
+  const rules = rulesOf(session, messages);
   assertOpen(chat);
   const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : session.count(text));
   const pacer = (): (() => Promise<void>) => host.pacer(draft.kind === 'preview' ? undefined : SEND_SLICE_MS);
-  await prepareCheck(store.state(chat), messages, pacer());
+  await prepareCheck(store.state(chat), draft.messages, pacer(), rules);
   const matched = await matchOutgoing(
     { host: { pacer }, scanner: session.scanner },
     store.patterns(chat),
     messages,
-    draft.texts,
+    texts,
     hurry,
   );
   if (!hurry?.aborted) await gauge.measuring;
   const usual = await gauge.read(host.restParts(coming !== undefined), host.tokenizer(), contextSize, count);
   const rest = { ...usual, tokens: usual.tokens + (draft.instruction ? await count(draft.instruction) : 0) };
-  const typedTokens = coming?.mes ? await session.count(coming.mes, coming) : 0;
 
   // The host builds a send in far longer tasks of its own, so only a preview pauses from here on.
   const pace = draft.kind === 'preview' ? host.pacer() : undefined;
@@ -75,15 +70,15 @@ export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSig
     kind: draft.kind,
     chat: messages,
     ...matched,
-    coming: coming && { text: coming.mes, tokens: typedTokens },
+    endsWithTyped: coming !== undefined,
+    rules,
     strip: store.settings().content_stripping.apply_to_prompt,
-    memory: state.injection.enabled ? checkMemory(state, messages) : { chapters: [], merged: [] },
-    facts: formatFacts(state.facts),
+    memory: state.injection.enabled ? checkMemory(state, draft.messages, rules) : { chapters: [], merged: [] },
+    facts: state.facts,
     state,
     options,
     contextSize,
     rest,
-    notBefore: toTime(options.context_budget.drop_before),
     clock: { now: host.now(), sentAt: (message) => host.sentAt(message) },
     count,
     cost: messageCost(session, hurry),
@@ -100,10 +95,16 @@ export async function previewDraft({ host, chat }: Session, text?: string): Prom
   const typed = { ...host.typedMessage(), ...(text !== undefined && { mes: text }) };
   // With nothing typed after a message of the user's own, the next request answers that one.
   const coming = typed.mes === '' && offered.at(-1)?.is_user ? undefined : typed;
-  const offeredTexts = await host.offeredTexts(offered, coming ? 1 : 0);
+  const offeredTexts = await host.offeredTexts(coming ? [...offered, coming] : offered, 0);
   let next = 0;
   const texts = messages.map((message) => (message === offered[next] ? offeredTexts[next++] : undefined));
-  return { kind: 'preview', messages, texts, coming, contextSize: host.contextSize() };
+  return {
+    kind: 'preview',
+    messages,
+    texts,
+    coming: coming && { ...coming, mes: offeredTexts.at(-1) ?? '' },
+    contextSize: host.contextSize(),
+  };
 }
 
 /** The plan of the next send, without recall: of `text`, or else of what the user has typed. */

@@ -2,6 +2,8 @@
 import type { Plan } from '../../core/context/plan';
 import { describeWarning } from '../../core/context/warnings';
 import { t } from '../../core/i18n';
+import { Cancelled } from '../kernel/ports';
+import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
 import { noteContinue } from '../request/continued';
 import { holdSend } from '../kernel/hold';
@@ -61,11 +63,16 @@ export async function prepareSend(sender: Sender, draft: () => Draft, quiet: boo
   const first = draft();
   const continued =
     first.kind === 'continue' ? first.messages.findLast((_, i) => first.texts[i] !== undefined) : undefined;
+  if (continued && visibility(continued, session.rules()).history) {
+    session.host.notify('warning', t`The last message is kept from the model, so it cannot be continued.`);
+    throw new Cancelled(t`Cancelled.`);
+  }
   if (continued) noteContinue(continued);
   let plan = await planInTime(sender, first, hurry);
   const mayWait = !quiet && !hurry.signal.aborted;
   for (const wait of mayWait ? sender.steps.waits : []) {
-    if (plan.fill > 1 && (await wait(plan))) plan = await planInTime(sender, draft(), hurry);
+    if ((plan.fill > 1 || plan.warnings.includes('withheld')) && (await wait(plan)))
+      plan = await planInTime(sender, draft(), hurry);
   }
   if (!quiet && !hurry.signal.aborted) plan = await sender.withAdditions(plan);
   return commit(sender, {

@@ -2,6 +2,7 @@ import type { ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import type { Range } from '../../core/chat/range';
 import { realDate, toMoment, type Moment } from '../../core/status/storyTime';
+import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
 import { readingsOf } from './readings';
 
@@ -13,14 +14,14 @@ const isKeepsake = (message: ChatMessage): boolean => hasMark(message, 'pin') &&
 
 /**
  * For each message of the range, the time and place in force: those of its own blocks, or of the last that gave
- * them. With `real_dates` the time is the day on which the message was sent.
+ * them and is not kept from the model. With `real_dates` the time is the day on which the message was sent.
  */
 export async function momentsOf(session: Session, range: Range): Promise<(Moment | undefined)[]> {
   const start = Math.max(0, range.from - LONGEST_IN_FORCE);
   const messages = session.chat.messages.slice(start, range.to + 1);
   const readings = await readingsOf(session, messages);
   const useRealDates = session.state().real_dates;
-  const pace = session.host.pacer();
+  const [rules, pace] = [session.rules(), session.host.pacer()];
   const lastGiven = { time: -Infinity, place: -Infinity };
   const moments: (Moment | undefined)[] = [];
   for (const [i, message] of messages.entries()) {
@@ -29,7 +30,7 @@ export async function momentsOf(session: Session, range: Range): Promise<(Moment
       continue;
     }
     const inForce = (part: keyof Moment): string | undefined => {
-      if (readings[i]?.moment?.[part]) lastGiven[part] = i;
+      if (readings[i]?.moment?.[part] && !visibility(message, rules).derived) lastGiven[part] = i;
       return i - lastGiven[part] <= LONGEST_IN_FORCE ? readings[lastGiven[part]]?.moment?.[part] : undefined;
     };
     const [time, place] = [inForce('time'), inForce('place')];

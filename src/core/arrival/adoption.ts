@@ -5,7 +5,7 @@ import { hashText } from '../hash';
 import { t } from '../i18n';
 import { LONGEST_FACT, toOneLine } from '../memory/facts';
 import { tieTo } from '../memory/placement';
-import { hasMessages, isPrologue, type Memory, type PlacedChapter } from '../memory/validity';
+import { hasMessages, isPrologue, type PlacedChapter, type Memory } from '../memory/tree';
 import { shortened } from '../shortened';
 import type { Chapter } from '../stored/recaps';
 import { estimateTokens } from '../tokens';

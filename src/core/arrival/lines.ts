@@ -3,7 +3,7 @@
 import type { ChatMessage } from '../chat/message';
 import type { Range } from '../chat/range';
 import type { Scene } from '../memory/collectSceneObjects';
-import type { Memory } from '../memory/validity';
+import type { Memory } from '../memory/tree';
 import type { Telling } from './adoption';
 import { indexesIn } from './summary';
 

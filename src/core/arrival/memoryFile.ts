@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { t } from '../i18n';
 import { EXPORT_FORMAT, EXPORT_VERSION } from '../memory/export';
+import { factText } from '../memory/facts';
 import { newerFileError, parseJson } from '../stored/jsonFile';
 import type { Level } from '../stored/recaps';
 import { isRecord } from '../stored/repair';
@@ -25,17 +26,19 @@ const Exported = v.pipe(
     when: words,
     place: words,
     doubt: words,
+    struck: v.optional(v.array(v.string())),
   }),
   v.check(({ from, to }) => from <= to),
 );
 
-/** Version 2 only adds optional keys to version 1. */
+/** Each version only adds optional keys to the last. */
 const MemoryFile = v.object({
   version: v.pipe(v.number(), v.integer(), v.minValue(1)),
   chapters: v.array(Exported),
   sections: v.optional(v.array(Exported), []),
   longTerm: v.nullish(Exported),
   laterLongTerms: v.optional(v.array(Exported), []),
+  facts: v.optional(v.array(v.object({ text: v.string() })), []),
 });
 
 function carriedOf(level: Level, { when, title, place, doubt, ...recap }: v.InferOutput<typeof Exported>): Carried {
@@ -53,8 +56,8 @@ function carriedOf(level: Level, { when, title, place, doubt, ...recap }: v.Infe
   };
 }
 
-/** The recaps of an export. Throws the reason when the text is not a whole one. */
-export function readMemoryFile(text: string): Carried[] {
+/** The recaps and facts of an export. Throws the reason when the text is not a whole one. */
+export function readMemoryFile(text: string): { recaps: Carried[]; facts: string[] } {
   if (/^\s*# /.test(text)) throw new Error(t`This is Markdown, which is only for reading. Export the memory as JSON.`);
   const data = parseJson(text);
   if (!isRecord(data) || data.format !== EXPORT_FORMAT)
@@ -65,7 +68,7 @@ export function readMemoryFile(text: string): Carried[] {
   const result = v.safeParse(MemoryFile, data, { abortEarly: true });
   if (!result.success)
     throw new Error(t`This memory export is damaged: "${v.getDotPath(result.issues[0]) ?? ''}" is missing or invalid.`);
-  const { chapters, sections, longTerm, laterLongTerms } = result.output;
+  const { chapters, sections, longTerm, laterLongTerms, facts } = result.output;
   const recaps = [
     ...chapters.map((recap) => carriedOf('chapter', recap)),
     ...sections.map((recap) => carriedOf('section', recap)),
@@ -73,5 +76,5 @@ export function readMemoryFile(text: string): Carried[] {
   ];
   if (recaps.some((recap) => recap.text.length > LONGEST_RECAP))
     throw new Error(t`This memory export is too large: the limit for one recap is ${LONGEST_RECAP} characters.`);
-  return recaps;
+  return { recaps, facts: facts.map((fact) => factText(fact.text)) };
 }

@@ -13,11 +13,23 @@ export interface Carried
     Partial<
       Pick<
         Chapter,
-        'tokens' | 'edited' | 'original' | 'doubt' | 'title' | 'suggestions' | 'since' | 'until' | 'place' | 'adopted'
+        | 'tokens'
+        | 'edited'
+        | 'original'
+        | 'doubt'
+        | 'title'
+        | 'suggestions'
+        | 'since'
+        | 'until'
+        | 'place'
+        | 'adopted'
+        | 'origin'
+        | 'struck'
       >
     > {
   level: Level;
   text: string;
+  /** False only in an export of version 1 or 2, which carried recaps that were out of date. */
   valid: boolean;
 }
 
@@ -36,16 +48,25 @@ const spans = (parts: readonly Range[], { from, to }: Range): boolean =>
   parts.at(-1)?.to === to && parts.every((part, i) => part.from <= (parts[i - 1]?.to ?? from - 1) + 1);
 
 function common(
-  { text, tokens, edited, original, doubt, valid }: Carried,
+  { text, tokens, edited, original, struck, doubt, valid }: Carried,
   id: string,
 ): Omit<Merged, 'level' | 'sources'> & Pick<Merged, 'id' | 'text' | 'tokens' | 'hash'> {
   const why = doubt ?? (valid ? undefined : t`It was out of date in the chat that it came from.`);
-  return { id, text, tokens: tokens ?? estimateTokens(text), hash: hashText(text), edited, original, doubt: why };
+  return {
+    id,
+    text,
+    tokens: tokens ?? estimateTokens(text),
+    hash: hashText(text),
+    edited,
+    original,
+    struck,
+    doubt: why,
+  };
 }
 
 function asChapter(carried: Carried, id: string): Chapter {
-  const { title, suggestions, since, until, place, adopted } = carried;
-  const details = { title, suggestions, since, until, place, adopted };
+  const { title, suggestions, since, until, place, adopted, origin } = carried;
+  const details = { title, suggestions, since, until, place, adopted, origin };
   return {
     ...common(carried, id),
     ...details,

@@ -1,14 +1,15 @@
 // What a chat hands on to the one that continues it.
 import { exchangeStart, isReply, isToolCall, type ChatMessage } from '../chat/message';
-import { hasMark, hasReadableNotes, markEdits } from '../chat/notes';
+import { hasReadableNotes, markEdits } from '../chat/notes';
+import type { Range } from '../chat/range';
 import { applyEdits, slotExtra, slotsOf } from '../chat/slots';
 import type { Pattern } from '../contentStripping/pattern';
 import { currentRules, newestCopies } from '../context/currentBlocks';
 import type { Outgoing } from '../context/entry';
-import { isShown } from '../memory/export';
-import { hasMessages, type Placed } from '../memory/validity';
+import { userWords } from '../memory/userWords';
+import { allRecaps, isCurrent, isChapter, type Memory } from '../memory/tree';
 import type { ChatState } from '../stored/chatState';
-import type { Recaps } from '../stored/recaps';
+import type { Recaps, Chapter } from '../stored/recaps';
 import type { Carried } from './prologue';
 
 /** Where the last exchange starts: at the user's message before the newest reply. */
@@ -23,7 +24,7 @@ function holdersIn(
 ): number[] {
   const matched = chat.flatMap((message, index) => {
     const source = outgoing[index];
-    if (!source || hasMark(message, 'skip') || isToolCall(message)) return [];
+    if (!source || isToolCall(message)) return [];
     return { index, message, ...(source.whole ?? source).scan, text: source.whole?.text ?? (() => source.text) };
   });
   const wholeMessages = patterns.flatMap((pattern, rule) =>
@@ -58,11 +59,23 @@ export function carriedMessage(message: ChatMessage, isTold: boolean): ChatMessa
   return copy;
 }
 
-export function carriedRecaps(recaps: readonly Placed[]): Carried[] {
-  return recaps.filter(isShown).map(({ recap, from, to, valid, detached }) => {
-    // The user's words in a recap that stands for no message any more are kept as a chapter.
-    const level = detached || !hasMessages({ from, to }) ? 'chapter' : recap.level;
-    return { ...recap, level, from, to, valid };
+/** A chapter as the next chat gets it, with a reference to the messages that it was written from. */
+export const carriedChapter = (recap: Chapter, { from, to }: Range, chat: string): Carried => ({
+  ...recap,
+  from,
+  to,
+  valid: true,
+  origin: recap.prologue ? recap.origin : { chat, from, to },
+});
+
+/** The current recaps. Of any other, only what the user wrote in it goes on, as a chapter of its own. */
+export function carriedRecaps(memory: Memory, chat: string): Carried[] {
+  return allRecaps(memory).flatMap((placed): Carried | [] => {
+    const { recap, from, to } = placed;
+    if (isCurrent(placed))
+      return isChapter(placed) ? carriedChapter(placed.recap, placed, chat) : { ...recap, from, to, valid: true };
+    const text = userWords(placed);
+    return text === '' ? [] : { level: 'chapter', text, edited: true, from: to, to, valid: true };
   });
 }
 
@@ -77,18 +90,26 @@ const LEFT_IN_METADATA = new Set([
   'STMemoryBooks',
 ]);
 
-export function carriedMetadata(metadata: object, state: ChatState, name: string, prologue: Recaps): object {
-  const { version, disabled_characters, profile, patterns, real_dates, include_hidden } = state;
+/** The new chat's metadata. `from` is the old chat's name, and `to` its own. */
+export function carriedMetadata(
+  metadata: { integrity?: unknown },
+  state: ChatState,
+  { from, to }: Record<'from' | 'to', string>,
+  prologue: Recaps,
+): object {
+  const { version, disabled_characters, profile, patterns, real_dates } = state;
   // The old chat could do without its memory, since it had the messages.
   const injection = { ...state.injection, enabled: true };
-  const settings = { injection, disabled_characters, profile, patterns, real_dates, include_hidden };
+  const settings = { injection, disabled_characters, profile, patterns, real_dates };
   // A fact's source is a message of the old chat.
   const facts = state.facts.map((fact) => ({ ...fact, source: undefined }));
+  const integrity = typeof metadata.integrity === 'string' ? metadata.integrity : undefined;
+  const links = [...state.links, { name: from, integrity }];
   return {
     ...Object.fromEntries(Object.entries(metadata).filter(([key]) => !LEFT_IN_METADATA.has(key))),
     // SillyTavern replaces the only message of an untainted chat with the card's greeting.
     tainted: true,
-    auto_recap: { version, chat_id: name, ...settings, facts, ...prologue },
+    auto_recap: { version, chat_id: to, ...settings, facts, links, ...prologue },
   };
 }
 

@@ -1,5 +1,6 @@
 // What the recaps of a request mean for the messages under them.
 import type { Cover } from '../memory/selection';
+import { allRecaps, isWithheld, type Memory } from '../memory/tree';
 import { isSent, leaveOut, shorten, type Cost, type Entry } from './entry';
 import { isInOnlyRange } from './orders';
 
@@ -13,8 +14,8 @@ function summarise(entry: Entry, cover: Cover): void {
   if (unread === undefined) {
     entry.state = 'summarised';
     entry.reason = 'recap';
-  } else if (unread !== 'skipped' && (unread !== 'system' || entry.message.is_system)) {
-    // Otherwise it was hidden or skipped when the recap was made. If it is no longer, it stays in.
+  } else if (unread !== 'system' || entry.message.is_system) {
+    // Otherwise another tool's summary passed over it, so it stays in.
     leaveOut(entry, `unread:${unread}`);
   }
 }
@@ -27,12 +28,29 @@ function forCovered(
   for (const cover of covers) for (const entry of entries.slice(cover.from, cover.to + 1)) visit(entry, cover);
 }
 
-/** Lets recaps stand for their messages. Recent ones, pins, the only-range and skips outrank them. */
+/** Lets recaps stand for their messages. Recent ones, pins and the only-range outrank them. */
 export function applyCovers(entries: readonly Entry[], covers: readonly Cover[], recent: number): void {
   forCovered(entries, covers, (entry, cover) => {
-    const ordered = entry.fixed || entry.reason === 'skipped' || (isSent(entry) && isInOnlyRange(entry));
+    const ordered = entry.fixed || (isSent(entry) && isInOnlyRange(entry));
     if (!ordered && entry.index < recent) summarise(entry, cover);
   });
+}
+
+/** A message that is excluded from memory is sent only while it is recent. It does not return when its recap gives way. */
+export function keepExcludedOut(entries: readonly Entry[], { chapters }: Memory, recent: number): void {
+  for (const { recap, from, to, barred } of chapters) {
+    if (!recap.live || (barred.length === 0 && !Object.values(recap.unread).includes('excluded'))) continue;
+    for (const entry of entries.slice(from, Math.min(to + 1, recent)))
+      if (entry.visibility.derived && !isInOnlyRange(entry)) leaveOut(entry, `unread:${entry.visibility.derived}`);
+  }
+}
+
+/** Gives the true reason to the messages that are forgotten because a recap over them is withheld. */
+export function blameWithheld(entries: readonly Entry[], memory: Memory): void {
+  for (const { from, to } of allRecaps(memory).filter(isWithheld)) {
+    for (const entry of entries.slice(Math.max(0, from), Math.max(0, to + 1)))
+      if (entry.reason === 'context_full') entry.reason = 'recap_withheld';
+  }
 }
 
 /** A message that outranked its recap and then found no room is still covered by it. */

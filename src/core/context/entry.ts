@@ -1,6 +1,7 @@
 import type { ChatMessage, ToolInvocation } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Scan } from '../contentStripping/match';
+import type { Visibility } from '../story/visibility';
 import type { Reason } from './reasons';
 
 export type State = 'full' | 'stripped' | 'summarised' | 'omitted';
@@ -20,6 +21,8 @@ export interface Outgoing {
 export interface Entry {
   index: number;
   message: ChatMessage;
+  /** What the message may be used for, whatever this request does with it. */
+  visibility: Visibility;
   state: State;
   reason: Reason;
   /** What is sent while the state is `full` or `stripped`. */

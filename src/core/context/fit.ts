@@ -125,6 +125,15 @@ export async function fitRoom({ entries, chat, recent, cost: exact }: History, r
   return { cut, essential, short: Math.max(0, -unused), recallBudget, wanted, free: room - used };
 }
 
+/** The tokens that outrank even facts and pins: those of the message being answered and of the current blocks. */
+export function tokensOfTurn({ entries, cost }: History, answered?: number): Promise<number> {
+  const isTurn = (entry: Entry): boolean => entry.fixed && (!isPinned(entry) || entry.index === answered);
+  const parts = entries
+    .filter(isInHistory)
+    .flatMap((entry) => (isTurn(entry) ? entry : entry.current ? blockAlone(entry) : []));
+  return costOfAll(parts, cost);
+}
+
 /**
  * When the pins alone pass the host's ceiling it drops the oldest, so the plan leaves those out and says why.
  * `space` is what the ceiling leaves for the history.

@@ -5,13 +5,14 @@ import { hashText } from '../hash';
 import { selectMemory, type MemoryAsk, type SelectedMemory } from '../memory/selection';
 import type { Cut, Trim } from '../stored/chatState';
 import { limitMedia, limitTools } from './attachments';
-import { applyCovers, carryCurrentBlocks, correct, coverWhatWasCut } from './covers';
+import { applyCovers, carryCurrentBlocks, correct, coverWhatWasCut, keepExcludedOut } from './covers';
 import { locateCut, storeCut } from './cut';
 import { isSent, type Entry } from './entry';
-import { dropPinsBeyond, fitBudget, fitRoom, roughTotal, type Fitted, type History } from './fit';
+import { fitFacts } from './facts';
+import { dropPinsBeyond, fitBudget, fitRoom, roughTotal, tokensOfTurn, type Fitted, type History } from './fit';
 import { inject, TAIL, tokensOf, type Injected } from './injections';
 import type { PlanInput } from './input';
-import { dropBefore, keepLast } from './orders';
+import { keepLast, dropOrphanedReplies } from './orders';
 import { ceilingOf, roomOf } from './room';
 import { comingTokens, type Turn } from './turn';
 
@@ -36,12 +37,13 @@ export interface Head extends Fitted {
   injections: Injected[];
   stored: { trim: Trim; cut: Cut };
   budgetTooSmall: boolean;
+  factsLeftOut: string[];
 }
 
 /** The first of the messages that `keep_recent_messages` spares. */
-function firstRecent({ chat, kind, coming, options }: PlanInput): number {
+function firstRecent({ chat, kind, options }: PlanInput): number {
   // Regenerating has taken the last message away, which must not bring an old one back.
-  const length = chat.length + (coming || kind === 'regenerate' ? 1 : 0);
+  const length = chat.length + (kind === 'regenerate' ? 1 : 0);
   return Math.max(0, length - options.keep_recent_messages);
 }
 
@@ -53,11 +55,12 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
   const entries = ground.entries.map((entry) => ({ ...entry }));
   const recent = firstRecent(input);
   const history: History = { entries, chat, recent: exchangeStart(chat, recent, -1), cost };
-  const coming = (limit: number): Promise<number> => comingTokens(turn, input.coming?.tokens ?? 0, limit, cost);
+  const coming = (limit: number): Promise<number> => comingTokens(turn, limit, cost);
 
   applyCovers(entries, memory.covers, recent);
-  dropBefore(entries, input.notBefore, clock);
-  if (budget.keep_last_messages > 0) keepLast(entries, budget.keep_last_messages - (input.coming ? 1 : 0));
+  keepExcludedOut(entries, input.memory, recent);
+  if (input.rules.isTooOld) dropOrphanedReplies(entries);
+  if (budget.keep_last_messages > 0) keepLast(entries, budget.keep_last_messages);
   await limitTools(entries, budget, clock, count);
   limitMedia(entries, budget.keep_latest_images);
   await input.pace?.();
@@ -77,18 +80,21 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
   carryCurrentBlocks(entries);
 
   const recaps = await inject('memory', memory.text, state.injection, count);
-  const always = [
-    ...(await inject('facts', input.facts, { ...state.injection, scan: false }, count)),
-    ...(await inject('corrections', corrections, TAIL, count)),
-  ];
-  const basis = hashText(JSON.stringify([contextSize, budget.trim_percent, only?.from, memory.text, input.facts]));
+  const tail = await inject('corrections', corrections, TAIL, count);
+  const forTurn =
+    input.facts.length > 0 ? (await tokensOfTurn(history, turn.answered?.index)) + (await coming(contextSize)) : 0;
+  const facts = await fitFacts(input.facts, room - forTurn - tokensOf(tail), state.injection, count);
+  const always = [...facts.injections, ...tail];
+  const basis = hashText(
+    JSON.stringify([contextSize, budget.trim_percent, only?.from, memory.text, facts.injections[0]?.text ?? '']),
+  );
   const fitted = await fitRoom(history, {
     room,
     spent: tokensOf(always) + (await coming(contextSize)),
     memory: tokensOf(recaps),
     recall: recall.enabled ? Math.min(recall.max_tokens, Math.floor(contextSize * MOST_SHARE_FOR_RECALL)) : 0,
     anyLeftOut:
-      memory.recaps.length > 0 || trim.index > 0 || budget.keep_last_messages > 0 || state.include_hidden === true,
+      memory.recaps.length > 0 || trim.index > 0 || budget.keep_last_messages > 0 || input.rules.includeHidden === true,
     trimPercent: budget.trim_percent,
     held: locateCut(chat, state.cut),
     steady: basis === state.cut.basis,
@@ -98,11 +104,19 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
 
   const injections = [...recaps, ...always];
   if (fitted.essential > room) {
-    const space = ceilingOf(contextSize, input.rest) - tokensOf(injections) - (input.coming?.tokens ?? 0);
+    const space = ceilingOf(contextSize, input.rest) - tokensOf(injections);
     await dropPinsBeyond(space, history, turn.answered?.index);
   }
   const cut = { ...storeCut(chat, fitted.cut), basis: fitted.cut > 0 ? basis : '' };
-  return { ...fitted, entries, memory, injections, stored: { trim, cut }, budgetTooSmall: tooSmall };
+  return {
+    ...fitted,
+    entries,
+    memory,
+    injections,
+    stored: { trim, cut },
+    budgetTooSmall: tooSmall,
+    factsLeftOut: facts.leftOut,
+  };
 }
 
 /** The messages under an out-of-date recap return in its place only if every one of them is then sent. */

@@ -1,8 +1,9 @@
 import type { ChatMessage } from '../chat/message';
 import type { Pattern } from '../contentStripping/pattern';
-import type { Memory } from '../memory/validity';
-import type { ChatState } from '../stored/chatState';
+import type { Memory } from '../memory/tree';
+import type { ChatState, Fact } from '../stored/chatState';
 import type { Options } from '../stored/settings';
+import type { StoryRules } from '../story/visibility';
 import type { CountTokens } from '../tokens';
 import type { Clock } from './attachments';
 import type { Cost, Outgoing } from './entry';
@@ -15,21 +16,20 @@ export interface PlanInput {
   chat: readonly ChatMessage[];
   /** By chat index; undefined where the host itself leaves the message out. */
   outgoing: readonly (Outgoing | undefined)[];
-  /** In a preview, the user message that the next send will add: empty until it is typed. */
-  coming: { text: string; tokens: number } | undefined;
+  /** The last message is the user's next one, as far as it is typed. It is planned as if it had been sent. */
+  endsWithTyped?: boolean;
+  rules: StoryRules;
   patterns: readonly Pattern[];
   strip: boolean;
   /** Empty when injection is off, and then no recap hides anything. */
   memory: Memory;
-  /** The text that carries the facts. */
-  facts: string;
-  state: Pick<ChatState, 'injection' | 'trim' | 'cut'> & { include_hidden?: boolean };
+  /** Oldest first. */
+  facts: readonly Pick<Fact, 'text'>[];
+  state: Pick<ChatState, 'injection' | 'trim' | 'cut'>;
   options: Options;
   /** The context, less the reply length. */
   contextSize: number;
   rest: Rest;
-  /** `drop_before` in milliseconds, or 0. */
-  notBefore: number;
   clock: Clock;
   count: CountTokens;
   cost: Cost;

@@ -1,14 +1,16 @@
 import { hasMedia, isToolCall, textOf } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Pattern } from '../contentStripping/pattern';
-import type { Placed } from '../memory/validity';
+import { largestRecaps, isWithheld, type Memory, type Placed } from '../memory/tree';
+import { visibility } from '../story/visibility';
 import type { CountTokens } from '../tokens';
-import { isSent, type Entry } from './entry';
+import { blameWithheld } from './covers';
+import { isSent, type Entry, type State } from './entry';
 import { planHead, type Head } from './head';
 import { inject, TAIL, type Injected } from './injections';
 import type { PlanInput } from './input';
 import { pinTokens, allowanceOf, budgetBesidePins } from './memoryBudget';
-import { applySelection } from './orders';
+import { applyOnlyRange } from './orders';
 import type { Reason } from './reasons';
 import { roomOf, type Rest } from './room';
 import { removeStaleBlocks } from './staleBlocks';
@@ -24,6 +26,8 @@ export interface Plan {
   injections: Injected[];
   /** The patterns that ran. */
   patterns: readonly Pattern[];
+  /** All recaps, as the speaker may have them. Empty while the memory is switched off. */
+  memory: Memory;
   /** The recaps that are sent, and their text. */
   recaps: Placed[];
   memoryText: string;
@@ -46,20 +50,29 @@ export interface Plan {
   warnings: Warning[];
 }
 
-function startEntries({ chat, outgoing, kind }: PlanInput): Entry[] {
-  const continued = kind === 'continue' ? outgoing.findLastIndex(Boolean) : -1;
+function startEntries({ chat, outgoing, kind, rules, endsWithTyped }: PlanInput): Entry[] {
+  // A reply that is continued, or a message that is still to be typed, may be empty so far.
+  const open = kind === 'continue' ? outgoing.findLastIndex(Boolean) : endsWithTyped ? chat.length - 1 : -1;
   return chat.map((message, index): Entry => {
     const text = outgoing[index]?.text;
-    const entry = { index, message, text: text ?? '', offered: text ?? '' };
-    const omitted = (reason: Reason): Entry => ({ ...entry, state: 'omitted', reason, fixed: false });
-    if (text === undefined) return omitted(message.is_system ? 'hidden' : 'absent');
-    if (!/\S/.test(text) && !hasMedia(message) && !isToolCall(message) && index !== continued) {
-      return omitted(/\S/.test(textOf(message)) ? 'blank' : 'no_text');
-    }
-    const fixed = hasMark(message, 'pin');
-    const hidden = message.is_system && !isToolCall(message);
-    const reason = !fixed ? 'sent' : hidden ? 'pinned_hidden' : 'pinned';
-    return { index, message, text, offered: text, state: 'full', reason, fixed };
+    const offered = text ?? '';
+    const allowed = visibility(message, rules);
+    const entry = (state: State, reason: Reason, fixed = false): Entry => ({
+      index,
+      message,
+      visibility: allowed,
+      text: allowed.history ? '' : offered,
+      offered,
+      state,
+      reason,
+      fixed,
+    });
+    if (allowed.history) return entry('omitted', allowed.history);
+    if (text === undefined) return entry('omitted', message.is_system ? 'hidden' : 'absent');
+    if (!/\S/.test(text) && !hasMedia(message) && !isToolCall(message) && index !== open)
+      return entry('omitted', /\S/.test(textOf(message)) ? 'blank' : 'no_text');
+    if (!hasMark(message, 'pin')) return entry('full', 'sent');
+    return entry('full', message.is_system && !isToolCall(message) ? 'pinned_hidden' : 'pinned', true);
   });
 }
 
@@ -69,8 +82,8 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   await input.pace?.();
   const entries = startEntries(input);
   const offered = entries.filter(isSent);
-  const turn = openTurn(entries, input.coming !== undefined);
-  const only = applySelection(entries);
+  const turn = openTurn(entries);
+  const only = applyOnlyRange(entries);
   const continued = kind === 'continue' ? offered.at(-1) : undefined;
   await input.pace?.();
   removeStaleBlocks(entries, { ...input, continued });
@@ -80,7 +93,7 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   const allowance = allowanceOf(options, contextSize);
   const budget = budgetBesidePins(options, contextSize, pins);
   // A recap must not tell the model how the reply that it is about to write went last time.
-  const end = continued?.index ?? (kind === 'swipe' ? (offered.at(-1)?.index ?? -1) + 1 : Infinity);
+  const end = continued?.index ?? (kind === 'swipe' ? input.outgoing.findLastIndex(Boolean) + 1 : Infinity);
   // The default budget is only a guide: rather than forget messages, as a branch would, the memory may take twice that.
   const limit = options.context_budget.max_prompt_tokens ? budget : budget * 2;
   const isHidden = (index: number): boolean => entries[index]?.reason === 'hidden';
@@ -91,19 +104,24 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   const warnings: (Warning | false | undefined)[] = [
     only,
     crowded && 'no_room',
+    head.factsLeftOut.length > 0 && { facts: head.factsLeftOut },
+    largestRecaps(input.memory).some(isWithheld) && 'withheld',
     head.budgetTooSmall && 'chat_budget',
     head.memory.overBudget ? 'memory_budget' : !crowded && pins + head.memory.tokens > allowance && 'pin_budget',
     head.squeezed && 'memory_squeezed',
     head.memory.corrections.some((index) => head.entries[index]?.reason === 'uncorrected') && 'uncorrected',
   ];
+  blameWithheld(head.entries, input.memory);
+  const typed = input.endsWithTyped ? head.entries.pop() : undefined;
   return {
     entries: head.entries,
     injections: head.injections,
     patterns: input.patterns,
+    memory: input.memory,
     recaps: head.memory.recaps,
     memoryText: head.memory.text,
-    answering: input.coming?.text ?? turn.answered?.text ?? '',
-    typedTokens: input.coming?.tokens ?? 0,
+    answering: turn.answered?.text ?? '',
+    typedTokens: typed ? await input.cost(typed) : 0,
     contextSize,
     rest,
     memoryBudget: budget,

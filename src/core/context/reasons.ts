@@ -1,15 +1,10 @@
 import { t } from '../i18n';
 import type { Exclusion } from '../memory/messageFilter';
+import { own } from '../stored/repair';
+import { restrictionRule, type Restriction } from '../story/visibility';
 
-const EXCLUSIONS: Record<Exclusion | 'skipped', () => string> = {
-  own: () => t`it is Winnow's own message`,
-  excluded: () => t`you marked it as excluded`,
-  skipped: () => t`it is in a skipped range`,
-  user: () => t`user messages are not included`,
-  thought: () => t`it is a thought`,
-  system: () => t`it is a hidden or system message`,
-  narrator: () => t`narrator messages are not included`,
-  character: () => t`its character is switched off for this chat`,
+/** Why a recap did not read a message that it was allowed to. */
+const UNREAD: Record<Exclude<Exclusion, Restriction>, () => string> = {
   short: () => t`it is shorter than the length threshold`,
   type: () => t`recaps do not read this side of the conversation`,
   pattern: () => t`patterns leave nothing of it`,
@@ -30,31 +25,28 @@ const REASONS = {
   tool_budget: () => t`Its tool output is shortened to fit the tool budget.`,
   media: () => t`Sent without its media, which newer messages have replaced.`,
   recap: () => t`A recap is sent in its place.`,
-  hidden: () => t`Hidden in SillyTavern.`,
   absent: () => t`Left out by SillyTavern or another extension.`,
-  skipped: () => t`In a skipped range.`,
   outside_only: () => t`Outside the only range that is sent.`,
   message_pattern: () => t`A pattern leaves the whole message out.`,
   empty: () => t`Empty once stripped.`,
   tool_call: () => t`Finished tool calls are left out.`,
   tool_age: () => t`This tool call is too old.`,
-  before_date: () => t`Sent before the chosen date.`,
   keep_last: () => t`Older than the newest messages that are kept.`,
   chat_budget: () => t`Over the token budget for the chat.`,
   context_full: () => t`The context is full, and no recap stands for it.`,
+  recap_withheld: () => t`Its recap is withheld until it is repaired, and there is no room for the message itself.`,
   no_room: () => t`Pinned, but the pins do not all fit in the context.`,
 };
 
 /** `unread:…` is a message that a recap spans but was not made from. */
-export type Reason = keyof typeof REASONS | `unread:${string}`;
+export type Reason = keyof typeof REASONS | Restriction | `unread:${string}`;
 
 export function describeExclusion(exclusion: string): string {
-  const why = Object.hasOwn(EXCLUSIONS, exclusion) ? EXCLUSIONS[exclusion as Exclusion]() : exclusion;
+  const why = restrictionRule(exclusion)?.because() ?? own(UNREAD, exclusion)?.() ?? exclusion;
   return t`Excluded from memory: ${why}.`;
 }
 
 export function describeReason(reason: Reason): string {
-  return reason.startsWith('unread:')
-    ? describeExclusion(reason.slice('unread:'.length))
-    : REASONS[reason as keyof typeof REASONS]();
+  const told = own(REASONS, reason)?.() ?? restrictionRule(reason)?.leftOut?.();
+  return told ?? describeExclusion(reason.replace('unread:', ''));
 }

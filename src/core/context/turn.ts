@@ -1,4 +1,4 @@
-// The turn that a request plays: what it answers, and the user message that is still to come.
+// The turn that a request plays: what it answers, and the room for the user's message.
 import { isReply } from '../chat/message';
 import { estimateTokens } from '../tokens';
 import { costOfAll, isSent, type Cost, type Entry } from './entry';
@@ -25,26 +25,30 @@ export interface Turn {
 
 /**
  * Fixes what is being answered: the last user message, the tool calls that await a reply, and a continued reply.
- * With `coming`, a message that is not in the chat yet is the one being answered.
  */
-export function openTurn(entries: readonly Entry[], coming: boolean): Turn {
+export function openTurn(entries: readonly Entry[]): Turn {
   const offered = entries.filter(isSent);
   const afterReply = offered.findLastIndex(({ message }) => isReply(message)) + 1;
   const isUser = ({ message }: Entry): boolean => Boolean(message.is_user);
-  const open = offered.slice(coming ? afterReply : Math.min(afterReply, offered.length - 1));
-  const answered = coming ? undefined : offered.slice(-LONGEST_TURN).findLast(isUser);
+  const open = offered.slice(Math.min(afterReply, offered.length - 1));
+  const lastSaid = offered.slice(-LONGEST_TURN).findLast(isUser);
+  // If the user's newest message is barred, the one before it has had its answer.
+  const isPast = entries
+    .slice((lastSaid?.index ?? Infinity) + 1)
+    .some((entry) => isUser(entry) && entry.visibility.history);
+  const answered = isPast ? undefined : lastSaid;
   if (answered) answered.fixed = true;
-  if (!coming) for (const entry of open) entry.fixed ||= entry.index > (answered?.index ?? -1);
+  for (const entry of open) entry.fixed ||= entry.index > (answered?.index ?? -1);
   const earlier = offered.slice(Math.max(0, afterReply - MESSAGES_SAMPLED * LONGEST_TURN), afterReply).filter(isUser);
   const longest = Math.max(0, ...earlier.slice(-MESSAGES_SAMPLED).map(({ text }) => estimateTokens(text)));
   return { unanswered: open.filter(isUser), answered, usual: Math.max(LEAST_ALLOWANCE, longest * HEADROOM) };
 }
 
 /**
- * The tokens of `limit` to keep free besides the messages in the chat; `typed` are those of a coming message.
+ * The tokens of `limit` to keep free besides the messages.
  * The user's turn is charged the same allowance before it is written and after, so the two plans cut alike.
  */
-export async function comingTokens(turn: Turn, typed: number, limit: number, cost: Cost): Promise<number> {
+export async function comingTokens(turn: Turn, limit: number, cost: Cost): Promise<number> {
   const allowance = Math.min(turn.usual, limit * MOST_SHARE_ALLOWED);
-  return Math.max(typed, Math.ceil(allowance - (await costOfAll(turn.unanswered, cost))));
+  return Math.max(0, Math.ceil(allowance - (await costOfAll(turn.unanswered, cost))));
 }

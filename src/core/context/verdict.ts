@@ -38,11 +38,13 @@ const NEARLY_FULL = 0.85;
 const REMEDY_FOR: Partial<Record<Extract<Warning, string>, Remedy>> = {
   memory_budget: 'compact',
   uncorrected: 'repair',
+  withheld: 'repair',
 };
 
 function ofWarning(warning: Warning): Verdict {
   const told = { tone: 'warning', covers: warning } as const;
   if (typeof warning === 'string') return { ...told, text: describeWarning(warning), remedy: REMEDY_FOR[warning] };
+  if ('facts' in warning) return { ...told, text: describeWarning(warning) };
   const text = t`Only messages ${formatRange(warning)} are sent, because you chose that range.`;
   return { ...told, text, remedy: 'send_all' };
 }
@@ -106,8 +108,10 @@ function nextStep({ entries, fill }: Judged, chat: Circumstances): Step {
 export function verdictOf(plan: Judged, chat: Circumstances): Verdict {
   if (plan.entries.length === 0) return { tone: 'good', text: t`This chat has no messages.` };
   const counts = countFates(plan.entries);
-  // No compaction helps while either of these holds.
-  const overriding = plan.warnings.find((warning) => typeof warning !== 'string' || warning === 'no_room');
+  // No compaction helps while one of these holds.
+  const overriding = plan.warnings.find(
+    (warning) => typeof warning !== 'string' || warning === 'no_room' || warning === 'withheld',
+  );
   if (overriding) return ofWarning(overriding);
   if (counts.forgotten > 0) return ofForgetting(plan, counts.forgotten, chat);
   if (plan.warnings[0]) return ofWarning(plan.warnings[0]);

@@ -73,6 +73,9 @@ export function align(
       [i, j] = resume();
       result[i++] = j++;
     }
+    if (closed || i === endBefore) return;
+    // The chat ends too soon, so its end was deleted. What stands there now is new, and no edit of what stood there.
+    for (i--; i >= 0 && before[i] !== UNKNOWN && before[i] !== now[result[i] ?? GONE]; i--) result[i] = GONE;
   }
 
   const [old, current] = [uniquePositions(before), uniquePositions(now)];

@@ -1,8 +1,9 @@
 import type { ChatMessage } from '../chat/message';
 import { NO_MATCH, type Scan } from '../contentStripping/match';
 import { removeSpans } from '../spans';
+import type { StoryRules } from '../story/visibility';
 import type { CountTokens } from '../tokens';
-import { exclusion, fitsRecapTypes, type Exclusion, type MemoryRules } from './messageFilter';
+import { exclusion, fitsRecapTypes, type Exclusion } from './messageFilter';
 
 export interface SceneObject {
   type: 'message';
@@ -13,7 +14,7 @@ export interface SceneObject {
 }
 
 export interface SceneReader {
-  rules: MemoryRules;
+  rules: StoryRules;
   count: CountTokens;
   /** The message as the chat model would read it. */
   read: (message: ChatMessage) => Promise<string>;

@@ -2,17 +2,18 @@ import { textOf, type ChatMessage } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Range } from '../chat/range';
 import type { Moment } from '../status/storyTime';
+import { visibility, type StoryRules } from '../story/visibility';
 import { estimateTokens, sum } from '../tokens';
-import { quickExclusion, type MemoryRules } from './messageFilter';
 import {
-  byStoryOrder,
-  follows,
   hasMessages,
+  byStoryOrder,
   isPrologue,
+  follows,
+  isCurrent,
   type Memory,
   type Placed,
   type PlacedChapter,
-} from './validity';
+} from './tree';
 
 const CHAPTER_MESSAGES = 40;
 const CHAPTER_TOKENS = 6000;
@@ -47,7 +48,7 @@ export function compactionEnd(chat: readonly ChatMessage[], keepRecent: number):
 
 /** The finished chapters that the cut-off would pass in moving to `end`. */
 export const waitingChapters = (memory: Memory, end: number): Placed[] =>
-  memory.chapters.filter(({ valid, to, recap }) => (valid || recap.edited) && to < end && !recap.live);
+  memory.chapters.filter(({ status, to, recap }) => (status === 'current' || recap.edited) && to < end && !recap.live);
 
 export function cutAtBreaks({ from, to }: Range, chat: readonly ChatMessage[]): Range[] {
   const scenes: Range[] = [];
@@ -106,7 +107,7 @@ export function rewrites(memory: Memory, chat: readonly ChatMessage[], end: numb
     const open = { from: last.to + 1, to: Math.min(end, chapters[i + 1]?.from ?? end) - 1 };
     const to = (lostBreak(last, chat) ? cutAtBreaks(open, chat)[0]?.to : undefined) ?? last.to;
     const recut = to < end && (to > first.to || holdsBreak(first, chat));
-    if (recut || !first.valid) stretches.push({ from: first.from, to: Math.min(to, end - 1), replaces, recut });
+    if (recut || !isCurrent(first)) stretches.push({ from: first.from, to: Math.min(to, end - 1), replaces, recut });
   }
   return stretches;
 }
@@ -120,7 +121,7 @@ export interface ChapterPlan extends Range {
 
 export interface Splitting {
   chat: readonly ChatMessage[];
-  rules: MemoryRules;
+  rules: StoryRules;
   /** The tokens of messages that one request holds. */
   room: number;
   momentAt: (index: number) => Moment | undefined;
@@ -161,7 +162,7 @@ function nextStart(
 export function splitScene(scene: Range, how: Splitting): ChapterPlan[] {
   const sizes = how.chat
     .slice(scene.from, scene.to + 1)
-    .map((message) => (quickExclusion(message, how.rules) ? 0 : estimateTokens(textOf(message)) + MESSAGE_OVERHEAD));
+    .map((message) => (visibility(message, how.rules).recaps ? 0 : estimateTokens(textOf(message)) + MESSAGE_OVERHEAD));
   const limit = Math.min(CHAPTER_TOKENS, how.room * SURE_ROOM);
   const loads = sizes.map((size) => (size === 0 ? 0 : Math.min(1, Math.max(size / limit, 1 / CHAPTER_MESSAGES))));
   const loadAt = (index: number): number => loads[index - scene.from] ?? 0;

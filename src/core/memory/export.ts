@@ -1,109 +1,70 @@
 import { formatRange, type Range } from '../chat/range';
 import { t } from '../i18n';
-import type { Level } from '../stored/recaps';
-import { sum } from '../tokens';
 import { spanOf } from './injection';
+import { isShown, memoryStatus, describeRange, recapTitle, longTerms, atLevel } from './listing';
+import type { Level } from '../stored/recaps';
+import type { Fact } from '../stored/chatState';
 import {
   allRecaps,
+  isCurrent,
   byStoryOrder,
-  chaptersUnder,
   cutoffOf,
-  hasMessages,
-  isChapter,
-  isPrologue,
   topRecaps,
-  unreadOf,
   type Memory,
+  type RecapStatus,
   type Placed,
-} from './validity';
+} from './tree';
 
 export const EXPORT_FORMAT = 'winnow-memory';
-export const EXPORT_VERSION = 2;
+export const EXPORT_VERSION = 3;
 
-export interface RecapStatus extends Range {
-  text: string;
-  valid: boolean;
-  title?: string;
-  /** Its span of story time. */
-  when?: string;
-  place?: string;
-  /** How many messages of its range no recap has read. */
-  unread?: number;
-  doubt?: string;
-  /** It tells only of the story before this chat. Its `from` and `to` then count back from -1. */
-  prologue?: true;
+export type ExportFormat = 'json' | 'markdown';
+
+/** What an export is made from. */
+export interface Exportable {
+  memory: Memory;
+  facts: readonly Pick<Fact, 'text'>[];
+  /** How many messages the chat has. */
+  length: number;
 }
 
-export interface MemoryStatus {
-  cutoff: number;
-  chapters: RecapStatus[];
-  sections: RecapStatus[];
-  longTerm: RecapStatus | null;
-  /** A scene with no recap divides the story, and each later part can then have a long-term summary too. */
-  laterLongTerms?: RecapStatus[];
+/** What an export lacks. */
+export interface Omissions {
+  /** The messages that none of its recaps tells of. The newest always are among them. */
+  uncovered: Range[];
+  /** The recaps that are out of date or withheld. */
+  leftOut: (Range & { level: Level; status: RecapStatus })[];
 }
 
-/** Whether the user sees a recap. One whose messages are all gone is about to be dropped, unless they wrote it. */
-export const isShown = (placed: Placed): boolean =>
-  placed.recap.edited === true || (hasMessages(placed) && !placed.detached);
-
-const atLevel = (memory: Memory, level: Level): Placed[] =>
-  allRecaps(memory)
-    .filter((placed) => placed.recap.level === level && isShown(placed))
-    .sort(byStoryOrder);
-
-/** The long-term summaries that no later one has taken in. */
-const longTerms = (memory: Memory): Placed[] =>
-  atLevel(memory, 'long_term')
-    .filter(({ parent }) => !parent)
-    .sort((a, b) => Number(a.detached ?? false) - Number(b.detached ?? false));
-
-const countUnread = (placed: Placed): number => sum(chaptersUnder(placed).map((chapter) => unreadOf(chapter).size));
-
-function statusOf(placed: Placed): RecapStatus {
-  const { from, to, recap, valid } = placed;
-  const { title, place } = isChapter(placed) ? placed.recap : {};
-  const details = { title, when: spanOf(placed), place, unread: countUnread(placed), doubt: recap.doubt };
-  const known = Object.fromEntries(Object.entries(details).filter(([, value]) => value));
-  return {
-    from,
-    to: Math.max(from, to),
-    text: recap.text,
-    valid,
-    ...known,
-    ...(isPrologue(placed) && { prologue: true }),
-  };
+export function omissionsOf({ memory, length }: Exportable): Omissions {
+  const uncovered: Range[] = [];
+  let next = 0;
+  for (const { from, to } of [
+    ...allRecaps(memory).filter(isCurrent).sort(byStoryOrder),
+    { from: length, to: length },
+  ]) {
+    if (from > next) uncovered.push({ from: next, to: from - 1 });
+    next = Math.max(next, to + 1);
+  }
+  const leftOut = allRecaps(memory)
+    .filter((placed) => isShown(placed) && !isCurrent(placed))
+    .map(({ recap, from, to, status }) => ({ level: recap.level, from, to: Math.max(from, to), status }));
+  return { uncovered, leftOut };
 }
 
-export function memoryStatus(memory: Memory): MemoryStatus {
-  const [longTerm = null, ...laterLongTerms] = longTerms(memory).map(statusOf);
-  return {
-    cutoff: cutoffOf(topRecaps(memory)),
-    chapters: atLevel(memory, 'chapter').map(statusOf),
-    sections: atLevel(memory, 'section').map(statusOf),
-    longTerm,
-    ...(laterLongTerms.length > 0 && { laterLongTerms }),
-  };
-}
-
-/** "Chapter 3: The flood", or "Section 2". */
-export function recapTitle(placed: Placed): string {
-  const { recap, number } = placed;
-  const name = { chapter: t`Chapter ${number}`, section: t`Section ${number}`, long_term: t`Long-term summary` };
-  return recap.level === 'chapter' && recap.title ? `${name.chapter}: ${recap.title}` : name[recap.level];
-}
-
-/** The messages that a recap stands for, and how many of them were read if not all were. */
-export function describeRange(placed: Placed): string {
-  if (!hasMessages(placed)) return t`Its messages are gone`;
-  if (isPrologue(placed)) return t`Before this chat`;
-  if (placed.from < 0) return t`Before this chat, and messages ${formatRange({ from: 0, to: placed.to })}`;
-  const unread = countUnread(placed);
-  if (unread === 0 && placed.from === placed.to) return t`Message ${placed.from}`;
-  const read = placed.to - placed.from + 1 - unread;
-  return unread > 0
-    ? t`Messages ${formatRange(placed)} (${read} read, ${unread} left out)`
-    : t`Messages ${formatRange(placed)}`;
+/** The omissions in words. Empty when there are none. */
+export function describeOmissions({ uncovered, leftOut }: Omissions): string {
+  const list = (ranges: readonly Range[]): string =>
+    [...new Set(ranges.map(({ from, to }) => formatRange({ from: Math.max(0, from), to: Math.max(0, to) })))].join(
+      ', ',
+    );
+  return [
+    uncovered.length > 0 && t`This export does not cover messages ${list(uncovered)}.`,
+    leftOut.length > 0 &&
+      t`The recaps of messages ${list(leftOut)} are out of date, and are left out. Repair the memory to export them.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** Keeps text from acting as HTML, a link, an image, a heading, a rule or a code fence. Emphasis may stay. */
@@ -116,17 +77,26 @@ function asMarkdownText(text: string): string {
     .replace(/^([ \t>]*)(=|-(?=[-\s]*$)|~(?=~~))/gm, '$1\\$2');
 }
 
-export type ExportFormat = 'json' | 'markdown';
-
-export function exportMemory(memory: Memory, format: ExportFormat): string {
-  if (format === 'json')
-    return JSON.stringify({ format: EXPORT_FORMAT, version: EXPORT_VERSION, ...memoryStatus(memory) }, null, 2);
+/** Only current recaps are exported: another chat could not tell that one is out of date, or tells of a barred message. */
+export function exportMemory(source: Exportable, format: ExportFormat): string {
+  const memory = { chapters: source.memory.chapters.filter(isCurrent), merged: source.memory.merged.filter(isCurrent) };
+  const facts = source.facts.map(({ text }) => ({ text }));
+  const omissions = omissionsOf(source);
+  if (format === 'json') {
+    const status = { ...memoryStatus(memory), cutoff: cutoffOf(topRecaps(source.memory)) };
+    return JSON.stringify({ format: EXPORT_FORMAT, version: EXPORT_VERSION, ...status, facts, ...omissions }, null, 2);
+  }
   const oneLine = (text: string): string => asMarkdownText(text.replace(/\s+/g, ' '));
   const part = (placed: Placed): string => {
-    const messages = placed.valid ? describeRange(placed) : t`${describeRange(placed)}, out of date`;
-    const about = [messages, oneLine(spanOf(placed))].filter(Boolean).join(' · ');
+    const about = [describeRange(placed), oneLine(spanOf(placed))].filter(Boolean).join(' · ');
     return `## ${oneLine(recapTitle(placed))}\n\n*${about}*\n\n${asMarkdownText(placed.recap.text)}\n`;
   };
   const recaps = [...longTerms(memory), ...atLevel(memory, 'section'), ...atLevel(memory, 'chapter')];
-  return [`# ${t`Memory`}\n`, ...recaps.map(part)].join('\n');
+  const note = describeOmissions(omissions);
+  return [
+    `# ${t`Memory`}\n`,
+    ...(note === '' ? [] : [`*${note}*\n`]),
+    ...(facts.length > 0 ? [`## ${t`Facts`}\n\n${facts.map(({ text }) => `- ${oneLine(text)}\n`).join('')}`] : []),
+    ...recaps.map(part),
+  ].join('\n');
 }

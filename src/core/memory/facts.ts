@@ -18,15 +18,31 @@ export function factText(input: string): string {
   return text;
 }
 
-/**
- * The facts that a branch keeps: those learnt from a message that it has, and those of unknown origin. The message
- * is looked for by its text too, since deleting earlier messages moves it.
- */
-export function factsOfBranch(facts: readonly Fact[], messages: readonly ChatMessage[]): Fact[] {
-  const isInBranch = ({ source }: Fact): boolean =>
-    !source || source.index < messages.length || messages.some((message) => fingerprint(message) === source.hash);
-  return facts.filter(isInBranch);
+/** Where the fact's message stands now; -1 if it was edited or is gone. */
+function locate({ index, hash }: NonNullable<Fact['source']>, messages: readonly ChatMessage[]): number {
+  const isIt = (message: ChatMessage | undefined): boolean => message !== undefined && fingerprint(message) === hash;
+  if (isIt(messages[index])) return index;
+  const places = messages.flatMap((message, i) => (isIt(message) ? i : []));
+  return places.sort((a, b) => Math.abs(a - index) - Math.abs(b - index))[0] ?? -1;
 }
+
+/**
+ * The facts with their sources brought up to date, so that a branch can tell which lie in its past. A fact whose
+ * message was edited or deleted goes to the message that stands in its place. An unchanged fact is the same object.
+ */
+export function anchoredFacts(facts: readonly Fact[], messages: readonly ChatMessage[]): Fact[] {
+  return facts.map((fact) => {
+    if (!fact.source) return fact;
+    const found = locate(fact.source, messages);
+    const index = found >= 0 ? found : Math.min(fact.source.index, messages.length - 1);
+    const message = messages[index];
+    return !message || found === fact.source.index ? fact : { ...fact, source: { index, hash: fingerprint(message) } };
+  });
+}
+
+/** The facts that a branch keeps: those learnt from a message that it has, and those of unknown origin. */
+export const factsOfBranch = (facts: readonly Fact[], messages: readonly ChatMessage[]): Fact[] =>
+  facts.filter(({ source }) => !source || locate(source, messages) >= 0);
 
 /** The facts as the model gets them. Empty when there are none. */
 export function formatFacts(facts: readonly Pick<Fact, 'text'>[]): string {

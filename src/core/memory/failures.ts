@@ -4,7 +4,7 @@ import { t } from '../i18n';
 import type { Failure, Level } from '../stored/recaps';
 import { hashRange } from './placement';
 import { chaptersIn } from './recapEdits';
-import type { Memory } from './validity';
+import { isCurrent, type Memory } from './tree';
 
 export const failureOf = (level: Level, range: Range, error: string, chat: readonly ChatMessage[]): Failure => ({
   level,
@@ -37,12 +37,12 @@ export function standingFailures(
   const isMended = (failure: Failure): boolean =>
     failure.level === 'chapter'
       ? chaptersIn(memory, failure).some(
-          ({ valid, recap, from }) => (valid && !failure.recut) || from < failure.from || recap.edited,
+          ({ status, recap, from }) => (status === 'current' && !failure.recut) || from < failure.from || recap.edited,
         )
-      : memory.merged.some(({ valid, from, to }) => valid && from <= failure.from && failure.to <= to);
+      : memory.merged.some(({ status, from, to }) => status === 'current' && from <= failure.from && failure.to <= to);
   const standing: Failure[] = [];
   const starts = (): number[] => {
-    const taken = new Set(memory.chapters.filter(({ valid }) => valid).map(({ from }) => from));
+    const taken = new Set(memory.chapters.filter(isCurrent).map(({ from }) => from));
     return [0, ...[...memory.chapters, ...standing].map(({ to }) => to + 1)].filter((start) => !taken.has(start));
   };
   for (const stored of failures) {

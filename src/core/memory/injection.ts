@@ -1,7 +1,7 @@
 import type { Level } from '../stored/recaps';
 import { estimateTokens, sum } from '../tokens';
+import { chaptersUnder, isCurrent, type Placed } from './tree';
 import { userWords } from './userWords';
-import { chaptersUnder, type Placed } from './validity';
 
 /** The frame, and each heading once. */
 export const FRAME_TOKENS = 36;
@@ -16,6 +16,7 @@ const HEADINGS: Record<Level, string> = {
 const LABELS: Partial<Record<Level, string>> = { section: 'Section', chapter: 'Chapter' };
 const OUT_OF_DATE = '(out of date in part)';
 const NOTE = '[Note from the user]';
+const DENIAL = '[Struck out by the user. This is not so, whatever the summaries above say]';
 
 /** The story time that a recap spans, such as "Day 3 to Day 5". Empty when the chat tells none. */
 export function spanOf(placed: Placed): string {
@@ -32,7 +33,7 @@ export const recapTokens = (placed: Placed): number =>
 /** What the user's words in a recap take when they are sent on their own. */
 export function noteTokens(placed: Placed): number {
   const { recap } = placed;
-  const words = userWords(recap);
+  const words = userWords(placed);
   if (words === '') return 0;
   return Math.ceil((recap.tokens * words.length) / recap.text.length) + LABEL_TOKENS + estimateTokens(spanOf(placed));
 }
@@ -45,11 +46,15 @@ export function memoryTokens(recaps: readonly Placed[], notes: readonly Placed[]
 
 function line(label: string | undefined, placed: Placed, text: string): string {
   const span = spanOf(placed);
-  return [label, span && `(${span})`, !placed.valid && OUT_OF_DATE, text].filter(Boolean).join(' ');
+  return [label, span && `(${span})`, !isCurrent(placed) && OUT_OF_DATE, text].filter(Boolean).join(' ');
 }
 
-/** The text that the model reads: the recaps in the order of the story, each note after the recap that covers it. */
-export function formatMemory(recaps: readonly Placed[], notes: readonly Placed[] = []): string {
+/** The text that the model reads: the recaps in the order of the story, each note after the recap that covers it, and last what is denied. */
+export function formatMemory(
+  recaps: readonly Placed[],
+  notes: readonly Placed[] = [],
+  denied: readonly string[] = [],
+): string {
   const items = [
     ...recaps.filter(({ recap }) => recap.text !== '').map((placed) => ({ placed, at: placed.from, isNote: false })),
     ...notes.map((placed) => ({ placed, at: placed.to, isNote: true })),
@@ -63,8 +68,11 @@ export function formatMemory(recaps: readonly Placed[], notes: readonly Placed[]
       lines.push('', HEADINGS[level]);
     }
     const name = LABELS[recap.level];
-    lines.push(isNote ? line(NOTE, placed, userWords(recap)) : line(name && `[${name} ${number}]`, placed, recap.text));
+    lines.push(
+      isNote ? line(NOTE, placed, userWords(placed)) : line(name && `[${name} ${number}]`, placed, recap.text),
+    );
   }
+  if (denied.length > 0) lines.push('', DENIAL, ...denied.map((sentence) => `- ${sentence}`));
   return lines.length > 0
     ? ['[Compressed Conversation History]', ...lines, '', '[End Compressed History]'].join('\n')
     : '';

@@ -2,8 +2,18 @@ import type { Range } from '../chat/range';
 import type { Merged } from '../stored/recaps';
 import { sum } from '../tokens';
 import { memoryTokens, recapTokens } from './injection';
-import { notesBeside } from './selection';
-import { follows, hasMessages, isChapter, largestRecaps, type Memory, type Placed } from './validity';
+import { notesBeside, struckBelow } from './selection';
+import {
+  follows,
+  isChapter,
+  largestRecaps,
+  isWithheld,
+  isCurrent,
+  hasMessages,
+  type Placed,
+  type Memory,
+} from './tree';
+import { isBehind } from './validity';
 
 const CHAPTERS_PER_SECTION = 4;
 /** qvink's tool leaves chapters as short as a line. Such a one counts as its share of this many tokens, or at least this. */
@@ -121,8 +131,9 @@ export function nextMerge(memory: Memory, sizes: Sizes, allowed: (merge: Merge) 
   const top = largestRecaps(memory);
   const excess = excessOf(memory, top, sizes.budget);
   // The groups of a catch-up end as one summary, even if they fit side by side.
-  const parts = runsOf(top, isLongTerm).filter(({ length }) => length > 1);
-  const ways = excess > 0 ? drafts(top, excess, sizes) : parts.map((run) => fold(run, Infinity, sizes.room));
+  const free = top.filter((placed) => !isWithheld(placed));
+  const parts = runsOf(free, isLongTerm).filter(({ length }) => length > 1);
+  const ways = excess > 0 ? drafts(free, excess, sizes) : parts.map((run) => fold(run, Infinity, sizes.room));
   for (const draft of ways) {
     const merge = sized(draft, tokensOf(draft.sources) - excess, sizes.budget);
     if (allowed(merge)) return merge;
@@ -133,14 +144,19 @@ export function nextMerge(memory: Memory, sizes: Sizes, allowed: (merge: Merge) 
 /** A section of chapters is written again by itself. Everything above sections is written again in one step. */
 const isPlainSection = (placed: Placed): boolean => placed.recap.level === 'section' && placed.sources.every(isChapter);
 const isSkippable = (placed: Placed): boolean =>
-  !placed.valid && !placed.recap.edited && !isChapter(placed) && !isPlainSection(placed);
+  !isCurrent(placed) && !placed.recap.edited && !isChapter(placed) && !isPlainSection(placed);
 
-/** Writes a merged recap again. Out-of-date summaries between it and its sections are skipped, and it takes their sources. */
+/** Out-of-date summaries between a recap and its sections are skipped, and so is a chapter of a deleted ending. */
+const sourcesForRewrite = ({ sources }: Placed): Placed[] =>
+  sources.flatMap((source) =>
+    isSkippable(source) ? sourcesForRewrite(source) : isWithheld(source) && !hasMessages(source) ? [] : source,
+  );
+
+/** Writes a merged recap again. */
 export function remerge(memory: Memory, target: Placed, { budget }: Sizes): Merge {
-  const flatten = (placed: Placed): Placed[] => (isSkippable(placed) ? placed.sources.flatMap(flatten) : [placed]);
   const level = isLongTerm(target) ? 'long_term' : 'section';
   const unused = target.parent ? 0 : Math.max(0, -excessOf(memory, largestRecaps(memory), budget));
-  const sources = target.sources.flatMap(flatten);
+  const sources = sourcesForRewrite(target);
   const merge = sized({ level, sources }, target.recap.tokens + unused, budget);
   return { ...merge, from: target.from, to: target.to, target };
 }
@@ -149,8 +165,11 @@ export function remerge(memory: Memory, target: Placed, { budget }: Sizes): Merg
 export function repairs(memory: Memory): Placed[] {
   const highest = (placed: Placed): Placed =>
     !isPlainSection(placed) && placed.parent && isSkippable(placed.parent) ? highest(placed.parent) : placed;
-  const behind = memory.merged.filter((placed) => placed.behind && !placed.recap.edited && hasMessages(placed));
-  return [...new Set([...behind.filter(isPlainSection), ...behind.map(highest)])];
+  const behind = memory.merged.filter((placed) => isBehind(placed) && !placed.recap.edited && hasMessages(placed));
+  // The call would be shown a withheld source, so such a recap waits until that has been repaired.
+  return [...new Set([...behind.filter(isPlainSection), ...behind.map(highest)])].filter(
+    (placed) => !sourcesForRewrite(placed).some(isWithheld),
+  );
 }
 
 /** What the writer of a merged recap is shown. */
@@ -162,7 +181,8 @@ export interface Reading {
 
 /**
  * A summary of summaries loses something each time, so earlier long-term summaries are read as their sources while one
- * request holds those. When a repair's sources are too many for one, the old summary is corrected instead.
+ * request holds those. When a repair's sources are too many for one, the old summary is corrected instead,
+ * unless it holds something that must go: a model cannot be trusted to drop that.
  */
 export function readingFor({ sources, target }: Merge, room: number, mayCorrect: boolean): Reading {
   const changed = sources.filter(({ recap }) => recap.revised);
@@ -170,6 +190,8 @@ export function readingFor({ sources, target }: Merge, room: number, mayCorrect:
   if (
     target &&
     mayCorrect &&
+    !isWithheld(target) &&
+    struckBelow(target).length === 0 &&
     changed.length > 0 &&
     callsToRewrite > changed.length &&
     tokensOf([target, ...changed]) <= room
@@ -178,7 +200,8 @@ export function readingFor({ sources, target }: Merge, room: number, mayCorrect:
   let unused = room - tokensOf(sources);
   const open = (placed: Placed): Placed[] => {
     const growth = tokensOf(placed.sources) - recapTokens(placed);
-    const faithful = isLongTerm(placed) && !placed.recap.edited && placed.valid && placed.recap.vouched === undefined;
+    const faithful =
+      isLongTerm(placed) && !placed.recap.edited && isCurrent(placed) && placed.recap.vouched === undefined;
     if (!faithful || growth > unused) return [placed];
     unused -= growth;
     return placed.sources.flatMap(open);

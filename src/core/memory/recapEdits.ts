@@ -4,10 +4,20 @@ import { overlaps } from '../chat/range';
 import type { Chapter, Merged, Recap, Recaps } from '../stored/recaps';
 import { GONE } from './align';
 import { placeChapters, tieTo } from './placement';
-import { ancestorsOf, hasMessages, type Memory, type Placed, type PlacedChapter } from './validity';
+import {
+  ancestorsOf,
+  standsForStory,
+  isWithheld,
+  isCurrent,
+  hasMessages,
+  type Placed,
+  type PlacedChapter,
+  type Memory,
+} from './tree';
+import { isBehind, isMadeFromOwnSources, hasLostEnd, isMadeFromSources } from './validity';
 
 /** Whether a recap and all that is built on it have been written since it changed, so that its notes of pending changes can go. */
-const isTakenIn = (placed: Placed): boolean => [placed, ...ancestorsOf(placed)].every(({ behind }) => !behind);
+const isTakenIn = (placed: Placed): boolean => !isBehind(placed) && ancestorsOf(placed).every(isMadeFromOwnSources);
 
 function storedChapter(placed: PlacedChapter, chat: readonly ChatMessage[]): Chapter {
   const { recap, from, indexes } = placed;
@@ -18,7 +28,7 @@ function storedChapter(placed: PlacedChapter, chat: readonly ChatMessage[]): Cha
   }
   if ((recap.revised ?? recap.amended) && isTakenIn(placed))
     Object.assign(changes, { revised: undefined, amended: undefined });
-  if (placed.to === chat.length - 1 && indexes.at(-1) === GONE) {
+  if (hasLostEnd(placed, chat)) {
     // A chapter that is wholly gone keeps one print, since it cannot be stored with none.
     const size = Math.max(1, indexes.findLastIndex((index) => index !== GONE) + 1);
     const prints = recap.prints && joinPrints(splitPrints(recap.prints).slice(0, size));
@@ -33,7 +43,7 @@ function storedChapter(placed: PlacedChapter, chat: readonly ChatMessage[]): Cha
  * stands for no message unless the user wrote it. A recap that needs no change is the same object as before.
  */
 export function settled(memory: Memory, chat: readonly ChatMessage[]): Recaps {
-  const stays = (placed: Placed): boolean => placed.recap.edited === true || (hasMessages(placed) && !placed.detached);
+  const stays = (placed: Placed): boolean => placed.recap.edited === true || standsForStory(placed);
   return {
     chapters: memory.chapters.filter(stays).map((placed) => storedChapter(placed, chat)),
     merged: memory.merged
@@ -42,6 +52,22 @@ export function settled(memory: Memory, chat: readonly ChatMessage[]): Recaps {
         placed.recap.revised && isTakenIn(placed) ? { ...placed.recap, revised: undefined } : placed.recap,
       ),
   };
+}
+
+/**
+ * A merged recap is withheld because of a source. When that source is replaced, only this note still says so.
+ * @param before The memory before the change, and `after` the same after it.
+ */
+export function keepingWithheld(before: Memory, after: Memory): Merged[] {
+  const withheld = new Map(before.merged.filter(isWithheld).map((placed) => [placed.recap.id, placed]));
+  return after.merged.map((placed) => {
+    const { recap } = placed;
+    const old = withheld.get(recap.id);
+    const isSame = old?.recap.text === recap.text && old.recap.hash === recap.hash && !isCurrent(placed);
+    return isSame && recap.withheld === undefined && !isMadeFromSources(placed)
+      ? { ...recap, withheld: old.withheldFor }
+      : recap;
+  });
 }
 
 export function withChanges(recaps: Recaps, ids: readonly string[], changes: Partial<Recap>): Recaps {
@@ -58,7 +84,7 @@ export const withoutVouchesAbove = (recaps: Recaps, changed: readonly Placed[]):
 
 /** The smallest merged recap whose span holds the message. */
 const mergedAround = (memory: Memory, index: number): Placed | undefined =>
-  memory.merged.find(({ from, to, detached }) => !detached && from <= index && index <= to);
+  memory.merged.find(({ from, to, status }) => status !== 'orphaned' && from <= index && index <= to);
 
 /** Stores chapters in the place of `replaced`. Each becomes a source of the merged recap in whose span it starts. */
 export function withChapters(

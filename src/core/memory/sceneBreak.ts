@@ -5,7 +5,7 @@ import type { Range } from '../chat/range';
 import { t } from '../i18n';
 import { isRecord } from '../stored/repair';
 import { BadReply, readAnswer } from './replies';
-import type { Memory } from './validity';
+import { isCurrent, type Memory } from './tree';
 
 export const SHORTEST_SCENE = 10;
 /** The newest messages are still being swiped and edited, and the scene after a break needs a few to show. */
@@ -31,7 +31,7 @@ export interface Lookout {
 /** Where to look for a break, or undefined until a batch of new messages has come and a scene could have ended. */
 export function detectionDue(chat: readonly ChatMessage[], memory: Memory, lookedUpTo: number): Lookout | undefined {
   if (Math.abs(chat.length - lookedUpTo) < BATCH) return undefined;
-  const start = Math.max(afterLastBreak(chat), (memory.chapters.findLast(({ valid }) => valid)?.to ?? -1) + 1);
+  const start = Math.max(afterLastBreak(chat), (memory.chapters.findLast(isCurrent)?.to ?? -1) + 1);
   const eligible = { from: start + SHORTEST_SCENE - 1, to: chat.length - 1 - NEVER_ELIGIBLE };
   return eligible.from <= eligible.to ? { start, eligible } : undefined;
 }

@@ -1,21 +1,24 @@
 import type { Range } from '../chat/range';
-import { sum } from '../tokens';
+import { sum, estimateTokens } from '../tokens';
 import { GONE } from './align';
 import { formatMemory, FRAME_TOKENS, memoryTokens, noteTokens, recapTokens } from './injection';
-import { userWords } from './userWords';
 import {
-  allRecaps,
-  changesOf,
-  chaptersUnder,
-  hasMessages,
-  isChapter,
   isPrologue,
-  largestRecaps,
+  chaptersUnder,
+  allRecaps,
+  isChapter,
+  isCurrent,
+  hasMessages,
   unreadOf,
-  type Memory,
+  changesOf,
+  isWithheld,
+  largestRecaps,
   type Placed,
   type PlacedChapter,
-} from './validity';
+  type Memory,
+} from './tree';
+import { userWords, struckFrom } from './userWords';
+import { isMadeFromSources } from './validity';
 
 export interface MemoryAsk {
   /** The tokens that the memory may take. */
@@ -56,11 +59,11 @@ interface Choice {
 
 /**
  * Whether a chapter is all that the request can hold of its part of the story: it has no messages, or most of those that
- * it read are hidden. One that is `stale` was given up for just that reason.
+ * it read are hidden history.
  */
 function isIrreplaceable(chapter: PlacedChapter, { isHidden }: MemoryAsk): boolean {
   if (isPrologue(chapter)) return true;
-  if (!isHidden || chapter.recap.stale) return false;
+  if (!isHidden) return false;
   const read = chapter.indexes.filter((index, offset) => index !== GONE && !(offset in chapter.recap.unread));
   return read.filter(isHidden).length * 2 > read.length;
 }
@@ -71,16 +74,20 @@ const canReturn = (recaps: readonly Placed[], ask: MemoryAsk): boolean =>
 /** The edited recaps whose words must go as notes, since the recaps themselves are not among those sent. */
 export function notesBeside(memory: Memory, sent: readonly Placed[], end = Infinity): Placed[] {
   const whole = new Set(sent);
-  return allRecaps(memory).filter((placed) => userWords(placed.recap) !== '' && placed.to < end && !whole.has(placed));
+  return allRecaps(memory).filter((placed) => userWords(placed) !== '' && placed.to < end && !whole.has(placed));
 }
 
 /** What sending a recap adds. The user's words in it would be sent anyway. */
 const weightOf = (recaps: readonly Placed[]): number =>
   sum(recaps.map((placed) => recapTokens(placed) - noteTokens(placed)));
 
-/** An out-of-date recap taken apart: the valid recaps under it, and the messages of the chapters that are not. */
+/** Whether a recap's sources may be sent in its place. They would bring back what the user struck out of it. */
+const canOpen = (placed: Placed): boolean => isChapter(placed) || struckFrom(placed.recap).length === 0;
+
+/** An out-of-date recap taken apart: the current recaps under it, and the messages of the chapters that are not. */
 function takeApart(placed: Placed, parts: Choice = { recaps: [], returning: [] }): Choice {
-  if (placed.valid) parts.recaps.push(placed);
+  if (isCurrent(placed)) parts.recaps.push(placed);
+  else if (!canOpen(placed)) parts.recaps.push(placed);
   else if (isChapter(placed) && hasMessages(placed)) parts.returning.push(placed);
   else for (const source of placed.sources) takeApart(source, parts);
   return parts;
@@ -92,7 +99,7 @@ function preferTruth(recaps: readonly Placed[], room: number, ask: MemoryAsk): C
   let returning: Placed[] = [];
   let full = false;
   const replace = (placed: Placed): Placed[] => {
-    if (placed.valid) return [placed];
+    if (isCurrent(placed) || !canOpen(placed)) return [placed];
     const parts = takeApart(placed);
     const growth = weightOf(parts.recaps) - weightOf([placed]);
     if (growth > Math.max(0, unused) || !canReturn(parts.returning, ask)) return [placed];
@@ -114,8 +121,8 @@ function addDetail(recaps: readonly Placed[], room: number): Placed[] {
   const open = (placed: Placed): Placed[] => {
     const sources = placed.sources.filter(hasMessages);
     // The sources may hold what the user took out of a recap, or be less true than one that the user vouched for.
-    const better = !placed.valid || (!placed.recap.edited && sources.every(({ valid }) => valid));
-    if (sources.length === 0 || !better) return [placed];
+    const better = !isCurrent(placed) || (!placed.recap.edited && sources.every(isCurrent));
+    if (sources.length === 0 || !better || !canOpen(placed)) return [placed];
     const growth = weightOf(sources) - weightOf([placed]);
     if (growth > unused) return [placed];
     unused -= growth;
@@ -172,9 +179,10 @@ function coverage(recaps: readonly Placed[]): Pick<SelectedMemory, 'covers' | 'c
       .filter((chapter) => hasMessages(chapter) && !isPrologue(chapter))
       .map((chapter): Cover => {
         const unread = unreadOf(chapter);
-        for (const index of placed.valid ? [] : changesOf(chapter)) {
+        for (const index of isCurrent(placed) ? [] : changesOf(chapter)) {
           const reason = unread.get(index);
-          const nowCounts = chapter.recap.stale === true && !chapter.changed.includes(index);
+          const nowCounts =
+            chapter.regained.includes(index) || (chapter.recap.stale === true && !chapter.changed.includes(index));
           if (reason !== undefined && !LAPSING.has(reason) && !nowCounts) continue;
           unread.delete(index);
           corrections.push(index);
@@ -185,14 +193,34 @@ function coverage(recaps: readonly Placed[]): Pick<SelectedMemory, 'covers' | 'c
   return { covers, corrections };
 }
 
+/** The largest recaps that may be sent. The sources of a withheld one stand in for it. */
+function sendable(placed: Placed): Placed[] {
+  if (!isWithheld(placed)) return hasMessages(placed) ? [placed] : [];
+  return canOpen(placed) ? placed.sources.flatMap(sendable) : [];
+}
+
+/** The sentences that the user struck out of the recaps under this one, since it was written. */
+export const struckBelow = ({ sources }: Placed): string[] =>
+  sources.flatMap((source) => [
+    ...(source.recap.revised && !isWithheld(source) ? struckFrom(source.recap) : []),
+    ...struckBelow(source),
+  ]);
+
 /** Chooses the recaps of one request: first to cover the story, then to be true, then to be detailed. */
 export function selectMemory(memory: Memory, ask: MemoryAsk): SelectedMemory {
-  const largest = largestRecaps(memory, ({ to }) => to < ask.end);
+  const largest = largestRecaps(memory, ({ to }) => to < ask.end).flatMap(sendable);
   const tokensOf = (sent: readonly Placed[]): number => memoryTokens(sent, notesBeside(memory, sent, ask.end));
   const room = ask.budget - FRAME_TOKENS - sum(notesBeside(memory, [], ask.end).map(noteTokens));
   const choice = preferTruth(largest, room, ask);
   const overBudget = tokensOf(choice.recaps) > ask.budget;
   const recaps = overBudget ? giveWay(choice, ask) : addDetail(choice.recaps, room);
-  const text = formatMemory(recaps, notesBeside(memory, recaps, ask.end));
-  return { recaps, text, tokens: tokensOf(recaps), ...coverage(recaps), overBudget };
+  const denied = recaps.filter((placed) => !isMadeFromSources(placed)).flatMap(struckBelow);
+  const text = formatMemory(recaps, notesBeside(memory, recaps, ask.end), denied);
+  return {
+    recaps,
+    text,
+    tokens: tokensOf(recaps) + estimateTokens(denied.join('\n')),
+    ...coverage(recaps),
+    overBudget,
+  };
 }

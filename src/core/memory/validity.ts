@@ -1,47 +1,23 @@
-import { fingerprint, printsOf } from '../chat/fingerprint';
+// Works out each recap's status from the chat as it is now. No event is trusted to have told of a change.
+import { printsOf, fingerprint } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
-import type { Range } from '../chat/range';
 import { hashText } from '../hash';
-import type { Chapter, Merged, Recap, Recaps } from '../stored/recaps';
+import { ordersOnChapters, type Orders } from './barred';
 import { GONE } from './align';
 import { hashRange, placeChapters, type Placement } from './placement';
-
-/**
- * A recap, with where it stands in the chat as it is now. The chapters of a prologue stand before message 0, one place
- * each: three of them are at -3, -2 and -1. So they are ordered and merged by the same rules as all others.
- */
-export interface Placed<R extends Recap = Recap> extends Range {
-  recap: R;
-  /** False when it is out of date: what it was made from has changed, at any depth. */
-  valid: boolean;
-  /** It is out of date in itself, not just through a source, so writing it again would help. */
-  behind: boolean;
-  /** Its place among the recaps of its level, from 1. */
-  number: number;
-  sources: Placed[];
-  /** The recap that is built on it. */
-  parent?: Placed;
-  /** A merged recap whose sources have gone or now belong to another. It stands for no message. */
-  detached?: boolean;
-}
-
-export interface PlacedChapter extends Placed<Chapter>, Placement {}
-
-export interface Memory {
-  /** In the order of the story. */
-  chapters: PlacedChapter[];
-  /** Sources come before what is built on them. */
-  merged: Placed<Merged>[];
-}
-
-/** Whether it tells only of the story before this chat. */
-export const isPrologue = ({ from, to }: Range): boolean => from < 0 && to < 0;
-/** False once all its messages have been deleted. That cannot happen to a prologue. */
-export const hasMessages = (range: Range): boolean => range.from <= range.to;
-export const follows = (before: Range | undefined, after: Range): boolean => before?.to === after.from - 1;
-export const isChapter = (placed: Placed): placed is PlacedChapter => placed.recap.level === 'chapter';
-export const allRecaps = (memory: Memory): Placed[] => [...memory.chapters, ...memory.merged];
-export const byStoryOrder = (a: Range, b: Range): number => a.from - b.from;
+import { visibility, type StoryRules, type Restriction } from '../story/visibility';
+import type { Merged, Chapter, Recaps } from '../stored/recaps';
+import {
+  chaptersUnder,
+  hasMessages,
+  isCurrent,
+  follows,
+  isWithheld,
+  byStoryOrder,
+  type Placed,
+  type PlacedChapter,
+  type Memory,
+} from './tree';
 
 export const sourcesHash = (sources: readonly Pick<Placed, 'recap'>[]): string =>
   hashText(JSON.stringify(sources.map(({ recap }) => [recap.hash, recap.text])));
@@ -57,25 +33,91 @@ function matchesSources(recap: Merged, sources: readonly Placed[]): boolean {
   return hashed.get(recap)?.hash === recap.hash;
 }
 
-function placeMerged(recap: Merged, sources: Placed[], chat: readonly ChatMessage[]): Placed<Merged> {
-  const present = sources.filter(hasMessages);
-  const from = (present[0] ?? sources[0])?.from ?? 0;
-  const range = { from, to: present.at(-1)?.to ?? from - 1 };
-  const matches = matchesSources(recap, sources);
-  const sound = matches && sources.every((source, i) => source.valid && (i === 0 || follows(sources[i - 1], source)));
-  const valid = sound || (recap.vouched !== undefined && recap.vouched === hashRange(chat, range));
-  return { recap, from, to: range.to, valid, behind: !valid && !matches, number: 0, sources, parent: undefined };
+/** Whether the recap itself must be written again. One that is only built on such a recap need not be, until that is. */
+export function isBehind(placed: Placed): boolean {
+  const { recap, status, sources } = placed;
+  if (status === 'current' || (status === 'orphaned' && recap.level !== 'chapter')) return false;
+  return recap.level === 'chapter' || recap.withheld !== undefined || !matchesSources(recap, sources);
 }
 
-/** Gives each source one parent. Format 1 kept an edited recap beside the one that replaced it: the valid one wins. */
-function linkParents(merged: readonly Placed[]): void {
-  for (const valid of [true, false]) {
-    for (const placed of merged.filter((candidate) => candidate.valid === valid)) {
-      const { sources } = placed;
-      if (sources.length > 0 && sources.every(({ parent, detached }) => !parent && !detached)) {
-        for (const source of sources) source.parent = placed;
-      } else Object.assign(placed, { detached: true, valid: false, behind: false, sources: [] });
+/** Whether a merged recap was written from the texts that its sources have now. */
+export const isMadeFromOwnSources = ({ recap, sources }: Placed): boolean =>
+  recap.level === 'chapter' || matchesSources(recap, sources);
+
+/** The same, all the way down to the chapters. */
+export const isMadeFromSources = (placed: Placed): boolean =>
+  isMadeFromOwnSources(placed) && placed.sources.every(isMadeFromSources);
+
+/** What the user vouches for in a merged recap: these messages, and that it gives away none of those that are barred. */
+export function vouchHash(placed: Placed, chat: readonly ChatMessage[], rules: StoryRules): string {
+  const barred = [
+    ...chaptersUnder(placed).flatMap((chapter) => chapter.barred),
+    ...barredInGaps(placed, chat, rules).keys(),
+  ];
+  return [hashRange(chat, placed), ...barred.map((index) => index - placed.from)].join();
+}
+
+/** A merged recap has also read the messages of a chapter that has since been deleted. */
+function barredInGaps({ sources }: Placed, chat: readonly ChatMessage[], rules: StoryRules): Map<number, Restriction> {
+  const barred = new Map<number, Restriction>();
+  sources.forEach(({ from }, i) => {
+    for (let index = Math.max(0, (sources[i - 1]?.to ?? Infinity) + 1); index < from; index++) {
+      const reason = chat[index] && visibility(chat[index] as ChatMessage, rules).derived;
+      if (reason) barred.set(index, reason);
     }
+  });
+  return barred;
+}
+
+/** Whether the chapter's last messages went with the end of the chat. That is a branch, not an edit of the past. */
+export const hasLostEnd = ({ to, indexes }: Placement, chat: readonly ChatMessage[]): boolean =>
+  to === chat.length - 1 && indexes.at(-1) === GONE;
+
+function placeChapter(
+  recap: Chapter,
+  placement: Placement,
+  orders: Orders,
+  chat: readonly ChatMessage[],
+): PlacedChapter {
+  const { from, to, intact, changed, lost, indexes } = placement;
+  const { regained } = orders;
+  const [bar] = orders.barred.values();
+  const withheldFor = recap.truncated || hasLostEnd(placement, chat) ? 'deleted' : bar;
+  const isTrue = intact && !recap.stale && regained.length === 0;
+  const status = withheldFor ? 'withheld' : !hasMessages(placement) ? 'orphaned' : isTrue ? 'current' : 'outdated';
+  const barred = [...orders.barred.keys()];
+  // Spelt out, since spreading `placement` makes a long chat's check several times slower.
+  // prettier-ignore
+  return { recap, status, withheldFor, number: 0, sources: [], parent: undefined, from, to, intact, changed, lost, indexes, barred, regained };
+}
+
+function placeMerged(
+  recap: Merged,
+  sources: Placed[],
+  chat: readonly ChatMessage[],
+  rules: StoryRules,
+): Placed<Merged> {
+  const present = sources.filter(hasMessages);
+  const from = (present[0] ?? sources[0])?.from ?? 0;
+  const to = present.at(-1)?.to ?? from - 1;
+  const placed: Placed<Merged> = { recap, status: 'current', from, to, number: 0, sources, parent: undefined };
+  const matches = matchesSources(recap, sources);
+  const isSound = sources.every((source, i) => isCurrent(source) && (i === 0 || follows(sources[i - 1], source)));
+  if (matches && isSound && recap.withheld === undefined) return placed;
+  if (recap.vouched !== undefined && recap.vouched === vouchHash(placed, chat, rules)) return placed;
+  const [inGap] = matches ? [] : barredInGaps(placed, chat, rules).values();
+  const withheldFor = sources.find(isWithheld)?.withheldFor ?? recap.withheld ?? inGap;
+  return Object.assign(placed, { status: withheldFor ? 'withheld' : 'outdated', withheldFor });
+}
+
+/** Gives each source one parent. Format 1 kept an edited recap beside the one that replaced it: the current one wins. */
+function linkParents(merged: readonly Placed[]): void {
+  for (const placed of [...merged.filter(isCurrent), ...merged.filter((each) => !isCurrent(each))]) {
+    const { sources } = placed;
+    const isFree = ({ parent, status, recap }: Placed): boolean =>
+      !parent && (status !== 'orphaned' || recap.level === 'chapter');
+    if (sources.length > 0 && sources.every(isFree)) for (const source of sources) source.parent = placed;
+    else Object.assign(placed, { status: 'orphaned', sources: [] });
   }
 }
 
@@ -86,38 +128,23 @@ const placePrologue = (prologue: readonly Chapter[]): Placement[] =>
   });
 
 /** Checks every recap against the chat, in time that is linear in its length. */
-export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[]): Memory {
+export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[], rules: StoryRules): Memory {
   const prologue = recaps.chapters.filter((recap) => recap.prologue);
   const own = recaps.chapters.filter((recap) => !recap.prologue);
-  const placements = [...placePrologue(prologue), ...placeChapters(own, chat)];
-  let number = 0;
-  const chapters = [...prologue, ...own].flatMap((recap, i): PlacedChapter[] => {
-    const placement = placements[i];
-    if (!placement) return [];
-    const { from, to, intact, changed, lost, indexes } = placement;
-    const valid = intact && !recap.stale && !recap.truncated;
-    if (hasMessages(placement) || recap.edited) number++;
-    return [
-      {
-        recap,
-        from,
-        to,
-        valid,
-        behind: !valid,
-        number,
-        sources: [],
-        parent: undefined,
-        intact,
-        changed,
-        lost,
-        indexes,
-      },
-    ];
-  });
+  const placements = placeChapters(own, chat);
+  const { orders, hiddenInDoubt } = ordersOnChapters(own, placements, chat, rules);
+  const all = [...placePrologue(prologue), ...placements];
+  const none: Orders = { barred: new Map(), regained: [] };
+  const chapters = [...prologue, ...own].flatMap((recap, i) =>
+    all[i] ? placeChapter(recap, all[i], orders[i - prologue.length] ?? none, chat) : [],
+  );
+  chapters
+    .filter((chapter) => hasMessages(chapter) || chapter.recap.edited)
+    .forEach((chapter, i) => (chapter.number = i + 1));
   const byId = new Map<string, Placed>(chapters.map((chapter) => [chapter.recap.id, chapter]));
   const merged = recaps.merged.map((recap) => {
     const sources = recap.sources.flatMap((id) => byId.get(id) ?? []);
-    const placed = placeMerged(recap, sources, chat);
+    const placed = placeMerged(recap, sources, chat, rules);
     byId.set(recap.id, placed);
     return placed;
   });
@@ -126,70 +153,25 @@ export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[]): Memor
     .filter(({ recap }) => recap.level === 'section')
     .sort(byStoryOrder)
     .forEach((section, i) => (section.number = i + 1));
-  return { chapters, merged };
+  return { chapters, merged, hiddenInDoubt };
 }
 
 /** Few enough that a slice of long messages stays far below a frame. */
 const MESSAGES_PER_SLICE = 50;
 
-/** Reads the chat in slices, so that `checkMemory` finds every print ready and does not hold the page. */
+/** Reads the chat in slices, so that `checkMemory` finds every print and date ready and does not hold the page. */
 export async function prepareCheck(
   { chapters }: Recaps,
   chat: readonly ChatMessage[],
   pace: () => Promise<void>,
+  { isTooOld }: Pick<StoryRules, 'isTooOld'> = {},
 ): Promise<void> {
-  if (chapters.length === 0) return;
+  if (chapters.length === 0 && !isTooOld) return;
   const needsExact = chapters.some(({ prints, prologue }) => prints === undefined && !prologue);
   for (let from = 0; from < chat.length; from += MESSAGES_PER_SLICE) {
     printsOf(chat, from, from + MESSAGES_PER_SLICE);
     if (needsExact) chat.slice(from, from + MESSAGES_PER_SLICE).forEach(fingerprint);
+    if (isTooOld) chat.slice(from, from + MESSAGES_PER_SLICE).forEach(isTooOld);
     await pace();
   }
-}
-
-/** The chapters under a recap. */
-export function chaptersUnder(placed: Placed, found: PlacedChapter[] = []): PlacedChapter[] {
-  if (isChapter(placed)) found.push(placed);
-  for (const source of placed.sources) chaptersUnder(source, found);
-  return found;
-}
-
-/** The recaps that are built on this one, nearest first. */
-export const ancestorsOf = ({ parent }: Placed): Placed[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
-
-/** By chat index, the messages of a chapter that its writer was not shown, with the reason. */
-export function unreadOf({ recap, indexes }: PlacedChapter): Map<number, string> {
-  const unread = new Map<number, string>();
-  for (const [offset, reason] of Object.entries(recap.unread)) {
-    const index = indexes[Number(offset)] ?? GONE;
-    if (index !== GONE) unread.set(index, reason);
-  }
-  return unread;
-}
-
-/** The messages of a chapter that an out-of-date recap of them tells wrongly, or not at all. */
-export function changesOf({ recap, indexes, changed }: PlacedChapter): number[] {
-  const amended = (recap.amended ?? []).map((offset) => indexes[offset] ?? GONE).filter((index) => index !== GONE);
-  return [...new Set([...changed, ...amended])].sort((a, b) => a - b);
-}
-
-/** The largest recaps that pass the test and tell only of messages that the cut-off has passed, oldest first. */
-export function largestRecaps(memory: Memory, test: (placed: Placed) => boolean = () => true): Placed[] {
-  const usable = (placed: Placed): Placed[] =>
-    hasMessages(placed) && test(placed) && chaptersUnder(placed).every(({ recap }) => recap.live)
-      ? [placed]
-      : placed.sources.flatMap(usable);
-  return allRecaps(memory)
-    .filter(({ parent, detached }) => !parent && !detached)
-    .flatMap(usable)
-    .sort(byStoryOrder);
-}
-
-/** The largest valid recaps that stand for messages before `end`. */
-export const topRecaps = (memory: Memory, end = Infinity): Placed[] =>
-  largestRecaps(memory, ({ valid, to }) => valid && to < end);
-
-/** The first index that the recaps do not cover. */
-export function cutoffOf(recaps: readonly Range[]): number {
-  return recaps.reduce((cutoff, range) => (range.from <= cutoff && cutoff <= range.to ? range.to + 1 : cutoff), 0);
 }

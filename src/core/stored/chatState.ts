@@ -3,7 +3,7 @@ import { MEMORY_FIELDS } from './recaps';
 import { field, group, listOf, mapOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
 import { PatternSchema, type Pattern } from './pattern';
 
-const CHAT_STATE_VERSION = 2;
+const CHAT_STATE_VERSION = 3;
 
 /** The `injection.position` at which the memory goes only where `{{winnow_memory}}` stands. */
 export const AT_MACRO = -1;
@@ -44,6 +44,10 @@ const repairChatState = group({
   real_dates: toggle(false),
   /** Hidden messages are history that was put away, so recaps read them and recall quotes them. */
   include_hidden: toggle(false),
+  /** The user has said whether they are. Until then, hiding many messages leaves their chapters as they are. */
+  hidden_answered: toggle(false),
+  /** The earlier chats of this story: each one's name, and the `integrity` of its file where it has one. */
+  links: listOf(v.looseObject({ name: v.string(), integrity: v.optional(v.string()) })),
   /** The questions that are put only once for a chat, and have been. */
   asked: listOf(v.string()),
   /** How much of each tab's journal this state contains: by tab, the time of its last step. */

@@ -5,7 +5,7 @@ import { isRecord, own, type Damage } from './repair';
 import { copyOptions, repairOptions, type Options, type Settings } from './settings';
 
 const FORMAT = 'winnow-profile';
-const VERSION = 2;
+const VERSION = 3;
 /** A file's name for its profile goes into menus and toasts. */
 const LONGEST_IMPORTED_NAME = 200;
 

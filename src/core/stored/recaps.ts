@@ -17,6 +17,8 @@ const recap = {
   edited: flag,
   /** The model's text before the user's first edit. Without it, all of an edited text counts as the user's. */
   original: words,
+  /** The sentences that the user has taken out of the text. Recaps above and below it may still hold them. */
+  struck: v.optional(v.array(v.string())),
   /** Why the user should look at what the model wrote. */
   doubt: words,
   /** It has changed, and a recap that is built on it has not been written again since. */
@@ -50,6 +52,8 @@ const ChapterSchema = v.pipe(
     ended: flag,
     /** It tells of the story before this chat, and has no messages. Its place in the list is its place in the story. */
     prologue: flag,
+    /** For a chapter of the prologue, the messages of an earlier chat that it was written from, if they are known. */
+    origin: v.optional(v.object({ chat: v.string(), from: count, to: count })),
     /** The tool whose summary it was. Winnow's rules on what a recap reads did not apply to it. */
     adopted: words,
     title: words,
@@ -69,6 +73,8 @@ const MergedSchema = v.looseObject({
   sources: v.pipe(v.array(v.string()), v.nonEmpty()),
   /** The hash of the messages for which the user said that it is right, whatever becomes of its sources. */
   vouched: words,
+  /** Why it is withheld, once its sources have been written anew and no longer show that. */
+  withheld: words,
 });
 
 /** Messages whose recap failed. Automatic work passes over them while they stay as they were. */

@@ -97,8 +97,8 @@ export interface Opened<T> {
 }
 
 /**
- * Opens a versioned document, and migrates an older one. Version 2 only adds keys to version 1, so the migration is
- * the repair, which gives them their defaults, and the new number, which keeps release 1 from misreading the rest.
+ * Opens a versioned document, and migrates an older one. Each version only adds keys to the last, so the migration is
+ * the repair, which gives them their defaults, and the new number, which keeps older releases from misreading the rest.
  */
 export function openStored<T extends { version: number }>(repair: Repair<T>, raw: unknown, version: number): Opened<T> {
   const newer = isRecord(raw) && typeof raw.version === 'number' && raw.version > version;

@@ -1,9 +1,20 @@
 import * as v from 'valibot';
 import { PatternSchema, type Pattern } from './pattern';
-import { field, group, listOf, mapOf, openStored, text, toggle, whole } from './repair';
-import type { Opened, Repair, Repaired } from './repair';
+import {
+  field,
+  group,
+  listOf,
+  mapOf,
+  openStored,
+  text,
+  toggle,
+  whole,
+  type Opened,
+  type Repair,
+  type Repaired,
+} from './repair';
 
-const SETTINGS_VERSION = 2;
+const SETTINGS_VERSION = 3;
 
 export const CACHE_RULES = ['none', 'prefix', 'claude', 'breakpoint'] as const;
 

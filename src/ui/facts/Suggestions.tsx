@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { answerSuggestion } from '../../app/memory/edit';
 import { t } from '../../core/i18n';
-import { isChapter, type Placed } from '../../core/memory/validity';
+import { isChapter, type Placed } from '../../core/memory/tree';
 import { Button, IconButton } from '../kit/Button';
 import { Fold, Paged } from '../kit/Lists';
 import { Actions } from '../kit/Text';

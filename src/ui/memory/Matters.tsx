@@ -1,6 +1,7 @@
 // A matter is something about the memory that waits for the user, such as a failed recap or one that is out of date.
 import { asyncComputed, computed, signal, untracked, type ReadonlySignal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { includeHidden } from '../../app/arrival/offers';
 import { leaveOut, resumeRecaps, retryFailure } from '../../app/memory/compact';
 import { acceptMemory } from '../../app/memory/edit';
 import { checkedMemory } from '../../app/memory/records';
@@ -47,9 +48,14 @@ const answerTexts = (): Record<AnswerName, [label: string, tooltip: string]> => 
   resume: [t`Resume`, t`Go on writing recaps`],
   repair: [t`Repair`, t`Have the model write the out-of-date recaps again`],
   accept: [t`It is still right`, t`Keep the recaps as they are, with no model call`],
+  history: [
+    t`Yes, recap and recall them`,
+    t`For history that another tool or /hide put away. The messages stay hidden.`,
+  ],
+  forget: [t`No, keep them from the model`, t`Their recaps are then not sent until they are repaired`],
 });
 
-type AnswerName = 'retry' | 'write' | 'leave' | 'dismiss' | 'resume' | 'repair' | 'accept';
+type AnswerName = 'retry' | 'write' | 'leave' | 'dismiss' | 'resume' | 'repair' | 'accept' | 'history' | 'forget';
 type MatterAnswer = [name: AnswerName, work: () => Promise<unknown>];
 
 function answersTo(app: Winnow, matter: Matter): MatterAnswer[] {
@@ -72,6 +78,11 @@ function answersTo(app: Winnow, matter: Matter): MatterAnswer[] {
       const accept: MatterAnswer = ['accept', () => acceptMemory(app.requireSession())];
       return matter.onlyEdited ? [accept] : [['repair', () => repairByHand(app)], accept];
     }
+    case 'hidden':
+      return [
+        ['history', () => includeHidden(app.arrival, true)],
+        ['forget', () => includeHidden(app.arrival, false)],
+      ];
     case 'doubt':
       return [];
   }

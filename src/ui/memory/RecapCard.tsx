@@ -3,9 +3,18 @@ import { canRemake, redoRecap } from '../../app/memory/compact';
 import { acceptRecap, deleteRecap, releaseRecap } from '../../app/memory/edit';
 import type { Query } from '../../core/chat/textSearch';
 import { t } from '../../core/i18n';
-import { describeRange, isShown, recapTitle } from '../../core/memory/export';
 import { spanOf } from '../../core/memory/injection';
-import { ancestorsOf, hasMessages, isChapter, isPrologue, type Placed } from '../../core/memory/validity';
+import { isShown, recapTitle, describeRange } from '../../core/memory/listing';
+import {
+  isCurrent,
+  hasMessages,
+  isPrologue,
+  ancestorsOf,
+  isChapter,
+  isWithheld,
+  standsForStory,
+  type Placed,
+} from '../../core/memory/tree';
 import { confirm } from '../../host/dialogs';
 import { SuggestionRow, suggestionsOf } from '../facts/Suggestions';
 import { Button, IconButton } from '../kit/Button';
@@ -24,7 +33,7 @@ interface RecapProps {
 
 export const recapFoldId = ({ recap }: Placed): string => `recap:${recap.id}`;
 
-export const needsAttention = ({ valid, recap }: Placed): boolean => !valid || recap.doubt !== undefined;
+export const needsAttention = (placed: Placed): boolean => !isCurrent(placed) || placed.recap.doubt !== undefined;
 
 const isInChat = (placed: Placed): boolean => hasMessages(placed) && !isPrologue(placed);
 
@@ -36,11 +45,13 @@ function describeSending({ sent, memoryOn }: PlannedStory, placed: Placed): stri
   if (isSent(placed)) return t`Sent`;
   if (ancestorsOf(placed).some(isSent)) return t`Sent in a merged recap`;
   if (hasSentPart(placed)) return t`Sent as its parts`;
-  if (!placed.valid) return t`Not sent`;
+  if (!isCurrent(placed)) return t`Not sent`;
   return isChapter(placed) && !placed.recap.live ? t`Waits for the next compaction` : t`Not sent: no room`;
 }
 
 function whyOutOfDate({ sent }: PlannedStory, placed: Placed): string {
+  if (placed.withheldFor === 'deleted') return t`It tells of an ending that was deleted, so it is not sent.`;
+  if (isWithheld(placed)) return t`It tells of a message that is now kept from the model, so it is not sent.`;
   const stays = [placed, ...ancestorsOf(placed)].some(({ recap }) => sent.has(recap.id));
   return stays
     ? t`What it was made from has changed, and does not fit in its place. It stays in the memory, marked out of date.`
@@ -113,9 +124,13 @@ function RecapActions({ placed }: { placed: Placed }): VNode {
 
 function RecapBody({ story, placed }: RecapProps): VNode {
   const { session } = useWindow();
-  const { recap, valid } = placed;
-  const about = [t`Tokens: ${recap.tokens}`, recap.edited && t`Edited by you: your words are always sent`];
-  const canAccept = valid ? recap.doubt !== undefined : hasMessages(placed) && !placed.detached;
+  const { recap } = placed;
+  const valid = isCurrent(placed);
+  const about = [
+    t`Tokens: ${recap.tokens}`,
+    recap.edited && (isWithheld(placed) ? t`Edited by you` : t`Edited by you: your words are always sent`),
+  ];
+  const canAccept = valid ? recap.doubt !== undefined : standsForStory(placed);
   return (
     <>
       {story.recut.has(recap.id) && (
@@ -149,13 +164,14 @@ interface RecapCardProps extends RecapProps {
 
 /** One recap, folded to its title or opening words, its story date and its place. */
 export function RecapCard({ story, placed, openAtFirst = false, query }: RecapCardProps): VNode {
-  const { recap, valid } = placed;
+  const { recap } = placed;
+  const valid = isCurrent(placed);
   const { title, place, suggestions = [] } = isChapter(placed) ? placed.recap : {};
   const summary = (
     <>
       <b>{recapTitle(placed)}</b>
       <Tag fate={story.memoryOn && story.sent.has(recap.id) ? 'sent' : undefined}>{describeSending(story, placed)}</Tag>
-      {!valid && <Tag fate="forgotten">{t`Out of date`}</Tag>}
+      {!valid && <Tag fate="forgotten">{isWithheld(placed) ? t`Withheld` : t`Out of date`}</Tag>}
       {suggestions.length > 0 && <Tag>{t`Suggested facts: ${suggestions.length}`}</Tag>}
       <span class="winnow-about">{[spanOf(placed), place, describeRange(placed)].filter(Boolean).join(' · ')}</span>
       {(query !== undefined || !title) && <TextSnippet text={recap.text} query={query} />}

@@ -5,7 +5,7 @@ import { textOf } from '../../core/chat/message';
 import { parseQuery, search, type Query } from '../../core/chat/textSearch';
 import type { Entry } from '../../core/context/entry';
 import { t } from '../../core/i18n';
-import { isChapter, type Placed } from '../../core/memory/validity';
+import { isChapter, type Placed } from '../../core/memory/tree';
 import { SearchInput } from '../kit/Inputs';
 import { Paged } from '../kit/Lists';
 import { useAsync } from '../kit/live';

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
+import { exportOf } from '../../app/memory/export';
 import { adopting } from '../../core/context/verdict';
 import { t } from '../../core/i18n';
-import { exportMemory, isShown, type ExportFormat } from '../../core/memory/export';
-import type { Placed } from '../../core/memory/validity';
+import type { ExportFormat } from '../../core/memory/export';
+import { isShown } from '../../core/memory/listing';
+import type { Placed } from '../../core/memory/tree';
 import { download } from '../../host/files';
 import { OtherChats } from '../arrival/OtherChats';
 import { Facts } from '../facts/Facts';
@@ -54,8 +56,11 @@ function Recaps({ story }: StoryProps): VNode {
   // A recap that was merged again is reached by unfolding the larger one.
   const merged = recaps.filter(({ recap, parent }) => recap.level !== 'chapter' && !(parent && isShown(parent)));
   const troubled = chapters.findIndex(needsAttention);
-  const save = (format: ExportFormat, ending: string): void =>
-    download(`${session.chat.id} memory.${ending}`, exportMemory(session.memory(), format));
+  const save = async (format: ExportFormat, ending: string): Promise<void> => {
+    const { text, lacks } = await exportOf(session, format);
+    download(`${session.chat.id} memory.${ending}`, text);
+    if (lacks !== '') session.host.notify('info', lacks);
+  };
   return (
     <>
       <SuggestionList recaps={recaps} />

@@ -3,8 +3,8 @@ import { refreshMemory } from '../../app/memory/refresh';
 import type { Winnow } from '../../app/winnow';
 import { countPassedOver } from '../../core/arrival/adoption';
 import { t } from '../../core/i18n';
-import { isShown } from '../../core/memory/export';
-import { allRecaps, topRecaps } from '../../core/memory/validity';
+import { topRecaps, isCurrent, allRecaps } from '../../core/memory/tree';
+import { isShown } from '../../core/memory/listing';
 import { sum } from '../../core/tokens';
 import { notify } from '../../host/dialogs';
 
@@ -16,7 +16,7 @@ export function describeMemory(app: Winnow): string {
   if (chapters.length === 0) return t`There are no recaps yet.`;
   const spanned = sum(topRecaps(memory).map(({ from, to }) => Math.max(0, to + 1 - Math.max(0, from))));
   const recapped = spanned - sum(memory.chapters.map(({ recap }) => countPassedOver(recap)));
-  const outdated = chapters.filter(({ valid }) => !valid).length;
+  const outdated = chapters.filter((placed) => !isCurrent(placed)).length;
   return [
     chapters.length === 1 ? t`The memory has one chapter.` : t`The memory has ${chapters.length} chapters.`,
     recapped > 0 && t`${recapped} messages are recapped.`,
@@ -29,7 +29,7 @@ export function describeMemory(app: Winnow): string {
 /** No run replaces a recap that the user edited, so after one they are told if such a recap still waits for them. */
 function tellOfEdited(app: Winnow): void {
   const recaps = app.chat ? allRecaps(app.requireSession().memory()) : [];
-  if (recaps.some(({ valid, recap }) => !valid && recap.edited))
+  if (recaps.some((placed) => !isCurrent(placed) && placed.recap.edited))
     notify('warning', t`A recap that you edited is out of date. Keep or redo it in the Story tab.`);
 }
 

@@ -1,11 +1,12 @@
 import { compactNow } from '../../app/memory/compact';
+import { exportOf } from '../../app/memory/export';
 import { checkedMemory } from '../../app/memory/records';
 import { asOperations, mattersOf } from '../../app/memory/standing';
 import type { Winnow } from '../../app/winnow';
 import { Reported } from '../../app/kernel/queue';
 import { Cancelled } from '../../app/kernel/ports';
 import { t } from '../../core/i18n';
-import { exportMemory, memoryStatus } from '../../core/memory/export';
+import { memoryStatus } from '../../core/memory/listing';
 import { compactByHand, describeMemory } from './actions';
 import type { Command } from '../commands/define';
 
@@ -56,8 +57,11 @@ export function memoryCommands(app: Winnow): Command[] {
       name: 'recap-export',
       help: t`Returns this chat's memory.`,
       named: { format: { description: t`JSON unless given`, type: 'string', choices: formats } },
-      run: async ({ choice }) =>
-        exportMemory(await checkedMemory(app.requireSession()), choice('format', formats) ?? 'json'),
+      async run({ choice, tell }) {
+        const { text, lacks } = await exportOf(app.requireSession(), choice('format', formats) ?? 'json');
+        if (lacks !== '') tell(lacks);
+        return text;
+      },
     },
   ];
 }

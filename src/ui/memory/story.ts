@@ -4,9 +4,9 @@ import { previewPlan } from '../../app/request/planner';
 import type { Session } from '../../app/kernel/session';
 import type { Winnow } from '../../app/winnow';
 import type { Entry } from '../../core/context/entry';
-import { isShown } from '../../core/memory/export';
+import { isShown } from '../../core/memory/listing';
 import { idsOf } from '../../core/memory/recapEdits';
-import { allRecaps, byStoryOrder, type Placed } from '../../core/memory/validity';
+import { allRecaps, byStoryOrder, type Placed } from '../../core/memory/tree';
 import { describeMemory } from './actions';
 
 /** What the Story tab shows: the chat's recaps and messages, as one plan of the next request has them. */

@@ -215,7 +215,7 @@ export class FakeTavern {
   }
 
   /** Plans a real request, leaving out what the host would. */
-  async send(kind: RequestKind = 'reply'): Promise<Plan> {
+  async send(kind: RequestKind = 'reply', quiet = false): Promise<Plan> {
     const draft = () => {
       const texts = this.messages.map((message) =>
         !message.is_system || isToolCall(message) || isHiddenPin(message) ? message.mes : undefined,
@@ -223,7 +223,7 @@ export class FakeTavern {
       if (kind === 'swipe') texts[texts.length - 1] = undefined;
       return { kind, messages: [...this.messages], texts, contextSize: this.context };
     };
-    return prepareSend(this.app.sender, draft, false);
+    return prepareSend(this.app.sender, draft, quiet);
   }
 
   async settled(): Promise<void> {

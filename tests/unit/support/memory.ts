@@ -1,12 +1,18 @@
 import { compactNow } from '../../../src/app/memory/compact';
 import { isSent } from '../../../src/core/context/entry';
 import type { Plan } from '../../../src/core/context/plan';
-import { memoryStatus } from '../../../src/core/memory/export';
-import { allRecaps, type Placed } from '../../../src/core/memory/validity';
+import { exportMemory, type ExportFormat } from '../../../src/core/memory/export';
+import { allRecaps, type Placed } from '../../../src/core/memory/tree';
+import { memoryStatus } from '../../../src/core/memory/listing';
 import { chatOf, deferred, FakeTavern } from './fakeHost';
 
 export const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.requireSession().memory());
 export const recapsOf = (tavern: FakeTavern): Placed[] => allRecaps(tavern.app.requireSession().memory());
+export const exportedAs = ({ app, messages }: FakeTavern, format: ExportFormat) =>
+  exportMemory(
+    { memory: app.requireSession().memory(), facts: app.requireSession().state().facts, length: messages.length },
+    format,
+  );
 export const rangesOf = (tavern: FakeTavern) => statusOf(tavern).chapters.map(({ from, to }) => [from, to]);
 
 /** The largest recap of a level that starts the story. */

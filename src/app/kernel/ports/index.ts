@@ -20,7 +20,7 @@ export interface OpenChat extends Place {
   identity: string;
   /** The host's own array, which it refills when another chat opens. */
   messages: ChatMessage[];
-  metadata(): { auto_recap?: unknown };
+  metadata(): { auto_recap?: unknown; integrity?: unknown };
   isOpen(): boolean;
   /** Rejects when the file was not written. It never writes over a newer file, nor once the chat has closed. */
   save(options?: SaveOptions): Promise<void>;
