@@ -73,10 +73,25 @@ describe('importing', () => {
     [fileOf({ chapters: Array(6000).fill({ from: 0, to: 0, text: 'A.' }) }), '5000 recaps'],
     [fileOf({ chapters: [{ from: 0, to: 0, text: 'A.'.repeat(200_000) }] }), 'for one recap'],
     [' '.repeat(11 * 2 ** 20), 'too large'],
+    ['\ufffdPNG\r\n', 'an image. Choose a JSON file that Winnow has exported'],
+    ['\ufffd\ufffd\ufffd\ufffd\0\x10JFIF', 'an image'],
   ])('bad file %# is refused by its cause and changes nothing', async (text, cause) => {
     const tavern = new FakeTavern(chatOf(5));
     await expect(importMemory(tavern.app, text)).rejects.toThrow(cause);
     expect(tavern.chat.metadata().auto_recap).toBeUndefined();
+  });
+
+  test('an import whose save fails adds nothing, also after a reload, and can be tried again', async () => {
+    const tavern = new FakeTavern(chatOf(5));
+    const file = fileOf({ chapters: [{ from: 0, to: 0, text: 'A.' }] });
+    tavern.savesFail = true;
+    await expect(importMemory(tavern.app, file)).rejects.toThrow('Nothing was imported');
+    expect(chapterTexts(tavern)).toEqual([]);
+    tavern.savesFail = false;
+    tavern.reload();
+    await tavern.app.store.restored(tavern.chat);
+    expect(chapterTexts(tavern)).toEqual([]);
+    expect(await importMemory(tavern.app, file)).toBe(1);
   });
 
   test('an export that overlaps the prologue is refused, and another goes before it', async () => {

@@ -157,6 +157,7 @@ describe('facts', () => {
     await addFact(tavern.app.requireSession(), 'Mira owes six coins.');
     await addFact(tavern.app.requireSession(), 'Odo limps.');
     await editFact(tavern.app.requireSession(), id, 'Mira owes seven coins.');
+    await expect(editFact(tavern.app.requireSession(), id, ' Odo  limps. ')).rejects.toThrow('Another fact');
     tavern.reload();
     const sent = async () => (await tavern.send()).injections.map(({ text }) => text).join();
     expect(await sent()).toContain('- Mira owes seven coins.\n- Odo limps.\n');

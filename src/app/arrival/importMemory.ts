@@ -1,18 +1,34 @@
 import { v4 as uuid } from 'uuid';
 import { readMemoryFile } from '../../core/arrival/memoryFile';
 import { asPrologue, withPrologue } from '../../core/arrival/prologue';
+import { describeError } from '../../core/errors';
+import { t } from '../../core/i18n';
 import { withFacts } from '../facts';
 import type { Kernel } from '../kernel/kernel';
 
-/** Takes a memory export as the story before the open chat, with its facts. Resolves to the number of recaps that it added. */
+/**
+ * Takes a memory export as the story before the open chat, with its facts. Resolves to the number of recaps that it
+ * added. If the chat cannot be saved, it rejects and takes back what it added.
+ */
 export async function importMemory(app: Pick<Kernel, 'store' | 'requireChat'>, text: string): Promise<number> {
+  const { store } = app;
   const chat = app.requireChat();
   const file = readMemoryFile(text);
   const prologue = asPrologue(file.recaps, uuid);
-  await app.store.restored(chat);
-  const recaps = withPrologue(app.store.state(chat), prologue);
-  const facts = withFacts(app.store.state(chat).facts, file.facts);
-  // It is saved even if nothing is new: this may be the second try after a save that failed.
-  await app.store.saveState(chat, { ...recaps, facts });
-  return recaps ? prologue.chapters.length + prologue.merged.length : 0;
+  await store.restored(chat);
+  const before = store.state(chat);
+  const recaps = withPrologue(before, prologue);
+  const facts = withFacts(before.facts, file.facts);
+  const added = [...prologue.chapters, ...prologue.merged];
+  const addedIds = new Set([...added, ...facts.filter((fact) => !before.facts.includes(fact))].map(({ id }) => id));
+  try {
+    await store.saveState(chat, { ...recaps, facts });
+  } catch (error) {
+    // Removed by id, since a compaction may have added chapters during the save.
+    const kept = <T extends { id: string }>(items: T[]): T[] => items.filter(({ id }) => !addedIds.has(id));
+    const now = store.state(chat);
+    await store.keepState(chat, { chapters: kept(now.chapters), merged: kept(now.merged), facts: kept(now.facts) });
+    throw new Error(t`Nothing was imported. ${describeError(error)}`, { cause: error });
+  }
+  return recaps ? added.length : 0;
 }

@@ -50,6 +50,8 @@ export async function addFact(session: Session, input: string, index?: number): 
 
 export async function editFact(session: Session, id: string, input: string): Promise<Fact[]> {
   const edited = { ...requireFact(session, id), text: factText(input) };
+  if (listFacts(session).some((other) => other.id !== id && other.text === edited.text))
+    throw new Error(t`Another fact says this already.`);
   return saveFacts(
     session,
     listFacts(session).map((fact) => (fact.id === id ? edited : fact)),

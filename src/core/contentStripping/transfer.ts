@@ -79,7 +79,8 @@ function entriesOf(file: unknown): unknown[] | undefined {
 
 /** The patterns or Regex scripts in a file of any supported kind. Throws the reason when it holds none. */
 export function readEntries(json: string): unknown[] {
-  const entries = entriesOf(parseJson(json));
+  const ifPicture = t`Export the card as JSON, or open its chat and import the installed scripts.`;
+  const entries = entriesOf(parseJson(json, ifPicture));
   if (!entries) throw new Error(t`The file holds no patterns and no Regex scripts.`);
   if (entries.length > MAX_IMPORT_ENTRIES) {
     throw new Error(t`The file has ${entries.length} entries; the limit is ${MAX_IMPORT_ENTRIES}.`);

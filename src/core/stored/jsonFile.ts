@@ -9,13 +9,17 @@ export function checkImportSize(size: number): void {
     throw new Error(t`The file is too large: the limit is ${MAX_IMPORT_BYTES / 2 ** 20} MB.`);
 }
 
-/** Strict on purpose: repairing a truncated file would import half of it. */
-export function parseJson(text: string): unknown {
+/** The first characters of a PNG, JPEG, GIF or WebP file that is read as text. */
+const PICTURE = /^(?:.PNG|\ufffd{3}|GIF8|RIFF[^]{1,4}WEBP)/;
+
+/**
+ * Parses a file that the user imports. It repairs nothing, since a repaired file that was cut off would be half imported.
+ * @param ifPicture What the user should do instead, if the file is a picture.
+ */
+export function parseJson(text: string, ifPicture = t`Choose a JSON file that Winnow has exported.`): unknown {
   checkImportSize(text.length);
   if (text.trim() === '') throw new Error(t`The file is empty.`);
-  if (text.startsWith('PNG', 1)) {
-    throw new Error(t`This is an image. Export the card as JSON, or open its chat and import the installed scripts.`);
-  }
+  if (PICTURE.test(text)) throw new Error(`${t`This is an image.`} ${ifPicture}`);
   try {
     // Scripts are often shared in chat rooms, inside a Markdown fence.
     return JSON.parse(text.trim().replace(/^```\w*([^]*)```$/, '$1'));

@@ -9,7 +9,7 @@ export interface Arguments {
   value: string;
 }
 
-/** Enough of a wrong value to know it by. */
+/** An error quotes this many characters of a wrong value. */
 const QUOTED_LENGTH = 40;
 export const quoted = (text: string): string => text.slice(0, QUOTED_LENGTH);
 
@@ -68,7 +68,7 @@ function withoutQuiet(text: string, named: Map<string, string>): string {
 }
 
 function readTyped(syntax: Syntax, text: string, pipe: string, named: Map<string, string>): string {
-  // What `{{pipe}}` brought in at the end is data, whatever it looks like.
+  // Text that `{{pipe}}` put at the end is never taken for an argument, even if it looks like `quiet=true`.
   const endsInPipe = pipe !== '' && text.endsWith(` ${pipe}`);
   const value = endsInPipe ? text : withoutQuiet(text, named);
   refuseMisplaced(syntax, endsInPipe ? text.slice(0, -pipe.length).trimEnd() : value);
@@ -89,7 +89,7 @@ export function readArguments(syntax: Syntax, given: Given): Arguments {
   const alias = unnamed?.alias;
   const aliased = alias === undefined ? undefined : named.get(alias)?.trim();
   if (alias !== undefined && aliased !== undefined) {
-    // Left empty by an unset variable, it must not come to mean the whole chat.
+    // With an unset variable, `range={{getvar::x}}` is empty, and that must not mean the whole chat.
     if (aliased === '') throw new Error(t`${alias}= has no value.`);
     if (typed !== '' && typed !== aliased) throw new Error(t`${alias} is given twice.`);
     return { named, value: aliased };

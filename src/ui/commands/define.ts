@@ -5,7 +5,8 @@ import { notify } from '../../host/dialogs';
 import { addSlashCommand, type Argument } from '../../host/slashCommands';
 import { quoted, readArguments, toPipeJson, type Arguments } from './arguments';
 
-export interface Call {
+/** One use of a slash command, with ways to read its arguments. */
+export interface CommandCall {
   /** The unnamed argument. */
   value: string;
   quiet: boolean;
@@ -18,14 +19,14 @@ export interface Call {
   tell: (text: string, level?: NoticeLevel) => void;
 }
 
-/** An argument that is not declared here is an error, and `run` is not called. */
+/** A slash command. If a script gives an argument that is not declared here, it gets an error and `run` is not called. */
 export interface Command {
   name: string;
   help: string;
   named?: Record<string, Argument>;
   unnamed?: Argument;
   /** A string is returned as it is, and anything else as JSON. */
-  run: (call: Call) => unknown;
+  run: (call: CommandCall) => unknown;
 }
 
 const YES = ['true', 'on', '1'];
@@ -43,8 +44,8 @@ export function wholeNumber(text: string | undefined, name: string): number | un
   return Number(text);
 }
 
-function callOf({ named, value }: Arguments): Call {
-  const choice: Call['choice'] = (name, choices) => {
+function callOf({ named, value }: Arguments): CommandCall {
+  const choice: CommandCall['choice'] = (name, choices) => {
     const given = named.get(name)?.trim().toLowerCase();
     const chosen = choices.find((each) => each === given);
     if (given && !chosen) throw new Error(t`${name} must be one of: ${choices.join(', ')}`);

@@ -2,9 +2,9 @@ import { addFact, listFacts, removeFact } from '../../app/facts';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import type { Fact } from '../../core/stored/chatState';
-import type { Call, Command } from '../commands/define';
+import type { CommandCall, Command } from '../commands/define';
 
-function report(facts: readonly Fact[], tell: Call['tell']): Pick<Fact, 'id' | 'text'>[] {
+function report(facts: readonly Fact[], tell: CommandCall['tell']): Pick<Fact, 'id' | 'text'>[] {
   tell(t`Facts in this chat: ${facts.length}.`);
   return facts.map(({ id, text }) => ({ id, text }));
 }

@@ -9,7 +9,7 @@ import { readEntries } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
 import type { Argument } from '../../host/slashCommands';
 import { quoted } from '../commands/arguments';
-import { wholeNumber, type Call, type Command } from '../commands/define';
+import { wholeNumber, type CommandCall, type Command } from '../commands/define';
 
 /** A toast has room for no more. The editor lists them all. */
 const MOST_NOTES = 3;
@@ -27,7 +27,7 @@ const draftArguments = (): Record<string, Argument> => ({
 });
 
 /** The fields that the named arguments set, and no others. */
-function givenFields({ text, choice, flag }: Call): Partial<PatternDraft> {
+function givenFields({ text, choice, flag }: CommandCall): Partial<PatternDraft> {
   const fields: Partial<PatternDraft> = {
     name: text('name'),
     flags: text('flags'),
@@ -57,7 +57,7 @@ function addOrAmend(app: Winnow, scope: Scope, base: PatternDraft, fields: Parti
   );
 }
 
-function importList(app: Winnow, scope: Scope, json: string, { tell }: Call): unknown {
+function importList(app: Winnow, scope: Scope, json: string, { tell }: CommandCall): unknown {
   const { result, effect } = withEffect(app, scope, () => importPatterns(app, scope, readEntries(json)));
   const { added, skipped, notes } = result;
   const counts = t`Imported: ${added.length} · Skipped: ${skipped.length}`;
@@ -66,7 +66,7 @@ function importList(app: Winnow, scope: Scope, json: string, { tell }: Call): un
   return { imported: added.length, skipped };
 }
 
-function managePatterns(app: Winnow, call: Call): unknown {
+function managePatterns(app: Winnow, call: CommandCall): unknown {
   const [, action = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(call.value || 'list') ?? [];
   const given = call.choice('scope', SCOPES);
   const scope = given ?? 'global';

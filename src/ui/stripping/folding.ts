@@ -2,7 +2,7 @@ import { textOf, type ChatMessage } from '../../core/chat/message';
 import { mergeSpans, type Span } from '../../core/spans';
 import { t } from '../../core/i18n';
 import { formatMessage, isBeingEdited, type ShownMessage } from '../../host/page';
-import { readRendered, runsOf, splitAround, type Run } from './renderedText';
+import { readRendered, siblingRunsOf, splitAround, type SiblingRun } from './renderedText';
 
 /** More folds than this in one message are clutter, and each costs a pass through the Markdown renderer. */
 const MOST_FOLDS = 12;
@@ -44,12 +44,12 @@ function shownText(message: ChatMessage, stale: readonly Span[]): { text: string
 
 /**
  * Where the blocks lie in the drawn message. Markdown and Regex scripts can turn a block into anything, so the host
- * is asked to draw the message with a placeholder in the block's stead: what differs is the block. A block that
- * changes how the rest is drawn has no place of its own, and neither has one that is drawn as nothing.
+ * is asked to draw the message with a placeholder in the block's stead: what differs is the block. A block is
+ * left unfolded if it changes how the rest is drawn, or if it is drawn as nothing.
  */
 function locate(body: Element, draw: (text: string) => string, text: string, spans: readonly Span[]): Span[] {
   const whole = draw(text);
-  // Otherwise another extension has put something else on screen.
+  // If the screen does not show this text, another extension has replaced it, and no place would be right.
   if (!readRendered(body).text.startsWith(whole)) return [];
   const places = spans.flatMap(({ from, to }) => {
     const [before = '', after, ...more] = draw(text.slice(0, from) + PLACEHOLDER + text.slice(to)).split(PLACEHOLDER);
@@ -59,7 +59,7 @@ function locate(body: Element, draw: (text: string) => string, text: string, spa
   return mergeSpans(places.filter(({ from, to }) => from < to));
 }
 
-/** Whether the reader sees the node as it is. What a card hides, or has folded itself, needs no fold. */
+/** Whether the node is visible. A block that the card's own HTML hides or folds needs no fold from Winnow. */
 function isInView(node: Node, body: Element): boolean {
   for (let element = node instanceof Element ? node : node.parentElement; element && element !== body;) {
     const { display, visibility } = getComputedStyle(element);
@@ -70,14 +70,18 @@ function isInView(node: Node, body: Element): boolean {
 }
 
 /** Whether the run can be wrapped without upsetting what holds it, such as the cells of a table or a grid. */
-function canWrap({ parent, nodes }: Run, body: Element): boolean {
+function canWrap({ parent, nodes }: SiblingRun, body: Element): boolean {
   if (parent === body) return true;
   const laysOutChildren = /flex|grid|table(?!-cell)/.test(getComputedStyle(parent).display);
   const takesSummary = nodes.some((node) => node.nodeName === 'SUMMARY');
   return !laysOutChildren && !takesSummary && !body.contains(parent.closest(UNDIVIDED));
 }
 
-function wrap<K extends 'details' | 'span'>({ nodes }: Run, tag: K, className: string): HTMLElementTagNameMap[K] {
+function wrap<K extends 'details' | 'span'>(
+  { nodes }: SiblingRun,
+  tag: K,
+  className: string,
+): HTMLElementTagNameMap[K] {
   const wrapper = Object.assign(document.createElement(tag), { className });
   nodes[0]?.before(wrapper);
   wrapper.append(...nodes);
@@ -89,7 +93,7 @@ function fold(body: Element, place: Span): void {
   const pieces = readRendered(body).pieces.filter(({ from, to }) => from < place.to && place.from < to);
   if (!pieces.some(({ node }) => isInView(node, body))) return;
   splitAround(body, place);
-  const runs = runsOf(body, place);
+  const runs = siblingRunsOf(body, place);
   const [first, ...later] = runs;
   if (!first || !runs.every((run) => canWrap(run, body))) return;
   const summary = Object.assign(document.createElement('summary'), { textContent: t`Old block` });

@@ -1,14 +1,14 @@
 import type { Span } from '../../core/spans';
 
 /** A text node, or an element that shows something without text, and where it lies in `Rendered.text`. */
-export interface Piece extends Span {
+export interface RenderedPiece extends Span {
   node: Text | Element;
 }
 
 /** What a drawn message shows, as one string without white space, which Markdown adds and drops freely. */
 export interface Rendered {
   text: string;
-  pieces: Piece[];
+  pieces: RenderedPiece[];
 }
 
 /** Each of these stands in the text as one character, so that a block's rule, picture or bar goes with it. */
@@ -46,8 +46,8 @@ export function splitAround(root: Node, span: Span): void {
   split(span.from, 'start');
 }
 
-/** Siblings, from one to another. */
-export interface Run {
+/** Neighbouring nodes that have the same parent. */
+export interface SiblingRun {
   parent: Element;
   nodes: ChildNode[];
 }
@@ -56,12 +56,12 @@ export interface Run {
  * The largest nodes that hold nothing but the span, as runs of siblings. A paragraph, a code block or a card is among
  * them only when the span is all that it shows. The span must start and end with a piece.
  */
-export function runsOf(root: Element, span: Span): Run[] {
+export function siblingRunsOf(root: Element, span: Span): SiblingRun[] {
   const { pieces } = readRendered(root);
   const neighbours = [pieces.findLast(({ to }) => to <= span.from), pieces.find(({ from }) => from >= span.to)];
   const holdsMore = (element: Element): boolean =>
     element === root || neighbours.some((piece) => piece && element.contains(piece.node));
-  const runs: Run[] = [];
+  const runs: SiblingRun[] = [];
   for (const piece of pieces.filter(({ from, to }) => from >= span.from && to <= span.to)) {
     let top: ChildNode = piece.node;
     while (top.parentElement && !holdsMore(top.parentElement)) top = top.parentElement;
