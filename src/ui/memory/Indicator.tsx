@@ -35,7 +35,7 @@ function Indicator(): VNode {
   const texts = matters.map(({ text }) => text);
   // The matters that the user has hidden here. One shows again if it is settled and comes back, or in another chat.
   const hidden = useSignal<string[]>([]);
-  useLayoutEffect(() => void (hidden.value = hidden.value.filter((text) => texts.includes(text))), [matters]);
+  useLayoutEffect(() => void (hidden.value = hidden.value.filter((text) => texts.includes(text))), [texts.join()]);
   useLayoutEffect(() => void (hidden.value = []), [app.chat]);
 
   const running = useOperations().find(({ type, status }) => status === 'running' && type !== 'strip_content');
