@@ -1,6 +1,16 @@
 import axe from 'axe-core';
 import { expect, story, test, type Tavern } from '../support';
-import { answer, closeDrawer, compact, openWindow, SEASON, textBoxFocused, topDialog, withSeason } from './helpers';
+import {
+  answer,
+  closeDrawer,
+  compact,
+  openWindow,
+  recalled,
+  SEASON,
+  textBoxFocused,
+  topDialog,
+  withSeason,
+} from './helpers';
 
 interface History {
   name: string;
@@ -11,7 +21,7 @@ type Facts = { id: string; text: string }[];
 /** Checks that a dialog passes axe and fits a desktop and a phone, and keeps a picture of each. */
 async function inspect({ page }: Tavern, name: string, selector: string): Promise<void> {
   await page.evaluate(axe.source);
-  for (const width of [360, 1280]) {
+  for (const width of [360, 1400]) {
     await page.setViewportSize({ width, height: 800 });
     await page.evaluate(() => document.querySelectorAll('.toast').forEach((toast) => toast.remove()));
     await page.screenshot({ path: test.info().outputPath(`${name}-${width}.png`), animations: 'disabled' });
@@ -57,6 +67,54 @@ test('status history follows strips and swipes, and its dialog goes to a message
   await expect(page.locator('#chat .mes[mesid="90"]')).toBeInViewport();
   // The drawer must not be left covering it.
   await expect(page.locator('#winnow_settings')).toBeHidden();
+});
+
+test('a slip is pointed out, corrected in a stripped reply and undone, and a lost item is recalled', async ({
+  tavern,
+}) => {
+  const block = (gold: number, pack: string) => `[Season: Spring | Gold: ${gold} | Pack: ${pack}]`;
+  const messages = story(9).map((message, i) => {
+    const state = i < 6 ? block(54 - i / 2, 'rope, silver locket, bread') : block(520, 'rope, bread');
+    return message.is_user ? message : { ...message, mes: `The road goes on.\n\n${state}`, swipes: undefined };
+  });
+  await tavern.open({ messages, winnow: withSeason({ apply_to_messages: true, messages_depth: 0 }) });
+  const question = 'Where is my locket?';
+  const line = 'Pack had "silver locket" until this point, and not since.';
+  expect(await tavern.command(`/recall quiet=true ${question}`)).toMatchObject({
+    passages: [{ index: 4, text: line }],
+  });
+  await tavern.command('/strip-content quiet=true');
+  const stripped = (await tavern.chatFile()).messages;
+
+  const dialog = await openWindow(tavern, 'status');
+  await expect(dialog.locator('.winnow-slip')).toHaveText([/Gold went from 52 to 520 in message 6/, /"silver locket"/]);
+  await dialog.getByRole('button', { name: 'Edit Pack' }).click();
+  const box = dialog.getByRole('textbox', { name: 'New value of Pack' });
+  await box.fill('rope] and more');
+  await box.press('Enter');
+  await expect(dialog).toContainText('would break the block');
+  await inspect(tavern, 'slips', '.winnow-window');
+  await box.fill('rope, map');
+  await box.press('Enter');
+  await expect(dialog.locator('[data-field="Pack"] summary')).toHaveText('Pack: rope, map');
+  await inspect(tavern, 'corrected', '.winnow-window');
+  await dialog.getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(async () => (await tavern.chatFile()).messages).toEqual(stripped);
+  await dialog.getByRole('button', { name: 'Restore 52' }).click();
+  await expect(dialog.locator('.winnow-slip')).toHaveCount(1);
+  await answer(tavern);
+  await closeDrawer(tavern);
+
+  await expect(tavern.command('/status-set field=Silver 3')).rejects.toThrow('There is no field "Silver"');
+  expect(await tavern.command('/status-set quiet=true field=gold 53')).toEqual({
+    index: 8,
+    field: 'Gold',
+    value: '53',
+  });
+  expect((await tavern.chatFile()).messages[8].mes).toBe('The road goes on.');
+  const request = await tavern.send(question);
+  expect(request.text.match(/\[Season: .*?\]/g)).toEqual([block(53, 'rope, bread')]);
+  expect(recalled(request)).toContain(line);
 });
 
 test('facts reach the model as text in a full context, and a branch drops those of its future', async ({ tavern }) => {

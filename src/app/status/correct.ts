@@ -1,31 +1,32 @@
 // The user's corrections of the current state, and their undo.
 import { originalText } from '../../core/chat/cuts';
 import type { ChatMessage } from '../../core/chat/message';
-import { correctionEdits, correctionsOf, replaceSpan, shiftSpans, undoCorrectionEdits } from '../../core/chat/rewrite';
+import { correctionEdits, correctionsOf, shiftSpans, undoCorrectionEdits } from '../../core/chat/rewrite';
 import type { Replacement, StoredCorrection } from '../../core/chat/rewrite';
 import { applyEdits, awaitsSwipe, type Edit } from '../../core/chat/slots';
 import { disinheritEdits } from '../../core/contentStripping/savedStrip';
 import { t } from '../../core/i18n';
+import type { Span } from '../../core/spans';
 import { candidatesFor, setsOnly, valueToWrite } from '../../core/status/correction';
 import { fieldsOf, type StatusBlock } from '../../core/status/reading';
 import { oneField, valueNow } from '../../core/status/timeline';
 import { commitEdits } from '../chat/edits';
-import { sourceOf } from '../kernel/matching/scanner';
+import { scanChat } from '../kernel/matching/chatScan';
 import type { Session } from '../kernel/session';
 import { statusHistory } from './history';
 
-/** Whether every pattern matches the changed text just where it matched before. `]` would end a block in brackets. */
-async function matchesAlike(
-  session: Session,
-  message: ChatMessage,
-  text: string,
-  change: Replacement,
-): Promise<boolean> {
-  const sources = [text, replaceSpan(text, change)].map((each) => sourceOf(message, each));
-  const [before, after] = (await session.scanner.scanStrictly(session.patterns(), sources)).scans;
-  const outline = (spans: readonly object[] = [], drops: readonly number[] = []): string =>
-    JSON.stringify([spans, drops], ['from', 'to']);
-  return outline(shiftSpans(before?.hits ?? [], change), before?.drops) === outline(after?.hits, after?.drops);
+/**
+ * Whether the message's blocks would stand where they do now. `]` would end a block in brackets, and another name may
+ * make it a stranger's sheet.
+ */
+async function keepsBlocks(session: Session, index: number, change: Replacement): Promise<boolean> {
+  const messages = [...session.chat.messages];
+  const trial = JSON.parse(JSON.stringify(messages[index])) as ChatMessage;
+  applyEdits(correctionEdits(trial, '', change));
+  const hitsIn = async (chat: ChatMessage[]): Promise<readonly Span[]> =>
+    (await scanChat(session.scanner, session.patterns(), chat, { strict: true })).scans[index]?.hits ?? [];
+  const [before, after] = [await hitsIn(messages), await hitsIn(messages.with(index, trial))];
+  return JSON.stringify(shiftSpans(before, change)) === JSON.stringify(after, ['from', 'to']);
 }
 
 /** The change that gives a block's field the value and disturbs nothing else, if there is one. */
@@ -76,11 +77,11 @@ export async function setValue(
     position,
     valueToWrite(fieldsOf(block)[position], field, valueNow(history), value),
   );
-  if (!message || !change || !(await matchesAlike(session, message, block.text, change))) {
+  if (!message || !change || !(await keepsBlocks(session, index, change))) {
     // A harmless value shows whether the fault lies with the value or with the block's layout.
     throw new Error(
       (await findChange(session, block, position, '7'))
-        ? t`That value would break the block, or change more than "${field}". Leave out the marks that the block itself uses, such as | or ].`
+        ? t`That value would break the block, or change more than "${field}". Leave out marks that the block itself uses, such as | or ].`
         : t`Winnow cannot tell where "${field}" stands in message ${index}. Edit the message instead.`,
     );
   }

@@ -2,7 +2,7 @@ import { isReply, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import { buildHistory, type StatusField } from '../../core/status/history';
 import type { Session } from '../kernel/session';
-import { readingsOf } from './readings';
+import { scanForStatus } from './readings';
 
 const isPutAway = (message: ChatMessage): boolean => message.is_system === true || hasMark(message, 'skip');
 
@@ -11,8 +11,8 @@ export async function historyOf(
   session: Session,
   choose: (withBlocks: number[], messages: readonly ChatMessage[]) => number[],
 ): Promise<StatusField[]> {
-  const messages = [...session.chat.messages];
-  const readings = await readingsOf(session, messages);
+  const { messages, readings: read } = await scanForStatus(session);
+  const readings = await read();
   const withBlocks = readings.flatMap(({ blocks }, index) => (blocks.length > 0 ? index : []));
   const building = buildHistory(
     choose(withBlocks, messages).map((index) => ({

@@ -1,4 +1,4 @@
 export { lastCorrection, setValue, undoCorrection } from './correct';
 export { statusHistory } from './history';
-export { momentsOf } from './moments';
+export { momentsOf, storyClock } from './moments';
 export { likelySlips } from './slips';

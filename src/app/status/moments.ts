@@ -4,7 +4,7 @@ import type { Range } from '../../core/chat/range';
 import { realDate, toMoment, type Moment } from '../../core/status/storyTime';
 import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
-import { readingsOf } from './readings';
+import { scanForStatus, type ScannedChat } from './readings';
 
 /** After this many messages with no word of it, a time or place is unknown: an old date is worse than none. */
 const LONGEST_IN_FORCE = 60;
@@ -16,10 +16,10 @@ const isKeepsake = (message: ChatMessage): boolean => hasMark(message, 'pin') &&
  * For each message of the range, the time and place in force: those of its own blocks, or of the last that gave
  * them and is not kept from the model. With `real_dates` the time is the day on which the message was sent.
  */
-export async function momentsOf(session: Session, range: Range): Promise<(Moment | undefined)[]> {
+async function momentsIn(session: Session, chat: ScannedChat, range: Range): Promise<(Moment | undefined)[]> {
   const start = Math.max(0, range.from - LONGEST_IN_FORCE);
-  const messages = session.chat.messages.slice(start, range.to + 1);
-  const readings = await readingsOf(session, messages);
+  const messages = chat.messages.slice(start, range.to + 1);
+  const readings = await chat.readings(start, range.to + 1);
   const useRealDates = session.state().real_dates;
   const [rules, pace] = [session.rules(), session.host.pacer()];
   const lastGiven = { time: -Infinity, place: -Infinity };
@@ -39,4 +39,20 @@ export async function momentsOf(session: Session, range: Range): Promise<(Moment
     if (useRealDates) await pace();
   }
   return moments;
+}
+
+export const momentsOf = async (session: Session, range: Range): Promise<(Moment | undefined)[]> =>
+  momentsIn(session, await scanForStatus(session), range);
+
+/** Returns a function that gives the story's time at a message. However often it is called, the chat is scanned once. */
+export function storyClock(session: Session): (index: number) => Promise<string | undefined> {
+  let scanning: Promise<ScannedChat> | undefined;
+  const times = new Map<number, string | undefined>();
+  return async (index) => {
+    if (index >= 0 && !times.has(index)) {
+      const chat = await (scanning ??= scanForStatus(session));
+      times.set(index, (await momentsIn(session, chat, { from: index, to: index }))[0]?.time);
+    }
+    return times.get(index);
+  };
 }

@@ -1,74 +1,49 @@
-import { fingerprint, hasCuts } from '../../core/chat/fingerprint';
-import { isToolCall, type ChatMessage } from '../../core/chat/message';
 import { originalText } from '../../core/chat/cuts';
-import { NO_MATCH } from '../../core/contentStripping/match';
-import { roleOf, type Pattern } from '../../core/contentStripping/pattern';
+import { isToolCall, type ChatMessage } from '../../core/chat/message';
 import { hashText } from '../../core/hash';
+import type { Scan } from '../../core/scan';
 import { NO_BLOCKS, readMessage, type StatusReading } from '../../core/status/reading';
-import { sourceOf, type Source } from '../kernel/matching/scanner';
+import { scanChat } from '../kernel/matching/chatScan';
 import type { Session } from '../kernel/session';
 import { assertOpen } from '../kernel/store';
 import { finishedOnly } from './finished';
 
-/** Messages matched at a time, so that a long chat's unstripped texts are not all waiting at once. */
-const LOT = 500;
+/** Each message's last reading, with the scan and the patterns that it was made from. */
+const known = new WeakMap<ChatMessage, { scan: Scan; patterns: string; reading: StatusReading }>();
 
-/** Each message's last reading, with the fingerprint and the patterns that it was made from. */
-const known = new WeakMap<ChatMessage, { hash: string; patterns: string; reading: StatusReading }>();
-
-const keyOf = (patterns: readonly Pattern[]): string => hashText(JSON.stringify(patterns));
-
-/** Keyed as the planner keys them, so that neither has to match what the other has. */
-function unstripped(message: ChatMessage, text: string): Source {
-  if (!hasCuts(message)) return sourceOf(message);
-  return { key: `\0${fingerprint(message)}`, read: () => text, role: roleOf(message) };
+/** The chat at one moment, with its blocks found. They are read only when asked for. */
+export interface ScannedChat {
+  messages: readonly ChatMessage[];
+  scans: readonly Scan[];
+  /** What the finished blocks say in each message from `start` up to `end`, in the chosen swipe, stripped or not. */
+  readings: (start?: number, end?: number) => Promise<StatusReading[]>;
 }
 
-/** Reads the messages that have changed since their last reading, or whose patterns have. */
-async function readAnew(
-  session: Session,
-  wanted: readonly Pattern[],
-  messages: readonly ChatMessage[],
-  pace: () => Promise<void>,
-): Promise<void> {
-  const current = keyOf(session.scanner.runnable(wanted));
-  const due: { message: ChatMessage; text: string; hash: string; source: Source }[] = [];
-  for (const message of messages) {
-    const last = known.get(message);
-    const hash = fingerprint(message);
-    if (isToolCall(message) || (last?.patterns === current && last.hash === hash)) continue;
-    // The text is taken now: the message may be swiped or edited while the worker runs.
-    const text = originalText(message);
-    due.push({ message, text, hash, source: unstripped(message, text) });
-    await pace();
-  }
-  if (due.length === 0) return;
-  const { patterns, scans } = await session.scanner.scan(
-    wanted,
-    due.map(({ source }) => source),
-  );
-  const ran = keyOf(patterns);
-  for (const [i, { message, text, hash }] of due.entries()) {
-    known.set(message, { hash, patterns: ran, reading: readMessage(message, text, scans[i] ?? NO_MATCH, patterns) });
-    await pace();
-  }
-}
-
-/** What the finished blocks of each message say, in the chosen swipe and whether or not they have been stripped. */
-export async function readingsOf(session: Session, messages: readonly ChatMessage[]): Promise<StatusReading[]> {
-  const wanted = session.patterns();
-  if (wanted.length === 0) return messages.map(() => NO_BLOCKS);
-  const pace = session.host.pacer();
-  const finished = finishedOnly();
-  const readings: StatusReading[] = [];
-  for (let start = 0; start < messages.length; start += LOT) {
-    const lot = messages.slice(start, start + LOT);
-    await readAnew(session, wanted, lot, pace);
-    for (const message of lot) {
-      readings.push(finished(message.name, known.get(message)?.reading ?? NO_BLOCKS));
+export async function scanForStatus(session: Session): Promise<ScannedChat> {
+  const messages = [...session.chat.messages];
+  // A message may be swiped or edited while the worker runs. Its scan is then of another text, and is not used.
+  const saved = messages.map(({ mes }) => mes);
+  const { patterns, scans } = await scanChat(session.scanner, session.patterns(), messages);
+  const key = hashText(JSON.stringify(patterns));
+  const read = (message: ChatMessage, index: number): StatusReading => {
+    const [scan, last] = [scans[index], known.get(message)];
+    if (!scan || scan.hits.length + scan.drops.length === 0 || isToolCall(message)) return NO_BLOCKS;
+    if (last?.scan === scan && last.patterns === key) return last.reading;
+    if (message.mes !== saved[index]) return NO_BLOCKS;
+    const reading = readMessage(message, originalText(message), scan, patterns);
+    known.set(message, { scan, patterns: key, reading });
+    return reading;
+  };
+  const readings = async (start = 0, end = messages.length): Promise<StatusReading[]> => {
+    const pace = session.host.pacer();
+    const finished = finishedOnly();
+    const found: StatusReading[] = [];
+    for (const [i, message] of messages.slice(start, end).entries()) {
+      found.push(finished(message.name, read(message, start + i)));
       await pace();
     }
     assertOpen(session.chat);
-  }
-  return readings;
+    return found;
+  };
+  return { messages, scans, readings };
 }

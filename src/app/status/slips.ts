@@ -1,12 +1,12 @@
 import { originalText } from '../../core/chat/cuts';
 import { correctionsOf } from '../../core/chat/rewrite';
-import { mergeSpans, removeSpans } from '../../core/spans';
+import { removeSpans } from '../../core/spans';
 import { fieldKey } from '../../core/status/field';
 import type { StatusField } from '../../core/status/history';
 import { fieldsOf } from '../../core/status/reading';
 import { slipsOf, thingsHeld, type Slip, type SlipEvidence } from '../../core/status/slips';
 import type { Session } from '../kernel/session';
-import { readingsOf } from './readings';
+import { scanForStatus } from './readings';
 
 /** A change that has stood for this many messages is taken to be accepted. */
 const LONGEST_IN_DOUBT = 200;
@@ -18,15 +18,11 @@ const isStated = ({ current }: StatusField): boolean =>
 
 /** The likely slips that still show in the current state, newest first. */
 export async function likelySlips(session: Session, fields: readonly StatusField[]): Promise<Slip[]> {
-  const messages = [...session.chat.messages];
-  const since = messages.length - LONGEST_IN_DOUBT;
-  const readings = await readingsOf(session, messages);
-  const storyOf = (index: number): string => {
-    const spans = readings[index]?.blocks.flatMap((block) => block.spans) ?? [];
-    return messages[index] ? removeSpans(originalText(messages[index]), mergeSpans(spans)) : '';
-  };
+  const { messages, scans } = await scanForStatus(session);
+  const storyOf = (index: number): string =>
+    messages[index] ? removeSpans(originalText(messages[index]), scans[index]?.spans ?? []) : '';
   const evidence: SlipEvidence = {
-    since,
+    since: messages.length - LONGEST_IN_DOUBT,
     storyAt: (index) => `${messages[index - 1]?.is_user ? storyOf(index - 1) : ''}\n${storyOf(index)}`,
     isCorrected: (index, name) =>
       messages[index] !== undefined &&

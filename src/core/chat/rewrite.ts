@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { hashText } from '../hash';
 import { t } from '../i18n';
 import { removeSpans, type Span } from '../spans';
+import { continuesOf } from './continues';
 import { cutFurther, cutsOf, originalText, putBack, storeCuts } from './cuts';
 import type { ChatMessage } from './message';
 import { changeNotes, hasReadableNotes, notesOf, type Notes } from './notes';
@@ -50,6 +51,11 @@ function rewriteEdits(message: ChatMessage, change: Replacement, corrections: St
     if (stripped.length > 0) {
       Object.assign(notes, { h: hashText(text), cuts: storeCuts(text, cutFurther(whole, [], stripped)) });
     }
+    const ends = shiftSpans(
+      continuesOf(slot).map((to) => ({ from: 0, to })),
+      change,
+    );
+    if (ends.length > 0) notes.continued = ends.map(({ to }) => [to, hashText(whole.slice(0, to))]);
     return edit(slot, { winnow: changeNotes(extra, notes) }, text);
   });
 }

@@ -6,8 +6,6 @@ import { Subjects } from './subjects';
 import { Timeline, type FieldHistory } from './timeline';
 import { Variables } from './variables';
 
-export type { Change, FieldHistory } from './timeline';
-
 /** A message whose blocks belong to the history. */
 export interface StatusMessage {
   index: number;

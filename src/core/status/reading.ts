@@ -61,7 +61,8 @@ function lastCopies(text: string, spans: readonly Span[]): readonly Span[] {
   const kept = copies.toReversed().filter((copy) => {
     const fields = readFields(blockText(text, copy));
     const subject = subjectOf(fields);
-    const keys = fields.map(({ name }) => `${subject}/${fieldKey(name)}`);
+    // A variable command is no copy of another: two steps both count.
+    const keys = fields.filter(({ step }) => !step).map(({ name }) => `${subject}/${fieldKey(name)}`);
     const repeated = keys.filter((key) => given.has(key));
     for (const key of keys) given.add(key);
     return repeated.length <= keys.length / 2;
@@ -97,7 +98,7 @@ export function readingOf(blocks: StatusBlock[]): StatusReading {
 
 /**
  * Reads the blocks that a scan found in a message's unstripped text. A block in a user's message is a quotation,
- * unless its pattern is meant for the user's messages alone.
+ * unless its pattern is meant for the user's messages alone. A pattern that spares by depth, as an imported script may, takes no state.
  */
 export function readMessage(
   message: ChatMessage,
@@ -107,10 +108,10 @@ export function readMessage(
 ): StatusReading {
   const storyStart = endOfReasoning(text);
   const blocks = patterns.flatMap((pattern, rule): StatusBlock[] => {
-    if (message.is_user && pattern.applies_to !== 'user') return [];
+    if ((message.is_user && pattern.applies_to !== 'user') || pattern.min_depth !== undefined) return [];
     const spans = scan.drops.includes(rule)
       ? [{ from: 0, to: text.length }]
-      : scan.hits.filter((hit) => hit.rule === rule && hit.to > storyStart);
+      : scan.hits.filter((hit) => hit.rule === rule && !hit.replaced && hit.to > storyStart);
     const { length } = blockText(text, spans);
     return length === 0 || length > LONGEST_READ ? [] : [readBlock(pattern, text, spans)];
   });

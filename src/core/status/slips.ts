@@ -11,7 +11,7 @@ export type Slip = {
   index: number;
   /** The value to go back to. For a list it is today's, with the lost items put back. */
   offer: string;
-} & ({ kind: 'lost'; items: string[] } | { kind: 'jump'; from: string; to: string });
+} & ({ kind: 'lost'; items: string[] } | { kind: 'jump'; to: string });
 
 /** What slips are judged by. */
 export interface SlipEvidence {
@@ -82,7 +82,7 @@ function jumpOf(
     if (!isJump(numbers, i)) continue;
     if (isExplained(name, change, to, Math.abs(to - from), storyAt(change.index))) continue;
     const offer = settled(before.value);
-    return { kind: 'jump', field: name, index: change.index, from: offer, to: change.value, offer };
+    return { kind: 'jump', field: name, index: change.index, to: change.value, offer };
   }
   return undefined;
 }

@@ -1,15 +1,18 @@
+import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { t } from '../../core/i18n';
-import { fieldKey } from '../../core/status/fields';
-import type { FieldHistory } from '../../core/status/history';
+import { fieldKey, UNKNOWN } from '../../core/status/field';
 import type { Point } from '../../core/status/numbers';
-import { BareButton } from '../kit/Button';
+import { valueNow, type FieldHistory } from '../../core/status/timeline';
+import { BareButton, IconButton } from '../kit/Button';
 import { SearchInput } from '../kit/Inputs';
 import { Fold, Paged } from '../kit/Lists';
 import { useProvided } from '../kit/mount';
 import { Hint } from '../kit/Text';
 import { ViewContext } from '../kit/viewState';
 import { Chart } from './Chart';
+import { ValueEditor } from './ValueEditor';
 
 /** No more are drawn, however many the chat has. The search box reaches the rest. */
 const MOST_FIELDS = 40;
@@ -19,6 +22,8 @@ const FEW_FIELDS = 10;
 /** A field's history, and the points of its chart. With fewer than two points it has no chart. */
 export interface ChartedField extends FieldHistory {
   points: readonly Point[];
+  /** Gives the field another value, or rejects with the reason. A field without it cannot be edited. */
+  edit?: (value: string) => Promise<unknown>;
 }
 
 interface FieldListProps {
@@ -29,6 +34,12 @@ interface FieldListProps {
 
 interface FieldProps extends Pick<FieldListProps, 'goTo'> {
   field: ChartedField;
+}
+
+/** A value for the eye, where an empty one would look like a fault. */
+function shown(value: string): string {
+  if (value === UNKNOWN) return t`(unknown)`;
+  return value === '' ? t`(none)` : value;
 }
 
 /** A field's changes, newest first. */
@@ -42,7 +53,7 @@ const Changes = ({ field, goTo }: FieldProps): VNode => (
       <li key={index}>
         <BareButton class="winnow-status-change" title={t`Go to message ${index}`} onPress={() => goTo(index)}>
           <span class="winnow-hint">{`#${index}`}</span>
-          <span>{value}</span>
+          <span>{shown(value)}</span>
         </BareButton>
       </li>
     )}
@@ -51,18 +62,34 @@ const Changes = ({ field, goTo }: FieldProps): VNode => (
 
 /** `newest` is the index of the last message that gave any field a value. */
 function FieldCard({ field, newest, goTo }: FieldProps & { newest: number }): VNode {
-  const { name, values, lastSeen, points } = field;
+  const { name, lastSeen, points, edit } = field;
+  const pencil = useRef<HTMLButtonElement>(null);
+  const state = useSignal<'shown' | 'editing' | 'edited'>('shown');
+  const draft = useSignal('');
+  useLayoutEffect(() => {
+    if (state.value === 'edited') pencil.current?.focus();
+  }, [state.value]);
+  const startEditing = (): void => {
+    if (state.value !== 'editing') draft.value = valueNow(field);
+    state.value = 'editing';
+  };
   const summary = (
     <>
-      <b>{`${name}:`}</b> <span class="winnow-status-value">{values.at(-1)?.value}</span>
+      <b>{`${name}:`}</b> <span class="winnow-status-value">{shown(valueNow(field))}</span>
       {lastSeen < newest && <span class="winnow-hint"> {t`(as of message ${lastSeen})`}</span>}
     </>
   );
   return (
     <li class="winnow-card" data-field={name}>
-      <Fold id={`field:${name}`} summary={summary}>
-        <Changes field={field} goTo={goTo} />
-      </Fold>
+      <div class="winnow-status-head">
+        <Fold id={`field:${name}`} summary={summary}>
+          <Changes field={field} goTo={goTo} />
+        </Fold>
+        {edit && <IconButton ref={pencil} icon="pencil" label={t`Edit ${name}`} onPress={startEditing} />}
+      </div>
+      {edit && state.value === 'editing' && (
+        <ValueEditor name={name} draft={draft} save={edit} onDone={() => (state.value = 'edited')} />
+      )}
       {points.length > 1 && <Chart points={points} end={newest} goTo={goTo} />}
     </li>
   );
@@ -74,7 +101,7 @@ export function FieldList({ fields, goTo }: FieldListProps): VNode {
   const newest = fields.reduce((last, { lastSeen }) => Math.max(last, lastSeen), 0);
   const wanted = fieldKey(search.value);
   const found = fields.filter(({ name }) => fieldKey(name).includes(wanted));
-  const shown = found.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, MOST_FIELDS);
+  const drawn = found.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, MOST_FIELDS);
   return (
     <div class="winnow-fields">
       {(fields.length > FEW_FIELDS || search.value !== '') && <SearchInput label={t`Find a field`} text={search} />}
@@ -84,12 +111,12 @@ export function FieldList({ fields, goTo }: FieldListProps): VNode {
           : t`Open a field to see its changes. A click on a change or a chart goes to the message.`}
       </Hint>
       <ul class="winnow-list">
-        {shown.map((field) => (
+        {drawn.map((field) => (
           <FieldCard key={field.name} field={field} newest={newest} goTo={goTo} />
         ))}
       </ul>
-      {found.length > shown.length && (
-        <Hint>{t`Fields not shown: ${found.length - shown.length}. Search to find them.`}</Hint>
+      {found.length > drawn.length && (
+        <Hint>{t`Fields not shown: ${found.length - drawn.length}. Search to find them.`}</Hint>
       )}
     </div>
   );

@@ -1,13 +1,21 @@
 import type { VNode } from 'preact';
-import { statusHistory } from '../../app/status';
+import { lastCorrection, likelySlips, setValue, statusHistory } from '../../app/status';
 import { t } from '../../core/i18n';
 import { pointsOf } from '../../core/status/numbers';
+import type { Slip } from '../../core/status/slips';
 import { useApp } from '../kit/mount';
 import { Hint, Row } from '../kit/Text';
 import { Tab, useWindow } from '../window/Tab';
 import { RemedyButton } from '../window/Verdict';
 import { CHART_WIDTH } from './Chart';
 import { FieldList, type ChartedField } from './FieldList';
+import { LastCorrection, SlipNotice } from './Slips';
+
+interface StatusView {
+  fields: ChartedField[];
+  slips: Slip[];
+  correction: ReturnType<typeof lastCorrection>;
+}
 
 const NoFields = (): VNode => (
   <>
@@ -19,22 +27,36 @@ const NoFields = (): VNode => (
   </>
 );
 
-/** The fields of the open chat's status blocks: their current values, a chart for each number, and their changes. */
+/** The fields of the open chat's status blocks: their values, charts and changes, and the means to correct them. */
 export function StatusTab(): VNode {
   const app = useApp();
   const { session, goTo } = useWindow();
-  const read = async (): Promise<ChartedField[]> => {
+  const read = async (): Promise<StatusView> => {
+    const histories = await statusHistory(session);
     const fields: ChartedField[] = [];
     const pace = app.host.pacer();
-    for (const history of await statusHistory(session)) {
+    for (const history of histories) {
       await pace();
-      fields.push({ ...history, points: pointsOf(history, CHART_WIDTH) });
+      const edit = history.current && ((value: string) => setValue(session, history.name, value));
+      fields.push({ ...history, points: pointsOf(history, CHART_WIDTH), edit });
     }
-    return fields;
+    return { fields, slips: await likelySlips(session, histories), correction: lastCorrection(session) };
   };
   return (
     <Tab name="status" read={read}>
-      {(fields) => (fields.length === 0 ? <NoFields /> : <FieldList fields={fields} goTo={goTo} />)}
+      {({ fields, slips, correction }) => (
+        <>
+          {slips.length > 0 && (
+            <ul class="winnow-list" aria-label={t`Likely slips`}>
+              {slips.map((slip) => (
+                <SlipNotice key={`${slip.index} ${slip.field}`} slip={slip} />
+              ))}
+            </ul>
+          )}
+          <div aria-live="polite">{correction && <LastCorrection {...correction} />}</div>
+          {fields.length === 0 ? <NoFields /> : <FieldList fields={fields} goTo={goTo} />}
+        </>
+      )}
     </Tab>
   );
 }
