@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { setMark } from '../../src/app/chat/marks';
 import { likelySlips, setValue, statusHistory, undoCorrection } from '../../src/app/status';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { undoStrips } from '../../src/app/stripping/undo';
@@ -7,7 +8,7 @@ import type { ChatMessage } from '../../src/core/chat/message';
 import { pointsOf } from '../../src/core/status/numbers';
 import { numberIn, numbersOf, settled } from '../../src/core/status/quantity';
 import SAMPLES from '../fixtures/samples/status.json';
-import { FakeTavern, reply, user } from './support/fakeHost';
+import { deferred, FakeTavern, reply, user } from './support/fakeHost';
 
 const wrapped = (block: string, story = 'The wheel turns.') => `${story}\n\n<s1>\n${block}\n</s1>`;
 const open = (messages: ChatMessage[], pattern = '<s1>[^]*?</s1>') =>
@@ -278,6 +279,64 @@ describe('correcting a value', () => {
       expect(tavern.messages[0].mes).toBe(wrapped(block));
     });
     await fc.assert(property, { seed: 1, numRuns: 120 });
+  });
+});
+
+describe('what an old block alone says', () => {
+  const BLOCKS = [
+    'Place: Old Mill\nMood: wary\nGold: 12 coins\nPack: rope, silver locket, brass key',
+    'Place: Old Mill\nMood: wary\nGold: 9 coins\nPack: rope, silver locket, iron key',
+    'Place: Ford\nMood: glad\nGold: none\nPack: rope, iron key',
+  ];
+  const asking = (turn: string, blocks = BLOCKS) => open([...blocks.map((block) => reply(wrapped(block))), user(turn)]);
+  async function recalled(tavern: FakeTavern, kind?: 'swipe') {
+    // The send's wait for recall never runs out.
+    tavern.host.sleep = () => deferred<void>().promise;
+    return (await tavern.send(kind)).injections.find(({ key }) => key === 'recall')?.text;
+  }
+
+  test('is recalled in one line, as the past, though no message is out of the request', async () => {
+    const tavern = asking('Where is my locket?');
+    const text = await recalled(tavern);
+    expect(text?.split('\n')).toEqual([
+      '[Recalled from earlier in the story. This is the past.]',
+      '(2 messages ago)',
+      'Earlier status: Pack had "silver locket" until this point, and not since.',
+      '[End of recall]',
+    ]);
+    // A reply that is swiped away has not happened.
+    tavern.messages.push(reply(wrapped(BLOCKS[0])));
+    expect(await recalled(tavern, 'swipe')).toBe(text);
+  });
+
+  test.each([
+    ['I miss the brass key.', '"brass key"'],
+    ['Back to the mill!', 'Place had "Old Mill"'],
+    ['I try the key and take the rope.', undefined],
+    ['I am wary of silver coins. The door is locked.', undefined],
+  ])('%j', async (turn, line) => expect(await recalled(asking(turn))).toEqual(line && expect.stringContaining(line)));
+
+  test('in Chinese', async () => {
+    const blocks = ['背包：绳子、银吊坠\n体力：9', '背包：绳子\n体力：8'];
+    expect(await recalled(asking('我的吊坠在哪里？', blocks))).toContain('银吊坠');
+  });
+
+  test('never from a message or a field that is kept from the model, nor with recall off', async () => {
+    const keptBy: ((tavern: FakeTavern) => unknown)[] = [
+      (tavern) => setMark(sessionOf(tavern), 'skip', { from: 0, to: 1 }, true),
+      (tavern) => setMark(sessionOf(tavern), 'exclude', { from: 0, to: 1 }, true),
+      (tavern) => setMark(sessionOf(tavern), 'only', { from: 2, to: 3 }, true),
+      ({ messages }) => messages.slice(0, 2).forEach((message) => (message.is_system = true)),
+      ({ scripts }) => scripts.push({ find: /Pack:.*/g, replacement: '', trim: [], onUser: true, onReplies: true }),
+      ({ app }) =>
+        app.store.changeSettings(({ content_stripping }) => (content_stripping.global_patterns[0].keep_latest = 0)),
+      ({ app }) => app.store.changeSettings(({ recall }) => (recall.enabled = false)),
+    ];
+    for (const keep of keptBy) {
+      const tavern = asking('Where is my locket?');
+      await keep(tavern);
+      expect(await recalled(tavern), String(keep)).toBeUndefined();
+    }
   });
 });
 

@@ -8,9 +8,10 @@ import { estimateTokens } from '../../core/tokens';
 import type { Session } from '../kernel/session';
 import { Cancelled } from '../kernel/ports';
 import { PatternsSuspended } from '../kernel/matching/scanner';
-import { momentsOf } from '../status';
+import { storyClock } from '../status';
 import { assertOpen } from '../kernel/store';
 import { ChatIndex } from './chatIndex';
+import { historyFor, pastValueOf } from './pastValue';
 
 /** A send goes without recall after this. It is a little under a second, when a held send would start to show. */
 const LONGEST_WAIT_MS = 900;
@@ -61,12 +62,13 @@ async function withIndex<T>(
 }
 
 /** Indexes what the next send will search, so that the send need not. */
-export function prepareRecall(recall: Recall, plan: Plan): Promise<unknown> {
-  if (!recall.session.options().recall.enabled) recall.stop();
-  return withIndex(recall, plan, (index, scope) => {
+export async function prepareRecall(recall: Recall, plan: Plan): Promise<void> {
+  if (!recall.session.options().recall.enabled) return recall.stop();
+  await withIndex(recall, plan, (index, scope) => {
     recall.expected = plan;
     return index.update(scope);
   });
+  await historyFor(recall.session, plan);
 }
 
 /**
@@ -78,31 +80,35 @@ export async function anticipateRecall(recall: Recall, text: string): Promise<vo
   if (expected) await findPassages(recall, { ...expected, answering: text, typedTokens: estimateTokens(text) });
 }
 
+/** The tokens that recall may use. None are reserved while every message is sent, but a stripped block may be recalled. */
+function roomFor({ session }: Recall, { recallBudget, free }: Plan): number {
+  const { enabled, max_tokens } = session.options().recall;
+  return recallBudget > 0 || !enabled ? recallBudget : Math.max(0, Math.min(max_tokens, free));
+}
+
 /** What recall adds to the request of this plan. It waits for the index, however long that takes. */
 export async function findPassages(recall: Recall, plan: Plan): Promise<Recalled> {
   const { session } = recall;
-  if (plan.answering.trim() === '') return NOTHING_RECALLED;
-  const times = new Map<number, string | undefined>();
-  const timeAt = async (index: number): Promise<string | undefined> => {
-    if (index >= 0 && !times.has(index))
-      times.set(index, (await momentsOf(session, { from: index, to: index }))[0]?.time);
-    return times.get(index);
-  };
-  const recalled = await withIndex(recall, plan, async (index, scope) => {
-    const { candidates, share } = await index.search(scope, plan.answering.trim());
-    return quote(candidates, { most: plan.recallBudget, share, count: session.count, now: scope.now, timeAt });
-  });
-  return recalled ?? NOTHING_RECALLED;
+  const most = roomFor(recall, plan);
+  if (plan.answering.trim() === '' || most === 0) return NOTHING_RECALLED;
+  const [line, found] = await Promise.all([
+    pastValueOf(session, plan),
+    withIndex(recall, plan, (index, scope) => index.search(scope, plan.answering.trim())),
+  ]);
+  const timeAt = storyClock(session, (index) => plan.entries[index]?.visibility.derived !== undefined);
+  const quoting = { most, share: found?.share ?? 0, count: session.count, now: scopeOf(plan).now, timeAt };
+  return quote([...line, ...(found?.candidates ?? [])], quoting);
 }
 
 /** The plan with its recalled passages, or without them if they are not found in time. */
 export async function addRecall(recall: Recall, plan: Plan): Promise<Plan> {
   const { session } = recall;
   const { chat } = session;
-  if (plan.recallBudget === 0) return plan;
+  if (roomFor(recall, plan) === 0) return plan;
   const found = new AbortController();
   const late = session.host.sleep(LONGEST_WAIT_MS, found.signal).then(() => NOTHING_RECALLED);
   const { text, tokens } = await Promise.race([findPassages(recall, plan), late]).finally(() => found.abort());
   assertOpen(chat);
-  return withRecall(plan, text, () => Promise.resolve(tokens));
+  const free = plan.free - Math.max(0, tokens - plan.recallBudget);
+  return withRecall({ ...plan, free }, text, () => Promise.resolve(tokens));
 }

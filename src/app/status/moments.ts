@@ -16,7 +16,12 @@ const isKeepsake = (message: ChatMessage): boolean => hasMark(message, 'pin') &&
  * For each message of the range, the time and place in force: those of its own blocks, or of the last that gave
  * them and is not kept from the model. With `real_dates` the time is the day on which the message was sent.
  */
-async function momentsIn(session: Session, chat: ScannedChat, range: Range): Promise<(Moment | undefined)[]> {
+async function momentsIn(
+  session: Session,
+  chat: ScannedChat,
+  range: Range,
+  isBarred?: (index: number) => boolean,
+): Promise<(Moment | undefined)[]> {
   const start = Math.max(0, range.from - LONGEST_IN_FORCE);
   const messages = chat.messages.slice(start, range.to + 1);
   const readings = await chat.readings(start, range.to + 1);
@@ -30,7 +35,8 @@ async function momentsIn(session: Session, chat: ScannedChat, range: Range): Pro
       continue;
     }
     const inForce = (part: keyof Moment): string | undefined => {
-      if (readings[i]?.moment?.[part] && !visibility(message, rules).derived) lastGiven[part] = i;
+      if (readings[i]?.moment?.[part] && !visibility(message, rules).derived && !isBarred?.(start + i))
+        lastGiven[part] = i;
       return i - lastGiven[part] <= LONGEST_IN_FORCE ? readings[lastGiven[part]]?.moment?.[part] : undefined;
     };
     const [time, place] = [inForce('time'), inForce('place')];
@@ -44,14 +50,20 @@ async function momentsIn(session: Session, chat: ScannedChat, range: Range): Pro
 export const momentsOf = async (session: Session, range: Range): Promise<(Moment | undefined)[]> =>
   momentsIn(session, await scanForStatus(session), range);
 
-/** Returns a function that gives the story's time at a message. However often it is called, the chat is scanned once. */
-export function storyClock(session: Session): (index: number) => Promise<string | undefined> {
+/**
+ * Returns a function that gives the story's time at a message. However often it is called, the chat is scanned once.
+ * @param isBarred Whether a message is kept from the speaker of this request, and so dates nothing.
+ */
+export function storyClock(
+  session: Session,
+  isBarred: (index: number) => boolean,
+): (index: number) => Promise<string | undefined> {
   let scanning: Promise<ScannedChat> | undefined;
   const times = new Map<number, string | undefined>();
   return async (index) => {
     if (index >= 0 && !times.has(index)) {
       const chat = await (scanning ??= scanForStatus(session));
-      times.set(index, (await momentsIn(session, chat, { from: index, to: index }))[0]?.time);
+      times.set(index, (await momentsIn(session, chat, { from: index, to: index }, isBarred))[0]?.time);
     }
     return times.get(index);
   };

@@ -11,6 +11,9 @@ export interface PastValue {
   /** The last message whose block had the value. */
   index: number;
   text: string;
+  /** The field's value there, and the thing in it that the line is about. */
+  value: string;
+  thing: string;
 }
 
 /** What stands before the line in the request, where a passage has its speaker. */
@@ -24,7 +27,7 @@ const LONGEST_TURN = 4000;
 const memberIn = (name: string): string[] => name.split('.').slice(1, -1).slice(-1);
 
 /** What the field said of each thing that it no longer holds and that `mayName` lets through, newest first. */
-function* pastThings(field: StatusField, mayName: RegExp): Generator<PastValue & { thing: string }> {
+function* pastThings(field: StatusField, mayName: RegExp): Generator<PastValue> {
   const { name, values, current } = field;
   const past = current ? values.slice(0, -1) : values;
   for (const { value, until } of past.toReversed()) {
@@ -32,20 +35,25 @@ function* pastThings(field: StatusField, mayName: RegExp): Generator<PastValue &
     const end = !current && until === values.at(-1)?.until ? 'at this point' : 'until this point, and not since';
     const isGone = !current && value !== '' && mayName.test(name);
     for (const thing of isGone ? memberIn(name) : [])
-      yield { thing, index: until, text: `${name} was "${value}" ${end}.` };
+      yield { thing, value, index: until, text: `${name} was "${value}" ${end}.` };
     if (!mayName.test(value)) continue;
     const things = thingsIn(name, value);
     // `12 coins` is an amount, and `2 torches, rope` a list.
     if (things.length === 1 && numberIn(value) !== undefined) continue;
-    for (const thing of things) yield { thing, index: until, text: `${name} had "${thing}" ${end}.` };
+    for (const thing of things) yield { thing, value, index: until, text: `${name} had "${thing}" ${end}.` };
   }
 }
 
 /**
  * The line for the thing that the turn names most fully, and among equals the one held last. Undefined if it names
  * none, or only what a current block still says.
+ * @param isWanted False for a line that the request must not hold, or holds already.
  */
-export function pastValueFor(turn: string, fields: readonly StatusField[]): PastValue | undefined {
+export function pastValueFor(
+  turn: string,
+  fields: readonly StatusField[],
+  isWanted: (line: PastValue) => boolean,
+): PastValue | undefined {
   const text = turn.slice(-LONGEST_TURN);
   const stems = [...new Set(stemsOf(text))];
   if (stems.length === 0) return undefined;
@@ -59,17 +67,19 @@ export function pastValueFor(turn: string, fields: readonly StatusField[]): Past
     // "Room" alone does not name the throne room.
     return isNamed(noun) && named.some((word) => !EVERYDAY.has(word)) ? named.length : 0;
   };
-  let best: (PastValue & { fit: number }) | undefined;
+  let best: { line: PastValue; fit: number } | undefined;
   const judged = new Set<string>();
   for (const field of fields) {
     judged.clear();
-    for (const { thing, ...line } of pastThings(field, mayName)) {
+    for (const line of pastThings(field, mayName)) {
+      const { thing } = line;
       const score = judged.has(thing) ? 0 : fit(thing);
       judged.add(thing);
-      if (score === 0 || (best && (score - best.fit || line.index - best.index) <= 0)) continue;
+      if (score === 0 || (best && (score - best.fit || line.index - best.line.index) <= 0)) continue;
       // "The key" means the one that is still held, and "the brass key" may not.
-      if (!held.some((other) => nounOf(other) === nounOf(thing) && fit(other) >= score)) best = { ...line, fit: score };
+      const isHeld = held.some((other) => nounOf(other) === nounOf(thing) && fit(other) >= score);
+      if (!isHeld && isWanted(line)) best = { line, fit: score };
     }
   }
-  return best && { index: best.index, text: best.text };
+  return best?.line;
 }
