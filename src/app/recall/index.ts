@@ -63,12 +63,13 @@ async function withIndex<T>(
 
 /** Indexes what the next send will search, so that the send need not. */
 export async function prepareRecall(recall: Recall, plan: Plan): Promise<void> {
-  if (!recall.session.options().recall.enabled) return recall.stop();
+  const { enabled } = recall.session.options().recall;
+  if (!enabled) recall.stop();
   await withIndex(recall, plan, (index, scope) => {
     recall.expected = plan;
     return index.update(scope);
   });
-  await historyFor(recall.session, plan);
+  if (enabled) await historyFor(recall.session, plan);
 }
 
 /**
