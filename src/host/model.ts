@@ -1,11 +1,12 @@
+import { accountStorage } from '/scripts/util/AccountStorage.js';
 import type { ModelRequest } from '../app/kernel/ports';
 import { t } from '../core/i18n';
 import { withCommonMarks, type ReasoningMarks } from '../core/memory/judge/reasoning';
 import { ModelError } from '../core/memory/modelError';
 import type { ModelReply } from '../core/memory/replies';
-import { failureIn, finishOf, hasReasoning } from '../core/memory/responses';
+import { bodyOf, finishOf, hasReasoning } from '../core/memory/responses';
 import { context, type ConnectionProfile, type Payload } from './context';
-import { chatPayload, textPayload, type Connection } from './modelPayload';
+import { chatPayload, textPayload, withoutSampling, type Connection } from './modelPayload';
 
 const CHAT = 'openai';
 const TEXT = 'textgenerationwebui';
@@ -59,9 +60,26 @@ function reasoningMarks({ profile }: Connection): ReasoningMarks {
 async function post(route: string, payload: Payload, signal: AbortSignal): Promise<unknown> {
   const request = { method: 'POST', headers: context().getRequestHeaders(), body: JSON.stringify(payload), signal };
   const response = await fetch(`/api/backends/${route}/generate`, request);
-  const body: unknown = await response.json().catch(() => undefined);
-  const failure = failureIn(body, response.ok, payload.chat_completion_source ?? payload.api_type);
-  if (failure) throw failure;
+  const { status, statusText } = response;
+  return bodyOf({ status, statusText, text: await response.text(), streamed: payload.stream === true });
+}
+
+/**
+ * Some models, such as Kimi, take only their own sampling values, and SillyTavern may pass on no more than "Bad Request".
+ * So such a request is made once more without Winnow's values, and if that helps, the user's account remembers it.
+ */
+async function postAsTaken(route: string, payload: Payload, signal: AbortSignal): Promise<unknown> {
+  const key = `winnow_own_sampling ${JSON.stringify([payload.chat_completion_source ?? payload.api_type, payload.model])}`;
+  const plain = withoutSampling(payload);
+  if (accountStorage.getItem(key)) return post(route, plain, signal);
+  try {
+    return await post(route, payload, signal);
+  } catch (error) {
+    const isSame = JSON.stringify(plain) === JSON.stringify(payload);
+    if (!(error instanceof ModelError) || error.kind !== 'rejected' || isSame) throw error;
+  }
+  const body = await post(route, plain, signal);
+  accountStorage.setItem(key, 'true');
   return body;
 }
 
@@ -70,7 +88,7 @@ export async function complete(request: ModelRequest): Promise<ModelReply> {
   const connection = connectionOf(request.profile);
   const isChat = connection.api === CHAT;
   const payload = isChat ? await chatPayload(request, connection) : textPayload(request, connection);
-  const body = await post(isChat ? 'chat-completions' : 'text-completions', payload, request.signal);
+  const body = await postAsTaken(isChat ? 'chat-completions' : 'text-completions', payload, request.signal);
   const content = context().extractMessageFromData(body, connection.api);
   const stops = Array.isArray(payload.stop) ? payload.stop.map((stop) => String(stop).trim()) : [];
   const whole = withCommonMarks(typeof content === 'string' ? content.trim() : '', reasoningMarks(connection));

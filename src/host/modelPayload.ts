@@ -67,6 +67,12 @@ const PLAIN_TEXT: Payload = {
   logit_bias: [],
 };
 
+const SAMPLING = /^(?:temperature|top_[pka]|min_p|(?:frequency|presence|repetition)_penalty)$/;
+
+/** The request with its sampling left to the provider. */
+export const withoutSampling = (payload: Payload): Payload =>
+  Object.fromEntries(Object.entries(payload).filter(([key]) => !SAMPLING.test(key)));
+
 /** These belong to the current connection. A profile with no preset must not send them to another provider. */
 const NO_CONNECTION: Payload = {
   custom_include_body: '',
@@ -128,6 +134,8 @@ export async function chatPayload(
   // The user's stop strings are for role-play, and would cut a recap off at a name.
   delete payload.stop;
   delete payload.logprobs;
+  // Unless the call is streamed, SillyTavern drops Claude's errors and its reason for stopping.
+  payload.stream = payload.chat_completion_source === 'claude';
   return payload;
 }
 

@@ -48,3 +48,8 @@ declare module '*/scripts/instruct-mode.js' {
 declare module '*/scripts/chats.js' {
   export function getFileAttachment(url: string): Promise<string | undefined>;
 }
+
+declare module '*/scripts/util/AccountStorage.js' {
+  /** Small values that are saved with the user's settings. */
+  export const accountStorage: { getItem(key: string): string | null; setItem(key: string, value: string): void };
+}

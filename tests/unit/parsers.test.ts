@@ -10,7 +10,8 @@ const SCENE =
   'Mira: The mill burned that night and the bridge was gone, so I will not swim. Sorry, I can’t help you. We left.\n' +
   'Odo: Error is my trade, at a price of 500 bits. Somebody scratched a script on the door. ';
 const recapIn = (text: string): string =>
-  readRecap({ text, finish: 'done' }, { text: SCENE, speakers: ['Mira', 'Odo'], custom: false, titled: true }).text;
+  readRecap({ text, finish: 'done' }, { text: SCENE, speakers: ['Mira', 'Odo'], custom: false, form: { ledger: true } })
+    .text;
 const from = (...pieces: string[]) =>
   fc.oneof(fc.string({ unit: fc.constantFrom(...pieces) }), fc.string({ unit: 'binary' }));
 

@@ -76,7 +76,7 @@ describe('what a recap reads', () => {
       expect(prompt).toContain(part);
     }
     expect(prompt).not.toContain('yesterday');
-    expect(estimateTokens(prompt)).toBeLessThan(900);
+    expect(estimateTokens(prompt)).toBeLessThan(1000);
   });
 
   test('not the card of a character who is switched off for memory', async () => {
@@ -113,25 +113,54 @@ describe('calls', () => {
     ['Payment Required', 'lasting', 'no credit', 1],
     ['Not Found', 'lasting', 'no such model', 1],
     ['Unauthorized', 'lasting', 'API key', 1],
-    ['Bad Request', 'scene', 'turned the request down', 1],
+    ['Bad Request', 'lasting', 'turned the request down', 2],
+    ['Forbidden', 'lasting', 'spending limit', 2],
+    ['Content Exists Risk', 'scene', 'content filter', 1],
     ['Too Many Requests', 'passing', 'rate limit', 3],
     ['Failed to fetch', 'passing', 'Failed to fetch', 3],
-  ])('%s', async (said, scope, words, calls) => {
+  ])('%s, to every call', async (said, scope, words, calls) => {
     const tavern = new FakeTavern(chatOf(9));
     tavern.model = () => Promise.reject(new Error(said));
     await expect(write(tavern)).rejects.toMatchObject({ scope, message: expect.stringContaining(words) });
     expect(tavern.requests).toHaveLength(calls);
   });
 
-  test('a scene that takes several calls keeps its title and every part’s facts', async () => {
+  test.each([
+    ['Bad Request', 1],
+    ['Forbidden', 1],
+    ['Content violates usage guidelines. API key ID: 7', 1],
+    ['That reference does not exist here', 1],
+    ['We would rather not.', 3],
+  ])('%s, to one scene, concerns that scene', async (said, calls) => {
+    const tavern = new FakeTavern(chatOf(9));
+    tavern.model = ({ prompt }) => (prompt.includes(line(3)) ? Promise.reject(new Error(said)) : 'She sold bread.');
+    const failure = { scope: 'scene', message: expect.stringMatching(`takes other texts.*${said}`) };
+    await expect(write(tavern, { previous: line(3) })).rejects.toMatchObject(failure);
+    expect(tavern.requests).toHaveLength(calls + 1);
+  });
+
+  test('an outage that ends just before the control is not blamed on the scene', async () => {
+    const tavern = new FakeTavern(chatOf(9));
+    tavern.model = () => (tavern.requests.length < 3 ? Promise.reject(new Error('Bad Gateway')) : 'They left.');
+    expect((await write(tavern)).text).toBe('They left.');
+  });
+
+  test('the standing lines are shown without their cues', async () => {
+    const tavern = new FakeTavern(chatOf(9));
+    await write(tavern, { ledger: [{ subject: 'Mira', topic: 'home', value: 'the <mill>', cues: 'flour' }] });
+    expect(tavern.requests[0].prompt).toContain('The ledger before this scene:\n- Mira | home | the <mill>\n');
+  });
+
+  test('a scene that takes several calls keeps its title and every part’s facts and lines', async () => {
     const tavern = new FakeTavern(chatOf(400));
     tavern.model = ({ prompt }) => {
       const n = tavern.requests.length;
-      return `Title: Part ${n}\n${recapOf(prompt, 'So.')}\nFacts:\n- Fact ${n}.`;
+      return `Title: Part ${n}\n${recapOf(prompt, 'So.')}\nFacts:\n- Fact ${n}.\nLedger:\n- Mira | part | ${n}`;
     };
-    const { title, facts } = await write(tavern);
+    const { title, facts, lines } = await write(tavern);
     expect(tavern.requests.length).toBeGreaterThan(1);
     expect([title, facts]).toEqual(['Part 1', tavern.requests.map((_, i) => `Fact ${i + 1}.`)]);
+    expect(lines?.map(({ value }) => Number(value))).toEqual(tavern.requests.map((_, i) => i + 1));
   });
 });
 
@@ -149,6 +178,7 @@ describe('prompts', () => {
     [`{{text}}${each}`, '{{text}}'],
     [`{{roll 6}}${each}`, '{{roll}}'],
     ['{{#each messages}}{{mes}}{{/each}}', '{{mes}}'],
+    [`{{#each ledger}}{{value}}{{cues}}{{/each}}${each}`, '{{cues}}'],
     ['{{#each summaries}}{{this}}{{/each}}', '{{summaries}}'],
   ])('%s is refused by name', (template, names) => {
     expect(problemWith(host, 'chapter', template)).toBe(`This prompt has no variable ${names}.`);

@@ -38,10 +38,18 @@ export async function draftChapter(
   const tie = tieTo(messages, { from, to });
   const dates = await datesOf(session, { from, to });
   const scene = await sceneOf(session, { from, to }, messages);
-  const { text, title, facts, doubt } = await write(scene);
+  const { text, title, facts, lines, doubt } = await write(scene);
   const tokens = await session.count(text);
   const shift = shiftOf(messages.slice(from, to + 1), from, chat);
-  const made = { text, tokens, title, suggestions: facts?.length ? facts : undefined, doubt, unread: scene.unread };
+  const made = {
+    text,
+    tokens,
+    title,
+    suggestions: facts?.length ? facts : undefined,
+    lines: lines?.length ? lines : undefined,
+    doubt,
+    unread: scene.unread,
+  };
   const place = { from: from + shift, to: to + shift, hash: hashText(tie.prints ?? '') };
   return { id: uuid(), level: 'chapter', ...place, ...tie, ...dates, ...made, live: false };
 }

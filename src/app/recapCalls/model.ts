@@ -3,7 +3,7 @@ import { t } from '../../core/i18n';
 import { whoIsWho, type WhoIsWho } from '../../core/memory/cast';
 import { ModelError, type FailureKind } from '../../core/memory/modelError';
 import { promptTemplate, type PromptName } from '../../core/memory/prompts';
-import { providerError } from '../../core/memory/providerErrors';
+import { providerError, UnclearFailure } from '../../core/memory/providerErrors';
 import { BadReply, wholeText, type ModelReply } from '../../core/memory/replies';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens } from '../../core/tokens';
@@ -30,6 +30,8 @@ export interface Call {
   signal: AbortSignal;
   /** Told why, before a long wait. */
   onWait?: (why: string) => void;
+  /** A prompt like this one about a harmless scene. If it is answered, an unclear failure concerned only the text. */
+  control?: () => string;
 }
 
 /** One task's calls to the model, none of which exceeds its context. They fail with a `ModelError`. */
@@ -78,29 +80,44 @@ export class Model {
   }
 
   /** Calls the model until `read` accepts the reply. Each kind of failure has its own few further tries. */
-  async call<T>(prompt: string, read: (reply: ModelReply) => T | Promise<T>, { signal, onWait }: Call): Promise<T> {
+  async call<T>(prompt: string, read: (reply: ModelReply) => T | Promise<T>, call: Call): Promise<T> {
+    const { signal, onWait } = call;
     const free = this.options.context_budget.max_output_tokens
       ? this.replyRoom
       : Math.max(this.replyRoom, this.usable - (await this.measure(prompt)));
-    let limit = this.options.context_budget.max_output_tokens || REPLY_LIMIT.first;
+    let limit = Math.min(this.options.context_budget.max_output_tokens || REPLY_LIMIT.first, free);
     let starved: BadReply | undefined;
+    let takesOthers = false;
     const failed: FailureKind[] = [];
     for (;;) {
       try {
-        return await read(await this.complete(prompt, Math.min(limit, free), signal));
+        return await read(await this.complete(prompt, limit, signal));
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         // The model takes no limit as high as the second, so the first failure is the one that tells the cause.
         if (starved && (error.kind === 'rejected' || error.kind === 'too_long')) throw starved;
-        const wait = WAITS_MS[error.kind]?.[failed.filter((kind) => kind === error.kind).length];
-        if (wait === undefined) throw this.withAdvice(error);
+        const [wait, nextWait] = WAITS_MS[error.kind]?.slice(failed.filter((kind) => kind === error.kind).length) ?? [];
         failed.push(error.kind);
+        if (wait !== undefined) {
+          if (wait >= WORTH_TELLING_MS) onWait?.(`${error.message} ${t`Trying again in ${wait / 1000} seconds.`}`);
+          await this.caller.session.host.sleep(wait, signal);
+        }
+        // The control goes before the last try, so that an outage which has just ended is not blamed on the scene.
+        if (error instanceof UnclearFailure && nextWait === undefined)
+          takesOthers ||= await this.tryControl(call, limit);
+        if (wait === undefined)
+          throw takesOthers && error instanceof UnclearFailure ? error.ofScene() : this.withAdvice(error);
         if (error instanceof BadReply && error.starved)
-          [starved, limit] = [error, Math.max(limit, REPLY_LIMIT.starved)];
-        if (wait >= WORTH_TELLING_MS) onWait?.(`${error.message} ${t`Trying again in ${wait / 1000} seconds.`}`);
-        await this.caller.session.host.sleep(wait, signal);
+          [starved, limit] = [error, Math.max(limit, Math.min(REPLY_LIMIT.starved, free))];
       }
     }
+  }
+
+  /** Whether the call has a control. Rejects as that does if it gets no answer: the trouble is then the connection's. */
+  private async tryControl({ control, signal }: Call, limit: number): Promise<boolean> {
+    if (!control) return false;
+    await this.complete(control(), limit, signal);
+    return true;
   }
 
   /** A reply limit that the user has set is the likely cause of a reply that ran out, and only they can raise it. */

@@ -4,9 +4,9 @@ import { clip } from '../../core/memory/clip';
 import { withoutReasoning } from '../../core/memory/judge/reasoning';
 import { ModelError } from '../../core/memory/modelError';
 import { slices, transcriptOf, withMoments, withSpan, type Passage } from '../../core/memory/passages';
-import { asksForTitle, DEFAULT_PROMPTS, promptTemplate } from '../../core/memory/prompts';
+import { DEFAULT_PROMPTS, formOf, promptTemplate } from '../../core/memory/prompts';
 import { BadReply, readRecap, type ModelReply, type Written } from '../../core/memory/replies';
-import type { Level } from '../../core/stored/recaps';
+import type { LedgerLine, Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens, sum } from '../../core/tokens';
 import { momentsOf } from '../status/moments';
@@ -18,6 +18,8 @@ export type { Passage, Written };
 export interface RecapContext {
   /** The recap of what came just before. */
   previous?: string;
+  /** The ledger's standing lines for those whom the scene names. */
+  ledger?: readonly LedgerLine[];
   /** The longest that the recap may be, in tokens. */
   tokens?: number;
   /** Told why, before a call waits to be tried again. */
@@ -28,6 +30,7 @@ export interface RecapContext {
 interface Task extends Call {
   level: Level;
   previous: string;
+  ledger: Omit<LedgerLine, 'cues'>[];
   tokens: number;
 }
 
@@ -54,6 +57,11 @@ const JOINED_LENGTH = 1.5;
 const MOST_ROUNDS = 6;
 /** A message is cut into a few more parts than it seems to need, since its tokens are not spread evenly. */
 const SLICE_MARGIN = 1.15;
+
+/** A scene that no filter stops. It shows whether a provider that turns a text down takes others. */
+const CONTROL_SCENE: Passage[] = [
+  { index: 0, name: 'Narrator', text: 'The baker opened her shop and sold two loaves.' },
+];
 
 const tooSmall = (): ModelError => new ModelError('setup', t`The model's context is too small for the recap prompt.`);
 
@@ -97,9 +105,11 @@ export class RecapWriter {
     return this.prompt(task, first);
   }
 
-  private taskFor(level: Level, signal: AbortSignal, { previous = '', tokens, onWait }: RecapContext): Task {
+  private taskFor(level: Level, signal: AbortSignal, context: RecapContext): Task {
+    const { previous = '', tokens, onWait } = context;
+    const ledger = (context.ledger ?? []).map(({ subject, topic, value }) => ({ subject, topic, value }));
     const longest = Math.min(tokens ?? this.length, this.model.replyRoom * SHARE_OF_REPLY);
-    return { level, signal, onWait, tokens: longest, previous: clip(previous, this.previousRoom, 'end') };
+    return { level, signal, onWait, ledger, tokens: longest, previous: clip(previous, this.previousRoom, 'end') };
   }
 
   /** Messages get the time and place in force at each. */
@@ -119,6 +129,7 @@ export class RecapWriter {
       text: parts.map(({ text }) => text).join('\n\n'),
       title: parts.find(({ title }) => title)?.title,
       facts: parts.flatMap(({ facts }) => facts ?? []),
+      lines: parts.flatMap(({ lines }) => lines ?? []),
       doubt: parts.find(({ doubt }) => doubt)?.doubt,
     };
     if (estimateTokens(joined.text) <= task.tokens * JOINED_LENGTH) return joined;
@@ -128,13 +139,13 @@ export class RecapWriter {
     return { ...joined, text, doubt };
   }
 
-  private prompt({ level, previous, tokens }: Task, passages: readonly Passage[], shown = passages): string {
+  private prompt({ level, previous, ledger, tokens }: Task, passages: readonly Passage[], shown = passages): string {
     const input = sum(passages.map(({ text }) => estimateTokens(text)));
     const needed = Math.max(input * WORDS_PER_INPUT_TOKEN[level], level === 'chapter' ? LEAST_WORDS : 0);
     const words = Math.ceil(Math.min(tokens * WORDS_PER_TOKEN, needed));
     const content =
       level === 'chapter'
-        ? { messages: withMoments(shown), dated: passages.some(({ inForce }) => inForce?.time) }
+        ? { messages: withMoments(shown), ledger, dated: passages.some(({ inForce }) => inForce?.time) }
         : { summaries: shown.map(withSpan) };
     return this.model.render(level, { ...content, words, previous });
   }
@@ -170,9 +181,11 @@ export class RecapWriter {
       text: transcriptOf(passages),
       speakers: [...new Set(passages.flatMap(({ name }) => name ?? []))],
       custom: template !== DEFAULT_PROMPTS[level],
-      titled: level === 'chapter' && asksForTitle(template),
+      form: level === 'chapter' ? formOf(template) : undefined,
     };
-    return this.model.call(prompt, async (reply) => readRecap(await this.withoutBlocks(reply), asked), task);
+    const control = (): string => this.prompt({ ...task, previous: '', ledger: [] }, CONTROL_SCENE);
+    const read = async (reply: ModelReply): Promise<Written> => readRecap(await this.withoutBlocks(reply), asked);
+    return this.model.call(prompt, read, { ...task, control });
   }
 
   /** A model tuned for role-play adds a status block even to a summary, and that would be a stale copy for good. */

@@ -13,8 +13,8 @@ const SCOPES = {
   filtered: 'scene',
   /** The provider says that the request is over the model's context. */
   too_long: 'scene',
-  /** The provider turned this request down and did not say why. */
-  rejected: 'scene',
+  /** The provider turned this text down for no known reason, and answered another. */
+  refused: 'scene',
   /** The model may not be shown the scene's messages. */
   unreadable: 'scene',
   rate_limit: 'passing',
@@ -23,6 +23,10 @@ const SCOPES = {
   no_credit: 'lasting',
   no_model: 'lasting',
   bad_key: 'lasting',
+  /** The provider answers "Forbidden", as for a key at its spending limit. */
+  forbidden: 'lasting',
+  /** The provider answers "Bad Request", as for a parameter that it does not take. */
+  rejected: 'lasting',
   /** The connection, profile or prompt cannot be used as it is set up. */
   setup: 'lasting',
 } satisfies Record<string, FailureScope>;

@@ -1,5 +1,5 @@
 import { isRecord } from '../stored/repair';
-import { MESSAGE_FIELDS, PROMPT_VARIABLES, type PromptName } from './prompts';
+import { LINE_FIELDS, MESSAGE_FIELDS, PROMPT_VARIABLES, type PromptName } from './prompts';
 
 const HELPERS = ['if', 'unless', 'each', 'with', 'lookup'];
 /** A message also carries the names, and a `type` that is always "message". */
@@ -34,8 +34,10 @@ function unknownIn(node: unknown, reach: Reach): string[] {
   const isHelper = params.length > 0 && HELPERS.includes(head);
   const isUnknownHelper = params.length > 0 && !isHelper;
   const staysInScope = head === 'if' || head === 'unless';
-  const overSummaries = [node.path, ...params].some((path) => isRecord(path) && path.original === 'summaries');
-  const inner = staysInScope ? reach : { ...reach, scopes: [overSummaries ? [] : FIELDS, ...reach.scopes] };
+  const isOver = (list: string): boolean =>
+    [node.path, ...params].some((path) => isRecord(path) && path.original === list);
+  const fields = isOver('summaries') ? [] : isOver('ledger') ? LINE_FIELDS : FIELDS;
+  const inner = staysInScope ? reach : { ...reach, scopes: [fields, ...reach.scopes] };
   return [
     ...(isUnknownHelper ? [head] : unknownIn(isHelper ? params : node.path, reach)),
     ...unknownIn(node.program, inner),

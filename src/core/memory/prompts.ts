@@ -1,4 +1,6 @@
 import type { Options } from '../stored/settings';
+import type { Form } from './judge/form';
+import { EXAMPLE_LINE } from './ledgerLines';
 
 export type PromptName = keyof Options['prompts'];
 
@@ -17,7 +19,7 @@ const MERGING = `To save room, drop feelings and repeats before any name, number
 
 /** Handlebars templates. The model gets each as one user message. */
 export const DEFAULT_PROMPTS: Record<PromptName, string> = {
-  chapter: `${ROLE} Record the scene below.
+  chapter: `${ROLE} Summarize the scene below.
 {{#if description}}
 About {{char}}: {{description}}
 {{/if}}
@@ -26,6 +28,12 @@ About {{user}}: {{persona}}
 {{/if}}
 {{#if previous}}
 Already recorded, do not repeat: {{previous}}
+{{/if}}
+{{#if ledger}}
+The ledger before this scene:
+{{#each ledger}}
+- {{subject}} | {{topic}} | {{value}}
+{{/each}}
 {{/if}}
 
 <scene>
@@ -38,15 +46,19 @@ Already recorded, do not repeat: {{previous}}
 {{/each}}
 </scene>
 
-Record only the scene, so that later questions about it can be answered: who did what, what each told of their life, exact names, titles, places and numbers, plans, promises, possessions, injuries, secrets and who knows them, changed relationships. Skip small talk.
+Summarize only the scene, so that later questions about it can be answered: who did what, what each told of their life, exact names, titles, places and numbers, plans, promises, possessions, injuries, secrets and who knows them, changed relationships. Skip small talk.
 {{#if dated}}
 Give each event its date, working out words like "yesterday" or "next month" from the time shown there. A vague time stays vague: "the week before 3 May".
 {{/if}}
-${STYLE}, in at most {{words}} words, in this form:
+Then give up to eight ledger lines on what now holds of a person, place, thing or open matter, where the scene set or changed it. Each is one line of subject | topic | value | cues. Cues are a few words, not in the value, that a later turn might use when it matters.
+{{#if ledger}}
+To change a line of the ledger, repeat its subject and topic. To end one, give - as its value. Leave the others out.
+{{/if}}
+${STYLE}, in this form, with its three labels in English:
 Title: a few words
-Record: the prose
-Facts:
-- up to three promises, debts, secrets or injuries that will matter much later; usually none`,
+Record: a summary of what happened, in your own words, in at most {{words}} words
+Ledger:
+- ${EXAMPLE_LINE}`,
 
   section: `${ROLE} Merge the records below, which run from oldest to newest, into one.
 
@@ -84,7 +96,7 @@ const RECAP = ['words', ...SHARED, 'previous'];
 
 /** What each template is given. */
 export const PROMPT_VARIABLES: Record<PromptName, readonly string[]> = {
-  chapter: ['messages', 'dated', ...RECAP],
+  chapter: ['messages', 'dated', 'ledger', ...RECAP],
   section: ['summaries', ...RECAP],
   long_term: ['summaries', ...RECAP],
   scene_break: ['messages', 'earliest', 'latest', ...SHARED],
@@ -93,5 +105,11 @@ export const PROMPT_VARIABLES: Record<PromptName, readonly string[]> = {
 /** What each of `messages` has. `moment` is the time or place, on the messages where it changes. */
 export const MESSAGE_FIELDS = ['index', 'name', 'is_user', 'text', 'moment'];
 
-/** Only then are a title and facts taken out of the reply: under another prompt, a list of facts may be the recap. */
-export const asksForTitle = (template: string): boolean => /^Title:/m.test(template) && /^Facts:/m.test(template);
+/** What each of `ledger` has. Its cues are never sent. */
+export const LINE_FIELDS = ['subject', 'topic', 'value'];
+
+/** What a chapter prompt asks for beside the recap. Under a prompt with no form, a list in the reply may be the recap. */
+export function formOf(template: string): Form | undefined {
+  const ledger = /^Ledger:/m.test(template);
+  return ledger || (/^Title:/m.test(template) && /^Facts:/m.test(template)) ? { ledger } : undefined;
+}

@@ -1,6 +1,6 @@
 import { t } from '../i18n';
 import { isRecord } from '../stored/repair';
-import type { ModelError } from './modelError';
+import { ModelError } from './modelError';
 import { providerError } from './providerErrors';
 import { BadReply, type ModelReply } from './replies';
 
@@ -13,7 +13,7 @@ const choiceOf = (body: unknown): Record<string, unknown> => {
 };
 
 const FINISHES: [ModelReply['finish'], RegExp][] = [
-  ['length', /length|limit|max_tokens/i],
+  ['length', /length|limit|max_tokens|context_window/i],
   ['filter', /filter|safety|refusal|prohibited|recitation|blocklist|sensitive|toxic/i],
   ['done', /^(?:stop|stop_sequence|end_turn|eos|eos_token|word|complete)$/i],
 ];
@@ -35,24 +35,64 @@ export function hasReasoning(body: unknown): boolean {
   return inParts || [thinking, choice.reasoning, message.reasoning, message.reasoning_content].some(Boolean);
 }
 
-/**
- * The failure that a response reports, if any. Its own status is SillyTavern's and says nothing of the provider's.
- * @param source SillyTavern's name for the provider.
- */
-export function failureIn(body: unknown, ok: boolean, source: unknown): ModelError | undefined {
-  const top = recordOf(body);
-  const choice = choiceOf(body);
-  const reported = top.error ?? choice.error;
-  if (ok && body !== undefined && !reported && choice.finish_reason !== 'error') return undefined;
-  const error = recordOf(reported);
-  const texts = [error.message, top.response, top.message, reported];
-  const detail = top.quota_error === true ? 'insufficient_quota' : texts.find((text) => typeof text === 'string');
-  const status = [top.status, error.code].find((value) => typeof value === 'number');
-  // Gemini says this both when it has thought until the limit and when it has withheld the reply.
-  if (detail?.includes('Candidate text empty')) return new BadReply(t`The model's reply was empty.`, true);
-  // OpenRouter answers 403 to a text that its moderation flags, and 401 to a bad key.
-  if (source === 'openrouter' && (detail === 'Forbidden' || status === 403)) {
-    return providerError({ detail: 'Forbidden: moderation' });
+/** A response of SillyTavern's server, read to its end. */
+export interface ServerAnswer {
+  status: number;
+  statusText: string;
+  text: string;
+  /** The call was streamed, so the status and the body are the provider's own. Otherwise the status says nothing. */
+  streamed: boolean;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
   }
-  return providerError({ status, detail: detail ?? '' });
+}
+
+/** Claude's stream of events as one body, in the shape of an unstreamed answer. */
+function joinEvents(stream: string): unknown {
+  const events = Array.from(stream.matchAll(/^data:(.*)$/gm), ([, data = '']) => recordOf(parsed(data)));
+  const deltas = (key: string): string =>
+    events
+      .map(({ delta }) => recordOf(delta)[key])
+      .filter((part) => typeof part === 'string')
+      .join('');
+  const isWhole = deltas('stop_reason') !== '' || events.some(({ type }) => type === 'message_stop');
+  const choice = {
+    message: { content: deltas('text'), reasoning: deltas('thinking') },
+    finish_reason: deltas('stop_reason'),
+  };
+  return events.find(({ error }) => error) ?? (isWhole ? { choices: [choice] } : { error: t`The reply broke off.` });
+}
+
+/** The body of an answer. Throws the failure that it reports instead, if any. */
+export function bodyOf({ status, statusText, text, streamed }: ServerAnswer): unknown {
+  const ok = status < 300;
+  const body = parsed(text) ?? (ok && streamed ? joinEvents(text) : undefined);
+  const [top, choice] = [recordOf(body), choiceOf(body)];
+  const reported = top.error ?? choice.error;
+  if (ok && body !== undefined && !reported && choice.finish_reason !== 'error') return body;
+  // SillyTavern answers so itself, before it calls a provider.
+  if (status === 400 && text === '{"error":true}')
+    throw new ModelError('bad_key', t`SillyTavern has no API key for this connection.`);
+  const error = recordOf(reported);
+  const texts = [
+    error.message,
+    top.response,
+    top.message,
+    top.detail,
+    reported,
+    body === undefined && streamed && !ok && text,
+  ];
+  const said = texts.find((value) => typeof value === 'string' || isRecord(value) || Array.isArray(value)) ?? '';
+  const detail =
+    top.quota_error === true ? 'insufficient_quota' : typeof said === 'string' ? said : JSON.stringify(said);
+  // Gemini says this both when it has thought until the limit and when it has withheld the reply.
+  if (detail.includes('Candidate text empty')) throw new BadReply(t`The model's reply was empty.`, true);
+  // SillyTavern changes a 401 to 400, and keeps its name.
+  const own = streamed && !ok && (statusText === 'Unauthorized' ? 401 : status);
+  throw providerError({ status: [own, top.status, error.code].find((value) => typeof value === 'number'), detail });
 }

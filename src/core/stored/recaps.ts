@@ -25,6 +25,17 @@ const recap = {
   revised: flag,
 };
 
+/** What holds of a subject from a chapter on, such as Mira | whereabouts | jailed. The value "-" ends the topic. */
+const LedgerLineSchema = v.object({
+  subject: v.string(),
+  topic: v.string(),
+  value: v.string(),
+  /** Other words that a later turn might use when the line matters. They are searched, and never sent. */
+  cues: v.string(),
+  /** The user wrote it. */
+  own: flag,
+});
+
 const ChapterSchema = v.pipe(
   v.looseObject({
     ...recap,
@@ -59,6 +70,8 @@ const ChapterSchema = v.pipe(
     title: words,
     /** Facts that the model suggested and the user has neither kept nor dismissed. */
     suggestions: v.optional(v.array(v.string())),
+    /** The ledger lines that were written with it. */
+    lines: v.optional(v.array(LedgerLineSchema)),
     /** Story time at its first and last message, and its place. */
     since: words,
     until: words,
@@ -101,6 +114,7 @@ const PauseSchema = v.looseObject({
   rest: v.optional(count),
 });
 
+export type LedgerLine = v.InferOutput<typeof LedgerLineSchema>;
 export type Chapter = v.InferOutput<typeof ChapterSchema>;
 export type Merged = v.InferOutput<typeof MergedSchema>;
 export type Recap = Chapter | Merged;

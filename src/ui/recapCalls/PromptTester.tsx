@@ -20,22 +20,29 @@ const Quoted = ({ text }: { text: string }): VNode => (
   </div>
 );
 
-const TrialRecap = ({ title, text, facts = [], doubt }: Written): VNode => (
+const Listed = ({ heading, items }: { heading: string; items: string[] }): VNode | null =>
+  items.length === 0 ? null : (
+    <>
+      <Hint>{heading}</Hint>
+      <ul>
+        {items.map((item) => (
+          <li key={item}>{item}</li>
+        ))}
+      </ul>
+    </>
+  );
+
+const TrialRecap = ({ title, text, facts = [], lines = [], doubt }: Written): VNode => (
   <>
     <Hint>{t`This is only a trial. Nothing was stored.`}</Hint>
     {doubt !== undefined && <Warning>{doubt}</Warning>}
     {title !== undefined && <strong>{title}</strong>}
     <Quoted text={text} />
-    {facts.length > 0 && (
-      <>
-        <Hint>{t`It would suggest these facts:`}</Hint>
-        <ul>
-          {facts.map((fact) => (
-            <li key={fact}>{fact}</li>
-          ))}
-        </ul>
-      </>
-    )}
+    <Listed heading={t`It would suggest these facts:`} items={facts} />
+    <Listed
+      heading={t`It would add these lines to the ledger:`}
+      items={lines.map(({ subject, topic, value, cues }) => [subject, topic, value, cues].filter(Boolean).join(' | '))}
+    />
   </>
 );
 
