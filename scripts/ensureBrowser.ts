@@ -1,12 +1,13 @@
 import { chromium } from '@playwright/test';
-import { findBrowser, findProgram, launchOptions } from '../tests/support/browser';
+import { findBrowser, findFirefox, findProgram, launchOptions } from '../tests/support/browser';
 import { node, PLAYWRIGHT, run } from './shell';
 
-const SYSTEM_INSTALLS: Record<string, string[][]> = {
-  'apt-get': [['update'], ['install', '-y', 'chromium']],
-  dnf: [['install', '-y', 'chromium']],
-  pacman: [['-S', '--noconfirm', 'chromium']],
-  apk: [['add', 'chromium']],
+/** By package manager: the commands that install a package, whose name follows the last, and Firefox's name there. */
+const SYSTEM_INSTALLS: Record<string, { steps: string[][]; firefox: string }> = {
+  'apt-get': { steps: [['update'], ['install', '-y']], firefox: 'firefox-esr' },
+  dnf: { steps: [['install', '-y']], firefox: 'firefox' },
+  pacman: { steps: [['-S', '--noconfirm']], firefox: 'firefox' },
+  apk: { steps: [['add']], firefox: 'firefox-esr' },
 };
 
 /** A downloaded browser can be present and still lack the system libraries that it needs. */
@@ -21,10 +22,12 @@ async function browserStarts(): Promise<boolean> {
   }
 }
 
-function installSystemPackage(): boolean {
-  const [manager, steps] = Object.entries(SYSTEM_INSTALLS).find(([name]) => findProgram(name)) ?? [];
-  if (!manager || !steps) return false;
-  console.error(`Installing Chromium with ${manager}...`);
+function installSystemPackage(browser: 'chromium' | 'firefox'): boolean {
+  const [manager, system] = Object.entries(SYSTEM_INSTALLS).find(([name]) => findProgram(name)) ?? [];
+  if (!manager || !system) return false;
+  const name = browser === 'firefox' ? system.firefox : browser;
+  const steps = system.steps.map((args, i, all) => (i === all.length - 1 ? [...args, name] : args));
+  console.error(`Installing ${name} with ${manager}...`);
   return steps.every((args) => (process.getuid?.() === 0 ? run(manager, ...args) : run('sudo', manager, ...args)));
 }
 
@@ -33,6 +36,10 @@ export async function ensureBrowser(): Promise<void> {
   if (await browserStarts()) return;
   if (process.env.WINNOW_BROWSER) throw new Error(`WINNOW_BROWSER (${process.env.WINNOW_BROWSER}) does not start.`);
   if (node(PLAYWRIGHT, 'install', '--no-shell', 'chromium') && (await browserStarts())) return;
-  if (installSystemPackage() && (await browserStarts())) return;
+  if (installSystemPackage('chromium') && (await browserStarts())) return;
   throw new Error('No browser could be installed. Install Chrome or Chromium, or set WINNOW_BROWSER to its path.');
 }
+
+/** Uses a Firefox that is already there, else the system's package. False when there is none. */
+export const ensureFirefox = (): boolean =>
+  Boolean(findFirefox() ?? (installSystemPackage('firefox') && findFirefox()));

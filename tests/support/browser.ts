@@ -22,6 +22,18 @@ export function findBrowser(): string | undefined {
   return process.env.WINNOW_BROWSER || [...onPath, ...USUAL_PLACES, chromium.executablePath()].find(existsSync);
 }
 
+const FIREFOX_NAMES = ['firefox-esr', 'firefox'];
+const FIREFOX_PLACES = [
+  '/Applications/Firefox.app/Contents/MacOS/firefox',
+  'C:\\Program Files\\Mozilla Firefox\\firefox.exe',
+];
+
+/** WINNOW_FIREFOX if it is set, else a Firefox that is already installed. */
+export function findFirefox(): string | undefined {
+  const onPath = FIREFOX_NAMES.flatMap((name) => findProgram(name) ?? []);
+  return process.env.WINNOW_FIREFOX || [...onPath, ...FIREFOX_PLACES].find(existsSync);
+}
+
 /** The browser resolves no host name, so a page can reach nothing but loopback. */
 export const launchOptions = (): LaunchOptions => ({
   executablePath: findBrowser(),

@@ -16,7 +16,7 @@ interface WorkerFixtures extends HostOptions {
 const BACKEND_TIMEOUT_MS = 900_000;
 
 /** These take about a third of every page load. Regex, Summarize, Connection Profiles and attachments stay on. */
-const UNRELATED_EXTENSIONS = [
+export const UNRELATED_EXTENSIONS = [
   'assets',
   'caption',
   'expressions',
