@@ -26,5 +26,5 @@ async function catchUp(length: number): Promise<string[]> {
 export async function benchSaving(): Promise<void> {
   const rows: string[][] = [];
   for (const length of LENGTHS) rows.push(await catchUp(length));
-  printTable(['Messages', 'Model calls', 'Saves', 'Uploaded ÷ file', 'Journal ÷ file'], rows);
+  printTable(['Messages', 'Model calls', 'Saves', 'Uploaded ÷ file', 'Backup ÷ file'], rows);
 }

@@ -1,4 +1,5 @@
 import type { LatestPlan, PlanFeed } from '../app/send/planFeed';
+import { assertOpen } from '../app/kernel/store';
 import type { Winnow } from '../app/winnow';
 import { onEvent, type Listeners } from '../host/context';
 import { define, type Command } from '../ui/commands/define';
@@ -22,7 +23,13 @@ export function addFeature(app: Winnow, feed: PlanFeed, feature: Feature): void 
   for (const [name, listener] of Object.entries(feature.awaitedEvents ?? {}))
     onEvent(name, (...values) => app.attempt(() => listener(...values)));
   for (const command of feature.commands ?? []) {
-    const run: Command['run'] = (call) => {
+    const run: Command['run'] = async (call) => {
+      const { chat } = app;
+      if (chat) {
+        // A script that runs as a chat opens must see the recaps that the browser's backup puts back.
+        await app.store.restored(chat);
+        assertOpen(chat);
+      }
       // A script may have changed the stored data since it was last read.
       app.store.mend(app.chat);
       return command.run(call);

@@ -1,14 +1,7 @@
+import { createStore, delMany, getMany, keys, setMany } from 'idb-keyval';
 import { v4 as uuid } from 'uuid';
 import type { BrowserStorage } from '../app/kernel/ports/saving';
 import { t } from '../core/i18n';
-
-interface LocalForage {
-  createInstance(options: { name: string }): LocalForage;
-  keys(): Promise<string[]>;
-  getItem(key: string): Promise<string | null>;
-  setItem(key: string, value: string): Promise<unknown>;
-  removeItem(key: string): Promise<void>;
-}
 
 /** A database that another tab blocks never answers. */
 const ANSWER_LIMIT_MS = 10_000;
@@ -16,19 +9,14 @@ const RENEW_MS = 10_000;
 /** A tab in the background gets one timer a minute, and must not lose its locks for that. */
 const LEASE_MS = 90_000;
 
-let database: LocalForage | undefined;
+/** The names under which Winnow 1.1 stored its data, so that this is still found. */
+const store = createStore('Winnow', 'keyvaluepairs');
 
-function ask<T>(request: (database: LocalForage) => Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    database ??= (SillyTavern.libs as unknown as { localforage: LocalForage }).localforage.createInstance({
-      name: 'Winnow',
-    });
+const limited = <T>(request: Promise<T>): Promise<T> =>
+  new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(t`no answer`)), ANSWER_LIMIT_MS);
-    void request(database)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
+    void request.then(resolve, reject).finally(() => clearTimeout(timer));
   });
-}
 
 const TAB = uuid();
 /** The locks that this tab holds, one entry for each time that it took one. */
@@ -63,11 +51,9 @@ function lock(name: string): (() => void) | undefined {
 }
 
 export const browserStorage: BrowserStorage = {
-  keys: () => ask((database) => database.keys()),
-  get: async (key) => (await ask((database) => database.getItem(key))) ?? undefined,
-  async set(key, value) {
-    await ask((database) => database.setItem(key, value));
-  },
-  remove: (key) => ask((database) => database.removeItem(key)),
+  keys: () => limited(keys<string>(store)),
+  get: (wanted) => limited(getMany<unknown>(wanted, store)),
+  set: (entries) => limited(setMany(entries, store)),
+  remove: (unwanted) => limited(delMany(unwanted, store)),
   lock,
 };

@@ -47,7 +47,7 @@ function onServer(address: Address): FileOnServer {
   const ask = (action: string, body: string, signal: AbortSignal): Promise<string> =>
     new Promise((resolve, reject) => {
       const abort = (): void => reject(new Error(t`no answer`));
-      if (signal.aborted) return abort();
+      if (signal.aborted) abort();
       signal.addEventListener('abort', abort);
       void post(action, body, signal)
         .then(resolve, reject)

@@ -21,6 +21,7 @@ export function openChat(): OpenChat | undefined {
     owner,
     parent,
     identity: JSON.stringify([id, integrity]),
+    lineage: JSON.stringify([integrity, parent]),
     messages,
     metadata: () => context().chatMetadata,
     // While a chat loads, the id is already the new one and the metadata is empty.
@@ -30,7 +31,6 @@ export function openChat(): OpenChat | undefined {
     },
     save: (options) => file.save(chat, options),
     isStale: () => file.isNewerThan(chat),
-    onSaved: (listener) => void (file.onSaved = listener),
   };
   return (latest = chat);
 }

@@ -1,6 +1,6 @@
 import type { Page, Route } from '@playwright/test';
-import { appendFileSync } from 'node:fs';
-import { expect, gate, story, test } from '../support';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { expect, gate, story, test, userMessage } from '../support';
 import { Tavern } from '../support/tavern';
 import { configure, editMessage, settled, start, status, texts, withSeason } from './helpers';
 
@@ -84,6 +84,31 @@ test('a recap in one tab leaves the messages of another alone, and is paid for o
   expect(tavern.pageErrors).toEqual([]);
 });
 
+test("recaps outlast a rename and another device's save, and are paid for once", async ({ tavern }) => {
+  const winnow = withSeason({}, { auto_compact: true, compact_after_messages: 30 });
+  await tavern.open({ messages: story(101), winnow });
+  await tavern.send('Onward.');
+  await expect.poll(async () => (await status(tavern)).cutoff).toBeGreaterThan(80);
+  await settled(tavern);
+  const { chapters } = await status(tavern);
+  const calls = tavern.model.of('recap').length;
+  const onThePhone = await tavern.chatFile();
+  expect(onThePhone.raw).not.toContain(chapters.at(-1)!.text);
+
+  await tavern.command('/renamechat renamed');
+  await expect.poll(async () => (await status(tavern)).chapters).toEqual(chapters);
+  expect((await tavern.send('Again.')).text).toContain(chapters.at(-1)!.text);
+
+  const { path } = await tavern.chatFile('renamed');
+  writeFileSync(path, `${onThePhone.raw}\n${JSON.stringify(userMessage('From the phone.'))}`);
+  await tavern.command('/chat-reload');
+  const { text } = await tavern.send('And again.');
+  expect(text).toContain('From the phone.');
+  expect(text).toContain(chapters.at(-1)!.text);
+  expect((await tavern.chatFile()).metadata.auto_recap).toMatchObject({ chapters: { length: chapters.length } });
+  expect(tavern.model.of('recap')).toHaveLength(calls);
+});
+
 for (const group of [false, true]) {
   test(`a slow save holds no send and erases no turn (${group ? 'group' : 'solo'})${group ? ' @main' : ''}`, async ({
     tavern,
@@ -162,7 +187,7 @@ test("other extensions' wrappers of fetch hang nothing, lose nothing and fake no
     await tavern.command(`/fact-add quiet=true First ${kind} | /fact-add quiet=true Second ${kind}`);
     // Another device's message is still noticed, and is there after a reload.
     const { path } = await tavern.chatFile();
-    appendFileSync(path, `\n${JSON.stringify({ name: 'You', is_user: true, mes: 'From the phone.' })}`);
+    appendFileSync(path, `\n${JSON.stringify(userMessage('From the phone.'))}`);
     await expect(tavern.command('/context-pin quiet=true 8')).rejects.toThrow('changed in another tab');
     await tavern.command('/chat-reload');
     await tavern.command(`/context-pin quiet=true ${round * 2}`);

@@ -1,19 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { continueStory } from '../../src/app/arrival/continueStory';
-import { keepMark, setMark } from '../../src/app/chat/marks';
+import { setMark } from '../../src/app/chat/marks';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { holdSend } from '../../src/app/kernel/hold';
 import { compactNow } from '../../src/app/memory/compact';
 import { Cancelled } from '../../src/app/kernel/ports';
 import { GuardedFile } from '../../src/app/saving/guardedFile';
-import { claimCompaction, isCompactionUnfinished } from '../../src/app/saving/compactionClaim';
-import { hasMark } from '../../src/core/chat/notes';
 import { hashText } from '../../src/core/hash';
 import { copyOf, digestOf, parseCopy } from '../../src/core/saving/chatCopy';
-import { describeChange, repeatChange } from '../../src/core/saving/stateChanges';
 import type { ChatState } from '../../src/core/stored/chatState';
-import type { Chapter } from '../../src/core/stored/recaps';
 import { chatOf, deferred, FakeTavern, user } from './support/fakeHost';
 import { quiet } from './support/fakeServer';
 
@@ -46,10 +42,6 @@ const stateOf = ({ app, chat }: FakeTavern) => app.store.state(chat);
 const pin = (tavern: FakeTavern, index = 0) =>
   setMark(tavern.app.requireSession(), 'pin', { from: index, to: index }, true);
 const textsOf = ({ messages }: { messages: { mes: string }[] }) => messages.map(({ mes }) => mes);
-const chapter = (id: string, text = id): Chapter =>
-  ({ id, text, level: 'chapter', tokens: 1, hash: '', from: 0, to: 1, first: '', unread: {}, live: false }) as Chapter;
-const keepChapters = ({ app, chat }: FakeTavern, ...chapters: Chapter[]) => app.store.keepState(chat, { chapters });
-const recapTexts = ({ chapters }: ChatState) => chapters.map(({ text }) => text);
 
 describe('a file that another tab has changed', () => {
   const CHANGES: Record<string, (phone: FakeTavern) => unknown> = {
@@ -202,103 +194,7 @@ describe('a slow save', () => {
   });
 });
 
-describe('the journal', () => {
-  test('brings results back at a reload, uploads nothing, and goes once the file holds them', async () => {
-    const tavern = await opened();
-    await keepChapters(tavern, chapter('a'));
-    await keepChapters(tavern, chapter('a', 'again'), chapter('b'));
-    await keepMark(tavern.app.requireSession(), tavern.messages[4], 'scene_break');
-    for (let reload = 0; reload < 2; reload++) {
-      expect(recapTexts(await reloaded(tavern))).toEqual(['again', 'b']);
-      expect(hasMark(tavern.messages[4], 'scene_break')).toBe(true);
-    }
-    await tavern.hostSave();
-    expect([tavern.server.uploads, tavern.browser.values.size]).toEqual([[], 0]);
-    expect(recapTexts(await reloaded(tavern))).toEqual(['again', 'b']);
-  });
-
-  test('does not bring back a recap that reached the file and was deleted elsewhere', async () => {
-    const tavern = await opened();
-    await keepChapters(tavern, chapter('a'));
-    // The tab dies between its save and the answer.
-    tavern.write('main', { messages: tavern.messages, metadata: tavern.chat.metadata() });
-    const phone = await otherDevice(tavern);
-    await phone.app.store.saveState(phone.chat, { chapters: [] });
-    expect(recapTexts(await reloaded(tavern))).toEqual([]);
-    expect(tavern.browser.values.size).toBe(0);
-  });
-
-  test.each([
-    ['an edit of another recap', [chapter('a', 'edited')], [chapter('a'), chapter('b')], ['edited', 'b']],
-    ['an edit of the same recap', [chapter('a', 'edited')], [chapter('a', 'redone')], ['edited']],
-    ['the same change', [chapter('a', 'redone')], [chapter('a', 'redone')], ['redone']],
-    ['a deletion', [], [chapter('a', 'redone')], []],
-    ['a rival recap', [chapter('a'), chapter('c')], [chapter('a'), chapter('b')], ['a', 'c']],
-  ])('gives way to %s made on another device', async (name, there, here, result) => {
-    const tavern = await opened();
-    await tavern.app.store.saveState(tavern.chat, { chapters: [chapter('a')] });
-    const phone = await otherDevice(tavern);
-    await phone.app.store.saveState(phone.chat, { chapters: there });
-    await keepChapters(tavern, ...here);
-    expect(recapTexts(await reloaded(tavern))).toEqual(result);
-    expect(tavern.notices.join().includes('were dropped')).toBe(
-      !['an edit of another recap', 'the same change'].includes(name),
-    );
-  });
-
-  test('marks no message but the one that it was written for, and stays out of a branch', async () => {
-    const tavern = await opened();
-    await keepChapters(tavern, chapter('a'));
-    await keepMark(tavern.app.requireSession(), tavern.messages[4], 'scene_break');
-    tavern.write('branch', { messages: chatOf(20), metadata: { main_chat: 'main' } });
-    expect(recapTexts(await reloaded(tavern, 'branch'))).toEqual([]);
-    tavern.write('main', { messages: chatOf(20).slice(1), metadata: {} });
-    await reloaded(tavern, 'main');
-    expect(tavern.messages.filter((message) => hasMark(message, 'scene_break'))).toEqual([]);
-  });
-
-  test('of a chat that is never opened again expires', async () => {
-    const tavern = await opened();
-    await keepChapters(tavern, chapter('a'));
-    tavern.write('other', { messages: chatOf(3), metadata: {} });
-    await reloaded(tavern, 'other');
-    expect(tavern.browser.values.size).toBe(1);
-    tavern.host.now = () => 2e12;
-    await reloaded(tavern);
-    expect(tavern.browser.values.size).toBe(0);
-  });
-
-  test('that cannot be written is reported once, and the results go out with the next save', async () => {
-    const tavern = await opened();
-    tavern.host.browser.set = () => Promise.reject(new Error('quota'));
-    await keepChapters(tavern, chapter('a'));
-    await keepChapters(tavern, chapter('a'), chapter('b'));
-    expect(tavern.notices).toEqual([expect.stringContaining('quota')]);
-    await tavern.hostSave();
-    expect(recapTexts(await reloaded(tavern))).toEqual(['a', 'b']);
-  });
-});
-
-test('a compaction belongs to one tab of the browser that began it', async () => {
-  const tavern = await opened();
-  const second = tavern.secondTab(tavern.browser);
-  const phone = await otherDevice(tavern);
-  const isUnfinished = ({ app }: FakeTavern) => isCompactionUnfinished(app.requireSession());
-  const claim = await claimCompaction(tavern.app.requireSession());
-  await keepChapters(tavern, chapter('a'));
-  expect([await isUnfinished(second), await claimCompaction(second.app.requireSession())]).toEqual([false, undefined]);
-
-  tavern.write('other', { messages: chatOf(3), metadata: {} });
-  tavern.open('other');
-  claim!.release();
-  expect([await isUnfinished(second), await isUnfinished(phone)]).toEqual([true, false]);
-  const resumed = await claimCompaction(second.app.requireSession());
-  expect(recapTexts(stateOf(second))).toEqual(['a']);
-  resumed!.release();
-  expect(await isUnfinished(second)).toBe(false);
-});
-
-test.each([200, 1000])('a catch-up of %i messages uploads and journals a few times the file', async (length) => {
+test.each([200, 1000])('a catch-up of %i messages uploads and backs up a few times the file', async (length) => {
   const tavern = await opened(length);
   const size = tavern.server.copies.get('main')!.length;
   await compactNow(tavern.app.recapper);
@@ -339,18 +235,4 @@ test('a copy is split into its messages whatever their text holds', async () => 
     expect((await digestOf(JSON.stringify(messages), pace)).messages).toEqual(hashes);
   });
   await fc.assert(property, { seed: 9 });
-});
-
-test('repeating a step on the state that it began from gives the state that it ended in', () => {
-  const items = fc.array(fc.record({ id: fc.constantFrom(...'abcdefghijkl'), text: fc.constantFrom('x', 'y') }));
-  const sorted = items.map((list) =>
-    [...new Map(list.map((item) => [item.id, item])).values()].sort((a, b) => a.id.localeCompare(b.id)),
-  );
-  const state = fc.record({ chapters: sorted, facts: items, scanned: fc.nat(2) });
-  const property = fc.property(state, state, (before, after) => {
-    const change = describeChange(before, after);
-    const repeated = change && repeatChange(before, JSON.parse(JSON.stringify(change)));
-    expect({ ...before, ...repeated }).toEqual(after);
-  });
-  fc.assert(property, { seed: 9, numRuns: 500 });
 });

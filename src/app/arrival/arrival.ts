@@ -1,13 +1,10 @@
 import type { Recapper } from '../memory/recapper';
-import type { Chapter } from '../../core/stored/recaps';
 import type { Session } from '../kernel/session';
 /** What is known of the open chat's past elsewhere: in another summariser, or in the chat that it continues. */
 export class Arrival {
   readonly session: Session;
   /** The name of the tool whose summaries the chat had as it opened. */
   foundTool: string | undefined;
-  /** Chapters written for a new chat, by the hash of their messages, so that a second try does not pay for them again. */
-  readonly written = new Map<string, Chapter>();
 
   constructor(readonly recapper: Recapper) {
     this.session = recapper.session;

@@ -5,10 +5,9 @@ import { carriedRecaps, carriedChapter } from '../../core/arrival/sequel';
 import type { Range } from '../../core/chat/range';
 import { openScenes } from '../../core/memory/compaction';
 import { ModelError } from '../../core/memory/modelError';
-import { hashRange } from '../../core/memory/placement';
 import { isCurrent, hasMessages, byStoryOrder, type Memory, type PlacedChapter } from '../../core/memory/tree';
 import type { Chapter } from '../../core/stored/recaps';
-import { visibility, isHiddenStory } from '../../core/story/visibility';
+import { isHiddenStory } from '../../core/story/visibility';
 import { draftChapter } from '../memory/write';
 import { planChapters } from '../memory/work';
 import type { Running } from '../kernel/queue';
@@ -51,7 +50,7 @@ export interface WholeStory {
 }
 
 export async function tellWholeStory(
-  { recapper: caller, written: known }: Arrival,
+  { recapper: caller }: Arrival,
   untold: Untold,
   running: Running,
 ): Promise<WholeStory> {
@@ -62,25 +61,14 @@ export async function tellWholeStory(
   if (!untold.scenes.some(hasMessages)) return story;
   const writer = new RecapWriter(caller, await caller.memoryBudget());
   const plans = await planChapters(session, untold.scenes.toSorted(byStoryOrder), writer.room);
-  const mayRead = ({ from, to }: Range): string =>
-    session.chat.messages
-      .slice(from, to + 1)
-      .map((message) => visibility(message, session.rules()).recaps)
-      .join();
   for (const [done, { from, to }] of plans.entries()) {
     running.update({ done, total: plans.length, note: undefined });
     const previous = story.recaps.find((recap) => recap.level === 'chapter' && recap.to === from - 1)?.text;
     const context = { previous, onWait: (note: string) => running.update({ note }) };
-    const key = `${from} ${hashRange(session.chat.messages, { from, to })} ${mayRead({ from, to })}`;
     try {
-      const chapter =
-        known.get(key) ??
-        (await draftChapter(session, { from, to }, ({ objects }) =>
-          objects.length > 0
-            ? writer.write('chapter', objects, running.signal, context)
-            : Promise.resolve({ text: '' }),
-        ));
-      known.set(key, chapter);
+      const chapter = await draftChapter(session, { from, to }, ({ objects }) =>
+        objects.length > 0 ? writer.write('chapter', objects, running.signal, context) : Promise.resolve({ text: '' }),
+      );
       story.recaps.push(asCarried(chapter));
     } catch (error) {
       if (!(error instanceof ModelError) || error.scope !== 'scene') throw error;

@@ -1,16 +1,18 @@
-import { fingerprint } from '../../core/chat/fingerprint';
-import type { Mark } from '../../core/chat/notes';
 import { resolveActivePatterns } from '../../core/contentStripping/scopes';
 import type { Pattern } from '../../core/contentStripping/pattern';
 import { t } from '../../core/i18n';
-import { describeChange } from '../../core/saving/stateChanges';
+import { prepareCheck } from '../../core/memory/validity';
+import { changedItems, hasReceiptForText, itemsOf, withReceipts } from '../../core/saving/receipts';
 import { openChatState, type ChatState } from '../../core/stored/chatState';
 import { profileInForce } from '../../core/stored/profiles';
 import { isRecord, own, type Opened } from '../../core/stored/repair';
 import { openSettings, type Options, type Settings } from '../../core/stored/settings';
+import type { StoryRules } from '../../core/story/visibility';
 import { Cancelled, type Host, type OpenChat } from './ports';
-import { Journal, withProgress, type Step } from './journal';
-import { replayJournal, type Replay } from './replay';
+import { Backup, progressOf } from './backup';
+import { changesFromBackup } from './restore';
+import { SafeStorage } from './safeStorage';
+import { rulesOf } from './session';
 
 export function assertOpen(chat: Pick<OpenChat, 'isOpen'>): void {
   if (!chat.isOpen()) throw new Cancelled(t`The chat was closed.`);
@@ -30,15 +32,17 @@ const inPlaceOf = (stored: unknown, value: object): object => (isRecord(stored) 
  * A read only reads: it gives defaults for what is missing or damaged, and `mend` and the writes store those.
  */
 export class Store {
-  readonly journal: Journal;
-  private readonly restoring = new WeakMap<OpenChat, Promise<void>>();
+  readonly browser: SafeStorage;
+  /** For each open chat, its backup, once that has been read and merged into the state. */
+  private readonly backups = new WeakMap<OpenChat, Backup>();
+  private readonly restoring = new WeakMap<OpenChat, Promise<unknown>>();
   private readonly warnedNewer = new WeakSet<object>();
 
   constructor(
     private readonly host: Host,
     private readonly onChange: () => void,
   ) {
-    this.journal = new Journal(host);
+    this.browser = new SafeStorage(host);
   }
 
   private report(opened: Opened<unknown>, holder: object, newer: string): void {
@@ -125,7 +129,7 @@ export class Store {
   state(chat: OpenChat): ChatState {
     const { value, newer } = this.openState(chat);
     // A later format may mean something else by its recaps, so none of them may hide a message.
-    return newer ? { ...value, chapters: [], merged: [], compacting: false } : value;
+    return newer ? { ...value, chapters: [], merged: [] } : value;
   }
 
   isWritable(chat: OpenChat): boolean {
@@ -138,38 +142,44 @@ export class Store {
     return value;
   }
 
-  private assign(chat: OpenChat, changes: Partial<ChatState>): void {
-    chat.metadata().auto_recap = Object.assign(this.writableState(chat), changes, { chat_id: chat.id });
-  }
-
-  /** Makes the changes, and adds the step that would repeat them to the journal. */
-  private record(chat: OpenChat, step: Step, changes: Partial<ChatState>): Promise<void> {
-    const progress = this.writableState(chat).journal;
-    const { entry, kept } = this.journal.add(chat, step, progress);
-    this.assign(chat, { ...changes, journal: withProgress(progress, entry) });
+  /** Changes the state in memory at once, and resolves when the browser's backup has the change too. */
+  private change(chat: OpenChat, changes: Partial<ChatState>, byUser = false): Promise<void> {
+    const state = this.writableState(chat);
+    const before = { ...state };
+    chat.metadata().auto_recap = Object.assign(state, changes, { chat_id: chat.id });
+    const items = changedItems(before, state);
+    const hasProgressed = JSON.stringify(progressOf(before)) !== JSON.stringify(progressOf(state));
+    state.receipts = withReceipts(state.receipts, items);
+    if (hasProgressed) state.progress_at = Math.max(this.host.now(), state.progress_at + 1);
     this.onChange();
-    return kept;
+    const backup = items.length > 0 || hasProgressed ? this.backups.get(chat) : undefined;
+    return backup?.write(before, state, byUser) ?? Promise.resolve();
   }
 
-  private async replay(chat: OpenChat, justLoaded: boolean): Promise<void> {
+  /** Puts back what the backup has and the state lacks. Resolves to the state that the backup held. */
+  private async restore(chat: OpenChat, backup: Backup): Promise<ChatState | undefined> {
+    const kept = await backup.read(this.state(chat));
+    if (!kept) return undefined;
+    const rules = (): StoryRules => rulesOf({ host: this.host, store: this, chat });
+    await prepareCheck(kept.state, chat.messages, this.host.pacer(), rules());
+    const changes = changesFromBackup(this.host, this.state(chat), kept, chat.messages, rules());
+    if (changes) await this.change(chat, changes);
+    return kept.state;
+  }
+
+  /** To be called as a chat opens. It merges the browser's backup into the state, and then makes the backup the same. */
+  async open(chat: OpenChat): Promise<void> {
     if (!chat.isOpen() || !this.isWritable(chat)) return;
-    const replay: Replay = {
-      host: this.host,
-      journal: this.journal,
-      chat,
-      state: () => this.state(chat),
-      assign: (changes) => this.assign(chat, changes),
-    };
-    if (await replayJournal(replay, justLoaded)) this.onChange();
-  }
-
-  /** To be called as a chat opens. It brings back what this browser kept and the file does not hold. */
-  open(chat: OpenChat): Promise<void> {
-    chat.onSaved((metadata) => this.journal.saved(chat, () => openChatState(metadata()?.auto_recap).value.journal));
-    const replayed = this.replay(chat, true);
-    const restored = replayed.catch(() => undefined).then(() => void this.restoring.delete(chat));
-    this.restoring.set(chat, restored);
-    return replayed;
+    const backup = new Backup(this.host, this.browser, chat);
+    const opened = this.restore(chat, backup).then((kept) => {
+      const state = this.state(chat);
+      // Recaps from before there were receipts get theirs now.
+      state.receipts = withReceipts(state.receipts, itemsOf(state));
+      this.backups.set(chat, backup);
+      if (kept ?? (state.receipts || state.progress_at)) void backup.write(kept ?? {}, state);
+    });
+    this.restoring.set(chat, Promise.allSettled([opened]));
+    await opened;
   }
 
   /** Resolves once the chat has what this browser kept of it. */
@@ -180,23 +190,34 @@ export class Store {
   /** Takes in what other tabs of this browser have kept since the chat opened. */
   async catchUp(chat: OpenChat): Promise<void> {
     await this.restored(chat);
-    await this.replay(chat, false);
+    const backup = this.backups.get(chat);
+    if (backup) await this.restore(chat, backup);
+  }
+
+  /**
+   * Calls `write`, unless this browser has its result from an earlier call with the same input, as after a cancel or
+   * in a branch. A text that this chat has held before is not used again: it was deleted or replaced for a reason.
+   * @param anew Calls `write` whatever has been kept.
+   */
+  async paidOnce<T extends { text: string }>(
+    chat: OpenChat,
+    input: string,
+    anew: boolean,
+    write: () => Promise<T>,
+  ): Promise<T> {
+    await this.restored(chat);
+    const backup = this.backups.get(chat);
+    if (!backup) return write();
+    const kept = anew ? undefined : ((await backup.reply(input)) as T | undefined);
+    if (kept && !hasReceiptForText(this.state(chat).receipts, kept.text)) return kept;
+    const written = await write();
+    await backup.keepReply(input, written);
+    return written;
   }
 
   /** `keepState` for a change that is not worth waiting for. */
   changeState(chat: OpenChat, changes: Partial<ChatState>): void {
-    // What is worked out as a chat opens will be worked out again the next time, and needs no step.
-    if (!this.restoring.has(chat)) return void this.keep(chat, changes);
-    this.assign(chat, changes);
-    this.onChange();
-  }
-
-  private keep(chat: OpenChat, changes: Partial<ChatState>): Promise<void> {
-    const change = describeChange(this.writableState(chat), changes);
-    if (change) return this.record(chat, { change }, changes);
-    this.assign(chat, changes);
-    this.onChange();
-    return Promise.resolve();
+    void this.change(chat, changes);
   }
 
   /**
@@ -204,18 +225,12 @@ export class Store {
    * the change, and uploads nothing: the change reaches the file with the next save.
    */
   async keepState(chat: OpenChat, changes: Partial<ChatState>): Promise<void> {
-    await this.keep(chat, changes);
-  }
-
-  /** Keeps a mark that background work has just set on the message at `index`. */
-  async keepMark(chat: OpenChat, index: number, mark: Mark): Promise<void> {
-    const message = chat.messages[index];
-    if (message) await this.record(chat, { mark, index, fingerprint: fingerprint(message) }, {});
+    await this.change(chat, changes);
   }
 
   /** For the user's own action: the change is in the file when this resolves. If it rejects, the change is kept. */
   async saveState(chat: OpenChat, changes: Partial<ChatState>, signal?: AbortSignal): Promise<void> {
-    const kept = this.keep(chat, changes);
+    const kept = this.change(chat, changes, true);
     await chat.save({ signal }).finally(() => kept);
   }
 }

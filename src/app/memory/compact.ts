@@ -15,6 +15,7 @@ import type { Failure } from '../../core/stored/recaps';
 import { setMark } from '../chat/marks';
 import type { Running } from '../kernel/queue';
 import type { Recapper } from './recapper';
+import { saveResults } from '../saving/saveResults';
 import { checkedMemory, failuresOf, findRecap, keepRecaps } from './records';
 import { startRun } from './run';
 import type { Start } from './scheduler';
@@ -82,6 +83,7 @@ export function redoRecap(recapper: Recapper, id: string): Promise<void> {
   const run = async (running: Running): Promise<void> => {
     await session.store.saveState(chat, {}, running.signal);
     const steps = await startRun(recapper, running, () => endOfCompaction(session));
+    steps.writing.writer.writesAnew = true;
     const memory = session.memory();
     const placed = findRecap(memory, id);
     if (!placed) throw new Error(t`That recap no longer exists.`);
@@ -96,7 +98,7 @@ export function redoRecap(recapper: Recapper, id: string): Promise<void> {
     await steps.repairMerged(({ recap }) => above.includes(recap.id));
     await steps.mergeToBudget(false);
     await recapper.scheduler.resume();
-    await session.store.saveState(chat, {}, running.signal);
+    await saveResults(session, running.signal);
     for (const failure of steps.failed) session.host.notify('error', describeFailure(failure));
   };
   return recapper.scheduler.once(`redo ${id}`, () =>

@@ -1,7 +1,7 @@
 import { t } from '../../core/i18n';
 import type { SceneObject } from '../../core/memory/collectSceneObjects';
 import { detectionDue, endOfExchange, readSceneBreak, type Lookout } from '../../core/memory/sceneBreak';
-import { keepMark } from '../chat/marks';
+import { keepFoundBreak } from '../chat/marks';
 import type { Caller } from '../recapCalls/caller';
 import { Model } from '../recapCalls/model';
 import type { Running } from '../kernel/queue';
@@ -36,7 +36,7 @@ async function findBreak(caller: Caller, from: number, { eligible }: Lookout, si
     if ((await model.measure(prompt)) > model.room) continue;
     const index = await model.ask(prompt, (reply) => readSceneBreak(reply, range), signal);
     const last = index === undefined ? undefined : snapshot[endOfExchange(snapshot, index, range)];
-    return last !== undefined && keepMark(session, last, 'scene_break');
+    return last !== undefined && keepFoundBreak(session, last);
   }
   return false;
 }

@@ -1,6 +1,6 @@
 import { withoutFuture } from '../../core/memory/recapEdits';
 import { previewPlan } from '../request/planner';
-import { isCompactionUnfinished } from '../saving/compactionClaim';
+import { isCompactionUnfinished } from '../saving/claim';
 import { dateChapters } from './dates';
 import { detectScene } from './detectScene';
 import { considerCompaction } from './due';

@@ -9,7 +9,9 @@ import type { Caller } from '../recapCalls/caller';
 import type { Session } from '../kernel/session';
 import { PatternsSuspended } from '../kernel/matching/scanner';
 import { announce } from './estimate';
-import { Elsewhere, type Task } from './tasks';
+import { Elsewhere, inOneTab } from '../saving/claim';
+import { saveResults } from '../saving/saveResults';
+import type { Task } from './tasks';
 
 /**
  * What automatic recaps are doing.
@@ -158,12 +160,11 @@ export class Scheduler {
   private async perform(task: Task, { byUser }: Start, running: Running): Promise<string | undefined> {
     const { session } = this;
     const { chat } = session;
-    const save = (): Promise<void> => (byUser ? session.store.saveState(chat, {}, running.signal) : Promise.resolve());
     // Before any call is paid for, this finds a dead server or a newer file.
-    await save();
+    if (byUser) await session.store.saveState(chat, {}, running.signal);
     let trouble: string | undefined;
     try {
-      const [first, ...more] = await task.perform(running);
+      const [first, ...more] = await inOneTab(session, task.key === 'compaction', () => task.perform(running));
       await this.resume();
       trouble =
         first && [describeFailure(first), ...(more.length > 0 ? [t`${more.length} more failed too.`] : [])].join(' ');
@@ -173,7 +174,7 @@ export class Scheduler {
       await this.pauseFor(lasting ? 'lasting' : 'passing', { error: describeError(error), task: task.key });
       trouble = t`${task.title} failed: ${describeError(error)}`;
     }
-    await save();
+    if (byUser) await saveResults(session, running.signal);
     await this.onDone();
     return trouble;
   }

@@ -7,8 +7,6 @@ import type { Failure } from '../../core/stored/recaps';
 import type { Running } from '../kernel/queue';
 import type { Caller } from '../recapCalls/caller';
 import type { Session } from '../kernel/session';
-import { Cancelled } from '../kernel/ports';
-import { claimCompaction } from '../saving/compactionClaim';
 import { dateChapters } from './dates';
 import { failuresOf, keepRecaps } from './records';
 import { startRun, type Run } from './run';
@@ -24,9 +22,6 @@ export interface Task {
   /** Resolves to what failed and was passed over. */
   perform(running: Running): Promise<Failure[]>;
 }
-
-/** Another tab is doing the work. That is no failure, and no reason to pause. */
-export class Elsewhere extends Cancelled {}
 
 /** Lets work that was passed over be tried again. */
 function forgetFailures(session: Session, forgotten: readonly Failure[]): Promise<void> {
@@ -51,8 +46,6 @@ export function compaction(caller: Caller, retry: readonly Failure[] = []): Task
   const end = (): number => Math.min(target, endOfCompaction(session));
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(caller, running, end);
-    const claim = await claimCompaction(session);
-    if (!claim) throw new Elsewhere(t`Another tab is compacting this chat.`);
     try {
       await run.quoteGaps();
       await mend(run, (work) => work.scenes());
@@ -65,8 +58,7 @@ export function compaction(caller: Caller, retry: readonly Failure[] = []): Task
       await dateChapters(session);
     } finally {
       // However it ends, the cut-off passes what was finished in one step, so that the prompt's prefix changes once.
-      const moving = chat.isOpen() ? keepRecaps(session, new Work(session, end()).withCutoffMoved()) : undefined;
-      await Promise.resolve(moving).finally(() => claim.release());
+      if (chat.isOpen()) await keepRecaps(session, new Work(session, end()).withCutoffMoved());
     }
     return run.failed;
   };

@@ -48,6 +48,7 @@ async function recapTrial(caller: Caller, options: Options, level: Level, range:
   if (passages.length === 0) throw new Error(t`This prompt merges chapters, and these messages have none yet.`);
   const previous = level === 'chapter' ? chapters.findLast(({ to }) => to < range.from)?.recap.text : undefined;
   const writer = new RecapWriter(caller, await caller.memoryBudget(), options);
+  writer.writesAnew = true;
   return {
     preview: () => writer.preview(level, passages, { previous }),
     run: (signal, onWait) => writer.write(level, passages, signal, { previous, onWait }),

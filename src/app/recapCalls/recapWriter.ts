@@ -69,6 +69,8 @@ const tooSmall = (): ModelError => new ModelError('setup', t`The model's context
 export class RecapWriter {
   /** The tokens of passages that one request holds. */
   readonly room: number;
+  /** The model is called even for a recap that this browser has kept from the same prompt. */
+  writesAnew = false;
   private readonly model: Model;
   private readonly length: number;
   private readonly previousRoom: number;
@@ -95,7 +97,10 @@ export class RecapWriter {
     signal: AbortSignal,
     context: RecapContext = {},
   ): Promise<Written> {
-    return this.condense(this.taskFor(level, signal, context), await this.dated(passages), 1);
+    const { store, chat } = this.caller.session;
+    const [task, dated] = [this.taskFor(level, signal, context), await this.dated(passages)];
+    const input = JSON.stringify([this.options.connection_profile, this.prompt(task, dated)]);
+    return store.paidOnce(chat, input, this.writesAnew, () => this.condense(task, dated, 1));
   }
 
   /** The prompt of the first request that `write` would make. */

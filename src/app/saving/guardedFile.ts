@@ -1,10 +1,10 @@
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
-import { copyOf, digestOf, holdsNothingNew, metadataOf, type Digest } from '../../core/saving/chatCopy';
+import { copyOf, digestOf, holdsNothingNew, type Digest } from '../../core/saving/chatCopy';
 import { holdSend } from '../kernel/hold';
 import { Cancelled, type Host, type OpenChat } from '../kernel/ports';
 import { assertOpen } from '../kernel/store';
-import type { FileOnServer, SavedListener, SaveOptions } from '../kernel/ports/saving';
+import type { FileOnServer, SaveOptions } from '../kernel/ports/saving';
 
 const POLL_MS = 20;
 /** SillyTavern starts its own save about 100 ms after a reply. */
@@ -75,7 +75,6 @@ type Chat = Pick<OpenChat, 'messages' | 'metadata' | 'isOpen'>;
  * writer wins, so this looks at the file before each write, and looks again after a write that another one overtook.
  */
 export class GuardedFile {
-  onSaved: SavedListener | undefined;
   private seen: Seen[] = [];
   private lastWrite: Write | undefined;
   private hostWrites: Promise<unknown> = Promise.resolve();
@@ -255,7 +254,6 @@ export class GuardedFile {
       if (!written) return false;
       this.seen = this.seen.filter((other) => !replaced.includes(other));
       for (const own of overtaken) own.carried();
-      this.onSaved?.(() => metadataOf(copy));
       return true;
     });
     for (const own of overtaken) own.overtakenBy = { seen, landed, copy };

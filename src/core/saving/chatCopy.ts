@@ -36,7 +36,7 @@ function* linesOf(copy: string): Generator<string, undefined> {
 }
 
 /** Undefined for a copy without a header, which old group chats are. */
-export function metadataOf(copy: string): Record<string, unknown> | undefined {
+function metadataOf(copy: string): Record<string, unknown> | undefined {
   const header: unknown = JSON.parse(linesOf(copy).next().value ?? 'null');
   return isRecord(header) && isRecord(header.chat_metadata) ? header.chat_metadata : undefined;
 }

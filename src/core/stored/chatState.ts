@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { MEMORY_FIELDS } from './recaps';
-import { field, group, listOf, mapOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
+import { field, group, listOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
 import { PatternSchema, type Pattern } from './pattern';
 
 const CHAT_STATE_VERSION = 3;
@@ -27,8 +27,6 @@ const repairChatState = group({
     role: field(v.picklist(['system', 'user', 'assistant']), 'system'),
   }),
   ...MEMORY_FIELDS,
-  /** Of format 1, and kept for scripts that read it. An unfinished compaction is now noted in the browser. */
-  compacting: toggle(false),
   /** Where `max_chat_tokens` last cut, and under which budget. */
   trim: group({ budget: whole(0), index: whole(0), first: text() }),
   /** Where the history was last cut to fit the context, and a hash of what else the request's head then held. */
@@ -50,8 +48,12 @@ const repairChatState = group({
   links: listOf(v.looseObject({ name: v.string(), integrity: v.optional(v.string()) })),
   /** The questions that are put only once for a chat, and have been. */
   asked: listOf(v.string()),
-  /** How much of each tab's journal this state contains: by tab, the time of its last step. */
-  journal: mapOf(whole(0)),
+  /** The scene breaks that the model found: the index and the fingerprint of the message that was marked. */
+  found_breaks: listOf(v.object({ id: v.string(), index: v.number(), hash: v.string() })),
+  /** Of every recap, fact and found break that this state has held. See `core/saving/receipts.ts`. */
+  receipts: text(),
+  /** When `pause`, `failures`, `scanned` or `asked` last changed. */
+  progress_at: whole(0),
 });
 
 export type ChatState = Repaired<typeof repairChatState>;

@@ -22,7 +22,7 @@ import { FakeBrowser, FakeServer } from './fakeServer';
 
 export interface ChatFile {
   messages: ChatMessage[];
-  metadata: { auto_recap?: unknown; main_chat?: string };
+  metadata: { auto_recap?: unknown; main_chat?: string; integrity?: string };
 }
 
 const copyText = ({ metadata, messages }: ChatFile): string =>
@@ -177,13 +177,13 @@ export class FakeTavern {
       id,
       owner,
       identity: id,
+      lineage: JSON.stringify([metadata.integrity ?? id, metadata.main_chat]),
       parent: metadata.main_chat,
       messages,
       metadata: () => metadata,
       isOpen: () => this.chat === chat,
       save: (options) => file.save(chat, options),
       isStale: () => file.isNewerThan(chat),
-      onSaved: (listener) => void (file.onSaved = listener),
     };
     this.chat = chat;
     chatChanged(this.app, chat);

@@ -46,7 +46,7 @@ export class FakeServer {
 
 /** One browser's storage. Tabs can share one. */
 export class FakeBrowser {
-  values = new Map<string, string>();
+  values = new Map<string, unknown>();
   /** How many characters have been stored in all. */
   written = 0;
   private locks = new Map<string, object>();
@@ -54,12 +54,12 @@ export class FakeBrowser {
   storageFor(tab: object): BrowserStorage {
     return {
       keys: async () => [...this.values.keys()],
-      get: async (key) => this.values.get(key),
-      set: async (key, value) => {
-        this.written += value.length;
-        this.values.set(key, value);
+      get: async (keys) => keys.map((key) => structuredClone(this.values.get(key))),
+      set: async (entries) => {
+        this.written += JSON.stringify(entries).length;
+        for (const [key, value] of entries) this.values.set(key, structuredClone(value));
       },
-      remove: async (key) => void this.values.delete(key),
+      remove: async (keys) => keys.forEach((key) => this.values.delete(key)),
       lock: (name) => {
         if ((this.locks.get(name) ?? tab) !== tab) return undefined;
         this.locks.set(name, tab);

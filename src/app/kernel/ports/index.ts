@@ -10,7 +10,7 @@ import type { ArrivalHost } from './arrival';
 import type { RecallHost } from './recall';
 import type { CostHost } from './cost';
 import type { RequestHost } from './request';
-import type { BrowserStorage, SavedListener, SaveOptions } from './saving';
+import type { BrowserStorage, SaveOptions } from './saving';
 
 /** One opening of one chat. It is of no further use once another chat starts to load. */
 export interface OpenChat extends Place {
@@ -18,6 +18,8 @@ export interface OpenChat extends Place {
   parent: string | undefined;
   /** The same at each opening of this file. A branch, a renamed chat and a later chat of this name have another. */
   identity: string;
+  /** The same after a rename. A copy of the chat, and before SillyTavern 1.19 a sibling branch, has it too. */
+  lineage: string;
   /** The host's own array, which it refills when another chat opens. */
   messages: ChatMessage[];
   metadata(): { auto_recap?: unknown; integrity?: unknown };
@@ -26,8 +28,6 @@ export interface OpenChat extends Place {
   save(options?: SaveOptions): Promise<void>;
   /** Whether another tab or device has changed the file since this one last saw it. */
   isStale(): Promise<boolean>;
-  /** Sets who is told of each save that lands, SillyTavern's own included. */
-  onSaved(listener: SavedListener): void;
 }
 
 export type NoticeLevel = 'success' | 'info' | 'warning' | 'error';

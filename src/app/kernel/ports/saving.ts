@@ -14,15 +14,14 @@ export interface SaveOptions {
   unasked?: boolean;
 }
 
-/** Reads the metadata of a copy that has just reached the file. */
-export type SavedListener = (metadata: () => { auto_recap?: unknown } | undefined) => void;
-
 /** What the tabs of one browser share, and a reload keeps. Other devices see none of it. */
 export interface BrowserStorage {
   keys(): Promise<string[]>;
-  get(key: string): Promise<string | undefined>;
-  set(key: string, value: string): Promise<void>;
-  remove(key: string): Promise<void>;
+  /** The values in the order of their keys, with undefined for one that is missing. */
+  get(keys: string[]): Promise<unknown[]>;
+  /** Writes all of the entries, or none. */
+  set(entries: [key: string, value: unknown][]): Promise<void>;
+  remove(keys: string[]): Promise<void>;
   /** Returns the function that gives the lock back, or undefined when another tab holds it. */
   lock(name: string): (() => void) | undefined;
 }
