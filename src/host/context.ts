@@ -1,4 +1,5 @@
 import type { ChatMessage } from '../core/chat/message';
+import type { LoreTimers } from '../core/context/timedLore';
 
 export type Payload = Record<string, unknown>;
 type Prompt = { role: 'user'; content: string }[];
@@ -38,7 +39,9 @@ interface FromProps {
 export interface Card extends Partial<
   Record<'name' | 'avatar' | 'description' | 'personality' | 'scenario' | 'mes_example', string>
 > {
+  talkativeness?: number | string;
   data?: {
+    creator_notes?: string;
     system_prompt?: string;
     post_history_instructions?: string;
     extensions?: { depth_prompt?: { prompt?: string }; world?: string };
@@ -58,6 +61,7 @@ export interface Context {
     note_prompt?: string;
     note_interval?: number;
     note_depth?: number;
+    timedWorldInfo?: LoreTimers;
     variables?: unknown;
   };
   characters: Card[];
@@ -65,12 +69,20 @@ export interface Context {
   groupId?: string | null;
   name1: string;
   name2: string;
-  groups: { id: string; members: string[]; chats: string[]; disabled_members?: string[]; generation_mode?: number }[];
+  groups: {
+    id: string;
+    members: string[];
+    chats: string[];
+    disabled_members?: string[];
+    generation_mode?: number;
+    activation_strategy?: number;
+  }[];
   extensionSettings: {
     auto_recap?: unknown;
     disabledExtensions?: string[];
     variables?: unknown;
     note?: { chara?: { name: string; prompt: string; useChara: boolean }[] };
+    vectors?: { template?: string };
     connectionManager?: { profiles?: ConnectionProfile[] };
   };
   extensionPrompts: Record<string, { value?: string; position?: number; depth?: number } | undefined>;
@@ -112,7 +124,10 @@ export interface Context {
   CONNECT_API_MAP: Record<string, { selected: string; source?: string; type?: string } | undefined>;
   symbols: { ignore: symbol };
   eventTypes: Record<string, string | undefined>;
-  eventSource: { on(event: string, listener: (...values: never[]) => unknown): void };
+  eventSource: {
+    on(event: string, listener: (...values: never[]) => unknown): void;
+    emit(event: string, value: unknown): Promise<void>;
+  };
 
   macros: { register(name: string, definition: { description: string; handler: () => string }): void };
 

@@ -1,11 +1,13 @@
 // Finds the plan's texts in the request that the host built from it.
 import type { Entry } from './entry';
 
-/** The longest stretch of a text that survives the host's macros and line-end changes. */
+/** The stretches of a text that the host's macros and line-end changes leave as they are. */
+export const lastingParts = (text: string): string[] =>
+  text.split(/\{\{.*?\}\}|<[a-z]+>|\\(?=[{}])|[\r\n]/i).map((part) => part.trim());
+
+/** The longest of those. */
 export const probeOf = (text: string): string =>
-  text
-    .split(/\{\{.*?\}\}|<[a-z]+>|[\r\n]/i)
-    .reduce((longest, part) => (part.trim().length > longest.length ? part.trim() : longest), '');
+  lastingParts(text).reduce((longest, part) => (part.length > longest.length ? part : longest), '');
 
 /** Every injected text opens with a line of its own frame, which no message has. */
 export const hasArrived = (injected: string, request: string): boolean =>

@@ -1,4 +1,5 @@
 import { INJECTION_KEYS, TAIL, type Injected, type InjectionKey } from '../../core/context/injections';
+import { defuseMacros } from '../../core/macros';
 import { context } from '../context';
 
 const PREFIX = 'auto_recap';
@@ -16,6 +17,11 @@ export function inject(injections: readonly Injected[]): void {
     const { text = '', place = TAIL } = injections.find((injected) => injected.key === key) ?? {};
     context().setExtensionPrompt(hostKey(key), text, place.position, place.depth, place.scan, ROLES[place.role]);
   }
+}
+
+/** Gives World Info a text to scan, which is not sent. */
+export function injectForLoreScan(text: string): void {
+  context().setExtensionPrompt(`${PREFIX}_scanned`, defuseMacros(text), NOT_INJECTED, 0, true, ROLES.system);
 }
 
 /** The injected texts that wait for `{{winnow_memory}}` to place them. */

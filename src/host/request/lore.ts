@@ -1,34 +1,22 @@
-import * as script from '/script.js';
 import * as worldInfo from '/scripts/world-info.js';
-import type { ChatMessage } from '../../core/chat/message';
+import { isInHistory, type Entry } from '../../core/context/entry';
 import { isBesideNote, loreKey, type LoreEntry, type LoreScan } from '../../core/cost/steadyLore';
-import { context } from '../context';
-import { NOTE_KEY, sendsNote } from './restParts';
-import { rememberVariables } from './variables';
+import { isQuotable } from '../../core/neighbours/withheld';
+import { injectForLoreScan } from './injections';
+import { sendsNote } from './restParts';
 
-/** Asks World Info itself, in a dry run, and takes back what such a run still changes. */
-export async function likelyLore(
-  messages: readonly Pick<ChatMessage, 'name' | 'mes'>[],
-  coming: boolean,
-): Promise<string[] | undefined> {
-  if (script.isGenerating()) return undefined;
-  const { extensionPrompts } = context();
-  // It runs the entries' macros, and writes entries into the author's note.
-  const restoreVariables = rememberVariables();
-  const note = extensionPrompts[NOTE_KEY];
-  const scanned = messages.map(({ name, mes }) => (worldInfo.world_info_include_names ? `${name}: ${mes}` : mes));
-  const found = await worldInfo.getWorldInfoPrompt(scanned.reverse(), script.getMaxContextSize(), true);
-  if (script.isGenerating()) return undefined;
-  restoreVariables();
-  if (note) extensionPrompts[NOTE_KEY] = note;
-  return [
-    found.worldInfoBefore,
-    found.worldInfoAfter,
-    ...(sendsNote(coming) ? [...found.anBefore, ...found.anAfter] : []),
-    ...found.worldInfoDepth.flatMap(({ entries }) => entries),
-    ...found.worldInfoExamples.map(({ content }) => content),
-    ...Object.values(found.outletEntries).flat(),
-  ].filter(Boolean);
+/** A message as World Info scans it. */
+export const scannedText = (name: string, text: string): string =>
+  worldInfo.world_info_include_names ? `${name}: ${text}` : text;
+
+/**
+ * A scan that is deeper than the `sent` messages finds only blanks beyond them. This hands it the newest messages that
+ * were left out, so that a compaction switches no lore off.
+ */
+export function scanLeftOut(entries: readonly Entry[], sent: number): void {
+  const beyond = worldInfo.world_info_depth - sent;
+  const leftOut = beyond > 0 ? entries.filter((entry) => !isInHistory(entry) && isQuotable(entry)).slice(-beyond) : [];
+  injectForLoreScan(leftOut.map(({ message, text }) => scannedText(message.name, text)).join('\n'));
 }
 
 /** The texts of the chosen entries that reach the request that is being built. */

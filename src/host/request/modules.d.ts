@@ -1,7 +1,10 @@
 // The parts of SillyTavern's own modules that planning a request uses, and its context does not offer.
 
 declare module '*/script.js' {
+  export const menu_type: string;
   export function isGenerating(): boolean;
+  export function setCharacterId(id: string | number | undefined): void;
+  export function setCharacterName(name: string): void;
   export function parseMesExamples(examples: string, isInstruct: boolean): string[];
 }
 
@@ -34,10 +37,12 @@ declare module '*/scripts/utils.js' {
 declare module '*/scripts/world-info.js' {
   export const world_info_depth: number;
   export const world_info_include_names: boolean;
+  export function getSortedEntries(): Promise<import('../../core/context/timedLore').HashedLore[]>;
   export function getWorldInfoPrompt(
     newestFirst: string[],
     contextSize: number,
     dryRun: true,
+    alsoScanned: Record<string, string | undefined>,
   ): Promise<{
     worldInfoBefore: string;
     worldInfoAfter: string;
@@ -54,6 +59,6 @@ declare module '*/scripts/chats.js' {
 }
 
 declare module '*/scripts/extensions/regex/engine.js' {
-  export const regex_placement: Record<'USER_INPUT' | 'AI_OUTPUT', number>;
+  export const regex_placement: Record<'USER_INPUT' | 'AI_OUTPUT' | 'REASONING', number>;
   export function getRegexedString(text: string, placement: number, options: { isPrompt: true; depth: number }): string;
 }

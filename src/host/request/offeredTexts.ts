@@ -4,6 +4,7 @@ import * as engine from '/scripts/extensions/regex/engine.js';
 import { textOf, type ChatMessage } from '../../core/chat/message';
 import { context } from '../context';
 import { pacer } from '../timing';
+import { nextSpeaker } from './speaker';
 import { rememberVariables } from './variables';
 
 /** A depth past this, such as 9999, stands for "all". Heeding it would run the scripts on the whole chat every turn. */
@@ -60,16 +61,23 @@ function outgoingScripts(): (message: ChatMessage, depth: number) => string {
   };
 }
 
-/** Puts the reasoning of the newest replies before them, if the user has asked the host to. */
-function addReasoning(messages: readonly ChatMessage[], texts: string[]): void {
-  const { add_to_prompts, max_additions, prefix, suffix, separator } = context().powerUserSettings.reasoning;
-  let left = add_to_prompts ? max_additions : 0;
-  for (let i = messages.length - 1; i >= 0 && left > 0; i--) {
-    const reasoning = messages[i]?.extra?.reasoning;
-    if (typeof reasoning !== 'string' || reasoning === '') continue;
+/** Puts the reasoning of the newest replies before them, if the user has asked the host to. In a group, the speaker's. */
+function addReasoning(messages: readonly ChatMessage[], texts: string[], newer: number): void {
+  const { groupId, powerUserSettings } = context();
+  const { add_to_prompts, max_additions, prefix, suffix, separator } = powerUserSettings.reasoning;
+  if (!add_to_prompts) return;
+  const speaker = nextSpeaker()?.name;
+  const restoreVariables = rememberVariables();
+  for (let i = messages.length - 1, left = max_additions; i >= 0 && left > 0; i--) {
+    const saved = messages[i]?.extra?.reasoning;
+    if (typeof saved !== 'string' || (groupId && messages[i]?.name !== speaker)) continue;
+    const depth = messages.length - 1 - i + newer;
+    const reasoning = engine.getRegexedString(saved, engine.regex_placement.REASONING, { isPrompt: true, depth });
+    if (reasoning === '') continue;
     texts[i] = `${prefix}${reasoning}${suffix}${separator}${texts[i] ?? ''}`;
     left--;
   }
+  restoreVariables();
 }
 
 export async function offeredTexts(messages: readonly ChatMessage[], newer: number): Promise<string[]> {
@@ -81,6 +89,6 @@ export async function offeredTexts(messages: readonly ChatMessage[], newer: numb
     texts.push(attached + scripted(message, messages.length - 1 - i + newer) + captionsOf(message));
     if (i % 20 === 0) await pace();
   }
-  addReasoning(messages, texts);
+  addReasoning(messages, texts, newer);
   return texts;
 }

@@ -1,30 +1,20 @@
-// Vector Storage knows a message by a hash of its whole text, so it runs before Winnow does. It moves the messages
-// that it retrieves into an injected text, and their stale blocks are taken out of that.
-import { textOf, type ChatMessage } from '../../core/chat/message';
-import { probeOf } from '../../core/context/arrival';
-import { isSent, type Entry } from '../../core/context/entry';
-import type { Reason } from '../../core/context/reasons';
+// Vector Storage knows a message by a hash of its whole text, so it runs before Winnow does. Winnow then writes the
+// text that quotes its hits anew, from the plan.
+import type { Entry } from '../../core/context/entry';
+import { asHit } from '../../core/neighbours/vectorHits';
 import { context } from '../context';
 
 const PROMPT_KEY = '3_vectors';
-/** The user has said that the model is not to see these. */
-const FORBIDDEN: readonly Reason[] = ['skipped', 'outside_only', 'before_date', 'message_pattern', 'empty'];
+const HITS_MACRO = /\{\{\s*text\s*\}\}/gi;
 
-/** A message as Vector Storage writes it. It has run the macros in every message already, to hash them. */
-const quoted = (name: string, text: string): string =>
-  context().substituteParams(`${name}: ${text}`.replace(/\n+/g, '\n').trim());
+export const vectorText = (): string => context().extensionPrompts[PROMPT_KEY]?.value ?? '';
 
-export function isRetrieved(message: ChatMessage): boolean {
-  const retrieved = context().extensionPrompts[PROMPT_KEY]?.value;
-  const probe = retrieved && probeOf(textOf(message));
-  return Boolean(probe && retrieved.includes(probe));
-}
-
-export function cleanRetrieved(entries: readonly Entry[]): void {
-  const prompt = context().extensionPrompts[PROMPT_KEY];
-  for (const entry of entries) {
-    const { message, text, offered, reason } = entry;
-    const clean = !isSent(entry) && FORBIDDEN.includes(reason) ? '' : quoted(message.name, text);
-    if (prompt?.value) prompt.value = prompt.value.replace(quoted(message.name, offered), () => clean);
-  }
+/** Makes that text hold these messages and no other. The host runs the template's other macros when it sends it. */
+export function quoteHits(entries: readonly Entry[]): string {
+  const { extensionPrompts, extensionSettings } = context();
+  const prompt = extensionPrompts[PROMPT_KEY];
+  const hits = entries.map(({ message, text }) => asHit(message.name, text)).join('\n\n');
+  const template = extensionSettings.vectors?.template ?? '{{text}}';
+  if (prompt) prompt.value = hits && template.replace(HITS_MACRO, () => hits);
+  return hits;
 }
