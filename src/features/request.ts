@@ -1,3 +1,4 @@
+import { learnLore } from '../app/send/report';
 import type { Winnow } from '../app/winnow';
 import { skipWait } from '../host/dialogs';
 import { followSends } from '../host/request/interceptor';
@@ -10,6 +11,7 @@ export function request(app: Winnow): Feature {
   return {
     awaitedEvents: listeners,
     events: { GENERATION_STOPPED: skipWait },
+    onPlan: (plan) => learnLore(app.sender, plan),
     commands: contextCommands(app),
     // The manifest names this global as the interceptor.
     start: () => Object.assign(globalThis, { winnow_intercept: intercept }),

@@ -180,31 +180,48 @@ test('memory that a story string leaves out is put into the request, and the use
   expect((await tavern.toasts()).filter((toast) => toast.includes('{{anchorAfter}}'))).toHaveLength(1);
 });
 
-test('Vector Storage retrieves a reply that had a block, and sends it without', async ({ tavern }) => {
+test("in a group the report plans the next speaker's turn, with timed lore, and changes nothing", async ({
+  tavern,
+}) => {
   const { page } = tavern;
-  const messages = story(21);
-  const hashes = new Map<string, number>();
-  // SillyTavern's own extension runs; only the embedding model behind its server is scripted.
-  await page.route('**/api/vector/*', (route) => {
-    const { items = [] } = route.request().postDataJSON() as { items?: { text: string; hash: number }[] };
-    for (const { text, hash } of items) hashes.set(text, hash);
-    const found = [4, 6].flatMap((index) => hashes.get(messages[index].mes) ?? []);
-    return route.fulfill({
-      json: route.request().url().endsWith('/list') ? [...hashes.values()] : { hashes: found, metadata: [] },
-    });
+  const messages = story(81, { group: true, length: 500 });
+  for (const index of [78, 80]) messages[index].extra.reasoning = prose(`thought-${index}`, index === 80 ? 1600 : 200);
+  const entry = (name: string, fields: object) => ({ key: ['dragon'], content: prose(name, 1400), ...fields });
+  const lore = [
+    entry('stuck', { sticky: 8, content: `{{incvar::scans}} ${prose('stuck', 1400)}` }),
+    entry('cooling', { cooldown: 8, key: ['Bram'] }),
+    entry('delayed', { delay: 84, constant: true, characterFilter: { names: ['Bram'], tags: [] } }),
+    entry('forced', { key: [] }),
+  ];
+  await tavern.open({
+    messages,
+    group: true,
+    context: 8192,
+    card: { description: prose('card', 3000) },
+    metadata: { world_info: 'lore' },
+    settings: { power_user: { reasoning: { add_to_prompts: true, max_additions: 1 } } },
+    prepare: (userDir) => writeLore(userDir, lore),
+    winnow: withSeason({}, { recall: { enabled: false } }),
   });
-  tavern.disabledExtensions = tavern.disabledExtensions.filter((name) => name !== 'vectors');
-  const vectors = { enabled_chats: true, message_chunk_size: 0 };
-  await tavern.open({ messages, settings: { extension_settings: { vectors } }, winnow: withSeason() });
-  await tavern.command('/context-skip quiet=true 6');
-  await page.evaluate(() => document.querySelector<HTMLElement>('#vectors_vectorize_all')?.click());
-  await expect.poll(() => hashes.has(messages[4].mes) && hashes.has(messages[6].mes), { timeout: 30_000 }).toBe(true);
+  tavern.model.on('chat', 'He shrugs.');
+  await tavern.send('Bram, a dragon!');
+  await tavern.reload();
 
-  const request = await tavern.send('Onward.');
-  const retrieved = request.messages.find(({ content }) => content.startsWith('Past events:'));
-  expect(retrieved?.content).toContain(proseOf(messages[4]));
-  expect(request.text.split(proseOf(messages[4]))).toHaveLength(2);
-  expect(request.text).not.toContain(proseOf(messages[6]));
-  expect(blocksIn(request.text)).toEqual(blocksIn(messages[20].mes));
-  expect((await tavern.toasts()).join()).not.toContain('larger than Winnow expected');
+  const state = () =>
+    page.evaluate(() => {
+      const { chatMetadata, characterId } = window.probe.context();
+      return JSON.stringify([chatMetadata.timedWorldInfo, chatMetadata.variables, characterId]);
+    });
+  const forced = { world: 'lore', uid: 3, position: 0, content: lore[3].content };
+  await page.locator('#send_textarea').fill('Bram, go on.');
+  await report(tavern);
+  await page.evaluate((entry) => window.probe.context().eventSource.emit('worldinfo_force_activate', [entry]), forced);
+  const before = await state();
+  await report(tavern);
+  expect(await state()).toBe(before);
+  const { request } = await sendAsReported(tavern, 'Bram, go on.');
+  const names = ['stuck', 'cooling', 'delayed', 'forced', 'thought-78', 'thought-80', 'card'];
+  const found = names.filter((name) => request.text.includes(`near ${name}.`));
+  expect(found).toEqual(['stuck', 'delayed', 'forced', 'thought-78']);
+  expect(await tavern.command('/getvar scans')).toBe(2);
 });

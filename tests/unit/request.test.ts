@@ -6,7 +6,7 @@ import { compactNow } from '../../src/app/memory/compact';
 import { reportNextRequest } from '../../src/app/send/report';
 import { previewDraft } from '../../src/app/request/planner';
 import { loreChosen, prepareSend } from '../../src/app/send/send';
-import { asJoinedIn, countDropped } from '../../src/core/context/arrival';
+import { asJoinedIn, countDropped } from '../../src/core/context/builtText';
 import { isSent, type Entry } from '../../src/core/context/entry';
 import { isNoteDue } from '../../src/core/context/note';
 import type { Plan } from '../../src/core/context/plan';

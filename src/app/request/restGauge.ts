@@ -1,4 +1,4 @@
-import type { Rest } from '../../core/context/room';
+import { roomOf, type Rest } from '../../core/context/room';
 import type { CountTokens } from '../../core/tokens';
 import type { RestParts } from '../kernel/ports/request';
 
@@ -12,23 +12,33 @@ const LORE_REMEMBERED = 20;
 export class RestGauge {
   private error: { tokenizer: string; tokens: number } | undefined;
   private recentLore: number[] = [];
-  private lore = 0;
+  /** The tokens of lore in the coming request, or in the last. Undefined until either is known. */
+  private lore: number | undefined;
   /** The tokens by which the host's ceiling has proved lower than its settings say, at this context size. */
   private shortfall = { contextSize: 0, tokens: 0 };
   /** The measuring of the last request, which the next plan waits for. */
   measuring: Promise<unknown> = Promise.resolve();
 
+  get knowsLore(): boolean {
+    return this.lore !== undefined;
+  }
+
   async read(parts: RestParts, tokenizer: string, contextSize: number, count: CountTokens): Promise<Rest> {
     const error = this.error?.tokenizer === tokenizer ? this.error.tokens : undefined;
     const shortfall = this.shortfall.contextSize === contextSize ? this.shortfall.tokens : 0;
+    const { lore = 0 } = this;
     const examples: number[] = [];
     for (const block of parts.examples) examples.push(await count(block));
-    return {
-      tokens: Math.max(0, (await estimate(parts, count)) + (error ?? 0)) + this.lore,
-      withheld: parts.padding + shortfall + this.mostLore() - this.lore,
+    const rest = {
+      tokens: Math.max(0, (await estimate(parts, count)) + (error ?? 0)) + lore,
+      withheld: parts.padding + shortfall + this.mostLore() - lore,
       examples,
       measured: error !== undefined,
     };
+    if (!parts.largest) return rest;
+    // Every member of a group gets the room that the largest card leaves, so the cut stays put when they take turns.
+    const largest = await this.read(parts.largest, tokenizer, contextSize, count);
+    return { ...rest, withheld: rest.withheld + Math.max(0, roomOf(contextSize, rest) - roomOf(contextSize, largest)) };
   }
 
   /** Notes the lore of the coming request, and returns by how much it passes the room that was kept for lore. */
@@ -51,7 +61,7 @@ export class RestGauge {
   }
 
   private mostLore(): number {
-    return Math.max(this.lore, ...this.recentLore);
+    return Math.max(this.lore ?? 0, ...this.recentLore);
   }
 }
 

@@ -1,9 +1,9 @@
-import { hasArrived } from '../../core/context/arrival';
+import { hasArrived } from '../../core/context/builtText';
 import { costOfAll, isInHistory } from '../../core/context/entry';
 import { tokensOf, type Injected } from '../../core/context/injections';
-import type { Plan } from '../../core/context/plan';
 import { examplesIn } from '../../core/context/room';
 import { t } from '../../core/i18n';
+import { findStrays } from '../../core/neighbours/strays';
 import { AT_MACRO } from '../../core/stored/chatState';
 import { messageCost } from '../request/messageCost';
 import type { BuiltRequest } from '../kernel/ports/request';
@@ -12,6 +12,7 @@ import type { Sender, Sending } from './sender';
 /** One or two old messages that seem missing from a request less full than this were rewritten, not dropped. */
 const NEARLY_FULL = 0.8;
 const SURELY_DROPPED = 3;
+const MOST_NAMED = 8;
 
 function tellDifferences(sender: Sender, missing: readonly Injected[], dropped: number): void {
   const { session } = sender;
@@ -30,6 +31,24 @@ function tellDifferences(sender: Sender, missing: readonly Injected[], dropped: 
       t`This request was larger than Winnow expected, and SillyTavern left out its oldest messages (${dropped}). The next one allows for that.`,
     );
   }
+}
+
+/** Says so if text that the plan left out is in the request all the same. A run of such requests is told of once. */
+function tellStrays(sender: Sender, { plan, lore }: Sending, built: BuiltRequest): void {
+  const expected = [...plan.injections.map(({ text }) => text), ...lore.sent.map(({ content }) => content)];
+  const strays = findStrays(plan.entries, built.text, [...expected, ...built.expected]);
+  if (strays.length > 0 && !sender.hadStrays) {
+    const named =
+      strays
+        .slice(0, MOST_NAMED)
+        .map(({ index }) => index)
+        .join(', ') + (strays.length > MOST_NAMED ? '…' : '');
+    sender.session.host.notify(
+      'warning',
+      t`Winnow left text of these messages out, but another extension or a macro put it back into the request: ${named}`,
+    );
+  }
+  sender.hadStrays = strays.length > 0;
 }
 
 /** A turn's request that has been checked and is about to leave. */
@@ -71,16 +90,17 @@ async function measure(
  * Checks the built request against its plan, before it leaves. What it shows of the host's part serves the next.
  * Returns nothing for a request that is not a turn of the story.
  */
-export function requestBuilt(sender: Sender, inspect: (plan: Plan) => BuiltRequest): Checked | undefined {
+export function requestBuilt(sender: Sender, inspect: () => BuiltRequest): Checked | undefined {
   const { session, sending } = sender;
   if (!sending) return undefined;
   sender.sending = undefined;
   const { plan, lore } = sending;
-  const built = inspect(plan);
+  const built = inspect();
   const arrived = plan.injections.filter(({ text }) => hasArrived(text, built.text));
   const missing = plan.injections.filter((injected) => !arrived.includes(injected));
   if (missing.length > 0) built.add(missing);
   if (sending.quiet) return undefined;
+  tellStrays(sender, sending, built);
 
   // A plan with no room has warned already that the request cannot hold it.
   tellDifferences(sender, missing, plan.warnings.includes('no_room') ? 0 : built.dropped);

@@ -1,29 +1,32 @@
-import { isInHistory } from '../../core/context/entry';
 import type { Plan } from '../../core/context/plan';
 import { buildReport, type Report } from '../../core/context/report';
-import { planDraft, previewDraft } from '../request/planner';
+import { planDraft, previewDraft, type Draft } from '../request/planner';
 import { injectPlan } from '../request/inject';
 import { messageCost } from '../request/messageCost';
 import type { Sender } from './sender';
 
+/** Tells the gauge how much lore the plan would bring in. Returns false while that cannot be tried. */
+async function tryLore(sender: Sender, plan: Plan, { coming }: Draft): Promise<boolean> {
+  const { session, planner } = sender;
+  if (sender.sending || !session.chat.isOpen()) return false;
+  // World Info scans the memory too.
+  injectPlan(session, plan);
+  sender.trying = plan;
+  const lore = await session.host.likelyLore(plan.entries, coming).finally(() => (sender.trying = undefined));
+  if (lore && planner.gauge.expectLore(await session.count(lore.join('\n'))) > 0) session.emit('data');
+  return lore !== undefined;
+}
+
+/** A chat that has just been opened has sent nothing to learn its lore from, so that is tried once. */
+export async function learnLore(sender: Sender, plan: Plan): Promise<void> {
+  if (!sender.planner.gauge.knowsLore) await tryLore(sender, plan, await previewDraft(sender.session));
+}
+
 /** The plan of the next send, with the lore that it would bring in. Trying that is too much work for every change. */
 async function planWithLore(sender: Sender): Promise<Plan> {
-  const { session, planner } = sender;
-  const draft = await previewDraft(session);
-  const plan = await planDraft(planner, draft);
-  if (sender.sending) return plan;
-  // World Info scans the memory, and left-out messages as if they were older than the others.
-  injectPlan(session, plan);
-  const history = plan.entries.filter(isInHistory);
-  const others = plan.entries.filter((entry) => !isInHistory(entry) && entry.offered !== '');
-  const scanned = [...others, ...history].map(({ message, text }) => ({ name: message.name, mes: text }));
-  sender.trying = plan;
-  const lore = await session.host
-    .likelyLore(draft.coming ? [...scanned, draft.coming] : scanned, draft.coming !== undefined)
-    .finally(() => (sender.trying = undefined));
-  if (!lore) return plan;
-  if (planner.gauge.expectLore(await session.count(lore.join('\n'))) > 0) session.emit('data');
-  return planDraft(planner, draft);
+  const draft = await previewDraft(sender.session);
+  const plan = await planDraft(sender.planner, draft);
+  return (await tryLore(sender, plan, draft)) ? planDraft(sender.planner, draft) : plan;
 }
 
 /** The whole plan of the next send, recall included, and the report on it. */

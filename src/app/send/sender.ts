@@ -40,6 +40,8 @@ export class Sender {
   trying: Plan | undefined;
   /** The warnings of the last send, which the next does not repeat. */
   warned = new Set<string>();
+  /** The last request held text that its plan had left out. */
+  hadStrays = false;
   private current: Sending | undefined;
 
   constructor(

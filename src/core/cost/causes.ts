@@ -1,6 +1,6 @@
 // Names what made a request differ from the one before it earlier than the last exchange.
 import { isReply } from '../chat/message';
-import { probeOf } from '../context/arrival';
+import { probeOf } from '../context/builtText';
 import { billedText, isInHistory } from '../context/entry';
 import { isInHead } from '../context/injections';
 import type { Plan } from '../context/plan';

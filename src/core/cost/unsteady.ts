@@ -1,5 +1,5 @@
 // The places near the end of a request that will read differently in the next one.
-import { probeOf } from '../context/arrival';
+import { probeOf } from '../context/builtText';
 import { isInHistory, type Entry } from '../context/entry';
 import type { Plan } from '../context/plan';
 

@@ -1,7 +1,7 @@
 // Vector Storage takes the messages that it retrieves, its hits, out of the history and quotes them in a text of its
 // own. Each is one paragraph, "Name: text", with its macros run and its empty lines dropped.
 import { textOf, type ChatMessage } from '../chat/message';
-import { lastingParts } from '../context/arrival';
+import { lastingParts } from '../context/builtText';
 import type { Entry } from '../context/entry';
 import { isQuotable } from './withheld';
 

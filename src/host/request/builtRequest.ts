@@ -1,11 +1,12 @@
 import * as openai from '/scripts/openai.js';
 import type { BuiltRequest } from '../../app/kernel/ports/request';
-import { asJoinedIn, countDropped } from '../../core/context/arrival';
+import { asJoinedIn, countDropped } from '../../core/context/builtText';
 import { costOfAll, type Entry } from '../../core/context/entry';
 import { isInHead, type Injected } from '../../core/context/injections';
 import { context } from '../context';
 import { readWire, type WireMessage } from '../cost/wire';
-import { restPartsOfBuilt } from './restParts';
+import type { Offer } from './offer';
+import { restPartsOfBuilt, usersTexts } from './restParts';
 import { asTextItem } from './tokens';
 
 /** What the host is about to send: a string for text back ends, messages for Chat Completion. */
@@ -20,13 +21,12 @@ export interface TextParts {
   mesExmString?: string;
 }
 
-/** A message that another extension sends in its own way is undefined. */
-type History = readonly (Entry | undefined)[];
+/** The messages that the host was given to send, in its order. */
+type History = readonly Entry[];
+/** What Chat Completion and Text Completion each find out in their own way. */
+type Inspected = Omit<BuiltRequest, 'parts' | 'expected'>;
 
-const arrivedOf = (history: History, dropped: number): Entry[] =>
-  history.slice(dropped).filter((entry) => entry !== undefined);
-
-function inspectMessages(prompt: WireMessage[], history: History): BuiltRequest {
+function inspectMessages(prompt: WireMessage[], history: History): Inspected {
   const text = prompt
     .map(readWire)
     .map((message) => `${message.role}\n${message.text}\n`)
@@ -40,13 +40,12 @@ function inspectMessages(prompt: WireMessage[], history: History): BuiltRequest 
   return {
     text,
     dropped,
-    parts: restPartsOfBuilt(),
     add(missing) {
       const asMessage = ({ text: content, place }: Injected): WireMessage => ({ role: place.role, content });
       prompt.splice(-1, 0, ...missing.filter((each) => !isInHead(each)).map(asMessage));
       prompt.splice(prompt[0]?.role === 'system' ? 1 : 0, 0, ...missing.filter(isInHead).map(asMessage));
     },
-    tokensAround: async (_, cost) => tokens - (await costOfAll(arrivedOf(history, dropped), cost)),
+    tokensAround: async (_, cost) => tokens - (await costOfAll(history.slice(dropped), cost)),
   };
 }
 
@@ -54,7 +53,7 @@ function inspectText(
   data: GenerateData,
   { storyString = '', mesExmString = '' }: TextParts,
   history: History,
-): BuiltRequest {
+): Inspected {
   const key = typeof data.prompt === 'string' ? 'prompt' : 'input';
   const text = typeof data.prompt === 'string' ? data.prompt : (data.input ?? '');
   const dropped = countDropped(history, text);
@@ -63,7 +62,6 @@ function inspectText(
   return {
     text,
     dropped,
-    parts: restPartsOfBuilt(),
     add(missing) {
       // At the end of the story string, they are still inside the instruct template's system turn.
       const story = joined(storyString).trim();
@@ -75,7 +73,7 @@ function inspectText(
     async tokensAround(count, cost) {
       let rest = text.replace(examples, '');
       const rewritten: Entry[] = [];
-      for (const entry of arrivedOf(history, dropped)) {
+      for (const entry of history.slice(dropped)) {
         const item = joined(asTextItem(entry.text, entry.message));
         if (rest.includes(item)) rest = rest.replace(item, '');
         else rewritten.push(entry);
@@ -85,6 +83,16 @@ function inspectText(
   };
 }
 
-export function inspectRequest(data: GenerateData, parts: TextParts | undefined, history: History): BuiltRequest {
-  return Array.isArray(data.prompt) ? inspectMessages(data.prompt, history) : inspectText(data, parts ?? {}, history);
+export function inspectRequest(
+  data: GenerateData,
+  pieces: TextParts | undefined,
+  offer: Offer | undefined,
+): BuiltRequest {
+  const history = offer?.history() ?? [];
+  const parts = restPartsOfBuilt();
+  return {
+    ...(Array.isArray(data.prompt) ? inspectMessages(data.prompt, history) : inspectText(data, pieces ?? {}, history)),
+    parts,
+    expected: [...usersTexts(parts), offer?.quotedText ?? ''],
+  };
 }

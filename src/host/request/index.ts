@@ -3,7 +3,7 @@ import type { RequestHost } from '../../app/kernel/ports/request';
 import { context } from '../context';
 import { typedText } from '../page';
 import { inject, summarizeInjects } from './injections';
-import { likelyLore } from './lore';
+import { loreTrial } from './loreTrial';
 import { offeredTexts } from './offeredTexts';
 import { restParts } from './restParts';
 import { countTokens, mediaTokens, tokenizer } from './tokens';
@@ -19,7 +19,7 @@ export const requestHost: RequestHost = {
   typedMessage: () => ({ name: context().name1, is_user: true, mes: typedText().replace(/^\s*\/[^]*/, '') }),
   offeredTexts,
   restParts,
-  likelyLore,
+  likelyLore: (entries, coming) => loreTrial.run(entries, coming),
   inject,
   summarizeInjects,
 };

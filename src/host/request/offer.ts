@@ -11,6 +11,8 @@ import { quoteHits, vectorText } from './vectorStorage';
 export class Offer {
   /** The messages that Vector Storage has retrieved. */
   readonly hits: readonly number[];
+  /** Those of them that it is left to quote, as it does. */
+  quotedText = '';
   private readonly list: CopyList;
   private entries: readonly Entry[] = [];
   private quoted = new Set<number>();
@@ -46,7 +48,7 @@ export class Offer {
     const quoted = this.hits
       .flatMap((index) => entries[index] ?? [])
       .filter((entry) => staysAHit(entry) && !(isInHistory(entry) && listed.has(entry.index)));
-    quoteHits(quoted);
+    this.quotedText = quoteHits(quoted, this.hits.length > 0);
     this.entries = entries;
     this.quoted = new Set(quoted.map(({ index }) => index));
     this.reapply();

@@ -6,37 +6,17 @@ import { isNoteDue } from '../../core/context/note';
 import { estimateTokens } from '../../core/tokens';
 import { context, type Card } from '../context';
 import { isOwnInjection } from './injections';
+import { cardsSentFor, cardTexts, largestMember, nextSpeaker } from './speaker';
 import { isChatCompletion } from './tokens';
 
 export const NOTE_KEY = '2_floating_prompt';
 /** Injections that the host writes anew for each request, from things that are read here or counted as lore. */
 const REWRITTEN =
   /^(?:2_floating_prompt|DEPTH_PROMPT|customDepthWI|customWIOutlet|PERSONA_DESCRIPTION|QUIET_PROMPT|__STORY_STRING__)/;
+/** How the keys of `/inject` begin. */
+const BY_SCRIPT = 'script_inject_';
 const NOT_INJECTED = -1;
 const TOKENS_PER_MESSAGE = 4;
-/** The group's "swap character cards" mode. In the others, all the members' cards are sent. */
-const SWAP_CARDS = 0;
-
-const cardTexts = (card: Card): (string | undefined)[] => [
-  card.description,
-  card.personality,
-  card.scenario,
-  card.data?.extensions?.depth_prompt?.prompt,
-];
-
-/** The cards that are sent. Until a group's next speaker is known, room is kept for the largest. */
-function cards(speakerKnown: boolean): Card[] {
-  const { characters, characterId, groups, groupId } = context();
-  const speaker = characters[Number(characterId)];
-  const group = groups.find(({ id }) => id === groupId);
-  if (!group) return speaker ? [speaker] : [];
-  const members = characters.filter(({ avatar = '' }) => group.members.includes(avatar));
-  const active = members.filter(({ avatar = '' }) => !group.disabled_members?.includes(avatar));
-  if ((group.generation_mode ?? SWAP_CARDS) !== SWAP_CARDS) return active;
-  if (speaker && speakerKnown) return [speaker];
-  const size = (card: Card): number => cardTexts(card).join('').length;
-  return [...active, ...(speaker ? [speaker] : [])].sort((a, b) => size(b) - size(a)).slice(0, 1);
-}
 
 /** The system prompt and the instructions after the history, which a card may replace, and the other fixed prompts. */
 function prompts(card: Card | undefined): (string | undefined)[] {
@@ -75,10 +55,9 @@ function notes(card: Card | undefined): (string | undefined)[] {
   return [chatMetadata.note_prompt, own?.useChara ? own.prompt : undefined];
 }
 
-function collect(built: boolean, withNote: boolean): RestParts {
+function collect(card: Card | undefined, built: boolean, withNote: boolean): RestParts {
   const { chatMetadata, extensionPrompts, powerUserSettings: user } = context();
-  const sent = cards(built);
-  const [card] = sent;
+  const sent = cardsSentFor(card);
   const injected = Object.entries(extensionPrompts)
     .filter(([key, prompt]) => !isOwnInjection(key) && !REWRITTEN.test(key) && prompt?.position !== NOT_INJECTED)
     .map(([, prompt]) => prompt?.value);
@@ -104,14 +83,31 @@ function collect(built: boolean, withNote: boolean): RestParts {
   };
 }
 
-export const restPartsOfBuilt = (): RestParts => collect(true, Boolean(context().extensionPrompts[NOTE_KEY]?.value));
+export const restPartsOfBuilt = (): RestParts =>
+  collect(nextSpeaker(), true, Boolean(context().extensionPrompts[NOTE_KEY]?.value));
+
+/** The texts of a built request that come from the user's settings and the cards, with the two names filled in. */
+export function usersTexts({ texts, examples }: RestParts): string[] {
+  const { extensionPrompts, name1, name2 } = context();
+  const injected = Object.entries(extensionPrompts).filter(
+    ([key]) => !REWRITTEN.test(key) && !key.startsWith(BY_SCRIPT),
+  );
+  return [...texts, ...examples]
+    .filter((text) => !injected.some(([, prompt]) => prompt?.value === text))
+    .map((text) => text.replace(/\{\{(?:(user)|char)\}\}/gi, (_, user) => (user ? name1 : name2)));
+}
 
 export function restParts(coming: boolean): RestParts {
-  const parts = collect(false, sendsNote(coming));
   const { ToolManager, isToolCallingSupported } = context();
   // The host keeps room for the tools' definitions, and does not count them among its messages.
   const tools = isToolCallingSupported() ? ToolManager.tools.map((tool) => tool.toFunctionOpenAI()) : [];
-  return { ...parts, padding: parts.padding + (tools.length > 0 ? estimateTokens(JSON.stringify(tools)) : 0) };
+  const forTools = tools.length > 0 ? estimateTokens(JSON.stringify(tools)) : 0;
+  const partsFor = (card: Card | undefined): RestParts => {
+    const parts = collect(card, false, sendsNote(coming));
+    return { ...parts, padding: parts.padding + forTools };
+  };
+  const [speaker, largest] = [nextSpeaker(), largestMember()];
+  return { ...partsFor(speaker), largest: largest && largest !== speaker ? partsFor(largest) : undefined };
 }
 
 /** The host's own instruction for a request of this type. A preset may quote the `last` message in it. */

@@ -76,6 +76,7 @@ export async function build(tavern: FakeTavern, ways: HostWays = {}) {
   const checked = requestBuilt(tavern.app.sender, () => ({
     text: messages.map(({ text }) => text).join('\n'),
     dropped,
+    expected: [tavern.card],
     parts: tavern.host.restParts(false),
     add: (missing) => added.push(...missing),
     tokensAround: async () => around,

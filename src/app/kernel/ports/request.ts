@@ -1,5 +1,5 @@
 import type { ChatMessage } from '../../../core/chat/message';
-import type { Cost } from '../../../core/context/entry';
+import type { Cost, Entry } from '../../../core/context/entry';
 import type { Injected } from '../../../core/context/injections';
 import type { CountTokens } from '../../../core/tokens';
 
@@ -13,6 +13,8 @@ export interface RestParts {
   padding: number;
   /** The blocks of example dialogue that it sends only while there is space. */
   examples: string[];
+  /** In a group, the same for the member whose turn takes the most room, unless that is the speaker. */
+  largest?: RestParts;
 }
 
 /** The request that the host built from a plan. */
@@ -23,6 +25,8 @@ export interface BuiltRequest {
   dropped: number;
   /** What the host made its own part from. */
   parts: RestParts;
+  /** The texts besides the plan's that may quote a message: the card, the user's notes, Vector Storage's hits. */
+  expected: string[];
   /** Puts texts that did not arrive into the request. */
   add(missing: readonly Injected[]): void;
   /** The tokens outside the history and the examples, Winnow's injections among them. */
@@ -46,10 +50,10 @@ export interface RequestHost {
    * `newer` messages follow them in the request.
    */
   offeredTexts(messages: readonly ChatMessage[], newer: number): Promise<string[]>;
-  /** With `coming`, here and below, the request follows a user message that is not in the chat yet. */
+  /** With `coming`, the request follows a user message that is not in the chat yet. */
   restParts(coming: boolean): RestParts;
-  /** The lore that these messages, oldest first, would bring in; undefined while that cannot be tried. */
-  likelyLore(messages: readonly Pick<ChatMessage, 'name' | 'mes'>[], coming: boolean): Promise<string[] | undefined>;
+  /** The lore that a plan's messages and a `coming` one would bring in; undefined while that cannot be tried. */
+  likelyLore(entries: readonly Entry[], coming: ChatMessage | undefined): Promise<string[] | undefined>;
   /** Replaces all that Winnow has injected. */
   inject(injections: readonly Injected[]): void;
   summarizeInjects(): boolean;

@@ -31,12 +31,12 @@ function probeOfEntry(entry: Entry): string {
  * How many of the oldest entries the host dropped. One that is missing between others that arrived was rewritten by
  * another extension, not dropped: the host only ever drops from the front.
  */
-export function countDropped(history: readonly (Entry | undefined)[], request: string): number {
+export function countDropped(history: readonly Entry[], request: string): number {
   let end = request.length;
   let dropped = 0;
   let missing = false;
   for (const [i, entry] of Array.from(history.entries()).reverse()) {
-    const probe = entry ? probeOfEntry(entry) : '';
+    const probe = probeOfEntry(entry);
     if (probe === '') continue;
     const at = end < probe.length ? -1 : request.lastIndexOf(probe, end - probe.length);
     if (at < 0 && !missing) dropped = i + 1;
