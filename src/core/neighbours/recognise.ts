@@ -17,7 +17,6 @@ export const ADDED = -1;
 
 type KeyOf = (message: ChatMessage) => unknown;
 
-const byObject: KeyOf = (message) => message;
 /** A shallow copy shares this object with its message. */
 const byExtra: KeyOf = ({ extra }) => extra;
 const byDate: KeyOf = ({ send_date, name }) => send_date && `${send_date}\n${name}`;
@@ -50,6 +49,16 @@ class Pairing {
 
   get isComplete(): boolean {
     return this.taken.size === this.copies.length;
+  }
+
+  /** Pairs the copies that nothing has touched or moved. As a rule that is all of them, and this is the quickest way. */
+  byPosition(originals: readonly Original[]): void {
+    for (const [i, original] of originals.entries()) {
+      const copy = this.copies[i];
+      if (!copy || copy.extra !== original.message.extra || copy.mes !== original.message.mes) continue;
+      this.found[i] = original;
+      this.taken.add(original);
+    }
   }
 
   /** Pairs by a key that only one copy and only one message have. */
@@ -134,7 +143,7 @@ export function recognise(
   // A copy that has grown may be several messages joined into the first of them. Likeness takes it for the newest.
   const hasNotGrown = (copy: string, text: string): boolean => copy.length <= text.length + EXCERPT;
   const surestFirst = [
-    () => pairing.byUniqueKey(byObject, expected, hasNotGrown),
+    () => pairing.byPosition(expected),
     () => pairing.byUniqueKey(byExtra, all, hasNotGrown),
     () => pairing.byUniqueKey(byDate, all, hasNotGrown),
     () => pairing.byKeyInOrder(byText, expected, others),
