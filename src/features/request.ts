@@ -11,7 +11,7 @@ export function request(app: Winnow): Feature {
   return {
     awaitedEvents: listeners,
     events: { GENERATION_STOPPED: skipWait },
-    onPlan: (plan) => learnLore(app.sender, plan),
+    onPlan: ({ plan }) => learnLore(app.sender, plan),
     commands: contextCommands(app),
     // The manifest names this global as the interceptor.
     start: () => Object.assign(globalThis, { winnow_intercept: intercept }),

@@ -24,9 +24,10 @@ function planOf(chat: ChatMessage[], texts: (string | undefined)[], cut: number,
   return chat.map((message, index): Entry => {
     const offered = texts[index] ?? '';
     const text = index === chat.length - 1 ? offered : proseOf(offered);
-    const entry = { index, message, offered, text, fixed: false };
-    if (message.is_system) return { ...entry, state: 'omitted', reason: 'hidden' };
-    if (skipped.includes(index)) return { ...entry, state: 'omitted', reason: 'skipped' };
+    const entry = { index, message, offered, text, fixed: false, visibility: {} };
+    if (message.is_system) return { ...entry, state: 'omitted', reason: 'hidden', visibility: { history: 'hidden' } };
+    if (skipped.includes(index))
+      return { ...entry, state: 'omitted', reason: 'skipped', visibility: { history: 'skipped' } };
     if (index < cut) return { ...entry, state: 'summarised', reason: 'recap' };
     if (texts[index] === undefined) return { ...entry, state: 'omitted', reason: 'absent' };
     return { ...entry, state: 'stripped', reason: 'stale_blocks' };

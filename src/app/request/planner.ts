@@ -29,6 +29,8 @@ export interface Draft {
   coming?: ChatMessage;
   /** What the host adds to this one request: a script's prompt, or its own to impersonate or continue. */
   instruction?: string;
+  /** The chat indexes of the messages that another extension has retrieved, and will quote. */
+  retrieved?: readonly number[];
   contextSize: number;
 }
 
@@ -70,6 +72,7 @@ export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSig
     kind: draft.kind,
     chat: messages,
     ...matched,
+    retrieved: draft.retrieved ?? [],
     endsWithTyped: coming !== undefined,
     rules,
     strip: store.settings().content_stripping.apply_to_prompt,

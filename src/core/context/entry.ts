@@ -45,6 +45,15 @@ export const isSent = ({ state }: Pick<Entry, 'state'>): boolean => state === 'f
 /** Sent in its own place among the messages. A correction is sent too, but in the request's tail. */
 export const isInHistory = (entry: Entry): boolean => isSent(entry) && entry.reason !== 'correction';
 
+/** Left out by the user's order or by the plan, and not merely by the host or another extension. */
+export const isKeptOut = (entry: Entry): boolean =>
+  !isSent(entry) &&
+  (entry.visibility.history !== undefined || entry.state === 'summarised' || /\S/.test(entry.offered));
+
+/** Whether its `text` may be used outside the history, as by another extension that retrieves old messages. */
+export const isQuotable = ({ text, visibility, reason }: Entry): boolean =>
+  text !== '' && !visibility.recall && !reason.startsWith('unread:');
+
 /** The parts of an entry that cost tokens. */
 export type Billed = Pick<Entry, 'message' | 'text' | 'tools' | 'withoutMedia'>;
 
@@ -67,6 +76,12 @@ export function leaveOut(entry: Entry, reason: Reason): void {
   if (entry.fixed || !isSent(entry)) return;
   entry.state = 'omitted';
   entry.reason = reason;
+}
+
+/** Leaves a message out for what it is, rather than for lack of room. No text of it remains that could be quoted. */
+export function discard(entry: Entry, reason: Reason): void {
+  leaveOut(entry, reason);
+  if (!isSent(entry)) entry.text = '';
 }
 
 export function shorten(entry: Entry, reason: Reason): void {

@@ -19,6 +19,8 @@ export interface PlanInput {
   /** The last message is the user's next one, as far as it is typed. It is planned as if it had been sent. */
   endsWithTyped?: boolean;
   rules: StoryRules;
+  /** The chat indexes of the messages that another extension has retrieved, and will quote. */
+  retrieved: readonly number[];
   patterns: readonly Pattern[];
   strip: boolean;
   /** Empty when injection is off, and then no recap hides anything. */

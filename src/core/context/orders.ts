@@ -2,14 +2,14 @@
 import { exchangeStart, isReply } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Range } from '../chat/range';
-import { isSent, leaveOut, type Entry } from './entry';
+import { discard, isSent, leaveOut, type Entry } from './entry';
 
 export const isInOnlyRange = ({ message }: Entry): boolean => hasMark(message, 'only');
 
 /** Leaves out the messages outside the only-range, and returns that range if there is one. */
 export function applyOnlyRange(entries: readonly Entry[]): Range | undefined {
   const first = entries.find(isInOnlyRange);
-  for (const entry of first ? entries : []) if (!isInOnlyRange(entry)) leaveOut(entry, 'outside_only');
+  for (const entry of first ? entries : []) if (!isInOnlyRange(entry)) discard(entry, 'outside_only');
   return first && { from: first.index, to: entries.findLastIndex(isInOnlyRange) };
 }
 
@@ -29,6 +29,6 @@ export function dropOrphanedReplies(entries: readonly Entry[]): void {
   let orphaned = false;
   for (const entry of entries) {
     if (entry.message.is_user) orphaned = entry.visibility.history === 'before_date';
-    else if (orphaned) leaveOut(entry, 'before_date');
+    else if (orphaned) discard(entry, 'before_date');
   }
 }

@@ -24,6 +24,7 @@ export interface Plan {
   /** One for each message of the chat. */
   entries: Entry[];
   injections: Injected[];
+  retrieved: PlanInput['retrieved'];
   /** The patterns that ran. */
   patterns: readonly Pattern[];
   /** All recaps, as the speaker may have them. Empty while the memory is switched off. */
@@ -116,6 +117,7 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   return {
     entries: head.entries,
     injections: head.injections,
+    retrieved: input.retrieved,
     patterns: input.patterns,
     memory: input.memory,
     recaps: head.memory.recaps,

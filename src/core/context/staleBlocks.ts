@@ -3,7 +3,7 @@ import type { Hit } from '../contentStripping/match';
 import type { Pattern } from '../contentStripping/pattern';
 import { removeSpans, withTidying } from '../spans';
 import { currentRules, isSpared, newestCopies, type Holder } from './currentBlocks';
-import { isSent, leaveOut, shorten, type Entry, type Outgoing } from './entry';
+import { isSent, discard, shorten, type Entry, type Outgoing } from './entry';
 
 export interface StripRequest {
   outgoing: readonly (Outgoing | undefined)[];
@@ -29,7 +29,7 @@ function dropMessages(holders: readonly SentHolder[], patterns: readonly Pattern
     if (pattern.mode !== 'message') return;
     const matched = holders.filter(({ drops, depth }) => drops.includes(rule) && !isSpared(pattern, depth));
     const kept = new Set(newestCopies(pattern, matched));
-    for (const each of matched) if (!kept.has(each)) leaveOut(each.entry, 'message_pattern');
+    for (const each of matched) if (!kept.has(each)) discard(each.entry, 'message_pattern');
   });
 }
 
@@ -46,7 +46,7 @@ function setText(holder: SentHolder, current: readonly number[] | undefined, { p
   const stale = strip || restore ? hits.filter((hit) => !stays(hit)) : [];
   const rest = removeSpans(text, stale.length === hits.length ? spans : withTidying(text, stale));
   if (rest === '' && stale.length > 0 && !hasMedia(entry.message)) {
-    leaveOut(entry, 'empty');
+    discard(entry, 'empty');
     return;
   }
   entry.text = rest;

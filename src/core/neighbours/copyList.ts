@@ -1,7 +1,6 @@
 // The list of message copies from which SillyTavern builds a request, and which other extensions change too.
 import { textOf, type ChatMessage } from '../chat/message';
-import { isInHistory, type Entry } from '../context/entry';
-import { isWithheld } from './withheld';
+import { isInHistory, isKeptOut, type Entry } from '../context/entry';
 import { EXCERPT, replacerOf } from './excerpts';
 import { ADDED, recognise, type Original } from './recognise';
 
@@ -40,7 +39,7 @@ function withPlannedText(text: string, entry: Entry, lastWritten = ''): string {
 
 /** Returns a function that takes left-out messages and stale blocks out of a text that quotes whole messages. */
 function quoteCleaner(entries: readonly Entry[]): (text: string) => string {
-  const replacements = new Map(entries.filter(isWithheld).map(({ message }) => [textOf(message), '']));
+  const replacements = new Map(entries.filter(isKeptOut).map(({ message }) => [textOf(message), '']));
   for (const { message, offered, text } of entries.filter(isInHistory)) {
     const saved = textOf(message);
     replacements.set(saved, offered === saved && !text.includes(saved) ? text : saved);

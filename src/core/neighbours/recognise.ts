@@ -55,7 +55,8 @@ class Pairing {
   byPosition(originals: readonly Original[]): void {
     for (const [i, original] of originals.entries()) {
       const copy = this.copies[i];
-      if (!copy || copy.extra !== original.message.extra || copy.mes !== original.message.mes) continue;
+      const { message } = original;
+      if (copy !== message && !(copy?.extra && copy.extra === message.extra && copy.mes === message.mes)) continue;
       this.found[i] = original;
       this.taken.add(original);
     }

@@ -1,7 +1,6 @@
 // The last look at a built request, for text that the plan left out and something else has put back.
 import { textOf } from '../chat/message';
-import { billedText, isSent, type Entry } from '../context/entry';
-import { isWithheld } from './withheld';
+import { billedText, isSent, isKeptOut, type Entry } from '../context/entry';
 import { searchOf } from './excerpts';
 
 /** The stretch of a message's text from the first to the last place where the plan changed it. */
@@ -20,6 +19,6 @@ function removedFrom({ offered, text }: Entry): string {
 export function findStrays(entries: readonly Entry[], request: string, expected: readonly string[]): Entry[] {
   const holds = searchOf(request, [...entries.filter(isSent).map(billedText), ...expected]);
   return entries.filter((entry) =>
-    isSent(entry) ? holds(removedFrom(entry)) : isWithheld(entry) && holds(textOf(entry.message)),
+    isSent(entry) ? holds(removedFrom(entry)) : isKeptOut(entry) && holds(textOf(entry.message)),
   );
 }

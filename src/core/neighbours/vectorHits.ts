@@ -2,8 +2,7 @@
 // own. Each is one paragraph, "Name: text", with its macros run and its empty lines dropped.
 import { textOf, type ChatMessage } from '../chat/message';
 import { lastingParts } from '../context/builtText';
-import type { Entry } from '../context/entry';
-import { isQuotable } from './withheld';
+import { isQuotable, type Entry } from '../context/entry';
 
 export const asHit = (name: string, text: string): string => `${name}: ${text}`.replace(/\n+/g, '\n').trim();
 

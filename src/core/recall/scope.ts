@@ -43,6 +43,8 @@ export function scopeOf(plan: Plan): Scope {
     const isLost = FOR_LACK_OF_ROOM.has(reason);
     if (!isLost && isSent(entry)) scope.held.push(entry);
     else if (visibility.recall || (hasOnlyRange && !isInOnlyRange(entry))) continue;
+    // Another extension quotes it already.
+    else if (!isSent(entry) && plan.retrieved.includes(entry.index)) continue;
     // The host offers no text of a hidden message, so the saved one is searched.
     else if (visibility.history === 'hidden') scope.lost.push({ ...entry, text: textOf(message) });
     else if (isLost && entry.offered !== '') scope.lost.push(entry);

@@ -68,6 +68,7 @@ async function plan(
     // A strip that ends while the send waits changes saved texts after the host has copied them.
     texts: messages.map((message, i) => (offer.texts[i] === saved[i] ? textOf(message) : offer.texts[i])),
     instruction,
+    retrieved: offer.hits,
     contextSize,
   });
   offer.apply(await prepareSend(app.sender, draft, type === 'quiet' || type === 'impersonate'));

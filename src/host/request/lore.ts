@@ -1,7 +1,6 @@
 import * as worldInfo from '/scripts/world-info.js';
-import { isInHistory, type Entry } from '../../core/context/entry';
+import { isInHistory, isQuotable, type Entry } from '../../core/context/entry';
 import { isBesideNote, loreKey, type LoreEntry, type LoreScan } from '../../core/cost/steadyLore';
-import { isQuotable } from '../../core/neighbours/withheld';
 import { injectForLoreScan } from './injections';
 import { sendsNote } from './restParts';
 

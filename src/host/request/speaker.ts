@@ -45,7 +45,7 @@ export function nextSpeaker(): Card | undefined {
   if (!group || (current && script.isGenerating())) return current;
   const last = chat.at(-1);
   const answered = typedText() || (last?.is_user && !last.is_system ? textOf(last) : '');
-  const strategy = Number(group.activation_strategy ?? REPLY_STRATEGY.natural);
+  const strategy = group.activation_strategy ?? REPLY_STRATEGY.natural;
   return largestOf(nextSpeakers(unmutedOf(group), strategy, answered));
 }
 
