@@ -78,7 +78,7 @@ for (const [api, name] of [
     expect((await tavern.toasts()).join()).not.toMatch(/larger than Winnow expected|put it back/);
 
     await setNeighbours(page, {
-      later(_, chat) {
+      later: (_, chat) => {
         const host = window.probe.context() as unknown as { setExtensionPrompt(...values: unknown[]): void };
         host.setExtensionPrompt('neighbour', chat[35].mes, 1, 2);
       },
