@@ -17,6 +17,8 @@ const FILLINGS: Record<string, string> = {
   'tags that never end': '<status hp="1" ',
   'JSON objects': '{"a": {"b": [1, 2]}}\n',
   'unclosed JSON': '{"a": ',
+  'variable commands': "_.add('gold', 5);\n",
+  'unclosed commands': "_.set('a', ",
   'YAML lists': 'cast:\n  - name: Mira\n    hp: 8\n',
   'unclosed brackets and quotes': 'A: ("[',
   'spaces and stars': ' * ',

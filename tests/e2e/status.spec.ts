@@ -59,7 +59,7 @@ test('status history follows strips and swipes, and its dialog goes to a message
   await expect(dialog.locator('[data-field="Treasury"] summary')).toContainText('104 bits');
   await expect(dialog.locator('.winnow-status-chart')).toHaveCount(2);
   await dialog.locator('[data-field="Status"] summary').click();
-  await expect(dialog.locator('.winnow-status-change')).toHaveCount(10);
+  await expect(dialog.locator('.winnow-status-change')).toHaveCount(12);
   await inspect(tavern, 'status', '.winnow-window');
   await dialog.getByRole('button', { name: 'Older' }).click();
   await dialog.locator('.winnow-status-change', { hasText: '#90' }).click();

@@ -176,8 +176,8 @@ describe('story time', () => {
 
   test.each([
     [
-      'Wednesday, the 14th of Frostmoon, Year 1203 of the Age, Time 11:11 PM',
-      'Wednesday, the 14th of Frostmoon, Year 1203 of the Age, Time 11:11 PM',
+      'Wednesday the 14th of Frostmoon in the Year 1203 at Time 11:11 PM',
+      'Wednesday the 14th of Frostmoon in the Year 1203 at Time…',
     ],
     [
       'Monday (market day in the lower town), 3 May, under a heavy grey sky, 11:11 PM',

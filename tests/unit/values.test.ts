@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { setMark } from '../../src/app/chat/marks';
 import { likelySlips, setValue, statusHistory, undoCorrection } from '../../src/app/status';
+import { datesOf } from '../../src/app/memory/dates';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { undoStrips } from '../../src/app/stripping/undo';
 import type { ChatMessage } from '../../src/core/chat/message';
@@ -69,6 +70,12 @@ describe('a value is right or unknown', () => {
     expect(numbersOf('Load', ['1.5 kg', '1.250 kg', '900 g'])).toEqual([1.5, 1.25, undefined]);
     expect(numbersOf('Gold', ['12 gold', '9', '7g', '95 silver'])).toEqual([12, 9, 7, undefined]);
     expect(['135 → 95', 'Mill → Room 4', '88/100'].map(settled)).toEqual(['95', 'Mill → Room 4', '88/100']);
+  });
+
+  test("a chapter's long date keeps its time of day", async () => {
+    const date = 'Wednesday, the 14th of Frostmoon, Year 1203 of the Ember Crown';
+    const tavern = withBlocks(`[ 📅 ${date} | 🕰️ Time 11:11 PM | 📍 The mill ]`);
+    expect((await datesOf(sessionOf(tavern), { from: 0, to: 0 })).since).toBe(`${date}, Time 11:11 PM`);
   });
 
   test('commands add, insert and remove, and a step from an unseen start is unknown', async () => {
@@ -186,6 +193,7 @@ describe('correcting a value', () => {
     ['{"hp": 1, "mood": "calm"}', 'mood', 'so "calm"', '{"hp": 1, "mood": "so \\"calm\\""}'],
     ['{"hp": 1, "mp": 1}', 'mp', 'full', '{"hp": 1, "mp": "full"}'],
     ['{"bag": [{"name": "rope"}]}', 'bag', 'rope, key', '{"bag": [{"name": "rope"}, {"name": "key"}]}'],
+    ['Bag: a, b\nLog:\n1. ran\n2. hid', 'Log', 'ran', 'Bag: a, b\nLog:\n1. ran'],
     ['{"bag": []}', 'bag', 'key', '{"bag": ["key"]}'],
     ["_.set('mood', 'calm', 'calm');", 'mood', "Odo's", "_.set('mood', 'calm', 'Odo\\'s');"],
     ["_.set('gold', 0, 10);\n_.add('gold', 5);", 'gold', '30', "_.set('gold', 0, 10);\n_.add('gold', 20);"],
@@ -367,6 +375,15 @@ describe('likely slips', () => {
     ['On.', 'Gold: 52 → 520\nPack: rope, locket (bent), bread x1'],
     ['On.', 'Gold: 40\nPack: rope, bread x1\nWorn: silver locket'],
   ])('none for %j %j', async (story, block) => expect(await slipsOf(after(story, block))).toEqual([]));
+
+  test('a list that loses its last item is one too', async () => {
+    const tavern = open([
+      reply(wrapped('Pack: rope, map')),
+      reply(wrapped('Pack: map', 'The rope snaps.')),
+      reply(wrapped('Pack: empty')),
+    ]);
+    expect(await slipsOf(tavern)).toEqual(['2 Pack: map']);
+  });
 
   test('none for a mood, a place, a time or a number that always swings', async () => {
     const block = (i: number) =>

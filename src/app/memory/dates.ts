@@ -1,5 +1,5 @@
 import type { Range } from '../../core/chat/range';
-import { briefly, type Moment } from '../../core/status/storyTime';
+import { briefly, LONGEST_TIME, type Moment } from '../../core/status/storyTime';
 import { hasMessages, isPrologue } from '../../core/memory/tree';
 import type { Chapter } from '../../core/stored/recaps';
 import type { Session } from '../kernel/session';
@@ -8,11 +8,11 @@ import { momentsOf } from '../status';
 type Dates = Pick<Chapter, 'since' | 'until' | 'place'>;
 
 /** A heading is paid for in every request, so a field that rambles is shortened. */
-const LONGEST_VALUE = 60;
+const LONGEST = { time: LONGEST_TIME, place: 60 };
 
 function datesIn(moments: readonly (Moment | undefined)[]): Dates {
   const values = (key: keyof Moment): string[] =>
-    moments.flatMap((moment) => (moment?.[key] ? [briefly(moment[key].replace(/\s+/g, ' '), LONGEST_VALUE)] : []));
+    moments.flatMap((moment) => (moment?.[key] ? [briefly(moment[key].replace(/\s+/g, ' '), LONGEST[key])] : []));
   const [times, places] = [values('time'), values('place')];
   // The first message still stands where the chapter before ended, so the middle tells the place better.
   return { since: times[0], until: times.at(-1), place: places[places.length >> 1] };

@@ -1,7 +1,7 @@
 // What only an old status block says. Stripping takes those blocks out of the request and out of recall's index, so a
 // turn that names something which a field once held gets one line of that field's history instead.
 import type { StatusField } from '../status/history';
-import { mentionsIn, nounOf, stemsOf, thingsIn } from '../status/items';
+import { itemsOf, mentionsIn, nounOf, stemsOf, thingsIn } from '../status/items';
 import { numberIn } from '../status/quantity';
 import { valueNow } from '../status/timeline';
 import { everydayWords } from './everyday';
@@ -22,6 +22,8 @@ export const PAST_VALUE_LABEL = 'Earlier status';
 const EVERYDAY = new Set(stemsOf(everydayWords(['en', 'de', 'fr', 'es', 'ru'])));
 /** Of a longer turn, the end is read. */
 const LONGEST_TURN = 4000;
+/** So many of a field's things that share letters with the turn are looked at, which bounds the work of a send. */
+const MOST_THINGS = 100;
 
 /** The thing that a field is about, if it is one of a collection: "Rope" in `pack.Rope.count`. */
 const memberIn = (name: string): string[] => name.split('.').slice(1, -1).slice(-1);
@@ -30,17 +32,22 @@ const memberIn = (name: string): string[] => name.split('.').slice(1, -1).slice(
 function* pastThings(field: StatusField, mayName: RegExp): Generator<PastValue> {
   const { name, values, current } = field;
   const past = current ? values.slice(0, -1) : values;
+  const seen = new Set<string>();
+  const isNew = (thing: string): boolean => !seen.has(thing) && mayName.test(thing) && Boolean(seen.add(thing));
   for (const { value, until } of past.toReversed()) {
+    if (seen.size > MOST_THINGS) return;
     // A field that the newest block leaves out may still hold, as when a card prints only what changed.
     const end = !current && until === values.at(-1)?.until ? 'at this point' : 'until this point, and not since';
-    const isGone = !current && value !== '' && mayName.test(name);
-    for (const thing of isGone ? memberIn(name) : [])
+    const isGone = !current && value !== '';
+    for (const thing of isGone ? memberIn(name).filter(isNew) : [])
       yield { thing, value, index: until, text: `${name} was "${value}" ${end}.` };
-    if (!mayName.test(value)) continue;
+    const fresh = mayName.test(value) ? itemsOf(value).filter(isNew) : [];
+    if (fresh.length === 0) continue;
     const things = thingsIn(name, value);
     // `12 coins` is an amount, and `2 torches, rope` a list.
     if (things.length === 1 && numberIn(value) !== undefined) continue;
-    for (const thing of things) yield { thing, value, index: until, text: `${name} had "${thing}" ${end}.` };
+    for (const thing of fresh.filter((item) => things.includes(item)))
+      yield { thing, value, index: until, text: `${name} had "${thing}" ${end}.` };
   }
 }
 
@@ -68,13 +75,10 @@ export function pastValueFor(
     return isNamed(noun) && named.some((word) => !EVERYDAY.has(word)) ? named.length : 0;
   };
   let best: { line: PastValue; fit: number } | undefined;
-  const judged = new Set<string>();
   for (const field of fields) {
-    judged.clear();
     for (const line of pastThings(field, mayName)) {
       const { thing } = line;
-      const score = judged.has(thing) ? 0 : fit(thing);
-      judged.add(thing);
+      const score = fit(thing);
       if (score === 0 || (best && (score - best.fit || line.index - best.line.index) <= 0)) continue;
       // "The key" means the one that is still held, and "the brass key" may not.
       const isHeld = held.some((other) => nounOf(other) === nounOf(thing) && fit(other) >= score);

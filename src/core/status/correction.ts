@@ -60,8 +60,9 @@ function occurrences(text: string, source: string, write: (match: RegExpExecArra
 /** A list whose items stand on lines or in tags of their own. The new items are joined as the first two were. */
 function inList(text: string, old: string, value: string): Replacement[] {
   const items = itemsOf(old);
-  if (items.length < 2) return [];
-  const joint = String.raw`((?:<[^<>]*>|[^\p{L}<]){1,40}?)`;
+  if (items.length < 2 || !items.every((item) => /[\p{L}\d]/u.test(item))) return [];
+  // It holds no word or figure but a list's numbering, so there is one way to match and no backtracking.
+  const joint = String.raw`((?:<[^<>]*>|[^\p{L}\d<]|(?<=\n *)\d\d?(?=[.)] )){1,40}?)`;
   return occurrences(text, items.map(writtenAs).join(joint), ({ 1: first }) => itemsOf(value).join(first));
 }
 

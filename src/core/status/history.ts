@@ -35,7 +35,7 @@ function personalPatterns(messages: readonly StatusMessage[]): Set<string> {
 const isIcon = (name: string | undefined): name is string => name !== undefined && leadingEmoji(name) === name;
 
 /** The copies of one pattern's block, or of one speaker's where each has their own. */
-class Series {
+class BlockSeries {
   readonly subjects = new Subjects();
   newest: StatusBlock | undefined;
   /** The names that the last copy's fields were given. */
@@ -65,11 +65,11 @@ class Series {
 /** Works out every field's history. It yields after each message, so that a caller can let the page breathe. */
 export function* buildHistory(messages: readonly StatusMessage[]): Generator<void, StatusField[]> {
   const personal = personalPatterns(messages);
-  const all = new Map<string, Series>();
-  const seriesOf = ({ pattern }: StatusBlock, speaker: string): Series => {
+  const all = new Map<string, BlockSeries>();
+  const seriesOf = ({ pattern }: StatusBlock, speaker: string): BlockSeries => {
     const owner = personal.has(pattern.id) ? speaker : undefined;
     const key = `${pattern.id}/${owner ?? ''}`;
-    const series = all.get(key) ?? new Series(owner);
+    const series = all.get(key) ?? new BlockSeries(owner);
     all.set(key, series);
     return series;
   };

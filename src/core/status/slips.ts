@@ -97,14 +97,14 @@ function putBack(now: string, before: string, lost: readonly string[]): string {
 }
 
 /** The items that left a list in one change, where the rest of the list stayed. */
-function itemsLeft(name: string, before: Change, after: Change): string[] {
+function itemsLeft({ name, values }: FieldHistory, before: Change, after: Change): string[] {
   const [had, has] = [thingsIn(name, before.value), itemsOf(after.value)];
   const isListed = mentionsIn(after.value);
   const gone = had.filter((item) => !isListed(nounOf(item)));
   const kept = had.length - gone.length;
   // `tired, wary` becoming `tired, calm` is a new value, and not a list that lost an item.
-  const isList = has.length === kept ? had.length > 1 : kept > gone.length;
-  return isList ? gone : [];
+  if (gone.length === 0 || (has.length > kept && kept <= gone.length)) return [];
+  return had.length > 1 || values.some(({ value }) => itemsOf(value).length > 1) ? gone : [];
 }
 
 function lossesOf(history: FieldHistory, recent: number, evidence: SlipEvidence): Slip[] {
@@ -115,7 +115,7 @@ function lossesOf(history: FieldHistory, recent: number, evidence: SlipEvidence)
     const [before, after] = [values[i - 1], values[i]];
     if (!before || !after) break;
     // Only an item's last leaving counts.
-    const gone = itemsLeft(name, before, after).filter(
+    const gone = itemsLeft(history, before, after).filter(
       (item) => !evidence.isHeld(nounOf(item)) && !judged.has(nounOf(item)),
     );
     for (const item of gone) judged.add(nounOf(item));

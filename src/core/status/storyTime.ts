@@ -42,10 +42,12 @@ const PLAIN_STEP = /^(?:value|current|name|text|start|now)$/i;
 
 /** A longer value is a description, and would cost tokens at every change. */
 const LONGEST_VALUE = 80;
+/** A date in an invented calendar, with its time of day, fits in this. */
+export const LONGEST_TIME = 120;
 const MOST_PARTS = 4;
 
 /**
- * A time or place in about `most` characters, made only of whole parts: "Time 11:11 PM" is never cut to "Time 1".
+ * A time or place in at most `most` characters, made only of whole parts: "Time 11:11 PM" is never cut to "Time 1".
  * Remarks in brackets go first, then the parts that have no figure, last first. A single part is cut after a word.
  */
 export function briefly(text: string, most: number): string {
@@ -55,17 +57,16 @@ export function briefly(text: string, most: number): string {
   for (let i = parts.length - 1; i > 0 && length() > most; i--)
     if (!TELLS_TIME.test(parts[i] ?? '') && !/\d/.test(parts[i] ?? '')) parts.splice(i, 1);
   const kept = parts.join(' ').replace(/[ ,，;|·]$/, '');
-  // What is left dates the scene, so it may run over.
-  if (kept.length <= (/\d/.test(kept) ? 2 * most : most)) return kept;
+  if (kept.length <= most) return kept;
   return `${kept
     .slice(0, most + 1)
     .replace(/[\s,，]+\S{0,20}$|[\d:]+$/, '')
     .replace(/ [\d:]+$/, '')}…`;
 }
 
-type Role = 'date' | 'clock' | 'place' | 'weakPlace';
+type MomentRole = 'date' | 'clock' | 'place' | 'weakPlace';
 
-function roleOfWord(word: string): Role | undefined {
+function roleOfWord(word: string): MomentRole | undefined {
   const key = fieldKey(word);
   if (DATE_WORDS.has(key)) return 'date';
   if (CLOCK_WORDS.has(key)) return 'clock';
@@ -74,7 +75,7 @@ function roleOfWord(word: string): Role | undefined {
 }
 
 /** What a field tells, by its name. "Date & Time" tells the date, since both of its words tell of time. */
-function roleOf(label: string): Role | undefined {
+function roleOf(label: string): MomentRole | undefined {
   const spaced = label.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').replaceAll('_', ' ');
   const words = spaced
     .toLowerCase()
@@ -85,14 +86,14 @@ function roleOf(label: string): Role | undefined {
   return roleOfWord(label) ?? roleOfWord(words.join('')) ?? (roles.includes(undefined) ? undefined : roles[0]);
 }
 
-interface Part {
-  role: Role;
+interface MomentPart {
+  role: MomentRole;
   /** The path of what the field belongs to: empty for the block itself, "Mira" for `Mira.location`. */
   owner: string;
   text: string;
 }
 
-function partOf({ name, value }: Field): Part | undefined {
+function partOf({ name, value }: Field): MomentPart | undefined {
   const steps = name.split('.');
   if (steps.length > 1 && PLAIN_STEP.test(steps.at(-1) ?? '')) steps.pop();
   const label = steps.pop() ?? '';
@@ -101,12 +102,16 @@ function partOf({ name, value }: Field): Part | undefined {
   if (role === 'weakPlace' && value.length > LONGEST_VALUE) return undefined;
   // "Day: 5" must not become a bare "5".
   const text = /^\d+$/.test(value) ? `${label} ${value}` : value;
-  return { role, owner: steps.join('.'), text: briefly(text, LONGEST_VALUE) };
+  return {
+    role,
+    owner: steps.join('.'),
+    text: briefly(text, role === 'date' || role === 'clock' ? LONGEST_TIME : LONGEST_VALUE),
+  };
 }
 
 /** Joins the parts of one owner, the outermost: the scene's place, and not also that of each character. */
-function join(parts: readonly Part[]): string | undefined {
-  const depth = ({ owner }: Part): number => (owner === '' ? 0 : owner.split('.').length);
+function join(parts: readonly MomentPart[]): string | undefined {
+  const depth = ({ owner }: MomentPart): number => (owner === '' ? 0 : owner.split('.').length);
   const owner = parts.toSorted((a, b) => depth(a) - depth(b))[0]?.owner;
   const texts = new Set(parts.filter((part) => part.owner === owner).map(({ text }) => text));
   return [...texts].slice(0, MOST_PARTS).join(', ') || undefined;
@@ -121,7 +126,7 @@ export const tellsPlace = (field: Field): boolean => partOf(field)?.role === 'pl
 export function momentOf(fields: readonly FoundField[]): Moment | undefined {
   // `_.add('day', 1)` does not say that it is day 1.
   const parts = fields.flatMap((field) => ((field.step ?? 'set') === 'set' ? (partOf(field) ?? []) : []));
-  const having = (role: Role): Part[] => parts.filter((part) => part.role === role);
+  const having = (role: MomentRole): MomentPart[] => parts.filter((part) => part.role === role);
   const time = [...new Set([join(having('date')), join(having('clock'))])].filter(Boolean).join(', ');
   return toMoment(time, join(having('place')) ?? join(having('weakPlace')));
 }

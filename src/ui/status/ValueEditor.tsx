@@ -5,7 +5,7 @@ import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import { Button } from '../kit/Button';
 import { TextInput } from '../kit/Inputs';
-import { Row, Warning } from '../kit/Text';
+import { Actions, Row, Warning } from '../kit/Text';
 
 interface ValueEditorProps {
   name: string;
@@ -39,8 +39,10 @@ export function ValueEditor({ name, draft, save, onDone }: ValueEditorProps): VN
     <div ref={frame} class="winnow-value-editor" onKeyDown={onKeyDown}>
       <Row>
         <TextInput aria-label={t`New value of ${name}`} text={draft} />
-        <Button onPress={submit}>{t`Save`}</Button>
-        <Button onPress={onDone}>{t`Cancel`}</Button>
+        <Actions>
+          <Button onPress={submit}>{t`Save`}</Button>
+          <Button onPress={onDone}>{t`Cancel`}</Button>
+        </Actions>
       </Row>
       <div aria-live="polite">{error.value !== '' && <Warning>{error.value}</Warning>}</div>
     </div>
