@@ -6,7 +6,7 @@ import { recapOf } from '../tests/support/recaps';
 import { deepMerge } from '../tests/support/settings';
 import type { Tavern } from '../tests/support/tavern';
 import type { Lab } from './lab';
-import { tallyLosses, type Losses } from './ledger';
+import { tallyLosses, type Losses } from './losses';
 import { figure, printTable } from './markdown';
 import { priceRequests, RULES, serialise, type Rule } from './pricing';
 import { isChatTurn, SCENARIOS, wordsAskedFor, type Scenario, type Setup } from './setups';

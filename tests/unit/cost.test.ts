@@ -126,7 +126,7 @@ describe('prices', () => {
         ...range(0, 9).flatMap((n) => [reply(`${line(n)} [HP: ${'9'.repeat(n < 8 ? 900 : 1)}]`), user(line(n))]),
       );
       await play(tavern, 5);
-      return tavern.app.costs.ledger.isDearerForBeingShort(rule);
+      return tavern.app.costs.spending.isDearerForBeingShort(rule);
     };
     expect([await isDearer(400), await isDearer(400, 'none'), await isDearer(2000)]).toEqual([true, false, false]);
   });
@@ -189,8 +189,8 @@ describe('marks', () => {
         tavern.card = `Member ${turn % size}. ${tokens(2000)}`;
         await playTurn(tavern);
       }
-      const { ledger, changes } = tavern.app.costs;
-      const last = (rule: 'none' | 'claude' | 'prefix') => ledger.bills(rule).at(-1)!.billed;
+      const { spending, changes } = tavern.app.costs;
+      const last = (rule: 'none' | 'claude' | 'prefix') => spending.bills(rule).at(-1)!.billed;
       expect(changes.slice(-size).filter(({ cause }) => cause)).toEqual([]);
       expect(last('prefix')).toBeLessThan(last('none') / 3);
       expect(last('claude')).toBeLessThan(last('none') / 3);
@@ -251,7 +251,7 @@ describe('marks', () => {
     await play(unknown, 2);
     unknown.offers[0].accept();
     await play(unknown, 3);
-    const { billed, without } = unknown.app.costs.ledger.bills().at(-1)!;
+    const { billed, without } = unknown.app.costs.spending.bills().at(-1)!;
     expect(billed / without).toBeCloseTo(1, 1);
   });
 });
@@ -362,7 +362,7 @@ describe('a broken cache', () => {
     tavern.noteDepth = 4;
     const share = async () => {
       const { size } = (await play(tavern, 4))[3];
-      return tavern.app.costs.ledger.bills().at(-1)!.billed / size;
+      return tavern.app.costs.spending.bills().at(-1)!.billed / size;
     };
     expect(await share()).toBeCloseTo(1.25, 1);
     expect(lastCause(tavern)).toContain("author's note, at depth 4");

@@ -1,12 +1,12 @@
 import type { Cause, SentRequest } from '../../core/cost/causes';
-import { Ledger } from '../../core/cost/ledger';
+import { Spending } from '../../core/cost/spending';
 import type { Sender } from '../send/sender';
 import type { Session } from '../kernel/session';
 
 /** What is known of the open chat's costs. */
 export class Costs {
   readonly session: Session;
-  readonly ledger = new Ledger();
+  readonly spending = new Spending();
   /** The pricing of the last request, which happens after it has left. */
   pricing: Promise<unknown> = Promise.resolve();
   /** The lore entries, and their tokens, that only the memory switched on in the last request. */

@@ -75,7 +75,7 @@ async function price(costs: Costs, checked: Checked, messages: readonly Outbound
     tokens: rest - loreTokens(sent) + loreTokens(called),
     depth: depths.length > 0 ? Math.max(...depths) : undefined,
   };
-  costs.ledger.addTurn(request, requestWithoutWinnow(plan, hostPart, scale), billing.rule, billing, now);
+  costs.spending.addTurn(request, requestWithoutWinnow(plan, hostPart, scale), billing.rule, billing, now);
   if (session.chat.isOpen()) offerCure(costs);
   session.emit('data');
 }
@@ -97,5 +97,5 @@ export function turnLeaves(costs: Costs, checked: Checked, messages: readonly Ou
 /** Adds one of Winnow's own calls to the open chat's bill. */
 export function billCall(costs: Costs, tokens: number): void {
   const billing = billingOf(costs.session);
-  costs.ledger.addCall(tokens, billing.rule, billing);
+  costs.spending.addCall(tokens, billing.rule, billing);
 }

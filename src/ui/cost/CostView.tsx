@@ -22,8 +22,8 @@ const describeRule = (rule: CacheRule): string =>
   })[rule];
 
 /** A column for each recent request, as high as its bill, and what last broke the cache. */
-function CostChart({ costs: { ledger, changes } }: { costs: Costs }): VNode | null {
-  const bills = ledger.bills().slice(-REQUESTS_CHARTED);
+function CostChart({ costs: { spending, changes } }: { costs: Costs }): VNode | null {
+  const bills = spending.bills().slice(-REQUESTS_CHARTED);
   if (bills.length < 2) return null;
   const highest = Math.max(...bills.map(({ billed }) => billed));
   const lastBreak = changes.findLastIndex(({ cause }) => cause);
@@ -77,7 +77,7 @@ export function CostView(): VNode {
   };
   return (
     <div class="winnow-cost">
-      <p>{describeTotals(app.costs.ledger)}</p>
+      <p>{describeTotals(app.costs.spending)}</p>
       <Hint>
         {describeRule(billingOf(app).rule)} {t`Prices are estimates from the provider's documented rules.`}
       </Hint>

@@ -19,9 +19,9 @@ export function costCommands(app: Winnow): Command[] {
       },
       async run({ choice, tell }) {
         const rule = choice('rule', CACHE_RULES);
-        const { ledger } = app.costs;
+        const { spending } = app.costs;
         const totals = await costTotals(app.costs, rule);
-        tell(describeTotals(ledger, rule));
+        tell(describeTotals(spending, rule));
         return totals;
       },
     },

@@ -1,17 +1,17 @@
 import { LEAST_CACHED } from '../../core/cost/cache';
-import type { Ledger } from '../../core/cost/ledger';
+import type { Spending } from '../../core/cost/spending';
 import type { CacheRule } from '../../core/cost/tariff';
 import { t } from '../../core/i18n';
 import { figure } from '../kit/Text';
 
-export function describeTotals(ledger: Ledger, rule?: CacheRule): string {
-  const { turns, billed, without, recaps } = ledger.totals(rule);
+export function describeTotals(spending: Spending, rule?: CacheRule): string {
+  const { turns, billed, without, recaps } = spending.totals(rule);
   if (turns === 0) return t`Send a message to see what this chat costs.`;
   const sentences = [
     t`About ${figure((billed - recaps) / turns)} input tokens are billed a turn, against ${figure(without / turns)} without Winnow.`,
     // A catch-up is paid once, so an average over the first few turns would mislead.
     recaps > 0 && t`On top of that, recap calls have taken ${figure(recaps)} in all since this chat was opened.`,
-    ledger.isDearerForBeingShort(rule) &&
+    spending.isDearerForBeingShort(rule) &&
       t`Providers cache nothing under ${figure(LEAST_CACHED)} tokens, and Winnow has made the unchanged part of these requests shorter than that, so they are billed in full until it grows.`,
   ];
   return sentences.filter(Boolean).join(' ');

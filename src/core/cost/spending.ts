@@ -25,7 +25,7 @@ const byRule = <T>(make: (rule: CacheRule) => T): ByRule<T> =>
   Object.fromEntries(CACHE_RULES.map((rule) => [rule, make(rule)])) as ByRule<T>;
 
 /** What a chat's requests have cost since it was opened, under every rule. `own` is the rule that was in force. */
-export class Ledger {
+export class Spending {
   private readonly caches = byRule((rule) => ({ billed: new Cache(rule), without: new Cache(rule) }));
   private readonly turns: { own: CacheRule; bills: ByRule<Bill>; short: boolean }[] = [];
   private readonly calls: { own: CacheRule; prices: ByRule<number> }[] = [];
