@@ -1,4 +1,5 @@
-import { blocksIn, expect, story, test, userMessage, type Tavern } from '../support';
+import { blocksIn, expect, proseOf, story, test, userMessage, type Tavern } from '../support';
+import { recapOf } from '../support/recaps';
 import { answer, compact, configure, report, status, topDialog, withSeason } from './helpers';
 
 const script = (findRegex: string, fields: object) => ({
@@ -108,6 +109,74 @@ test('a recap reads what the chat model would, and no role-play setting reaches 
   expect.soft(posted).toHaveLength(calls + 2);
 });
 
+test('recaps come from a provider with its own temperature, past a refused scene, and from Claude @main', async ({
+  tavern,
+}) => {
+  const { model } = tavern;
+  const through = (api: string, name: string, proxy: string) => ({
+    id: api,
+    mode: 'cc',
+    name: api,
+    api,
+    model: name,
+    proxy,
+  });
+  const profiles = [through('deepseek', 'deepseek-chat', 'Bare'), through('claude', 'claude-sonnet-4-5', 'V1')];
+  const messages = story(141);
+  await tavern.open({
+    messages,
+    winnow: withSeason({}, { keep_recent_messages: 120 }),
+    settings: {
+      extension_settings: { connectionManager: { profiles, selectedProfile: null } },
+      proxies: [
+        { name: 'Bare', url: model.url, password: 'none' },
+        { name: 'V1', url: `${model.url}/v1`, password: 'none' },
+      ],
+    },
+  });
+  const refusal = (status: number, message: string) => ({ status, body: { type: 'error', error: { message } } });
+  /** Compacts, and returns the calls that it took and what is still failing. */
+  const run = async (connection_profile: string, keep_recent_messages: number) => {
+    const before = model.of('recap').length;
+    await configure(tavern, { connection_profile, keep_recent_messages });
+    const { failed, chapters } = await compact(tavern);
+    return { calls: model.of('recap').slice(before), errors: failed.map(({ error }) => error), chapters };
+  };
+
+  model.on('recap', ({ body, text }) =>
+    'temperature' in body || 'top_p' in body
+      ? refusal(400, 'invalid temperature: only 1 is allowed for this model')
+      : `Title: Barley\nRecord: ${recapOf(text, 'So.')}\nLedger:\n- Rowan | debt | a cask of cider | owe drink`,
+  );
+  expect.soft((await run('', 120)).calls.map(({ body }) => body.temperature)).toEqual([0.4, undefined]);
+  await expect.poll(async () => JSON.stringify(await tavern.settingsFile())).toContain('winnow_own_sampling');
+  expect.soft((await run('', 110)).calls.map(({ body }) => body.temperature)).toEqual([undefined]);
+  expect
+    .soft((await tavern.chatFile()).raw)
+    .toContain('"lines":[{"subject":"Rowan","topic":"debt","value":"a cask of cider","cues":"owe drink"}]');
+
+  model.on('recap', ({ text }) =>
+    text.includes(proseOf(messages[35])) ? refusal(400, 'Bad request: no.') : undefined,
+  );
+  const past = await run('deepseek', 40);
+  expect.soft(past.errors).toEqual([expect.stringMatching(/Messages 31-.* takes other texts/)]);
+  expect.soft(past.chapters.at(-1)?.to).toBe(100);
+
+  model.on('recap', refusal(401, 'invalid x-api-key'));
+  const badKey = await run('claude', 30);
+  expect
+    .soft([badKey.calls.length, badKey.errors[0]])
+    .toEqual([1, expect.stringContaining('did not accept the API key')]);
+
+  // Only the finish reason shows that the first of these replies is not whole.
+  model.on('recap', ({ text }, call) =>
+    call === 0 ? { text: recapOf(text, 'Cut.'), finishReason: 'length' } : undefined,
+  );
+  const written = await run('claude', 30);
+  expect.soft([written.errors, written.chapters.at(-1)?.to]).toEqual([[], 110]);
+  expect.soft(JSON.stringify(written.chapters)).not.toContain('Cut.');
+});
+
 test('a prompt is previewed and tried without storing, and typed text is never discarded unasked', async ({
   tavern,
 }) => {
@@ -119,9 +188,12 @@ test('a prompt is previewed and tried without storing, and typed text is never d
   await dialog.locator('#winnow_preview_prompt').click();
   await expect(dialog.locator('.winnow-prompt-trial')).toContainText('<scene>');
   expect(tavern.model.requests).toEqual([]);
-  tavern.model.on('recap', 'Title: Seed Barley\nElara counted the seed barley.\nFacts:\n- Rowan owes <b>cider</b>.');
+  tavern.model.on(
+    'recap',
+    'Title: Seed Barley\nElara counted the seed barley.\nLedger:\n- Rowan | owes | <b>cider</b>',
+  );
   await dialog.locator('#winnow_try_prompt').click();
-  await expect(dialog.locator('.winnow-prompt-trial li')).toHaveText('Rowan owes <b>cider</b>.');
+  await expect(dialog.locator('.winnow-prompt-trial li')).toHaveText('Rowan | owes | <b>cider</b>');
   expect((await status(tavern)).chapters).toEqual([]);
 
   const mine = 'You are an archivist for {{user}}.{{#each messages}} {{text}}{{/each}}';

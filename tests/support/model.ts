@@ -37,8 +37,8 @@ type Scripted = Answer | string | undefined;
 export type Handler = (request: ModelRequest, call: number) => Scripted | Promise<Scripted>;
 
 const PROVIDER_MODELS = ['gpt-5.6', 'gpt-5.5', 'openai/gpt-5.6', 'anthropic/claude-sonnet-4.5'];
-/** OpenAI's address for chat, and Claude's. */
-const CHAT_ADDRESSES = ['/v1/chat/completions', '/v1/messages'];
+/** The addresses for chat of OpenAI, DeepSeek and Claude. */
+const CHAT_ADDRESSES = ['/v1/chat/completions', '/chat/completions', '/v1/messages'];
 const RECAP_SHARE = 0.15;
 
 export function gate(): Gate {
@@ -123,6 +123,7 @@ export class ScriptedModel {
     if (!api) return writeJson(response, 404, { error: { message: 'Not found' } });
 
     const request = readRequest(api, (await json(incoming)) as Record<string, unknown>);
+    request.claude = incoming.url === '/v1/messages';
     const serial = this.requests.push(request);
     this.unanswered.add(response);
     response.on('close', () => {

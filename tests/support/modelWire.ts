@@ -23,6 +23,8 @@ export interface ModelRequest {
   text: string;
   maxTokens: number | undefined;
   stream: boolean;
+  /** It came to Claude's address, whose streams have a form of their own. */
+  claude?: boolean;
   body: Record<string, unknown>;
   /** The text that the model answered with, once it has. */
   reply?: string;
@@ -33,7 +35,7 @@ export interface ModelRequest {
 export interface Completion {
   text?: string;
   toolCall?: { name: string; arguments?: unknown };
-  /** Null sends none, as with Claude and Gemini. */
+  /** Null sends none, as with Gemini. */
   finishReason?: string | null;
 }
 
@@ -65,6 +67,15 @@ export function writeJson(response: ServerResponse, status: number, value: unkno
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
 }
 
+function claudeEvents(parts: string[], finishReason: string | null): string {
+  const events = [
+    ...parts.map((text) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } })),
+    { type: 'message_delta', delta: { stop_reason: finishReason === 'length' ? 'max_tokens' : 'end_turn' } },
+    { type: 'message_stop' },
+  ];
+  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+}
+
 let toolCallCount = 0;
 
 /** Answers in the shape that the request asked for. A stream comes in two pieces. */
@@ -82,6 +93,7 @@ export function writeCompletion(response: ServerResponse, request: ModelRequest,
 
   const half = Math.floor(text.length / 2);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
+  if (request.claude) return void response.end(claudeEvents([text.slice(0, half), text.slice(half)], finishReason));
   response.write(`data: ${JSON.stringify(envelope(text.slice(0, half), false))}\n\n`);
   response.write(`data: ${JSON.stringify(envelope(text.slice(half), true))}\n\n`);
   response.end('data: [DONE]\n\n');

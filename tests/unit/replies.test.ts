@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withCommonMarks } from '../../src/core/memory/judge/reasoning';
-import { EXAMPLE_LINE } from '../../src/core/memory/ledgerLines';
 import { ModelError } from '../../src/core/memory/modelError';
 import { DEFAULT_PROMPTS, formOf } from '../../src/core/memory/prompts';
 import { readRecap, type Asked, type ModelReply, type Written } from '../../src/core/memory/replies';
@@ -161,12 +160,12 @@ describe('the ledger', () => {
   test.each([
     `Record: ${text}\nLedger:\n- ${first}\n- ${second}`,
     `${text}\n\n**Ledger:**\n1. **Mira** | whereabouts | jailed at Thornfield | cues: prison cell\n2. Mira | debt to Odo | — | -`,
-    `${text}\n\n- ${first}\n- ${second}\n\nAnything else?`,
+    `${text}\n\n- ${first}\n- ${second}\n- Odo is sad`,
     `Record: ${text} Ledger: - ${first}\n${second.replaceAll(' | ', '｜')}`,
     `${text} - ${first}\n- ${second}`,
     `Ledger:\n- ${first}\n- ${second}\n\n${text}`,
     `${text}\n## Ledger\n| Subject | Topic | Value | Cues |\n|---|---|---|---|\n| ${first} |\n| ${second} | |`,
-    `${text}\nLedger:\n- MIRA | Whereabouts | home\n- ${first}\n- Odo | hurt\n- | a | b\nOdo is sad\n- ${EXAMPLE_LINE}\n- ${second}`,
+    `${text}\nLedger:\n- MIRA | Whereabouts | home\n- ${first}\n- Odo | hurt\n- | a | b\nOdo is sad\n- subject | topic | value | cues\n- ${second}`,
     `${text}\nLedger:\n- ${first}\n- ${second}\n[Time: noon | Place: mill | Gold: 3]`,
     JSON.stringify({ record: text, ledger: [jailed, second] }),
   ])('%j', (reply) => {
@@ -182,6 +181,11 @@ describe('the ledger', () => {
     const reply = `Record: ${text}\nLedger:\n- ${first}\n- Odo | debt | 4`;
     const doubt = expect.stringContaining('cut off');
     expect(judge({ lines: scenes.mill, text: reply, finish })).toEqual({ text, lines: [jailed], doubt });
+  });
+
+  test('a line with bars in the middle of the recap takes none of the rest with it', () => {
+    const reply = `Title: a few words\n${text}\n[Time: noon | Place: mill | Gold: 3]\nSummary: The mill owes the guild.\nKassenbuch:\n- ${first}`;
+    expect(atMill(reply)).toEqual({ text: `${text}\nThe mill owes the guild.`, lines: [jailed] });
   });
 
   test('a prompt asks for it by a line that starts with its label', () => {

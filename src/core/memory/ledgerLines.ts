@@ -3,8 +3,6 @@ import { clip } from './clip';
 
 /** The value that ends a line of the ledger. */
 export const ENDED = '-';
-/** The built-in prompt's example. Given only the fields' names, a small model writes each on a line of its own. */
-export const EXAMPLE_LINE = 'the old ferryman | whereabouts | gone upriver until spring | boat crossing fare';
 /** The most lines that one call may give. */
 export const MOST_LINES = 8;
 
@@ -22,8 +20,8 @@ const bare = (field: string): string =>
 function readLine(text: string): LedgerLine[] {
   const [subject = '', topic = '', value = '', ...cues] = text.replace(/^\|/, '').split(/[|｜]/).map(bare);
   const isName = (name: string): boolean => /[\p{L}\p{N}]/u.test(name) && name.length <= LONGEST.name;
-  // A table has the fields' names as its header, and a small model may copy the example.
-  const isPattern = /^subject$/i.test(subject) || value === EXAMPLE_LINE.split(' | ')[2];
+  // A small model copies the prompt's pattern, and a table has it as its header.
+  const isPattern = /^subject$/i.test(subject) || /^value$/i.test(value);
   // A status block has bars too, between fields such as "Time: noon".
   const isStatus = subject.includes(':') && topic.includes(':');
   if (!isName(subject) || !isName(topic) || value === '' || value.length > LONGEST.value || isPattern || isStatus)

@@ -1,6 +1,5 @@
 import type { Options } from '../stored/settings';
 import type { Form } from './judge/form';
-import { EXAMPLE_LINE } from './ledgerLines';
 
 export type PromptName = keyof Options['prompts'];
 
@@ -17,7 +16,10 @@ const RECORDS = `<records>
 
 const MERGING = `To save room, drop feelings and repeats before any name, number or date, and gather like things into one list. Keep each event's own date: the dates in brackets before a record are only when it was told. Where records disagree, say what changed.`;
 
-/** Handlebars templates. The model gets each as one user message. */
+/**
+ * Handlebars templates. The model gets each as one user message. They have no worked example, since a small model
+ * takes one for a part of the story.
+ */
 export const DEFAULT_PROMPTS: Record<PromptName, string> = {
   chapter: `${ROLE} Summarize the scene below.
 {{#if description}}
@@ -50,7 +52,7 @@ Summarize only the scene, so that later questions about it can be answered: who 
 {{#if dated}}
 Give each event its date, working out words like "yesterday" or "next month" from the time shown there. A vague time stays vague: "the week before 3 May".
 {{/if}}
-Then give up to eight ledger lines on what now holds of a person, place, thing or open matter, where the scene set or changed it. Each is one line of subject | topic | value | cues. Cues are a few words, not in the value, that a later turn might use when it matters.
+Then give up to eight ledger lines on what now holds of a person, place, thing or open matter, where the scene set or changed it. Each line has four parts, divided by bars. Its cues are a few words, not in the value, that a later turn might use when it matters.
 {{#if ledger}}
 To change a line of the ledger, repeat its subject and topic. To end one, give - as its value. Leave the others out.
 {{/if}}
@@ -58,7 +60,7 @@ ${STYLE}, in this form, with its three labels in English:
 Title: a few words
 Record: a summary of what happened, in your own words, in at most {{words}} words
 Ledger:
-- ${EXAMPLE_LINE}`,
+- subject | topic | value | cues`,
 
   section: `${ROLE} Merge the records below, which run from oldest to newest, into one.
 

@@ -112,11 +112,11 @@ function checkContent({ text, headed }: Layout, asked: Asked): string | undefine
   if (!slight && isLoop(text)) throw new BadReply(t`The model's reply repeated itself.`);
   const retells = share >= SHARE.retells;
   const isAkin = shared > 1 && share >= SHARE.akin;
-  // The user's own prompt may ask for any voice or language.
-  if (asked.custom && retells) return undefined;
+  // The user's own prompt may ask for a diary, or for another language.
+  if (asked.custom && retells && !staged && !(personal && onTask)) return undefined;
   // Another voice is only doubted in a reply that is plainly about the scene. One that ignores the form must show more.
   const isExcused = asked.custom
-    ? !onTask && (named || isAkin)
+    ? retells || (!onTask && (named || isAkin))
     : share >= (headed || !asked.form ? SHARE.retells : SHARE.close);
   if (staged && (!isExcused || (personal && !asked.custom)))
     throw new BadReply(t`The model carried on the role-play instead of summing it up: ${quoted}`);
@@ -139,7 +139,7 @@ export function readRecap(reply: ModelReply, asked: Asked): Written {
   // A reply that stops within its list still has a whole recap. Only its last line is lost.
   const isListCut = full.listed === true && (reply.finish === 'length' || (!reply.finish && full.midLine === true));
   const answer = readAnswer(isListCut ? reply.text : wholeText(reply));
-  const layout = isListCut ? layoutOf(answer.replace(/[^\n:]*$/, ''), asked) : full;
+  const layout = isListCut ? layoutOf(answer.split('\n').slice(0, -1).join('\n'), asked) : full;
   const { text, title, facts, lines } = layout;
   if (!/[\p{L}\p{N}]/u.test(text)) throw new BadReply(t`The model's reply was empty.`, true);
   if (isEcho(answer, asked) || isTooLong(text, asked))

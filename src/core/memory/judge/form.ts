@@ -2,7 +2,7 @@ import type { LedgerLine } from '../../stored/recaps';
 import { isRecord } from '../../stored/repair';
 import { isUnfinished, readLedger } from '../ledgerLines';
 
-/** What a chapter prompt asks for beside the recap. Both forms start with a title. */
+/** What a chapter prompt asks for beside the recap. It is a title, and either facts or a ledger. */
 export interface Form {
   ledger: boolean;
 }
@@ -32,6 +32,8 @@ const LABELLED = Object.entries(LABELS).map(([label, names]) => ({
 /** The spaces where a line break was due: before a label, or before a ledger line that follows a sentence. */
 const RUN_ON = / (?=\**(?:Record|Facts|Ledger):)|(?<=[.!?。]) (?=[-*•] [^|]*\|)/gi;
 const HEADING = /^#+ |^\*\*[^*.]+\*\*$/;
+/** A rule, or a list's label in a language that is not known here. */
+const ABOVE_LIST = /\n(?:-{3,}|[^\n]{1,30}[:：][*_]*)$/;
 const BULLET = /^(?:[-*•–・]|\d+[.)])\s+/;
 const BAR = /[|｜]/;
 const NOTHING =
@@ -58,53 +60,72 @@ function fromJson(answer: string): string {
 const isLedgerLine = (line: string): boolean =>
   line.split(BAR).length > (BULLET.test(line) ? 1 : 2) || /^\W*(?:subject|cues)\**:/i.test(line);
 
-/** Sorts a reply's lines by the label that they stand under. `loose` has those under none. */
-function sectionsOf(answer: string, form: Form): Partial<Record<Label | 'loose', string[]>> {
-  const sections: ReturnType<typeof sectionsOf> = {};
-  const unfolded = (line: string): string[] =>
-    /^\W*title:|Ledger:\W*(?:none\W*)?$/i.test(line) || BAR.test(line) ? line.split(RUN_ON) : [line];
-  let under: Label | 'loose' = 'loose';
-  for (const [i, raw] of fromJson(answer).split('\n').flatMap(unfolded).entries()) {
-    const found = LABELLED.find(({ label, start }) => (form.ledger || label !== 'ledger') && start.test(raw));
-    const line = (found ? raw.replace(found.start, '') : raw).trim();
-    if (found) under = found.label;
-    else if (i === 0 && HEADING.test(line)) under = 'title';
-    else if (form.ledger && isLedgerLine(line)) under = 'ledger';
-    if (under === 'title' && line.length > LONGEST.title) under = 'loose';
-    (sections[under] ??= []).push(line);
-    // A title is one line. A list that comes before the prose ends at a blank line.
-    const isListFirst = !sections.record && !sections.loose?.join('') && line === '' && sections[under]?.join('');
-    if (under === 'title' ? line !== '' : isListFirst) under = 'loose';
-  }
-  return sections;
+/** A line of a reply, without its label, and the part of the form that it belongs to. */
+interface FormLine {
+  text: string;
+  part: Label;
+  labelled: boolean;
 }
 
-/** A reply in parts, and how much of the form it has: a title or label before the recap, and a list after it. */
+function linesOf(answer: string, form: Form): FormLine[] {
+  const unfolded = (line: string): string[] =>
+    /^\W*title:|Ledger:\W*(?:none\W*)?$/i.test(line) || BAR.test(line) ? line.split(RUN_ON) : [line];
+  const lines: FormLine[] = [];
+  let under: Label = 'record';
+  for (const raw of fromJson(answer).split('\n').flatMap(unfolded)) {
+    const found = LABELLED.find(({ label, start }) => (form.ledger || label !== 'ledger') && start.test(raw));
+    const text = (found ? raw.replace(found.start, '') : raw).trim();
+    const last = lines.at(-1);
+    under = found?.label ?? (!last && HEADING.test(text) ? 'title' : under);
+    if (under === 'title' && text.length > LONGEST.title) under = 'record';
+    const isListed = !found && form.ledger && (isLedgerLine(text) || (last?.part === 'ledger' && BULLET.test(text)));
+    lines.push({ text, part: isListed ? 'ledger' : under, labelled: found !== undefined });
+    // A title is one line. A list that comes before the prose ends at a blank line.
+    const endsFirstList =
+      text === '' && !found && !last?.labelled && !lines.some((line) => line.part === 'record' && line.text);
+    if (under === 'title' ? text !== '' : endsFirstList) under = 'record';
+  }
+  // What a model writes before the form is not the recap.
+  const start = lines.findIndex(({ part }) => part === 'title');
+  return start > 0 && lines.slice(start).some(({ part, labelled }) => part === 'record' && labelled)
+    ? lines.slice(start)
+    : lines;
+}
+
+/** A reply in parts, and how much of the form it has. */
 export interface Layout extends Parts {
+  /** The recap has its label. */
   headed?: boolean;
+  /** The reply ends with a list, after the recap. */
   listed?: boolean;
-  /** The reply stops within a ledger line, before its cues. */
+  /** It stops within a ledger line, before the cues. */
   midLine?: boolean;
 }
 
 /** Takes the title, the facts and the ledger lines out of a chapter's reply. Plain prose comes back as it is. */
 export function readForm(answer: string, form: Form): Layout {
-  const { title, record, loose = [], facts, ledger } = sectionsOf(answer, form);
-  const items = (lines: string[] = []): string[] =>
-    lines.map((line) => line.replace(BULLET, '')).filter((line) => !NOTHING.test(line));
-  const prose = (record ?? loose).join('\n').replace(/\n-{3,}\s*$/, '');
+  const all = linesOf(answer, form);
+  const textsOf = (label: Label): string[] => all.filter(({ part }) => part === label).map(({ text }) => text);
+  const itemsOf = (label: Label): string[] =>
+    textsOf(label)
+      .map((text) => text.replace(BULLET, ''))
+      .filter((text) => !NOTHING.test(text));
+  const listed = ['facts', 'ledger'].includes(all.at(-1)?.part ?? '');
+  const prose = textsOf('record').join('\n').trim();
   // A reply that is nothing but a list of facts is a recap in that shape.
-  if (prose.trim() === '' && items(facts).length > 0) return { text: facts?.join('\n').trim() ?? '' };
-  const name = title?.join('').replace(/^[#*_"“《\s]+|[*_"”》\s]+$/g, '');
-  const kept = items(facts).filter(({ length }) => length <= LONGEST.fact);
-  const lines = readLedger(items(ledger));
+  if (prose === '' && itemsOf('facts').length > 0) return { text: textsOf('facts').join('\n').trim() };
+  const title = textsOf('title')
+    .find(Boolean)
+    ?.replace(/^a few words$|^[#*_"“《\s]+|[*_"”》\s]+$/gi, '');
+  const facts = itemsOf('facts').filter(({ length }) => length <= LONGEST.fact);
+  const lines = readLedger(itemsOf('ledger'));
   return {
-    text: prose.trim(),
-    ...(name && { title: name }),
-    ...(kept.length > 0 && { facts: kept.slice(0, MOST_FACTS) }),
+    text: listed ? prose.replace(ABOVE_LIST, '').trim() : prose,
+    ...(title && { title }),
+    ...(facts.length > 0 && { facts: facts.slice(0, MOST_FACTS) }),
     ...(lines.length > 0 && { lines }),
-    headed: record !== undefined,
-    listed: (facts ?? ledger) !== undefined,
-    midLine: ledger !== undefined && isUnfinished(items(ledger)),
+    headed: all.some(({ part, labelled }) => part === 'record' && labelled),
+    listed,
+    midLine: isUnfinished(itemsOf('ledger')),
   };
 }
