@@ -113,25 +113,22 @@ test('recaps come from a provider with its own temperature, past a refused scene
   tavern,
 }) => {
   const { model } = tavern;
-  const through = (api: string, name: string, proxy: string) => ({
+  const models = { deepseek: 'deepseek-chat', claude: 'claude-sonnet-4-5' };
+  const profiles = Object.entries(models).map(([api, name]) => ({
     id: api,
     mode: 'cc',
-    name: api,
+    name,
     api,
     model: name,
-    proxy,
-  });
-  const profiles = [through('deepseek', 'deepseek-chat', 'Bare'), through('claude', 'claude-sonnet-4-5', 'V1')];
+    proxy: 'Loopback',
+  }));
   const messages = story(141);
   await tavern.open({
     messages,
     winnow: withSeason({}, { keep_recent_messages: 120 }),
     settings: {
       extension_settings: { connectionManager: { profiles, selectedProfile: null } },
-      proxies: [
-        { name: 'Bare', url: model.url, password: 'none' },
-        { name: 'V1', url: `${model.url}/v1`, password: 'none' },
-      ],
+      proxies: [{ name: 'Loopback', url: `${model.url}/v1`, password: 'none' }],
     },
   });
   const refusal = (status: number, message: string) => ({ status, body: { type: 'error', error: { message } } });
@@ -156,7 +153,7 @@ test('recaps come from a provider with its own temperature, past a refused scene
     .toContain('"lines":[{"subject":"Rowan","topic":"debt","value":"a cask of cider","cues":"owe drink"}]');
 
   model.on('recap', ({ text }) =>
-    text.includes(proseOf(messages[35])) ? refusal(400, 'Bad request: no.') : undefined,
+    text.includes(proseOf(messages[35])) ? refusal(400, 'We would rather not.') : undefined,
   );
   const past = await run('deepseek', 40);
   expect.soft(past.errors).toEqual([expect.stringMatching(/Messages 31-.* takes other texts/)]);

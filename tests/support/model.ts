@@ -37,8 +37,8 @@ type Scripted = Answer | string | undefined;
 export type Handler = (request: ModelRequest, call: number) => Scripted | Promise<Scripted>;
 
 const PROVIDER_MODELS = ['gpt-5.6', 'gpt-5.5', 'openai/gpt-5.6', 'anthropic/claude-sonnet-4.5'];
-/** The addresses for chat of OpenAI, DeepSeek and Claude. */
-const CHAT_ADDRESSES = ['/v1/chat/completions', '/chat/completions', '/v1/messages'];
+/** OpenAI's address for chat, and Claude's. */
+const CHAT_ADDRESSES = ['/v1/chat/completions', '/v1/messages'];
 const RECAP_SHARE = 0.15;
 
 export function gate(): Gate {

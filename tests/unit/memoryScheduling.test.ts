@@ -69,14 +69,27 @@ describe('a scene that is always refused', () => {
     expect((await tavern.send()).entries[50].reason).toBe('unread:excluded');
   });
 
-  test('stops a run only when many fail in a row, and the next run starts past them', async () => {
+  async function stoppedBySix() {
     const tavern = new FakeTavern(chatOf(411));
     const { model } = tavern;
     tavern.model = (request) => (Number(/<(\d+)>/.exec(request.prompt)?.[1]) < 230 ? REFUSAL : model(request));
     await expect(compactNow(tavern.app.recapper)).rejects.toThrow('6 recaps in a row failed');
     expect(statusOf(tavern).chapters).toEqual([]);
+    return { tavern, model };
+  }
+
+  test('stops a run only when many fail in a row, and Retry then writes those too', async () => {
+    const { tavern, model } = await stoppedBySix();
+    tavern.model = model;
     await resumeRecaps(tavern.app.recapper);
+    expect([statusOf(tavern).cutoff, mattersOf(tavern.app.recapper)]).toEqual([399, []]);
+  });
+
+  test('that fails again holds up neither the rest nor automatic work', async () => {
+    const { tavern } = await stoppedBySix();
+    await expect(resumeRecaps(tavern.app.recapper)).rejects.toThrow('5 more failed too');
     expect([statusOf(tavern).chapters.length, failuresOf(tavern.app.requireSession()).length]).toEqual([4, 6]);
+    expect(tavern.app.recapper.scheduler.phase).toBe('idle');
   });
 });
 
@@ -126,6 +139,20 @@ describe('automatic work', () => {
       'stopped',
       [{ text: expect.stringMatching(/credit/) }],
     ]);
+  });
+
+  test.each([
+    { reason: 'declined', at: 40 },
+    { reason: 'cancelled', at: 40, rest: 20 },
+    { reason: 'passing', at: 40, rest: 8, error: 'Down.' },
+    { reason: 'lasting', at: 40, error: 'No credit.' },
+  ] as const)('looks for no scene break while it is paused: $reason', async (pause) => {
+    const tavern = new FakeTavern(chatOf(41), { auto_scene_break_on_new_message: true });
+    tavern.app.store.changeState(tavern.chat, { pause });
+    expect(await play(tavern)).toBe(0);
+    await tavern.app.recapper.scheduler.resume();
+    await play(tavern);
+    expect(tavern.requests[0].prompt).toContain('sceneBreakAt');
   });
 
   test('Cancel also ends a Compact Now that was waiting for the run, and automatic work then rests', async () => {

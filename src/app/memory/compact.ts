@@ -50,14 +50,15 @@ export async function repairMemory(recapper: Recapper): Promise<boolean> {
   return true;
 }
 
-/** Ends a pause and goes on with what is left, passing over the scenes that have failed. */
+/** Ends a pause and goes on with what is left. After an error that is "Retry", and the failed scenes are tried again last. */
 export async function resumeRecaps(recapper: Recapper): Promise<void> {
-  const scheduler = recapper.scheduler;
-  const unasked = scheduler.pause?.reason !== 'declined';
-  const interrupted = scheduler.pause?.task;
-  if (interrupted === 'scenes') await scheduler.run(endedScenes(recapper), { unasked });
-  else if (interrupted === 'repair') await scheduler.run(repair(recapper), { unasked });
-  else if (await canCompact(recapper)) await scheduler.run(compaction(recapper), { unasked });
+  const { scheduler } = recapper;
+  const { reason, task, error } = scheduler.pause ?? {};
+  const start = { unasked: reason !== 'declined' };
+  const retry = error === undefined ? [] : failuresOf(recapper.session);
+  if (task === 'scenes') await scheduler.run(endedScenes(recapper, retry), start);
+  else if (task === 'repair') await scheduler.run(repair(recapper, retry), start);
+  else if (retry.length > 0 || (await canCompact(recapper))) await scheduler.run(compaction(recapper, retry), start);
   else await scheduler.resume();
 }
 

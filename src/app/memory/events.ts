@@ -59,7 +59,7 @@ export async function recapsAfterReply(recapper: Recapper): Promise<void> {
   const { chat } = session;
   const scheduler = recapper.scheduler;
   if (chat.isOpen() && session.options().auto_scene_break_on_new_message) {
-    if (scheduler.phase !== 'stopped') await session.attempt(() => detectScene(recapper));
+    if (!scheduler.isPaused) await session.attempt(() => detectScene(recapper));
     await scheduler.consider(() => {
       const task = endedScenes(recapper);
       return task.stretches().length > 0 ? task : undefined;

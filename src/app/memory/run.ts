@@ -1,7 +1,7 @@
-import type { Range } from '../../core/chat/range';
+import { overlaps, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
 import { SURE_ROOM, type Stretch } from '../../core/memory/compaction';
-import { failureOf } from '../../core/memory/failures';
+import { failureOf, isFailureOf } from '../../core/memory/failures';
 import { remerge, type Merge, type Sizes } from '../../core/memory/merging';
 import { ModelError } from '../../core/memory/modelError';
 import { hashRange } from '../../core/memory/placement';
@@ -31,6 +31,7 @@ export class Run {
   readonly failed: Failure[] = [];
   readonly writing: Writing;
   private failuresInARow = 0;
+  private retried: readonly Failure[] = [];
 
   constructor(
     private readonly session: Session,
@@ -65,7 +66,9 @@ export class Run {
       const failure = { ...subject, error: error.message, ...(range.recut && { recut: true }) };
       this.failed.push(failure);
       await session.store.keepState(chat, { failures: [...failuresOf(session), failure] });
-      if (++this.failuresInARow === MOST_FAILURES_IN_A_ROW)
+      // A text that fails again says nothing new about the model.
+      const isNew = !this.retried.some((earlier) => earlier.level === level && overlaps(earlier, range));
+      if (isNew && ++this.failuresInARow === MOST_FAILURES_IN_A_ROW)
         throw new ModelError(
           'setup',
           t`${MOST_FAILURES_IN_A_ROW} recaps in a row failed, so the rest were not tried. ${error.message}`,
@@ -125,6 +128,23 @@ export class Run {
       this.running.update({ done, total: Math.max(total, done + 1) });
       await this.attempt('chapter', next, () => writeChapters(session, writing, [next]));
     }
+  }
+
+  /** Tries again the scenes that were passed over. The merges among them are left to the steps that merge. */
+  async retry(failures: readonly Failure[]): Promise<void> {
+    if (failures.length === 0) return;
+    const { session } = this;
+    const stands = (failure: Failure): boolean => !failures.some((other) => isFailureOf(other, failure.level, failure));
+    this.retried = failures;
+    await session.store.keepState(session.chat, { failures: failuresOf(session).filter(stands) });
+    await this.rewriteChapters();
+    const last = Math.max(...failures.map(({ to }) => to));
+    await this.writeScenes((work) =>
+      work
+        .scenes()
+        .filter((scene) => failures.some((failure) => overlaps(scene, failure)))
+        .map(({ from, to }) => ({ from, to: Math.min(to, last) })),
+    );
   }
 
   private async merge(next: (work: Work) => Merge | undefined): Promise<void> {

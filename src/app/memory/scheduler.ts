@@ -62,8 +62,17 @@ export class Scheduler {
     return Math.max(0, rest - Math.abs(this.session.chat.messages.length - at));
   }
 
+  /** Whether automatic work is to make no call for now. */
+  get isPaused(): boolean {
+    return this.phaseAtRest() !== 'idle';
+  }
+
   get phase(): Phase {
     if (this.active.size > 0) return this.asking ? 'asking' : 'running';
+    return this.phaseAtRest();
+  }
+
+  private phaseAtRest(): Phase {
     const { pause } = this;
     if (pause?.reason === 'declined') return 'declined';
     if (pause?.reason === 'lasting') return 'stopped';

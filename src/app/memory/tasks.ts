@@ -1,15 +1,13 @@
-import { overlaps, type Range } from '../../core/chat/range';
+import type { Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
 import { waitingChapters } from '../../core/memory/compaction';
-import { isFailureOf } from '../../core/memory/failures';
 import { afterSettledScenes } from '../../core/memory/sceneBreak';
 import type { Failure } from '../../core/stored/recaps';
 import type { Running } from '../kernel/queue';
 import type { Caller } from '../recapCalls/caller';
-import type { Session } from '../kernel/session';
 import { dateChapters } from './dates';
 import { failuresOf, keepRecaps } from './records';
-import { startRun, type Run } from './run';
+import { startRun } from './run';
 import { endOfCompaction, Work } from './work';
 
 /** One piece of work for the scheduler. */
@@ -21,17 +19,6 @@ export interface Task {
   stretches(): Range[];
   /** Resolves to what failed and was passed over. */
   perform(running: Running): Promise<Failure[]>;
-}
-
-/** Lets work that was passed over be tried again. */
-function forgetFailures(session: Session, forgotten: readonly Failure[]): Promise<void> {
-  const stands = (failure: Failure): boolean => !forgotten.some((other) => isFailureOf(other, failure.level, failure));
-  return session.store.keepState(session.chat, { failures: failuresOf(session).filter(stands) });
-}
-
-async function mend(run: Run, scenes: (work: Work) => Range[]): Promise<void> {
-  await run.rewriteChapters();
-  await run.writeScenes(scenes);
 }
 
 /**
@@ -48,11 +35,9 @@ export function compaction(caller: Caller, retry: readonly Failure[] = []): Task
     const run = await startRun(caller, running, end);
     try {
       await run.quoteGaps();
-      await mend(run, (work) => work.scenes());
-      if (retry.length > 0) {
-        await forgetFailures(session, retry);
-        await mend(run, (work) => work.scenes());
-      }
+      await run.rewriteChapters();
+      await run.writeScenes((work) => work.scenes());
+      await run.retry(retry);
       await run.repairMerged();
       await run.mergeToBudget(true);
       await dateChapters(session);
@@ -82,8 +67,9 @@ export function repair(caller: Caller, retry: readonly Failure[] = []): Task {
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(caller, running, () => endOfCompaction(session));
     await keepRecaps(session, session.state());
-    await forgetFailures(session, retry);
-    await mend(run, (work) => work.holes());
+    await run.rewriteChapters();
+    await run.writeScenes((work) => work.holes());
+    await run.retry(retry);
     await run.repairMerged();
     await run.mergeToBudget(false);
     return run.failed;
@@ -96,7 +82,7 @@ export function repair(caller: Caller, retry: readonly Failure[] = []): Task {
 }
 
 /** Recaps the scenes that have ended. Their chapters wait for the next compaction. */
-export function endedScenes(caller: Caller): Task {
+export function endedScenes(caller: Caller, retry: readonly Failure[] = []): Task {
   const { session } = caller;
   const { chat } = session;
   const before = afterSettledScenes(chat.messages);
@@ -104,6 +90,7 @@ export function endedScenes(caller: Caller): Task {
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(caller, running, end);
     await run.writeScenes((work) => work.scenesToWrite());
+    await run.retry(retry);
     return run.failed;
   };
   return {
@@ -121,13 +108,7 @@ export function retryOf(caller: Caller, failure: Failure): Task {
   const end = (): number => endOfCompaction(session);
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(caller, running, () => Math.min(chat.messages.length, Math.max(end(), failure.to + 1)));
-    await forgetFailures(session, [failure]);
-    await mend(run, (work) =>
-      work
-        .scenes()
-        .filter((scene) => overlaps(scene, failure))
-        .map(({ from, to }) => ({ from, to: Math.min(to, failure.to) })),
-    );
+    await run.retry([failure]);
     await keepRecaps(session, new Work(session, Math.min(end(), failure.to + 1)).withCutoffMoved());
     await run.repairMerged();
     await run.mergeToBudget(false);

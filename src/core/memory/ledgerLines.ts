@@ -7,7 +7,7 @@ export const ENDED = '-';
 export const MOST_LINES = 8;
 
 /** In characters. A longer field is prose that happens to have bars in it. */
-const LONGEST = { name: 80, value: 400 };
+export const LONGEST = { name: 80, value: 400 };
 const CUE_TOKENS = 40;
 
 /** A field without its emphasis, and without the name that some models write before it, as in "cues: cell, guard". */

@@ -52,7 +52,7 @@ Summarize only the scene, so that later questions about it can be answered: who 
 {{#if dated}}
 Give each event its date, working out words like "yesterday" or "next month" from the time shown there. A vague time stays vague: "the week before 3 May".
 {{/if}}
-Then give up to eight ledger lines on what now holds of a person, place, thing or open matter, where the scene set or changed it. Each line has four parts, divided by bars. Its cues are a few words, not in the value, that a later turn might use when it matters.
+Then give up to eight ledger lines on what now holds of a person, place, thing or open matter, where the scene set or changed it. Choose what will still matter many scenes later, such as who someone is and how they look, who has a thing and what it does, or what is owed. Each is one line of subject | topic | value | cues. A value is a short phrase. Cues are a few words, not in the value, that a later turn might use when it matters.
 {{#if ledger}}
 To change a line of the ledger, repeat its subject and topic. To end one, give - as its value. Leave the others out.
 {{/if}}
