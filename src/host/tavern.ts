@@ -6,6 +6,7 @@ import { context } from './context';
 import { costHost } from './cost';
 import { confirm, notify, waitOrSkip } from './dialogs';
 import { complete, modelContext } from './model';
+import { ownChats } from './ownChats';
 import { redraw } from './page';
 import { startRecall } from './recallEngine';
 import { requestHost } from './request';
@@ -21,6 +22,7 @@ export const tavern: Host = {
   ...costHost,
   ...arrivalHost,
   startRecall,
+  ownChats,
   streamingMessage() {
     const { streamingProcessor: stream, chat } = context();
     return stream && !stream.isFinished ? chat[stream.messageId] : undefined;

@@ -2,7 +2,7 @@
 import { expose } from 'comlink';
 import { Corpus, type Source } from '../core/recall/corpus';
 import type { Language, Stemmer } from '../core/recall/languages';
-import { search, type Query } from '../core/recall/search';
+import { search, type RecallQuery } from '../core/recall/search';
 import { loadLexicon } from '../core/recall/words';
 
 /** Each stemmer is built as a file of its own, so that only those of the chat's languages are fetched. */
@@ -19,7 +19,7 @@ const calls = {
     corpus = new Corpus(await loadLexicon(languages, loadStemmer));
   },
   add: (sources: Source[]) => corpus.add(sources),
-  search: (query: Query) => search(corpus, query),
+  search: (query: RecallQuery) => search(corpus, query),
 };
 
 export type RecallWorkerCalls = typeof calls;

@@ -119,12 +119,84 @@ describe('what is quoted', () => {
     expect((await tavern.ask('Where was it?')).text).toContain(SECRET);
   });
 
-  test('a follow-up asks about what the question before it did, if that was the past', async () => {
-    const after = (question: string) =>
-      new Tavern(chatWith({ 11: SECRET, 58: question, 59: 'Borin? Hard to forget.' }));
+  test('a follow-up gets what the exchange before it brought back, if anything', async () => {
+    const after = (question: string, answer = 'Borin? Hard to forget.') =>
+      new Tavern(chatWith({ 11: SECRET, 58: question, 59: answer }));
     expect((await after('Do you remember what Borin did?').ask('And where exactly?')).text).toContain(SECRET);
-    expect((await after('Do you remember what Borin did?').ask('How are you?')).text).toBe('');
-    expect((await after('Shall we go?').ask('Why?')).text).toBe('');
+    expect((await after('Shall we go?', 'Not yet.').ask('Why?')).text).toBe('');
+  });
+
+  const HISTORY = {
+    8: 'A stooped figure shuffles out between the shelves, spectacles askew, his waistcoat grey with dust.',
+    9: '"Wares for the curious," he wheezes. "I am Ottokar, the only bookseller in town."',
+    10: 'I slip an atlas under my coat while Ottokar looks away.',
+    22: 'They sing of the guiding heart of innocence.',
+    24: 'Ottokar waves from his doorway.',
+    26: 'Ottokar sweeps his doorstep and whistles.',
+  };
+
+  test('a name that returns brings its introduction, which stands before it', async () => {
+    const { text } = await new Tavern(chatWith(HISTORY)).ask('*I wave both arms.* "Ottokar! Over here!"');
+    expect(text).toContain('spectacles askew');
+  });
+
+  test.each(['The bookseller steps into your path, scowling.', 'Ottokar steps into your path, scowling.'])(
+    'what the last reply brought back outweighs a chance word of the turn: %s',
+    async (brought) => {
+      const { text } = await new Tavern(chatWith({ ...HISTORY, 59: brought })).ask('I try to look innocent.');
+      expect(text).toContain('Ottokar');
+      expect(text).not.toContain('innocence');
+    },
+  );
+
+  test.each([40, 75, 160, 600])('an old state never comes without the latest, in %i tokens', async (max_tokens) => {
+    const death = 'The fever takes Ottokar before dawn.';
+    const planted = { ...HISTORY, 40: death, 59: 'She asks whether you still think of Ottokar.' };
+    const tavern = new Tavern(chatWith(planted), { recall: { max_tokens } });
+    for (const turn of ['Where is he now?', 'I go to see Ottokar sweeping his doorstep.'])
+      expect((await tavern.ask(turn)).text, turn).toContain(death);
+  });
+
+  test('earlier askings of a question, wrongly answered, do not crowd out its answer', async () => {
+    const wrong = (place: string) => `Borin hid the amber locket in the ${place}, I believe. ${prose(place, 300)}`;
+    const askings = ['well', 'barn', 'attic', 'chapel'].flatMap((place, i) => [
+      [24 + 6 * i, `*I frown.* ${QUESTION}`],
+      [25 + 6 * i, wrong(place)],
+    ]);
+    const tavern = new Tavern(chatWith({ 11: SECRET, ...Object.fromEntries(askings) }), {
+      recall: { max_tokens: 200 },
+    });
+    const { text } = await tavern.ask();
+    expect(text).toContain(SECRET);
+    expect(text.split(QUESTION).length - 1).toBeLessThanOrEqual(1);
+    expect(text).not.toMatch(/barn|attic/);
+  });
+
+  test('what an earlier asking was answered is recalled when nothing else tells it', async () => {
+    const tavern = new Tavern(chatWith({ 20: 'What is your falcon called?', 21: '"Pip," she says.' }));
+    expect((await tavern.ask('What is your falcon called?')).text).toContain('falcon called?\nMira: "Pip,"');
+  });
+
+  test('a chapter that matches leads to the message that it tells in other words', async () => {
+    const told = 'Two wardens dragged Odo off by the collar, still clutching the candlesticks.';
+    const tavern = new Tavern(chatWith({ 15: told }));
+    tavern.model = ({ prompt }) =>
+      recapOf(prompt, prompt.includes('wardens') ? 'Wardens jailed Odo for the burglary of some candlesticks.' : 'So.');
+    await compactNow(tavern.app.recapper);
+    const { text } = await tavern.ask('I keep thinking about that burglary, and who was jailed.');
+    expect(text).toContain(told);
+    expect(text).not.toContain('Summary:');
+  });
+
+  test("a speaker stored as a macro is quoted by name, and another extension's text is not searched for", async () => {
+    const messages = chatWith({ 10: SECRET, 30: 'The ferryman keeps a tame otter.' });
+    messages[10].name = '{{user}}';
+    const tavern = new Tavern([...messages, user(QUESTION)]);
+    const { text } = await findPassages(tavern.app.recall, {
+      ...(await tavern.send()),
+      answering: 'Whose tame otter?',
+    });
+    expect([text.includes(`You: ${SECRET}`), text.includes('otter')]).toEqual([true, false]);
   });
 
   test.each([
@@ -322,6 +394,13 @@ describe('the index', () => {
     expect(recalledIn(await tavern.send())).toContain(SECRET);
   });
 
+  test('a send does not begin to wait for a long chat to be indexed, and notes that it went without', async () => {
+    const tavern = new Tavern(chatWith({ 11: SECRET }, 1600));
+    tavern.host.startRecall = (languages) => ({ ...inProcessEngine(languages), add: () => deferred<void>().promise });
+    expect(await tavern.say()).toBe('');
+    expect(tavern.app.recall.added.get(tavern.app.sender.lastPlan!.entries)).toBe('late');
+  });
+
   test('a send whose chat closes while it waits is cancelled', async () => {
     const tavern = new Tavern(chatWith({ 11: SECRET }));
     tavern.host.startRecall = (languages) => ({ ...inProcessEngine(languages), add: async () => tavern.open('main') });
@@ -399,6 +478,51 @@ const LANGUAGES = {
     question: 'Wo ist das Versteck des Schlüssels?',
     ordinary: 'Ich nicke und setze mich an den Tisch.',
   },
+  // These have no stemmer.
+  Polish: {
+    filler: [
+      'Szliśmy do domu wzdłuż rzeki, a na niebie robiło się ciemno.',
+      'Dorzuciła drewna do pieca i nalała nam herbaty.',
+      'Kowal nie otworzył dziś swojego warsztatu.',
+      'Rozłożyłeś mapę na stole i wskazałeś góry.',
+    ],
+    passage: 'Staruszka schowała srebrny klucz w studni za zamkiem.',
+    question: 'Ciągle myślę o srebrnym kluczu i o tamtej studzience.',
+    ordinary: 'Kiwam głową i siadam przy stole.',
+  },
+  Finnish: {
+    filler: [
+      'Kävelimme joen rantaa, ja ilta pimeni.',
+      'Hän lisäsi puita uuniin ja kaatoi meille teetä.',
+      'Seppä ei avannut pajaansa tänään.',
+      'Levitit kartan pöydälle ja osoitit vuoria.',
+    ],
+    passage: 'Eukko piilotti hopeisen avaimen myllyn kaivoon.',
+    question: 'Onko avain yhä kaivossa?',
+    ordinary: 'Nyökkään ja istun pöydän ääreen.',
+  },
+  Turkish: {
+    filler: [
+      'Nehir boyunca yürüdük ve hava karardı.',
+      'Sobaya odun attı ve bize çay koydu.',
+      'Demirci bugün dükkânını açmadı.',
+      'Haritayı masaya serdin ve dağları gösterdin.',
+    ],
+    passage: 'Yaşlı kadın gümüş anahtarları değirmenin kuyusuna sakladı.',
+    question: 'Kuyudaki anahtar aklımdan çıkmıyor.',
+    ordinary: 'Başımı sallayıp masaya oturuyorum.',
+  },
+  Greek: {
+    filler: [
+      'Περπατήσαμε δίπλα στο ποτάμι και νύχτωνε.',
+      'Έβαλε ξύλα στη σόμπα και μας έφερε τσάι.',
+      'Ο σιδεράς δεν άνοιξε το μαγαζί του.',
+      'Άπλωσες τον χάρτη στο τραπέζι.',
+    ],
+    passage: 'Η γριά έκρυψε τα ασημένια κλειδιά στον πάτο του πηγαδιού.',
+    question: 'Σκέφτομαι το ασημένιο κλειδί και εκείνο το πηγάδι.',
+    ordinary: 'Γνέφω και κάθομαι στο τραπέζι.',
+  },
 };
 
 test.each(Object.entries(LANGUAGES))('the right passage comes back in %s', async (_, sample) => {
@@ -425,5 +549,6 @@ test('a chat has one language for each script, or none', () => {
   const { Chinese, Russian, German } = LANGUAGES;
   expect(detectLanguages(German.filler.join(' '))).toEqual(['de']);
   expect(detectLanguages(`${prose('a', 200)} ${Russian.filler.join(' ')}`)).toEqual(['en', 'ru']);
-  expect(detectLanguages(Chinese.filler.join(''))).toEqual([]);
+  for (const { filler } of [Chinese, LANGUAGES.Polish, LANGUAGES.Finnish])
+    expect(detectLanguages(filler.join(' '))).toEqual([]);
 });

@@ -86,6 +86,14 @@ describe('the search', () => {
     [' "" ', []],
   ])('%s', async (input, found) => expect(await find(input)).toEqual(found.map((i) => TEXTS[i])));
 
+  test('puts whole words first, and ignores accents both ways', async () => {
+    const texts = ['I cannot go', 'Planning, with Ann', 'Zoë and Łucja', 'Zoe\u0308 left', 'Zoe', 'Ann’s key'];
+    expect(await find('ann', texts)).toEqual([texts[1], texts[5], texts[0]]);
+    expect(snippetOf(texts[1], parseQuery('ann')).before).toBe('Planning, with ');
+    for (const typed of ['Zoe', 'ZOË']) expect(await find(typed, texts)).toEqual(texts.slice(2, 5));
+    expect(await find('lucja', texts)).toEqual([texts[2]]);
+  });
+
   test('finds any text by a part of it, and shows that part with no broken character', async () => {
     const text = fc.string({ unit: 'grapheme', maxLength: 150, size: 'max' });
     const part = fc.string({ unit: 'grapheme', minLength: 1 }).filter((each) => parseQuery(each).length > 0);

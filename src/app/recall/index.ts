@@ -1,32 +1,51 @@
 // Recall: old passages that a turn reaches back to, quoted word for word in the request's tail.
+import { textOf } from '../../core/chat/message';
+import { isInOnlyRange } from '../../core/context/orders';
 import { withRecall, type Plan } from '../../core/context/plan';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
-import { NOTHING_RECALLED, quote, type Recalled } from '../../core/recall/quote';
-import { scopeOf, type Scope } from '../../core/recall/scope';
+import { notesOf } from '../../core/recall/planNotes';
+import { NOTHING_RECALLED, quote, type Passage, type Recalled } from '../../core/recall/quote';
+import { scopeOf } from '../../core/recall/scope';
 import { estimateTokens } from '../../core/tokens';
-import type { Session } from '../kernel/session';
-import { Cancelled } from '../kernel/ports';
 import { PatternsSuspended } from '../kernel/matching/scanner';
-import { storyClock } from '../status';
+import { Cancelled } from '../kernel/ports';
+import type { Session } from '../kernel/session';
 import { assertOpen } from '../kernel/store';
-import { ChatIndex } from './chatIndex';
+import { storyClock } from '../status';
+import { EarlierChats } from './earlierChats';
 import { historyFor, pastValueOf } from './pastValue';
+import { StoryIndex, type Recallable } from './storyIndex';
 
 /** A send goes without recall after this. It is a little under a second, when a held send would start to show. */
 const LONGEST_WAIT_MS = 900;
+/** More messages than this cannot be indexed in that time, so a send does not begin to wait for them. */
+const MOST_AWAITED = 1500;
+
+/** The passages of a request, or `late` if it could not wait for the index. */
+export type AddedPassages = readonly Passage[] | 'late';
 
 /** Recall's state for the open chat. */
 export class Recall {
+  readonly earlier: EarlierChats;
   /** Made at first use, and ended when recall is switched off or the chat closes. */
-  index: ChatIndex | undefined;
+  index: StoryIndex | undefined;
   /** The index has failed. It is not tried again until the chat is opened again, or recall is switched off and on. */
   failed = false;
   /** The last plan that was prepared for. */
   expected: Plan | undefined;
+  /** What was added to each request, by the entries of its plan. */
+  readonly added = new WeakMap<Plan['entries'], AddedPassages>();
+  /** Aborted while the index has a long job ahead. */
+  promptness = new AbortController();
 
   constructor(readonly session: Session) {
+    this.earlier = new EarlierChats(session, (messages) => this.noteBacklog(messages));
     session.signal.addEventListener('abort', () => this.stop());
+  }
+
+  noteBacklog(messages: number): void {
+    if (messages > MOST_AWAITED) this.promptness.abort();
   }
 
   stop(): void {
@@ -36,18 +55,35 @@ export class Recall {
   }
 }
 
-/** Runs `work` on the chat's index, if the plan leaves anything to recall. A failure costs only its result. */
+/** The tokens that recall may use. None are reserved while every message is sent, but a stripped block may be recalled. */
+function roomFor({ session }: Recall, { recallBudget, free }: Plan): number {
+  const { enabled, max_tokens } = session.options().recall;
+  return recallBudget > 0 || !enabled ? recallBudget : Math.max(0, Math.min(max_tokens, free));
+}
+
+async function recallableIn(recall: Recall, plan: Plan): Promise<Recallable> {
+  const scope = scopeOf(plan);
+  const earlier: Recallable['earlier'] = [];
+  for (const chat of plan.entries.some(isInOnlyRange) ? [] : await recall.earlier.all())
+    earlier.push({ chat, indexes: await chat.recallable() });
+  return { scope, earlier, notes: notesOf(plan, scope) };
+}
+
+/** Runs `work` on the story's index, if the plan leaves anything to recall. A failure costs only its result. */
 async function withIndex<T>(
   recall: Recall,
   plan: Plan,
-  work: (index: ChatIndex, scope: Scope) => Promise<T>,
+  work: (index: StoryIndex, recallable: Recallable) => Promise<T>,
 ): Promise<T | undefined> {
   const { session } = recall;
-  if (plan.recallBudget === 0) return undefined;
-  const scope = scopeOf(plan);
-  if (scope.lost.length + scope.chapters.length === 0 || recall.failed || !session.chat.isOpen()) return undefined;
+  if (!session.chat.isOpen() || recall.failed || roomFor(recall, plan) === 0) return undefined;
   try {
-    return await work((recall.index ??= new ChatIndex(session)), scope);
+    const recallable = await recallableIn(recall, plan);
+    const { scope, earlier, notes } = recallable;
+    if (scope.lost.length + earlier.length === 0 && notes.every(({ isSent }) => isSent)) return undefined;
+    assertOpen(session.chat);
+    recall.index ??= new StoryIndex(session, (messages) => recall.noteBacklog(messages));
+    return await work(recall.index, recallable);
   } catch (error) {
     if (error instanceof PatternsSuspended) {
       if (session.isFirstTime('recall paused'))
@@ -58,6 +94,11 @@ async function withIndex<T>(
       session.host.notify('warning', t`Recall is off until this chat is opened again. ${describeError(error)}`);
     }
     return undefined;
+  } finally {
+    if (recall.promptness.signal.aborted) {
+      recall.promptness = new AbortController();
+      session.emit('data');
+    }
   }
 }
 
@@ -65,9 +106,9 @@ async function withIndex<T>(
 export async function prepareRecall(recall: Recall, plan: Plan): Promise<void> {
   const { enabled } = recall.session.options().recall;
   if (!enabled) recall.stop();
-  await withIndex(recall, plan, (index, scope) => {
+  await withIndex(recall, plan, (index, recallable) => {
     recall.expected = plan;
-    return index.update(scope);
+    return index.update(recallable);
   });
   if (enabled) await historyFor(recall.session, plan);
 }
@@ -77,14 +118,9 @@ export async function prepareRecall(recall: Recall, plan: Plan): Promise<void> {
  * expected one, it finds the search and its token counts done. Nothing that is found here is sent as it is.
  */
 export async function anticipateRecall(recall: Recall, text: string): Promise<void> {
-  const expected = recall.expected;
-  if (expected) await findPassages(recall, { ...expected, answering: text, typedTokens: estimateTokens(text) });
-}
-
-/** The tokens that recall may use. None are reserved while every message is sent, but a stripped block may be recalled. */
-function roomFor({ session }: Recall, { recallBudget, free }: Plan): number {
-  const { enabled, max_tokens } = session.options().recall;
-  return recallBudget > 0 || !enabled ? recallBudget : Math.max(0, Math.min(max_tokens, free));
+  const { expected, promptness } = recall;
+  if (expected && !promptness.signal.aborted)
+    await findPassages(recall, { ...expected, answering: text, typedTokens: estimateTokens(text) });
 }
 
 /** What recall adds to the request of this plan. It waits for the index, however long that takes. */
@@ -92,24 +128,37 @@ export async function findPassages(recall: Recall, plan: Plan): Promise<Recalled
   const { session } = recall;
   const most = roomFor(recall, plan);
   if (plan.answering.trim() === '' || most === 0) return NOTHING_RECALLED;
+  const { now } = scopeOf(plan);
+  // The saved text, since another extension may have added its own to the copy that is sent.
+  const answered = plan.entries[now]?.message;
+  const answering = (answered ? textOf(answered) : plan.answering).trim();
   const [line, found] = await Promise.all([
-    pastValueOf(session, plan),
-    withIndex(recall, plan, (index, scope) => index.search(scope, plan.answering.trim())),
+    pastValueOf(session, plan, answering),
+    withIndex(recall, plan, (index, recallable) => index.search(recallable, answering)),
   ]);
   const timeAt = storyClock(session, (index) => plan.entries[index]?.visibility.derived !== undefined);
-  const quoting = { most, share: found?.share ?? 0, count: session.count, now: scopeOf(plan).now, timeAt };
+  const quoting = { most, share: found?.share ?? 0, atLeast: line.length + 1, count: session.count, now, timeAt };
   return quote([...line, ...(found?.candidates ?? [])], quoting);
 }
 
 /** The plan with its recalled passages, or without them if they are not found in time. */
 export async function addRecall(recall: Recall, plan: Plan): Promise<Plan> {
   const { session } = recall;
-  const { chat } = session;
   if (roomFor(recall, plan) === 0) return plan;
   const found = new AbortController();
-  const late = session.host.sleep(LONGEST_WAIT_MS, found.signal).then(() => NOTHING_RECALLED);
-  const { text, tokens } = await Promise.race([findPassages(recall, plan), late]).finally(() => found.abort());
-  assertOpen(chat);
+  const { signal: busy } = recall.promptness;
+  const late = new Promise<undefined>((resolve) => {
+    busy.addEventListener('abort', () => resolve(undefined), { signal: found.signal });
+    session.host.sleep(LONGEST_WAIT_MS, found.signal).then(
+      () => resolve(undefined),
+      () => undefined,
+    );
+  });
+  const recalled = busy.aborted ? undefined : await Promise.race([findPassages(recall, plan), late]);
+  found.abort();
+  assertOpen(session.chat);
+  recall.added.set(plan.entries, recalled?.passages ?? 'late');
+  const { text, tokens } = recalled ?? NOTHING_RECALLED;
   const free = plan.free - Math.max(0, tokens - plan.recallBudget);
   return withRecall({ ...plan, free }, text, () => Promise.resolve(tokens));
 }

@@ -1,21 +1,23 @@
+// Turns messages and notes into the text that is searched and quoted.
 import { mayHaveAttachments } from '../../core/chat/attachments';
 import { textOf, type ChatMessage, type Extra } from '../../core/chat/message';
 import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
-import { mergeSpans, removeSpans, type Span } from '../../core/spans';
-import type { Scope } from '../../core/recall/scope';
+import { namesOf, speakerOf } from '../../core/memory/cast';
 import type { Source } from '../../core/recall/corpus';
+import type { RecallNote } from '../../core/recall/notes';
+import { mergeSpans, removeSpans, type Span } from '../../core/spans';
 import { realDate, type Moment } from '../../core/status/storyTime';
+import { scanChat, scanIn, withStory } from '../kernel/matching/chatScan';
 import type { Session } from '../kernel/session';
 import { messageReader } from '../recapCalls/scene';
-import { scanChat, scanIn, withStory } from '../kernel/matching/chatScan';
-import { momentsOf } from '../status';
+import { momentsIn } from '../status/moments';
+import { scanForStatus } from '../status/readings';
 
-/** A message or a chapter that is to be in the index. */
-export interface Item {
-  /** What it is known by from one request to the next: the message itself, or the chapter's id. */
-  key: ChatMessage | string;
+/** A message that is to be in the index. */
+export interface MessageItem {
+  message: ChatMessage;
   index: number;
-  /** As they are saved. When one of these changes, the item is indexed anew. */
+  /** As they are saved. When one of these changes, the message is indexed anew. */
   text: string;
   speaker: string;
   attached: string;
@@ -32,21 +34,12 @@ function attachedTo(message: ChatMessage): string {
   return JSON.stringify([extra.files, extra.file, extra.media, extra], telling);
 }
 
-export const messageItem = ({ message, index }: Scope['lost'][number]): Item => ({
-  key: message,
+export const messageItem = ({ message, index }: Pick<MessageItem, 'message' | 'index'>): MessageItem => ({
+  message,
   index,
   text: textOf(message),
-  // Imported chats hold messages without a name.
-  speaker: typeof message.name === 'string' ? message.name : '',
+  speaker: message.name,
   attached: attachedTo(message),
-});
-
-export const chapterItem = ({ recap, from }: Scope['chapters'][number]): Item => ({
-  key: recap.id,
-  index: from,
-  text: recap.text,
-  speaker: '',
-  attached: '',
 });
 
 /** With no story time, "last July" can only mean the real one. The day is left out: any number would match it. */
@@ -55,61 +48,106 @@ function settingOf(moment: Moment | undefined, sentAt: number): string {
   return `${time ?? ''} ${moment?.place ?? ''}`;
 }
 
+const withoutBlocks = (text: string, { drops, spans }: Scan, more: readonly Span[] = []): string =>
+  drops.length > 0 ? '' : removeSpans(text, mergeSpans([...spans, ...more]));
+
 /**
- * For each item, the blocks that a user quoted in it. A found pattern leaves those in the history, but quoted from the
- * past they would be a stale copy. Other patterns for replies may match story, so they are not run.
+ * For each text of the user's, the blocks that they quoted in it. A found pattern leaves those in the history, but
+ * quoted from the past they would be a stale copy. Other patterns for replies may match story, so they are not run.
  */
-async function quotedBlocks(session: Session, items: readonly Item[], texts: readonly string[]): Promise<Span[][]> {
+async function quotedBlocks(session: Session, texts: readonly string[]): Promise<Span[][]> {
   const wanted = session.patterns();
   if (!wanted.some(({ shape }) => shape)) return [];
-  const sources = items.map(({ key }, i) => (typeof key !== 'string' && key.is_user ? (texts[i] ?? '') : ''));
-  const { patterns, scans } = await session.scanner.scanStrictly(wanted, sources);
+  const { patterns, scans } = await session.scanner.scanStrictly(wanted, texts);
   return scans.map(({ hits }) => hits.filter(({ rule }) => patterns[rule]?.shape));
 }
 
+/** A message as it may be quoted, with the story time at which it stands. */
+export interface DatedSource extends Source {
+  time?: string;
+}
+
+/** The stretch of a chat that is read, and goes to the worker, at once. */
+const LOT = 100;
+
+/** Splits items that are in story order into runs that lie close together. */
+function lotsOf(items: readonly MessageItem[]): MessageItem[][] {
+  const lots: MessageItem[][] = [];
+  for (const item of items) {
+    const lot = lots.at(-1);
+    if (lot?.[0] && item.index - lot[0].index < LOT) lot.push(item);
+    else lots.push([item]);
+  }
+  return lots;
+}
+
 /**
- * The items as they may be quoted: what the chat model would have read, without any block. They must be in story
- * order. Rejects with `PatternsSuspended` if blocks cannot be told from story.
+ * Reads a chat's items, which must be in story order, a lot at a time: what the chat model would have read, without any
+ * block. Rejects with `PatternsSuspended` if blocks cannot be told from story.
  */
-export async function readItems(session: Session, items: readonly Item[]): Promise<Source[]> {
+export async function* readMessages(
+  session: Session,
+  items: readonly MessageItem[],
+): AsyncGenerator<[MessageItem[], DatedSource[]]> {
+  if (items.length === 0) return;
   const { host } = session;
-  const read = messageReader(host);
-  const pace = host.pacer();
-  const [patterns, messages] = [session.patterns(), [...session.chat.messages]];
-  // An item whose message has been deleted or edited since is read as it was.
-  const positions = items.map(({ key, index, text }) => {
-    if (typeof key === 'string' || (messages[index] === key && textOf(key) === text)) return index;
-    return messages.push({ ...key, mes: text }) - 1;
-  });
-  const written = (await scanChat(session.scanner, patterns, messages, { strict: true })).scans;
-  const chapters = items.filter(({ key }) => typeof key === 'string').map(({ text }) => text);
-  const ofChapters = (await session.scanner.scanStrictly(patterns, chapters)).scans.values();
-  const scans: (Scan | undefined)[] = [];
-  const texts: string[] = [];
-  for (const [i, { key, text }] of items.entries()) {
-    const index = positions[i] ?? -1;
-    if (typeof key === 'string') {
-      texts.push(text);
-      scans.push(ofChapters.next().value);
-    } else {
-      const scan = written[index] ?? NO_MATCH;
-      const message = withStory(messages[index] ?? key, scan);
-      texts.push(await read({ ...message, extra: plainExtra(message) }));
-      scans.push(scanIn(message, scan, texts[i]));
+  const [read, pace, names] = [messageReader(host), host.pacer(), namesOf(host.cast())];
+  const messages = [...session.chat.messages];
+  // A message that has been deleted or edited since is read as it was.
+  const positionOf = ({ message, index, text }: MessageItem): number =>
+    messages[index] === message && textOf(message) === text ? index : messages.push({ ...message, mes: text }) - 1;
+  const positions = new Map(items.map((item) => [item, positionOf(item)]));
+  const written = (await scanChat(session.scanner, session.patterns(), messages, { strict: true })).scans;
+  const status = await scanForStatus(session);
+  for (const lot of lotsOf(items)) {
+    const outgoing: { text: string; scan: Scan; isUser: boolean }[] = [];
+    for (const item of lot) {
+      const scan = written[positions.get(item) ?? -1] ?? NO_MATCH;
+      const message = withStory({ ...item.message, mes: item.text, extra: plainExtra(item.message) }, scan);
+      const text = await read(message);
+      outgoing.push({ text, scan: scanIn(message, scan, text), isUser: Boolean(message.is_user) });
+      await pace();
     }
-    await pace();
+    const quoted = await quotedBlocks(
+      session,
+      outgoing.map(({ text, isUser }) => (isUser ? text : '')),
+    );
+    const from = lot[0]?.index ?? 0;
+    const moments = await momentsIn(session, status, { from, to: lot.at(-1)?.index ?? 0 });
+    const sources: DatedSource[] = [];
+    for (const [i, { message, index }] of lot.entries()) {
+      const [{ text = '', scan = NO_MATCH } = {}, moment] = [outgoing[i], moments[index - from]];
+      const setting = settingOf(moment, host.sentAt(message));
+      sources.push({
+        text: withoutBlocks(text, scan, quoted[i]),
+        speaker: speakerOf(message, names),
+        setting,
+        time: moment?.time,
+      });
+      await pace();
+    }
+    yield [lot, sources];
   }
-  const quoted = await quotedBlocks(session, items, texts);
-  // A chapter of the prologue stands before message 0, and has no moment.
-  const from = Math.max(0, items[0]?.index ?? 0);
-  const moments = await momentsOf(session, { from, to: Math.max(0, items.at(-1)?.index ?? 0) });
-  const sources: Source[] = [];
-  for (const [i, { key, index, speaker }] of items.entries()) {
-    const { drops, spans } = scans[i] ?? NO_MATCH;
-    const text = drops.length > 0 ? '' : removeSpans(texts[i] ?? '', mergeSpans([...spans, ...(quoted[i] ?? [])]));
-    const setting = settingOf(moments[index - from], typeof key === 'string' ? 0 : host.sentAt(key));
-    sources.push({ text, speaker, setting });
-    await pace();
+}
+
+/** Notes as they may be quoted, a lot at a time. A model may have copied a block into a chapter. */
+export async function* readNotes(
+  session: Session,
+  notes: readonly RecallNote[],
+): AsyncGenerator<[RecallNote[], Source[]]> {
+  for (let from = 0; from < notes.length; from += LOT) {
+    const lot = notes.slice(from, from + LOT);
+    const { scans } = await session.scanner.scanStrictly(
+      session.patterns(),
+      lot.map(({ text }) => text),
+    );
+    yield [
+      lot,
+      lot.map(({ text, cues = '' }, i) => ({
+        text: withoutBlocks(text, scans[i] ?? NO_MATCH),
+        speaker: '',
+        setting: cues,
+      })),
+    ];
   }
-  return sources;
 }

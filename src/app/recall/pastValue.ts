@@ -26,7 +26,7 @@ export function historyFor(session: Session, plan: Plan): Promise<StatusField[]>
 }
 
 /** The line of a field's history that the turn reaches back to, as a passage to quote. There is one at most. */
-export async function pastValueOf(session: Session, plan: Plan): Promise<Candidate[]> {
+export async function pastValueOf(session: Session, plan: Plan, turn: string): Promise<Candidate[]> {
   const isWanted = ({ index, value, thing }: PastValue): boolean => {
     const entry = plan.entries[index];
     if (!entry || entry.visibility.recall || (isSent(entry) && entry.text.includes(value))) return false;
@@ -35,7 +35,7 @@ export async function pastValueOf(session: Session, plan: Plan): Promise<Candida
     const mentions = (text: string): number => text.split(thing).length;
     return mentions(scriptedText(written, outgoingOf(session.host))) >= mentions(written.mes);
   };
-  const line = pastValueFor(plan.answering, await historyFor(session, plan), isWanted);
+  const line = pastValueFor(turn, await historyFor(session, plan), isWanted);
   if (!line) return [];
   const { index, text } = line;
   return [{ origin: { index, label: PAST_VALUE_LABEL, text }, from: 0, to: text.length }];

@@ -42,6 +42,8 @@ export class Sender {
   warned = new Set<string>();
   /** The last request held text that its plan had left out. */
   hadStrays = false;
+  /** The plan of the last turn that was sent. */
+  lastPlan: Plan | undefined;
   private current: Sending | undefined;
 
   constructor(
@@ -57,6 +59,7 @@ export class Sender {
 
   set sending(sending: Sending | undefined) {
     this.current = sending;
+    if (sending && !sending.quiet) this.lastPlan = sending.plan;
     this.planner.isBuilding = sending !== undefined;
   }
 

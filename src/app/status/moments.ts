@@ -16,7 +16,7 @@ const isKeepsake = (message: ChatMessage): boolean => hasMark(message, 'pin') &&
  * For each message of the range, the time and place in force: those of its own blocks, or of the last that gave
  * them and is not kept from the model. With `real_dates` the time is the day on which the message was sent.
  */
-async function momentsIn(
+export async function momentsIn(
   session: Session,
   chat: ScannedChat,
   range: Range,

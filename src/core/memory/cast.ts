@@ -1,3 +1,4 @@
+import type { ChatMessage } from '../chat/message';
 import { clip } from './clip';
 import { withNames, type Names } from './outgoingText';
 
@@ -26,6 +27,10 @@ export const namesOf = ({ user, characters }: Cast): Names => ({
   user,
   char: characters.map(({ name }) => name).join(', '),
 });
+
+/** Who wrote a message. An imported chat may have `{{user}}` as a name, or none. */
+export const speakerOf = ({ name }: Pick<ChatMessage, 'name'>, names: Names): string =>
+  typeof name === 'string' ? withNames(name, names) : '';
 
 /** @param switchedOff Names that the user keeps out of memory. Their cards would bring them into a recap. */
 export function whoIsWho(cast: Cast, switchedOff: readonly string[]): WhoIsWho {

@@ -1,12 +1,12 @@
 import { FIRST_PERSON, TIME_WORDS } from './english';
-import { passagesOf } from './passages';
+import { isQuestion, passagesOf, sentencesOf } from './passages';
 import { wordsOf, type Lexicon } from './words';
 
-/** A message or a chapter, as it may be quoted. */
+/** A message, or a note such as a chapter, as it may be quoted. */
 export interface Source {
   text: string;
   speaker: string;
-  /** When and where it was. It is searched, and not quoted. */
+  /** Words that are searched and not quoted, such as when and where it was. */
   setting: string;
 }
 
@@ -45,50 +45,83 @@ function numberIn(numbers: Map<string, number>, key: string): number {
 
 /**
  * The index: every source's terms as numbers, in the order of its text, and none of the text itself.
- * A search reads all that it is allowed to, which takes milliseconds for a million terms. So there are no lists by
- * term to keep true, and a source that is not named in a search cannot so much as change a score.
+ * A search reads all the sources that it is given, which takes milliseconds for a million terms. So there are no lists
+ * by term to keep up to date, and hiding a message only means leaving its number out of the next search.
  */
 export class Corpus {
   readonly vocabulary = new Map<string, number>();
   readonly speakers = new Map<string, number>();
-  /** The numbers of the terms that have been written with a capital inside a sentence. */
-  readonly names = new Set<number>();
+  /** The numbers of the terms that have been written with a capital inside a sentence, and of those without one. */
+  readonly written = { capital: new Set<number>(), lowerCase: new Set<number>() };
   readonly terms = new Column();
-  /** By passage: where its text ends in its source, where its terms end, and its traits. */
-  readonly passages = { textEnd: new Column(), termsEnd: new Column(), traits: new Column() };
+  /** By passage: where its text ends in its source, where its terms and its questions end, and its traits. */
+  readonly passages = {
+    textEnd: new Column(),
+    termsEnd: new Column(),
+    questionsEnd: new Column(),
+    traits: new Column(),
+  };
+  /** By sentence that asks something: where its terms start and end. */
+  readonly questions = { from: new Column(), to: new Column() };
   /** By source: where its passages end, its speaker, and where the terms of its setting end. */
   readonly sources = { passagesEnd: new Column(), speaker: new Column(), settingEnd: new Column() };
   readonly settingTerms = new Column();
+  /** The term numbers of the words in the sources being added. Stemming is the slow part of indexing. */
+  private readonly stemmed = new Map<string, number>();
 
   constructor(readonly lexicon: Lexicon) {}
 
   /** Sources are numbered from 0 in the order that they are added. */
   add(sources: readonly Source[]): void {
-    const stemmed = new Map<string, number>();
-    const addTerms = (column: Column, text: string): void => {
-      for (const word of wordsOf(text)) {
-        let number = stemmed.get(word);
-        if (number === undefined) {
-          const term = this.lexicon.termOf(word);
-          number = term === '' ? -1 : numberIn(this.vocabulary, term);
-          stemmed.set(word, number);
-        }
-        if (number >= 0) column.push(number);
-      }
-    };
     for (const { text, speaker, setting } of sources) {
       for (const { from, to } of passagesOf(text)) {
-        const passage = text.slice(from, to);
-        addTerms(this.terms, passage);
-        for (const name of passage.match(INNER_CAPITAL) ?? []) this.names.add(stemmed.get(name) ?? -1);
+        this.addPassage(text.slice(from, to));
         this.passages.textEnd.push(to);
-        this.passages.termsEnd.push(this.terms.length);
-        this.passages.traits.push(traitsOf(passage));
       }
-      addTerms(this.settingTerms, setting);
+      this.addTerms(this.settingTerms, setting);
       this.sources.passagesEnd.push(this.passages.textEnd.length);
       this.sources.speaker.push(numberIn(this.speakers, speaker));
       this.sources.settingEnd.push(this.settingTerms.length);
+    }
+    this.stemmed.clear();
+  }
+
+  termsOfPassage(passage: number): Uint32Array {
+    return this.terms.values.subarray(this.passages.termsEnd.at(passage - 1), this.passages.termsEnd.at(passage));
+  }
+
+  /** The term numbers of each question in a passage. */
+  questionsIn(passage: number): Uint32Array[] {
+    const first = this.passages.questionsEnd.at(passage - 1);
+    return Array.from({ length: this.passages.questionsEnd.at(passage) - first }, (_, i) =>
+      this.terms.values.subarray(this.questions.from.at(first + i), this.questions.to.at(first + i)),
+    );
+  }
+
+  private addPassage(passage: string): void {
+    for (const { from, to } of sentencesOf(passage)) {
+      const [sentence, start] = [passage.slice(from, to), this.terms.length];
+      this.addTerms(this.terms, sentence);
+      if (!isQuestion(sentence)) continue;
+      this.questions.from.push(start);
+      this.questions.to.push(this.terms.length);
+    }
+    for (const name of passage.match(INNER_CAPITAL) ?? []) this.written.capital.add(this.stemmed.get(name) ?? -1);
+    this.passages.termsEnd.push(this.terms.length);
+    this.passages.questionsEnd.push(this.questions.to.length);
+    this.passages.traits.push(traitsOf(passage));
+  }
+
+  private addTerms(column: Column, text: string): void {
+    for (const word of wordsOf(text)) {
+      let number = this.stemmed.get(word);
+      if (number === undefined) {
+        const term = this.lexicon.termOf(word);
+        number = term === '' ? -1 : numberIn(this.vocabulary, term);
+        this.stemmed.set(word, number);
+        if (/^\p{Ll}/u.test(word)) this.written.lowerCase.add(number);
+      }
+      if (number >= 0) column.push(number);
     }
   }
 }

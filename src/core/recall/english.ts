@@ -29,7 +29,6 @@ const formsIn = (list: string): [string, string][] =>
   });
 
 export const BASE_FORMS: ReadonlyMap<string, string> = new Map(formsIn(`${PAST_TENSES} ${OTHER_FORMS}`));
-export const PAST_FORMS: ReadonlySet<string> = new Set(formsIn(PAST_TENSES).map(([form]) => form));
 
 /** Words that place an event in time, which is what a question with "when" is after. */
 export const TIME_WORDS =

@@ -2,21 +2,21 @@ import type { Language } from './languages';
 
 const BY_LANGUAGE: Partial<Record<Language, string>> = {
   en: `able across actually afternoon against ago agree ahead air almost alone along already alright always amazing another
-    answer anyone anything anyway arm around arrive ask awesome away back bad bed begin behind believe beside best better
+    answer anybody anyone anything anyway arm around arrive ask awesome away back bad bed begin behind believe beside best better
     between big bit blink blush body bow breath breathe bring brow busy bye call calm care careful carry catch chair chance
     change check cheek chest chin chuckle clear close coat coffee cold come comfortable continue cool corner course cross cup
     dark day decide deep definitely different dinner door drink drop ear early easy eat edge else end enjoy enough even
-    evening ever every everyone everything exactly excited eye eyebrow face fair fall far fast feel feet few fill finally
+    evening ever every everybody everyone everything exactly excited eye eyebrow face fair fall far fast feel feet few fill finally
     find fine finger finish fire first floor fold follow food forward front frown full fun gaze gently get give glad glance
     glass go gonna good goodnight grab great grin ground guess haha hair half hand hang happen happy hard head hear heart
     hello help hey hi hmm hold home honestly hope hot hour hug huh hum hungry hurry idea important inside instead
     interesting keep kind kiss knee know last late lately later laugh lay lean least leave leg less let life lift light like
     lip listen little long look lot love lovely low lower make many matter maybe mean meet mind minute moment morning mouth
-    move mug murmur mutter near neck need never new next nice night nod nose nothing notice ok okay old one open outside
+    move mug murmur mutter near neck need never new next nice night nobody nod nose nothing notice ok okay old one open outside
     pause people perfect perhaps pick place plan please point pour press pretty probably pull push put quick quickly quiet
-    quietly quite rain raise rather reach ready real really relax reply rest right roll room rub run same say seat second
+    quietly quite rain raise rather reach ready real really recall relax remember remind reply rest right roll room rub run same say seat second
     see seem set settle shake share shift shoulder show shrug shut side sigh silence silent since sip sit sleep slightly
-    slow slowly small smile smirk soft softly someone something sometimes soon sorry sound speak special stand stare start
+    slow slowly small smile smirk soft softly somebody someone something sometimes soon sorry sound speak special stand stare start
     stay step still stop stretch strong stuff suppose sure sweet table take talk tap tea tell thank thing think though throat
     tight tilt time tired today together tomorrow tonight totally touch toward towards true try turn two under understand
     until use usual voice wait wake walk wall wanna want warm watch water wave way weather well whatever whisper whole
@@ -43,7 +43,7 @@ const UNSPACED = `点头 點頭 摇头 微笑 笑 看 看着 坐 坐下 走 站 
 
 /**
  * The words of gestures, small talk and any room. In a short chat each may be rare, yet "I nod and open the window"
- * reaches back to nothing. They count for less in a search, and never start one.
+ * reaches back to nothing. They count for less in a search.
  */
 export const everydayWords = (languages: readonly Language[]): string =>
   [UNSPACED, ...languages.map((language) => BY_LANGUAGE[language] ?? '')].join(' ');

@@ -1,3 +1,5 @@
+import { sum } from '../tokens';
+
 /**
  * The languages whose words are stemmed, by their file names in `@orama/stemmers`, each with its function words.
  * Those words say which language a chat is in, and are never searched for.
@@ -32,6 +34,17 @@ const FUNCTION_WORDS = {
     по про та так там тебе ти тобі у хто це цей чи чому ще що щоб я як яка який є і із її їх`,
 };
 
+/** Articles and possessives. The words that follow one name a thing, as "amber locket" does in "his amber locket". */
+const DETERMINERS: Partial<Record<Language, string>> = {
+  en: 'a an the this that these those my your his her its our their some',
+  de: 'der die das dem den des ein eine einem einen einer eines diese dieser mein meine meinen dein deine sein seine ihre im am vom zum zur',
+  fr: 'le la les un une des du au aux ce ces cette mon ma mes ton ta tes son sa ses leur',
+  es: 'el la los las un una al del ese esa este esta mi tu su sus',
+  pt: 'o a os as um uma ao do da dos das no na esse essa meu minha seu sua',
+  it: 'il lo la i gli le un una al alla dal del della nel nella questo mio mia suo sua',
+  nl: 'de het een die dat dit mijn je zijn haar',
+};
+
 export type Language = keyof typeof FUNCTION_WORDS;
 export type Stemmer = (word: string) => string;
 
@@ -43,12 +56,16 @@ export const isCyrillic = (language: Language): boolean => language === 'ru' || 
 
 export const functionWords = (language: Language): ReadonlySet<string> => wordSet(FUNCTION_WORDS[language]);
 
+export const determiners = (language: Language): string => DETERMINERS[language] ?? '';
+
 /** Prose is a third or more function words. Under this share, the matches are chance ones from another language. */
-const LEAST_SHARE = 0.15;
+const LEAST_SHARE = 0.09;
+/** Unrelated languages share their shortest words ("a", "do" and "na" are Polish and Portuguese), so those count less. */
+const weightOf = (word: string): number => (word.length > 2 ? 1 : 0.25);
 
 /**
  * The languages of a sample of a chat: at most one written in Latin letters and one in Cyrillic, since a card in one
- * script is often played in another. Text in any other language is searched by its words as they stand.
+ * script is often played in another. Text in any other language has no stemmer.
  */
 export function detectLanguages(sample: string): Language[] {
   const lowered = sample.toLowerCase();
@@ -56,7 +73,7 @@ export function detectLanguages(sample: string): Language[] {
     const words = lowered.match(cyrillic ? /\p{sc=Cyrillic}+/gu : /\p{sc=Latin}+/gu) ?? [];
     const shares = LANGUAGES.filter((language) => isCyrillic(language) === cyrillic).map((language) => {
       const known = functionWords(language);
-      return { language, share: words.filter((word) => known.has(word)).length / words.length };
+      return { language, share: sum(words.filter((word) => known.has(word)).map(weightOf)) / words.length };
     });
     const [best] = shares.filter(({ share }) => share >= LEAST_SHARE).sort((a, b) => b.share - a.share);
     return best ? [best.language] : [];

@@ -1,6 +1,9 @@
 import type { Corpus } from './corpus';
 
-/** The passages that a search may quote, in story order. A place is a position in these lists. */
+/**
+ * The passages that one search reads: those of the messages in story order, then those of the notes.
+ * A *place* is a position in these lists, so places 7 and 8 are neighbours in the story.
+ */
 export interface Shelf {
   /** The passage's number in the corpus. */
   passage: Uint32Array;
@@ -21,15 +24,9 @@ export interface Occurrences {
 
 export const NOWHERE: Occurrences = { places: [], kin: [], settings: [] };
 
-export function countDistinct(places: readonly number[]): number {
-  let count = 0;
-  for (let i = 0; i < places.length; i++) if (places[i] !== places[i - 1]) count++;
-  return count;
-}
-
 export const pairOf = (first: string, second: string): string => `${first} ${second}`;
 
-/** A shorter start or end is shared by chance. One Chinese character says as much as these letters. */
+/** Unrelated words often share a shorter start or end. A single Chinese character is long enough. */
 const SHORTEST_ROOT = 4;
 const isRoot = (term: string): boolean => term.length >= SHORTEST_ROOT || /\p{sc=Han}/u.test(term);
 const NONE = -1;
@@ -48,6 +45,19 @@ function isOneSlipApart(a: string, b: string): boolean {
   );
 }
 
+/** In Slavic languages a word loses its last vowel as it takes an ending: "zamek" becomes "zamku". */
+const withoutLastVowel = (term: string): string => term.replace(/(?<=...)[eoео](?=.$)/, '');
+
+/** Whether two rough stems may be of one word, as Finnish "avain" and "avaime" (key) or Turkish "kuy" and "kuyud" (well). */
+function differInEnding(a: string, b: string): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  const start = short.length > SHORTEST_ROOT ? short.slice(0, -1) : short;
+  return (
+    short.length >= 3 &&
+    ((long.startsWith(start) && long.length - start.length <= 3) || withoutLastVowel(long) === short)
+  );
+}
+
 /** For each term of the corpus, the position in `wanted` of a term that it is akin to. */
 function kinOf(corpus: Corpus, wanted: readonly string[]): Int16Array {
   const kin = new Int16Array(corpus.vocabulary.size).fill(NONE);
@@ -61,9 +71,11 @@ function kinOf(corpus: Corpus, wanted: readonly string[]): Int16Array {
   const mayBeMisspelt = wanted.map(
     (term) => term.length >= SHORTEST_MISSPELT && !/\d/.test(term) && !corpus.vocabulary.has(term),
   );
+  const isRough = wanted.map(corpus.lexicon.isRough);
   corpus.vocabulary.forEach((number, term) => {
     const isKin = (slot: number): boolean => {
       const other = wanted[slot] ?? '';
+      if (isRough[slot] && differInEnding(term, other)) return true;
       return holds(term, other) || holds(other, term) || (mayBeMisspelt[slot] === true && isOneSlipApart(term, other));
     };
     kin[number] =
@@ -131,7 +143,7 @@ function watchFor(corpus: Corpus, phrases: readonly (readonly string[])[], found
   return { slots, places, settings: singles.map(({ settings }) => settings), pairs };
 }
 
-/** The one loop that runs for every term of the chat. */
+/** This loop runs for every term of the chat, so it does as little as it can. */
 function watchTexts(corpus: Corpus, shelf: Shelf, { slots, places, pairs }: Watch): void {
   const seen = new Uint8Array(corpus.vocabulary.size);
   const { termsEnd } = corpus.passages;

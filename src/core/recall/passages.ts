@@ -33,6 +33,15 @@ export function sentencesOf(text: string): Span[] {
   return sentences;
 }
 
+/** People often leave the question mark out, so the usual openings and endings of a question count too. */
+const QUESTION = [
+  /[?？؟¿吗嗎]|(?:っけ|[すた]か)[。」]*$/u,
+  /^\W*(?:what|who|whose|where|when|why|which|how)(?:['’]s| \w+)? (?:did|was|were|is|are|do|does|had|has|have)\b/i,
+  /^[^\p{L}]*(?:(?:[аи]|und) )?(?:что|кто|где|куда|откуда|почему|зачем|сколько|wer|wo|wohin|warum|wann) [^.!…,]*$/iu,
+];
+
+export const isQuestion = (sentence: string): boolean => QUESTION.some((form) => form.test(sentence.trim()));
+
 function firstPart(run: string): number {
   const afterPause = run.search(/[\s，、][^\s，、]*$/) + 1;
   return afterPause > run.length / 2 ? afterPause : run.replace(/[\ud800-\udbff]$/, '').length;

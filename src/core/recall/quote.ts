@@ -2,21 +2,29 @@ import type { Span } from '../spans';
 import { defuseMacros } from '../macros';
 import { estimateTokens, type CountTokens } from '../tokens';
 
-/** A message or a chapter that a passage is taken from. */
+/** A message or a note that a passage is taken from. */
 export interface Origin {
-  /** In the chat. A chapter's is that of its first message, or below 0 in the prologue. */
+  /** In its chat. A chapter's is that of its first message, or below 0 in the prologue. */
   index: number;
-  /** The speaker's name, or that it is a summary. */
+  /** For a message of an earlier chat: its name, how many messages before the open one it starts, and the story time. */
+  earlier?: { chat: string; start: number; time?: string };
+  /** It says what holds now, as a ledger line does. */
+  isPresent?: boolean;
+  /** The speaker's name, or the kind of note. */
   label: string;
   text: string;
 }
 
 export interface Candidate extends Span {
   origin: Origin;
+  /** It is quoted only together with these. */
+  needs?: readonly Candidate[];
 }
 
 export interface Passage {
   index: number;
+  /** The earlier chat that it comes from. */
+  chat?: string;
   /** The quoted words alone. */
   text: string;
 }
@@ -38,13 +46,15 @@ export const RECALL_FRAME = {
 };
 
 export interface Quoting {
-  /** The tokens that are kept for recall, and the share of them that this turn may use. */
+  /** The tokens that are kept for recall, and the share of them that this turn should use. */
   most: number;
   share: number;
+  /** How many of the first candidates are quoted even if they take more than that share. By default 1. */
+  atLeast?: number;
   count: CountTokens;
   /** The index of the message being answered. */
   now: number;
-  /** The story's time at a message, if it is known. */
+  /** The story's time at a message of the open chat, if it is known. */
   timeAt: (index: number) => Promise<string | undefined>;
 }
 
@@ -52,12 +62,21 @@ type Dated = Candidate & { time: string | undefined };
 
 /** Undated passages this few messages apart share a heading. */
 const SAME_SCENE = 12;
+/** Further off than any chat is long. */
+const FAR = 1e9;
+
+/** Counts messages from the start of the open chat. The prologue's notes come before all, and the present after. */
+function positionOf({ index, earlier, isPresent }: Origin): number {
+  if (isPresent) return FAR;
+  return earlier ? index - earlier.start : index < 0 ? index - FAR : index;
+}
 
 /** In story order, with passages that touch joined into one. */
 function arrange(chosen: readonly Dated[]): Dated[] {
   const joined: Dated[] = [];
   const inOrder = chosen.toSorted(
-    (a, b) => a.origin.index - b.origin.index || a.origin.label.localeCompare(b.origin.label) || a.from - b.from,
+    ({ origin: a, from }, { origin: b, from: other }) =>
+      positionOf(a) - positionOf(b) || a.label.localeCompare(b.label) || a.text.localeCompare(b.text) || from - other,
   );
   for (const passage of inOrder) {
     const last = joined.at(-1);
@@ -75,9 +94,10 @@ function format(chosen: readonly Dated[], now: number): string {
   let previous: Origin | undefined;
   for (const passage of arrange(chosen)) {
     const { origin, time } = passage;
-    if (!heading || heading.time !== time || (!time && origin.index - heading.origin.index > SAME_SCENE)) {
+    const position = positionOf(origin);
+    if (!heading || heading.time !== time || (!time && position - positionOf(heading.origin) > SAME_SCENE)) {
       heading = passage;
-      text += `\n(${time ?? (origin.index < 0 ? 'long ago' : `${now - origin.index} messages ago`)})`;
+      text += `\n(${time ?? (position < -FAR ? 'long ago' : `${now - position} messages ago`)})`;
     }
     text += `${origin === previous ? ' … ' : `\n${origin.label}: `}${wordsIn(passage)}`;
     previous = origin;
@@ -88,51 +108,62 @@ function format(chosen: readonly Dated[], now: number): string {
 /** After this many passages that were too long for what is left, the rest are too poor to be worth the room. */
 const MOST_PASSED_OVER = 8;
 
-/** The best candidates that fit in `room` estimated tokens. Words that the story repeats are quoted once. */
+/** The best candidates that fit, when all the budget is `room` estimated tokens. Repeated words are quoted once. */
 async function choose(candidates: readonly Candidate[], room: number, quoting: Quoting): Promise<Dated[]> {
+  const { share, atLeast = 1, now, timeAt } = quoting;
+  const timeOf = async ({ index, earlier, isPresent }: Origin): Promise<string | undefined> =>
+    isPresent ? 'still true now' : earlier ? earlier.time : timeAt(index);
   const chosen: Dated[] = [];
   let used = 0;
+  const add = async (group: readonly Candidate[], limit: number): Promise<boolean> => {
+    const quoted = new Set(['', ...chosen.map(wordsIn)]);
+    const fresh = group.filter((each) => !quoted.has(wordsIn(each)) && quoted.add(wordsIn(each)));
+    if (used + estimateTokens(fresh.map(wordsIn).join('')) > limit) return fresh.length === 0;
+    const dated: Dated[] = [];
+    for (const each of fresh) dated.push({ ...each, time: await timeOf(each.origin) });
+    const size = estimateTokens(format([...chosen, ...dated], now));
+    if (size > limit) return false;
+    chosen.push(...dated);
+    used = size;
+    return true;
+  };
   let passedOver = 0;
-  for (const candidate of candidates) {
-    const words = wordsIn(candidate);
-    if (words === '' || chosen.some((other) => wordsIn(other) === words)) continue;
-    const mayFit = used + estimateTokens(words) <= room;
-    const dated = mayFit && { ...candidate, time: await quoting.timeAt(candidate.origin.index) };
-    const size = dated ? estimateTokens(format([...chosen, dated], quoting.now)) : Infinity;
-    if (dated && size <= room) {
-      chosen.push(dated);
-      used = size;
-    } else if (++passedOver > MOST_PASSED_OVER) break;
+  for (const [rank, candidate] of candidates.entries()) {
+    const needs = candidate.needs ?? [];
+    if (await add([candidate, ...needs], rank < atLeast ? room : room * share)) continue;
+    // If the best passage and the latest word on it do not both fit, the latest goes alone.
+    if (rank < atLeast) for (const latest of needs) await add([latest], room);
+    if (++passedOver > MOST_PASSED_OVER) break;
   }
   return chosen;
 }
 
-/** Room for the frame and one whole passage, which a share of a small budget would not leave. */
-const LEAST_BUDGET = 160;
-/** Each count is a request to the server, so a text that fills this much of the budget is not tried again. */
-const FULL_ENOUGH = 0.9;
+/** Each count is a request to the server, so an estimate that is too high by less than this is not corrected. */
+const CLOSE_ENOUGH = 0.93;
 /** A try aims a little under the budget, since an overshoot costs another. */
-const AIM = 0.97;
+const AIM = 0.98;
 
 /**
  * Quotes the best candidates that fit the budget, by the real count of the whole text. Passages are chosen by estimate,
  * and each count corrects the estimate for the next try.
  */
 export async function quote(candidates: readonly Candidate[], quoting: Quoting): Promise<Recalled> {
-  const { most, share, count, now } = quoting;
-  const budget = Math.min(most, Math.max(LEAST_BUDGET, most * share));
+  const { most, count, now } = quoting;
   let fitting = NOTHING_RECALLED;
-  let room = budget * AIM;
+  let room = most * AIM;
   for (let isFirst = true; ; isFirst = false) {
     const chosen = await choose(candidates, room, quoting);
     const text = format(chosen, now);
     if (chosen.length === 0 || text === fitting.text) return fitting;
-    const tokens = await count(defuseMacros(text));
-    if (tokens <= budget) {
-      const passages = arrange(chosen).map((passage) => ({ index: passage.origin.index, text: wordsIn(passage) }));
+    const [tokens, estimate] = [await count(defuseMacros(text)), estimateTokens(text)];
+    if (tokens <= most) {
+      const passages = arrange(chosen).map((passage): Passage => {
+        const { index, earlier } = passage.origin;
+        return { index, ...(earlier && { chat: earlier.chat }), text: wordsIn(passage) };
+      });
       fitting = { text, tokens, passages };
-      if (!isFirst || tokens >= budget * FULL_ENOUGH) return fitting;
+      if (!isFirst || tokens >= estimate * CLOSE_ENOUGH) return fitting;
     } else if (fitting !== NOTHING_RECALLED) return fitting;
-    room = (estimateTokens(text) * budget * AIM) / tokens;
+    room = (estimate * most * AIM) / tokens;
   }
 }

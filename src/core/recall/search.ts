@@ -1,120 +1,128 @@
+// One search: retrievers rank the past, the rankings that beat chance are merged, and the strongest sets the budget.
 import type { Span } from '../spans';
+import { askingsOf } from './askings';
+import { byWords, cueOf, leadOf, weightsOf, type Cue } from './byWords';
 import type { Corpus } from './corpus';
-import { findOccurrences, NOWHERE, pairOf, termsIn, type Occurrences } from './occurrences';
-import { likelihood, scorePlaces } from './rank';
-import { isFollowUp, mayReach, reachOf, reachOfFollowUp, type Reach } from './reach';
-import { readTurn, type Sentence, type Word } from './turn';
-import { termsOf, type Lexicon } from './words';
+import { GATES, returningNames, strengthOfMatch, type Gate, type IsHeld } from './gate';
+import { followNotes } from './notes';
+import { termsIn } from './occurrences';
+import { Past, type IndexedNote, type Weights } from './past';
+import { bestOf, merge, type Ranking } from './ranking';
+import { introductionOf, stateOf, statesFor } from './subjects';
+import { isTopic, readTurn, type Sentence, type Word } from './turn';
 
-export interface Query {
+export interface RecallQuery {
   /** The message being answered. */
   text: string;
-  /** The exchange before it. */
+  /** The exchange before it, which ends in the model's last reply. */
   before: string;
-  /** The user's message in that exchange. */
-  lastTurn?: string;
-  /** The numbers of the sources that may be quoted, in story order. */
-  searched: ArrayLike<number>;
-  /** The numbers of the sources that the request holds. */
-  held: ArrayLike<number>;
+  /** The numbers of the messages that may be quoted, in story order. */
+  searched: readonly number[];
+  /** The numbers of the messages that the request holds before that exchange. */
+  held: readonly number[];
+  notes: readonly IndexedNote[];
 }
 
-/** A passage: a span of the text of the source at this position of `searched`. */
-export interface Hit extends Span {
+/** A span of the text of a source. `source` is a position in the query's `searched`, followed by its `notes`. */
+export interface PassageRef extends Span {
   source: number;
 }
 
-export interface Found {
+export interface ScoredPassage extends PassageRef {
+  score: number;
+  /** It is quoted only together with these, which say how the things that it is about stand now. */
+  needs: PassageRef[];
+}
+
+export interface RecallResult {
   /** The best first. */
-  hits: Hit[];
-  /** The share of the budget that the turn may use. */
+  hits: ScoredPassage[];
+  /** The share of the budget that they may use. */
   share: number;
 }
 
-const NOTHING_FOUND: Found = { hits: [], share: 0 };
+const wordsIn = (sentences: readonly Sentence[]): Word[] => sentences.flatMap(({ words }) => words);
 
-const WORD_WEIGHTS: Record<Word['kind'], number> = { name: 1, plain: 1, everyday: 0.55, speaker: 0.2 };
-/** For two words that stand side by side in the turn and in the passage, on top of their own weights. */
-const PAIR_WEIGHT = 0.4;
-/** For the sentences around the one that reaches back. They may name what a bare question is about. */
-const ASIDE_WEIGHT = { least: 0.08, most: 0.7 };
-const CONTEXT_WEIGHT = { least: 0.07, most: 0.5 };
-/** The end of the exchange before is what the turn replies to. */
-const CONTEXT = { characters: 1000, terms: 10 };
-/** A passage that scores less than this share of the best is padding. */
-const LEAST_OF_BEST = 0.3;
-/** More than fit in a large budget. */
-const MOST_HITS = 120;
+/** The share of the turn's strength for what an earlier asking was answered, and for introductions in a question. */
+const SECOND_BEST = 0.6;
 
-function contextOf(before: string, lexicon: Lexicon): string[] {
-  const terms = termsOf(before.slice(-CONTEXT.characters), lexicon).filter((term) => !lexicon.everyday.has(term));
-  return [...new Set(terms.reverse())].slice(0, CONTEXT.terms);
+/** Takes earlier askings of the same question out of the past, and ranks the first and last answers apart. */
+function setAskingsApart(past: Past, lead: Cue, weights: Weights, strength: number): Ranking[] {
+  const askings = askingsOf(past, lead.sentence);
+  const rankings = [...new Set([askings[0], askings.at(-1)])].flatMap((asking, i): Ranking | [] => {
+    if (!asking) return [];
+    const scores = new Map(bestOf(new Map(asking.answer.map((place) => [place, past.scoreAt(place, weights)])), 1));
+    return { strength: Math.min(1, strength) * SECOND_BEST ** (i + 1), scores, needs: () => [asking.question] };
+  });
+  if (askings.length > 0) past.ignore(new Set(askings.flatMap(({ question, answer }) => [question, ...answer])));
+  return rankings;
 }
 
-function weighTerms(turn: readonly Sentence[], context: readonly string[], reach: Reach): Map<string, number> {
-  const leanedOn = ({ least, most }: typeof ASIDE_WEIGHT): number => least + (most - least) * reach.leaning;
-  const weights = new Map<string, number>();
-  const raise = (term: string, weight: number): unknown => weights.set(term, Math.max(weight, weights.get(term) ?? 0));
-  turn.forEach(({ words }, position) => {
-    const focus = reach.focus[position] || leanedOn(ASIDE_WEIGHT);
-    words.forEach(({ term, kind }, i) => {
-      raise(term, focus * WORD_WEIGHTS[kind]);
-      const next = words[i + 1];
-      if (!next) return;
-      const hasSpeaker = kind === 'speaker' || next.kind === 'speaker';
-      raise(pairOf(term, next.term), focus * PAIR_WEIGHT * (hasSpeaker ? WORD_WEIGHTS.speaker : 1));
-    });
+/** Runs each retriever for one message. `others` are the sentences of the other message of the query. */
+function rank(past: Past, cues: readonly Cue[], others: readonly Cue[], isHeld: IsHeld, gate: Gate): Ranking[] {
+  const lead = leadOf(cues);
+  if (!lead) return [];
+  const names = returningNames(past, cues, isHeld, gate);
+  const strength = Math.max(strengthOfMatch(past, cues, lead, isHeld, gate), ...names.map(([, own]) => own));
+  if (strength <= 0) return [];
+  const weights = weightsOf(others, gate.other, weightsOf(cues));
+  const answers = setAskingsApart(past, lead, weights, strength);
+  const scores = followNotes(past, byWords(past, weights, lead.sentence));
+  const introductions = names.map(([name, own]): Ranking => {
+    const state = stateOf(past, name, weights);
+    const share = gate.introduction * (lead.sentence.asks ? SECOND_BEST : 1);
+    return { strength: own * share, scores: introductionOf(past, name), needs: () => state };
   });
-  for (const term of context) raise(term, leanedOn(CONTEXT_WEIGHT));
-  return weights;
+  return [{ strength, scores, needs: statesFor(past, cues, weights) }, ...answers, ...introductions];
 }
 
-/** The places that are worth quoting, the best first. Of equals, the later is the more likely to be still true. */
-function bestPlaces(scores: Float32Array, most: number): number[] {
-  let floor = scores.reduce((best, score) => Math.max(best, score), Number.MIN_VALUE) * LEAST_OF_BEST;
-  let best: number[] = [];
-  const prune = (): number[] => best.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0) || b - a).slice(0, most);
-  scores.forEach((score, place) => {
-    if (score === 0 || score < floor || best.push(place) < 2 * most) return;
-    best = prune();
-    floor = scores[best.at(-1) ?? 0] ?? floor;
-  });
-  return prune();
-}
+/** A turn replies to the end of the exchange, so a sentence with more words than this after it counts less. */
+const NEAR_THE_END = { words: 35, fade: 0.7 };
 
-function searchFor(turn: readonly Sentence[], judge: typeof reachOf, corpus: Corpus, query: Query): Found {
-  const isHeld = termsIn(corpus, query.held);
-  if (!mayReach(turn, (term) => corpus.vocabulary.has(term) && !isHeld(term))) return NOTHING_FOUND;
-  const context = contextOf(query.before, corpus.lexicon);
-  const phrases = [...turn.map(({ words }) => words.map(({ term }) => term)), ...context.map((term) => [term])];
-  const { shelf, found } = findOccurrences(corpus, phrases, query.searched);
-  const of = (term: string): Occurrences => found.get(term) ?? NOWHERE;
-  const reach = judge(turn, { size: shelf.passage.length, of, isHeld });
-  if (!reach) return NOTHING_FOUND;
-
-  const terms = Array.from(weighTerms(turn, context, reach), ([term, weight]) => ({ weight, occurrences: of(term) }));
-  const asking = turn.filter((_, i) => reach.focus[i] === 1);
-  const expected = {
-    subjects: asking.flatMap(({ subjects }) => subjects),
-    asksWhen: asking.some(({ asksWhen }) => asksWhen),
-  };
-  const { traits, textEnd } = corpus.passages;
-  const scores = scorePlaces(corpus, shelf, terms).map((score, place) => {
-    if (score === 0 || reach.only?.has(place) === false) return 0;
-    const speaker = corpus.sources.speaker.at(query.searched[shelf.source[place] ?? 0] ?? 0);
-    return score * likelihood(traits.at(shelf.passage[place] ?? 0), speaker, shelf.newTerms[place] ?? 0, expected);
+/** The exchange before the turn, as far as it brings something back. */
+function cuesBefore(past: Past, whole: readonly Sentence[], wanted: readonly Sentence[], isMeant: boolean): Cue[] {
+  return wanted.map((sentence, i) => {
+    const nearness = Math.min(1, NEAR_THE_END.words / wordsIn(whole.slice(i + 1)).length) ** NEAR_THE_END.fade;
+    const words = sentence.words.filter(({ term, kind }) => kind === 'name' || past.isRare(term));
+    return cueOf(past, { ...sentence, words }, (term) => nearness * (isMeant ? 1 : past.absence(term)));
   });
-  const hits = bestPlaces(scores, reach.most ?? MOST_HITS).map((place): Hit => {
-    const [source = 0, passage = 0] = [shelf.source[place], shelf.passage[place]];
-    return { source, from: shelf.source[place - 1] === source ? textEnd.at(passage - 1) : 0, to: textEnd.at(passage) };
-  });
-  return { hits, share: reach.share };
 }
 
 /** The passages that a turn reaches back to. The same sources and turn always give the same result. */
-export function search(corpus: Corpus, query: Query): Found {
-  const turn = readTurn(query.text, corpus);
-  const found = searchFor(turn, reachOf, corpus, query);
-  if (found.hits.length > 0 || !query.lastTurn || !isFollowUp(turn)) return found;
-  return searchFor(readTurn(query.lastTurn, corpus), reachOfFollowUp, corpus, query);
+export function search(corpus: Corpus, query: RecallQuery): RecallResult {
+  const isHeld = termsIn(corpus, query.held);
+  const [turn, before] = [readTurn(query.text, corpus), readTurn(query.before, corpus)];
+  // "Where is he now?" names nothing, so it means whatever the exchange before it named.
+  const isMeant = turn.some(({ asks, words }) => asks && words.length === 0) && !wordsIn(turn).some(isTopic);
+  const wanted = before.map((sentence): Sentence => {
+    const words = sentence.words.filter((word) => isTopic(word) && (isMeant || !isHeld(word.term)));
+    return { words, asks: false, asksWhen: false, subjects: [] };
+  });
+  // Reading the past takes most of a search's time, and is useless when the request holds every word that it has.
+  const mayBeLost = (word: Word): boolean =>
+    isTopic(word) && !isHeld(word.term) && (corpus.vocabulary.has(word.term) || corpus.lexicon.isRough(word.term));
+  const mayReach = turn.some(({ asks, subjects }) => asks || subjects.length > 0);
+  if (!mayReach && !wordsIn([...turn, ...wanted]).some(mayBeLost)) return { hits: [], share: 0 };
+
+  const phrases = [...turn, ...wanted].map(({ words }) => words.map(({ term }) => term));
+  const past = new Past(corpus, phrases, query.searched, query.notes);
+  const [own, earlier] = [turn.map((sentence) => cueOf(past, sentence)), cuesBefore(past, before, wanted, isMeant)];
+  const rankings = [
+    ...rank(past, own, earlier, isHeld, GATES.turn),
+    ...rank(past, earlier, own, isMeant ? () => false : isHeld, isMeant ? GATES.meant : GATES.before),
+  ].filter(({ scores }) => scores.size > 0);
+
+  const { textEnd } = corpus.passages;
+  const refOf = (place: number): PassageRef => {
+    const [source = 0, passage] = [past.shelf.source[place], past.passageAt(place)];
+    return {
+      source,
+      from: past.shelf.source[place - 1] === source ? textEnd.at(passage - 1) : 0,
+      to: textEnd.at(passage),
+    };
+  };
+  return {
+    hits: merge(rankings).map(({ place, score, needs }) => ({ ...refOf(place), score, needs: needs.map(refOf) })),
+    share: Math.min(1, Math.max(0, ...rankings.map(({ strength }) => strength))),
+  };
 }

@@ -1,6 +1,6 @@
 import { BASE_FORMS } from './english';
 import { everydayWords } from './everyday';
-import { functionWords, isCyrillic, wordSet, type Language, type Stemmer } from './languages';
+import { determiners, functionWords, isCyrillic, wordSet, type Language, type Stemmer } from './languages';
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, 'u');
@@ -39,12 +39,35 @@ function stemFully(word: string, stem: Stemmer): string {
   return term;
 }
 
+/** Scripts whose words take endings, and are long enough in letters to be cut. */
+const ALPHABETIC = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Armenian}\p{sc=Georgian}']+$/u;
+const ROUGH_STEM = { least: 3, most: 6 };
+
+const withoutAccents = (word: string): string => word.normalize('NFD').replace(/\p{M}/gu, '');
+
+/**
+ * Stands in for a stemmer: the start of the word, less its last vowels. Polish "młyn", "młyna" and "młynie" all give
+ * "młyn". Words of one or two letters are taken for function words.
+ */
+function roughStem(word: string): string {
+  const start = withoutAccents(word.replace(/'.*/, '')).slice(0, ROUGH_STEM.most);
+  if (start.length < ROUGH_STEM.least) return '';
+  return start.slice(0, ROUGH_STEM.least) + start.slice(ROUGH_STEM.least).replace(/[aeiouyıаеиіоуъыэюяαεηιουω]+$/, '');
+}
+
 /** What recall knows of a chat's languages. */
 export interface Lexicon {
   /** A word's term: the form that is searched for, which its inflections share. Empty for a function word. */
   termOf: (word: string) => string;
+  /**
+   * Whether other forms of a term's word may have a slightly different term. That is so without a stemmer, and in
+   * Cyrillic, where the Russian stemmer misses some forms and also gets Bulgarian and Serbian.
+   */
+  isRough: (term: string) => boolean;
   /** The terms of gestures and small talk. */
   everyday: ReadonlySet<string>;
+  /** Articles and possessives, in lower case. Empty for a language that has none, or none that are known. */
+  determiners: ReadonlySet<string>;
   /** False where every noun has a capital. */
   capitalsMarkNames: boolean;
 }
@@ -58,19 +81,32 @@ export async function loadLexicon(
   const rules = await Promise.all(
     languages.map(async (language) => ({ language, stem: await loadStemmer(language), skip: functionWords(language) })),
   );
+  const ruleFor = (word: string): (typeof rules)[number] | undefined =>
+    /^[\p{sc=Latin}\p{sc=Cyrillic}']+$/u.test(word)
+      ? rules.find(({ language }) => isCyrillic(language) === /\p{sc=Cyrillic}/u.test(word))
+      : undefined;
   const termOf = (written: string): string => {
     if (HAS_UNSPACED.test(written)) {
       const word = written.replace(JAPANESE_ENDING, '');
       return UNSPACED_FUNCTION_WORDS.has(word) ? '' : word;
     }
-    const word = written.toLowerCase().replaceAll('’', "'").replaceAll('ё', 'е').replace(CLITIC, '');
-    const cyrillic = /\p{sc=Cyrillic}/u.test(word);
-    const rule = rules.find(({ language }) => isCyrillic(language) === cyrillic);
-    if (!rule || !/^[\p{sc=Latin}\p{sc=Cyrillic}']+$/u.test(word)) return word.replace(KOREAN_PARTICLE, '');
+    // Turkish "İ" would become "i" and a separate dot.
+    const lowered = written.replaceAll('İ', 'i').toLowerCase();
+    const word = lowered.replaceAll('’', "'").replaceAll('ё', 'е').replace(CLITIC, '');
+    const rule = ruleFor(word);
+    if (!rule) return ALPHABETIC.test(word) ? roughStem(word) : word.replace(KOREAN_PARTICLE, '');
     if (rule.skip.has(word)) return '';
-    if (rule.language === 'ru') return stemFully(word, rule.stem);
-    return rule.stem((rule.language === 'en' && BASE_FORMS.get(word)) || word);
+    if (isCyrillic(rule.language)) return rule.language === 'ru' ? stemFully(word, rule.stem) : rule.stem(word);
+    // The English stemmer knows no accents, so "Zoë" loses hers first. The others need them to find an ending.
+    if (rule.language === 'en') return rule.stem(BASE_FORMS.get(word) ?? withoutAccents(word));
+    return withoutAccents(rule.stem(word));
   };
   const everyday = new Set(wordsOf(everydayWords(languages)).map(termOf));
-  return { termOf, everyday, capitalsMarkNames: !languages.includes('de') };
+  return {
+    termOf,
+    isRough: (term) => ALPHABETIC.test(term) && (!ruleFor(term) || /\p{sc=Cyrillic}/u.test(term)),
+    everyday,
+    determiners: new Set(wordsOf(languages.map(determiners).join(' '))),
+    capitalsMarkNames: !languages.includes('de'),
+  };
 }

@@ -13,6 +13,7 @@ import { Button, FileButton } from '../kit/Button';
 import { Checkbox } from '../kit/Inputs';
 import { useLiveApp, useLiveAsync } from '../kit/live';
 import { Row } from '../kit/Text';
+import { LinkedChats } from '../recall/LinkedChats';
 import { useWindow } from '../window/Tab';
 import { describeImport, describeSequel } from './commands';
 
@@ -21,7 +22,7 @@ async function continueByHand(app: Winnow, chat: OpenChat): Promise<void> {
   const question = tool && t`The summaries by ${tool} go along only if you adopt them first.`;
   if (question && !(await confirm(question, t`Continue without them`))) return;
   const name = await askText(
-    t`The new chat starts with this one's memory, facts, pins, current blocks and last exchange. Messages that have no recap yet get one first. Name it, or leave this empty:`,
+    t`The new chat starts with this one's memory, facts, pins, current blocks and last exchange, and can recall and search its messages. Messages that have no recap yet get one first. Name it, or leave this empty:`,
     '',
     t`Make the new chat`,
   );
@@ -69,6 +70,7 @@ export function OtherChats(): VNode {
           {t`Continue in a new chat`}
         </Button>
       </Row>
+      <LinkedChats />
       {(included || countHidden(chat) > 0) && (
         <Checkbox
           title={t`For history that another tool or /hide put away. The messages stay hidden.`}

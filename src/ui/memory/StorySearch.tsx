@@ -1,16 +1,19 @@
 import type { Signal } from '@preact/signals';
 import { useLiveSignal } from '@preact/signals/utils';
 import type { VNode } from 'preact';
-import { textOf } from '../../core/chat/message';
+import type { Recall } from '../../app/recall';
+import { textOf, type ChatMessage } from '../../core/chat/message';
 import { parseQuery, search, type Query } from '../../core/chat/textSearch';
 import type { Entry } from '../../core/context/entry';
 import { t } from '../../core/i18n';
+import { namesOf, speakerOf } from '../../core/memory/cast';
 import { isChapter, type Placed } from '../../core/memory/tree';
 import { SearchInput } from '../kit/Inputs';
 import { Paged } from '../kit/Lists';
 import { useAsync } from '../kit/live';
 import { useApp } from '../kit/mount';
 import { draftOf, ViewContext, ViewState } from '../kit/viewState';
+import { EarlierMessageRow, type EarlierMessage } from '../recall/EarlierMessageRow';
 import { MessageRow } from '../window/MessageRow';
 import { useWindow } from '../window/Tab';
 import { RecapCard } from './RecapCard';
@@ -19,7 +22,7 @@ import type { PlannedStory } from './story';
 interface SearchResults {
   query: Query;
   recaps: readonly Placed[];
-  entries: readonly Entry[];
+  messages: readonly (Entry | EarlierMessage)[];
 }
 
 /** All of a recap that is searched. Its own text comes first, because the snippet is taken from there. */
@@ -32,22 +35,31 @@ function wordsOf(placed: Placed): string {
 async function find(
   { recaps, entries }: PlannedStory,
   input: string,
-  pace: () => Promise<void>,
+  { session: { host }, earlier }: Recall,
 ): Promise<SearchResults> {
   const query = parseQuery(input);
   const index = Number(/^#(\d+)$/.exec(input)?.[1]);
   if (index >= 0) {
     const around = recaps.filter(({ from, to }) => from <= index && index <= to);
-    return { query, recaps: around, entries: entries.slice(index, index + 1) };
+    return { query, recaps: around, messages: entries.slice(index, index + 1) };
   }
+  const [pace, names] = [host.pacer(), namesOf(host.cast())];
+  const before: EarlierMessage[] = [];
+  for (const each of await earlier.all()) {
+    const { id, messages } = each.chat;
+    for (const index of await each.recallable())
+      if (messages[index]) before.push({ chat: id, index, message: messages[index] });
+  }
+  const withSpeaker = ({ message }: { message: ChatMessage }): string =>
+    `${speakerOf(message, names)}\n${textOf(message)}`;
   return {
     query,
     recaps: await search(recaps, wordsOf, query, pace),
-    entries: await search(entries, ({ message }) => textOf(message), query, pace),
+    messages: await search([...before, ...entries], withSpeaker, query, pace),
   };
 }
 
-/** One box that searches recaps and messages, and its results. */
+/** One box that searches recaps and messages, those of earlier chats too, and its results. */
 export function StorySearch({ story, text }: { story: PlannedStory; text: Signal<string> }): VNode {
   const app = useApp();
   const { chat } = useWindow().session;
@@ -58,7 +70,7 @@ export function StorySearch({ story, text }: { story: PlannedStory; text: Signal
     const input = text.value.trim();
     if (input !== last.peek().input) last.value = { input, view: new ViewState() };
     const { view } = last.peek();
-    return input === '' ? undefined : { view, ...(await find(searched.value, input, app.host.pacer())) };
+    return input === '' ? undefined : { view, ...(await find(searched.value, input, app.recall)) };
   }).value;
   return (
     <>
@@ -70,7 +82,7 @@ export function StorySearch({ story, text }: { story: PlannedStory; text: Signal
         />
       </div>
       <p class="winnow-hint" role="status">
-        {found && t`Recaps found: ${found.recaps.length}. Messages found: ${found.entries.length}.`}
+        {found && t`Recaps found: ${found.recaps.length}. Messages found: ${found.messages.length}.`}
       </p>
       <div class="winnow-results">
         {found && (
@@ -79,9 +91,15 @@ export function StorySearch({ story, text }: { story: PlannedStory; text: Signal
             <Paged id="recaps" items={found.recaps}>
               {(placed) => <RecapCard key={placed.recap.id} story={story} placed={placed} query={found.query} />}
             </Paged>
-            {found.entries.length > 0 && <h4>{t`Messages`}</h4>}
-            <Paged id="messages" items={found.entries}>
-              {(entry) => <MessageRow key={entry.index} entry={entry} query={found.query} />}
+            {found.messages.length > 0 && <h4>{t`Messages`}</h4>}
+            <Paged id="messages" items={found.messages}>
+              {(each) =>
+                'chat' in each ? (
+                  <EarlierMessageRow key={`${each.index} ${each.chat}`} found={each} query={found.query} />
+                ) : (
+                  <MessageRow key={each.index} entry={each} query={found.query} />
+                )
+              }
             </Paged>
           </ViewContext.Provider>
         )}

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { textOf } from '../../core/chat/message';
+import { textOf, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import { snippetOf, type Query } from '../../core/chat/textSearch';
 import { isSent, type Entry } from '../../core/context/entry';
 import { describeReason, type Reason } from '../../core/context/reasons';
 import { fateOf, type Fate } from '../../core/context/runs';
 import { t } from '../../core/i18n';
+import { namesOf, speakerOf } from '../../core/memory/cast';
 import { IconButton } from '../kit/Button';
 import { Fold } from '../kit/Lists';
 import { Hint, Icon, LongText, Tag } from '../kit/Text';
@@ -47,6 +48,11 @@ export function GoToButton({ index }: { index: number }): VNode {
   );
 }
 
+export function useSpeakerOf(): (message: ChatMessage) => string {
+  const names = namesOf(useWindow().session.host.cast());
+  return (message) => speakerOf(message, names);
+}
+
 export const messageFoldId = (index: number): string => `message:${index}`;
 
 interface MessageRowProps {
@@ -62,7 +68,7 @@ export function MessageRow({ entry, tokens = 0, query }: MessageRowProps): VNode
   const text = query ? textOf(message) : shownText(entry);
   const summary = (
     <>
-      <b>{`#${index} ${message.name}`}</b>
+      <b>{`#${index} ${useSpeakerOf()(message)}`}</b>
       {query && <FateTag fate={fateOf(entry)} />}
       {hasMark(message, 'pin') && <PinTag />}
       {tokens > 0 && <span class="winnow-hint">{t`Tokens: ${tokens}`}</span>}

@@ -1,0 +1,23 @@
+// The notes of a request: each feature that keeps texts about the story adds its own to `notesOf`.
+import type { Plan } from '../context/plan';
+import { isChapter, isCurrent, isPrologue, type PlacedChapter } from '../memory/tree';
+import type { RecallNote } from './notes';
+import type { Scope } from './scope';
+
+/** The messages that a chapter was written from. Those of the prologue are in an earlier chat. */
+const messagesOf = (chapter: PlacedChapter): RecallNote['tells'] =>
+  isPrologue(chapter) ? chapter.recap.origin : { from: chapter.from, to: chapter.to };
+
+function chapterNotes(plan: Plan, scope: Scope): RecallNote[] {
+  const noteOf = (chapter: PlacedChapter, isSent: boolean): RecallNote => ({
+    label: 'Summary',
+    text: chapter.recap.text,
+    index: chapter.from,
+    tells: messagesOf(chapter),
+    isSent,
+  });
+  const sent = plan.recaps.filter(isChapter).filter(isCurrent);
+  return [...scope.chapters.map((chapter) => noteOf(chapter, false)), ...sent.map((chapter) => noteOf(chapter, true))];
+}
+
+export const notesOf = (plan: Plan, scope: Scope): RecallNote[] => chapterNotes(plan, scope);
