@@ -16,11 +16,11 @@ function avatar(): string | undefined {
 
 /** With `metadata` the server reads every file of a character. It gives none for a group's chats. */
 async function list(metadata: boolean): Promise<{ name: string; integrity?: unknown }[]> {
-  const { groups, groupId, getRequestHeaders } = context();
+  const { groups, groupId } = context();
   const group = groups.find(({ id }) => id === groupId);
-  if (group) return group.chats.map((name) => ({ name: String(name) }));
+  if (group) return group.chats.map(String).map((name) => ({ name }));
   const body = JSON.stringify({ avatar_url: avatar(), simple: !metadata, metadata });
-  const request = { method: 'POST', headers: getRequestHeaders(), body, signal: timeLimit() };
+  const request = { method: 'POST', headers: context().getRequestHeaders(), body, signal: timeLimit() };
   const response = await fetch('/api/characters/chats', request);
   if (!response.ok) throw new Error(t`the server answered ${response.status}`);
   // The answer is no list when the character has no folder yet.

@@ -130,7 +130,7 @@ describe('what is quoted', () => {
     8: 'A stooped figure shuffles out between the shelves, spectacles askew, his waistcoat grey with dust.',
     9: '"Wares for the curious," he wheezes. "I am Ottokar, the only bookseller in town."',
     10: 'I slip an atlas under my coat while Ottokar looks away.',
-    22: 'They sing of the guiding heart of innocence.',
+    46: 'They sing of the guiding heart of innocence.',
     24: 'Ottokar waves from his doorway.',
     26: 'Ottokar sweeps his doorstep and whistles.',
   };

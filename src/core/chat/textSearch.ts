@@ -49,7 +49,7 @@ export function parseQuery(input: string): Query {
   return Array.from(input.matchAll(/["“]([^"“”]+)["”]|[^\s"“”]+/g), ([word, phrase]) => (phrase ?? word).trim())
     .filter((term) => term !== '')
     .slice(0, MOST_TERMS)
-    .map((term) => sourceOf([...term].slice(0, LONGEST_TERM).join('')))
+    .map((term) => sourceOf(Array.from(term).slice(0, LONGEST_TERM).join('')))
     .map((source) => ({
       anywhere: new RegExp(source, 'iu'),
       wholeWord: new RegExp(String.raw`(?<![\p{L}\p{N}])${source}(?![\p{L}\p{N}])`, 'iu'),
