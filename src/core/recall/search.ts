@@ -81,9 +81,11 @@ const NEAR_THE_END = { words: 35, fade: 0.7 };
 
 /** The exchange before the turn, as far as it brings something back. */
 function cuesBefore(past: Past, whole: readonly Sentence[], wanted: readonly Sentence[], isMeant: boolean): Cue[] {
+  // "He" or "it" means someone who was named, or something that was said since.
+  const lastNamed = isMeant ? wanted.findLastIndex(({ words }) => words.some(({ kind }) => kind === 'name')) : 0;
   return wanted.map((sentence, i) => {
     const nearness = Math.min(1, NEAR_THE_END.words / wordsIn(whole.slice(i + 1)).length) ** NEAR_THE_END.fade;
-    const words = sentence.words.filter(({ term, kind }) => kind === 'name' || past.isRare(term));
+    const words = sentence.words.filter(({ term, kind }) => kind === 'name' || (i >= lastNamed && past.isRare(term)));
     return cueOf(past, { ...sentence, words }, (term) => nearness * (isMeant ? 1 : past.absence(term)));
   });
 }
