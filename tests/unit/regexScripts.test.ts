@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { addPatterns, importPatterns } from '../../src/app/patterns/lists';
+import { addPatterns, importPatterns, importScripts, listPatterns } from '../../src/app/patterns/lists';
 import { takeOver, whyStillNeeded } from '../../src/app/patterns/takeOver';
+import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { applyStrippingPatterns } from '../../src/core/contentStripping/match';
 import { readFindRegex } from '../../src/core/contentStripping/regexScripts';
@@ -84,6 +85,23 @@ describe('an imported script removes what it removed in SillyTavern', () => {
         const expected = sentByHost({ ...given, minDepth: minDepth || 0 }, messages);
         expect(await sentByWinnow([given], messages), JSON.stringify(given)).toEqual(expected);
       }
+    }
+  });
+
+  test('even where it matches only now and then, and in the saved chat too', async () => {
+    const given = script({
+      findRegex: String.raw`/\(Note:.*?\)/g`,
+      scriptName: 'Old notes',
+      placement: [1],
+      minDepth: 1,
+    });
+    for (const noted of [3, 11]) {
+      const messages = chatWith((i) => (i === noted ? 'Turn. (Note: be brief)' : 'Turn.'));
+      expect(await sentByWinnow([given], messages)).toEqual(sentByHost(given, messages));
+      const tavern = new FakeTavern(messages, {}, { global_patterns: [], apply_to_messages: true, messages_depth: 0 });
+      importPatterns(tavern.app, 'global', [given]);
+      await stripContentFromMessages(tavern.app);
+      expect((await tavern.send()).entries.map(({ text }) => text)).toEqual(sentByHost(given, messages));
     }
   });
 
@@ -175,7 +193,7 @@ describe('a script that cannot be a pattern is skipped with a true reason', () =
 
   test('each half of a pair names the other', () => {
     expect(sample('recap-pair-outside-in')).toMatchObject({
-      added: [{ name: 'Old replies: recap only', keep_latest: 2 }],
+      added: [{ name: 'Old replies: recap only', keep_latest: 0, min_depth: 4 }],
       notes: [{ reason: expect.stringContaining('"New replies: no recap"') }],
       skipped: [{ reason: expect.stringContaining('belongs together with "Old replies: recap only"') }],
     });
@@ -198,8 +216,43 @@ describe('containers and twins', () => {
       { minDepth: 6 },
       { scriptName: 'On', minDepth: 2 },
     );
-    expect(added).toMatchObject([{ name: 'On', enabled: true, keep_latest: 1 }]);
+    expect(added).toMatchObject([{ name: 'On', enabled: true, min_depth: 2 }]);
     expect(importEntries([SCRIPT], [{ ...added[0], enabled: false }]).list).toEqual(added);
+  });
+});
+
+describe('installed scripts', () => {
+  const both = script({ scriptName: 'Both', findRegex: 'x', placement: [1, 2], minDepth: 3, markdownOnly: true });
+  const hers = script({ scriptName: 'Hers', findRegex: 'y' });
+
+  test("a card's own go to its list, each counts once, and a second import says that they are there", () => {
+    const { app } = new FakeTavern([]);
+    expect(importScripts(app, 'global', [both], [hers])).toMatchObject({ added: { length: 2 }, skipped: [] });
+    const names = (scope: 'global' | 'character') => listPatterns(app, scope).map(({ name }) => name);
+    expect([names('global'), names('character')]).toEqual([
+      ['HP', 'Both'],
+      ['HP', 'Both', 'Hers'],
+    ]);
+    expect(
+      whyStillNeeded(app, 'global', { reach: ['Mira.png'], drafts: importEntries([hers], []).added }),
+    ).toBeUndefined();
+    const again = importScripts(app, 'global', [retired(both)[0]], [retired(hers)[0]]);
+    expect(again.skipped.map(({ reason }) => reason)).toEqual(Array(2).fill('It is already in this list.'));
+  });
+
+  test('importing again gives the depth to patterns that format 2 stored by count', () => {
+    const stored = (['replies', 'user'] as const).map((role) => ({
+      id: role,
+      name: 'Both',
+      pattern: 'x',
+      flags: '',
+      enabled: true,
+      applies_to: role,
+      keep_latest: 1,
+    }));
+    expect(importEntries([{ ...both, disabled: true }], stored).list).toEqual([
+      { id: 'replies', name: 'Both', pattern: 'x', flags: '', enabled: true, keep_latest: 0, min_depth: 3 },
+    ]);
   });
 });
 

@@ -50,7 +50,7 @@ describe('import', () => {
       ...fields,
     }));
     const { added, skipped } = importEntries([...scripts, 'text'], []);
-    expect(added).toMatchObject([{ name: 'Entry 4', keep_latest: 3 }]);
+    expect(added).toMatchObject([{ name: 'Entry 4', keep_latest: 0, min_depth: 6 }]);
     expect(skipped.map(({ reason }) => reason).join()).toMatch(
       /chat messages.*newest messages.*"findRegex" is invalid.*not a pattern/,
     );

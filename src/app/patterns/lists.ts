@@ -106,3 +106,24 @@ export function importPatterns(app: Lists, scope: Scope, entries: readonly unkno
   if (result.added.length > 0) changePatterns(app, scope, () => result.list);
   return result;
 }
+
+/** The list that a card's own script goes to. In Global it would run in other characters' chats too. */
+export const scopeForCard = (scope: Scope): Scope => (scope === 'global' ? 'character' : scope);
+
+/** Imports the installed Regex scripts: those of the open card into its list, and the others into `scope`. */
+export function importScripts(app: Lists, scope: Scope, others: readonly unknown[], card: readonly unknown[]): Import {
+  if (scope !== 'global' || card.length === 0) return importPatterns(app, scope, [...others, ...card]);
+  const first = importPatterns(app, scope, others);
+  const own = listPatterns(app, 'character');
+  // A first character list replaces the global one, so it starts as a copy of that.
+  const second = importEntries(card, own.length > 0 ? own : copyOfList(first.list));
+  if (second.added.length > 0) changePatterns(app, 'character', () => second.list);
+  const reason = t`It is the card's own script, so it went to the Character list.`;
+  return {
+    ...first,
+    added: [...first.added, ...second.added],
+    skipped: [...first.skipped, ...second.skipped],
+    notes: [...first.notes, ...second.added.map(({ name }) => ({ name, reason })), ...second.notes],
+    offers: [...first.offers, ...second.offers],
+  };
+}

@@ -4,7 +4,7 @@ import { scopeName, type Scope } from '../../core/contentStripping/scopes';
 import { coverReach, type Handover } from '../../core/contentStripping/takeOver';
 import { t } from '../../core/i18n';
 import type { Kernel } from '../kernel/kernel';
-import { listPatterns } from './lists';
+import { listPatterns, scopeForCard } from './lists';
 
 type Taker = Pick<Kernel, 'store' | 'chat' | 'scanner' | 'attempt'>;
 
@@ -18,7 +18,8 @@ export function whyStillNeeded(app: Taker, scope: Scope, { reach, drafts }: Hand
   }
   if (!app.store.settings().content_stripping.apply_to_prompt)
     return t`Stripping the request is switched off in Winnow's settings, so nothing would take its place.`;
-  return holdsAll(listPatterns(app, scope)) && holdsAll(app.scanner.runnable(app.store.patterns(app.chat)))
+  return holdsAll(listPatterns(app, reach === 'everywhere' ? scope : scopeForCard(scope))) &&
+    holdsAll(app.scanner.runnable(app.store.patterns(app.chat)))
     ? undefined
     : t`Its pattern is not in force in this chat, so nothing would take its place.`;
 }

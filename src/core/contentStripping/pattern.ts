@@ -10,7 +10,13 @@ export type { AppliesTo, Mode, Pattern, PatternDraft, Rule } from '../stored/pat
 /** Which side of the chat a message is on. As in SillyTavern's Regex scripts, a narrator's counts as a reply. */
 export type Role = Exclude<AppliesTo, 'all'>;
 
-export const LIMITS = { patternsPerScope: 200, patternLength: 10_000, nameLength: 200, keepLatest: 1000 };
+export const LIMITS = {
+  patternsPerScope: 200,
+  patternLength: 10_000,
+  nameLength: 200,
+  keepLatest: 1000,
+  minDepth: 100_000,
+};
 
 export const keepLatest = (pattern: PatternDraft): number => pattern.keep_latest ?? 1;
 
@@ -56,6 +62,10 @@ export function draftError(draft: PatternDraft): string | undefined {
   if (!Number.isInteger(keep) || keep < 0 || keep > LIMITS.keepLatest) {
     return t`The number of copies to keep must be a whole number from 0 to ${LIMITS.keepLatest}.`;
   }
+  const { min_depth: depth = 0 } = draft;
+  if (!Number.isInteger(depth) || depth < 0 || depth > LIMITS.minDepth) {
+    return t`The number of messages to leave alone must be a whole number from 0 to ${LIMITS.minDepth}.`;
+  }
   return ruleError(draft);
 }
 
@@ -63,7 +73,7 @@ export function draftError(draft: PatternDraft): string | undefined {
 export function createPattern(draft: PatternDraft): Pattern {
   const error = draftError(draft);
   if (error) throw new Error(error);
-  const { pattern, flags, mode, applies_to, keep_latest, per_speaker, shape, enabled = true } = draft;
+  const { pattern, flags, mode, applies_to, keep_latest, per_speaker, min_depth, shape, enabled = true } = draft;
   return {
     id: uuid(),
     name: (draft.name.trim() || pattern).slice(0, LIMITS.nameLength),
@@ -74,6 +84,7 @@ export function createPattern(draft: PatternDraft): Pattern {
     ...(applies_to && { applies_to }),
     ...(keep_latest !== undefined && { keep_latest }),
     ...(per_speaker !== undefined && { per_speaker }),
+    ...(min_depth !== undefined && { min_depth }),
     ...(shape !== undefined && { shape }),
   };
 }

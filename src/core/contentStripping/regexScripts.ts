@@ -37,8 +37,8 @@ const ENDLESS_DEPTH = 500;
 /** Two scripts for the same text name it this early in their regexes. */
 const PAIR_SAMPLE = 200;
 
-/** What a script becomes: patterns with things that the user should know, or the reason why it cannot. */
-export type Conversion = { drafts: PatternDraft[]; notes: string[] } | { reason: string; offer?: PatternDraft };
+/** What a script becomes: a pattern with things that the user should know, or the reason why it cannot. */
+export type Conversion = { draft: PatternDraft; notes: string[] } | { reason: string; offer?: PatternDraft };
 
 /**
  * Reads `findRegex` as SillyTavern does: the first line only; `/source/flags` up to the last slash, with anything
@@ -100,26 +100,26 @@ function skipScreenScript(script: RegexScript, rule: Rule): Conversion {
   return fits ? { reason, offer: { name: script.scriptName, ...rule, applies_to: 'replies' } } : { reason };
 }
 
-/** Depth 0 is the message being answered, so the user's messages stand at the even depths and replies at the odd. */
-const sparedBy = (minDepth: number, role: Role): number =>
-  Math.min(LIMITS.keepLatest, role === 'user' ? Math.ceil(minDepth / 2) : Math.floor(minDepth / 2));
-
-function forRoles(script: RegexScript, draft: PatternDraft, notes: string[]): PatternDraft[] {
+/** The draft with the script's roles and depth. A status block is kept by count instead, so that one is always sent. */
+function withSparing(script: RegexScript, draft: PatternDraft, notes: string[]): PatternDraft {
   const roles = rolesOf(script);
   const [minDepth] = depthsOf(script);
-  if (roles.includes('replies') && describesState(draft.pattern, script.scriptName)) {
-    const spared = sparedBy(minDepth, 'replies');
-    if (spared === 0)
-      notes.push(t`It looks like a status block, so the newest copy is kept. The script removed that too.`);
-    return [{ ...draft, keep_latest: Math.max(1, spared), ...(roles.length === 1 && { applies_to: 'replies' }) }];
+  const scoped = { ...draft, ...(roles.length === 1 && { applies_to: roles[0] }) };
+  if (!roles.includes('replies') || !describesState(draft.pattern, script.scriptName)) {
+    return {
+      ...scoped,
+      keep_latest: 0,
+      ...(minDepth > 0 && { min_depth: Math.ceil(Math.min(minDepth, LIMITS.minDepth)) }),
+    };
   }
-  if (roles.length > 1 && minDepth === 0) return [{ ...draft, keep_latest: 0 }];
-  if (roles.length > 1)
-    notes.push(t`It became two patterns, which leave alone the newest replies and your newest messages.`);
-  return roles.map((role) => ({ ...draft, applies_to: role, keep_latest: sparedBy(minDepth, role) }));
+  // Depth 0 is the message being answered, so replies stand at the odd depths.
+  const spared = Math.min(LIMITS.keepLatest, Math.floor(minDepth / 2));
+  if (spared === 0)
+    notes.push(t`It looks like a status block, so the newest copy is kept. The script removed that too.`);
+  return { ...scoped, keep_latest: Math.max(1, spared) };
 }
 
-/** Patterns that remove what the script removed, from the same roles, sparing as much. */
+/** A pattern that removes what the script removed, from the same roles, sparing as much. */
 export function convertScript(script: RegexScript): Conversion {
   const { scriptName: name, replaceString, disabled } = script;
   const rule = readFindRegex(script.findRegex);
@@ -140,7 +140,17 @@ export function convertScript(script: RegexScript): Conversion {
   if (quick === 'slow')
     notes.push(t`It opens with a wildcard, which is slow on long messages. If it takes too long it is suspended.`);
   const draft = { name, ...(quick === 'slow' ? removal : quick), enabled: !disabled };
-  return { drafts: forRoles(script, draft, notes), notes };
+  return { draft: withSparing(script, draft, notes), notes };
+}
+
+/**
+ * The pattern that a script would be if it worked on the prompt. "Switch them off" leaves a script that had other
+ * work, such as on the screen, in just that state.
+ */
+export function formerPattern(script: RegexScript): PatternDraft | undefined {
+  if (!isScreenOnly(script) && rolesOf(script).length > 0) return undefined;
+  const conversion = convertScript({ ...script, promptOnly: true, placement: undefined });
+  return 'draft' in conversion ? conversion.draft : undefined;
 }
 
 /** Whether `old` takes over at the depth where `recent` stops, for the same text: a pair that only works whole. */

@@ -4,8 +4,24 @@ import { shortened } from '../shortened';
 import { newerFileError, parseJson } from '../stored/jsonFile';
 import { isRecord } from '../stored/repair';
 import { PatternSchema } from '../stored/pattern';
-import { createPattern, draftError, keepLatest, LIMITS, ruleKey, type Pattern, type PatternDraft } from './pattern';
-import { arePair, convertScript, RegexScriptSchema, type Conversion, type RegexScript } from './regexScripts';
+import {
+  createPattern,
+  draftError,
+  keepLatest,
+  LIMITS,
+  regexKey,
+  ruleKey,
+  type Pattern,
+  type PatternDraft,
+} from './pattern';
+import {
+  arePair,
+  convertScript,
+  formerPattern,
+  RegexScriptSchema,
+  type Conversion,
+  type RegexScript,
+} from './regexScripts';
 import { addToList } from './scopes';
 
 const FORMAT = 'winnow-patterns';
@@ -28,15 +44,15 @@ export interface Remark {
 export interface Import {
   /** The list with the entries in it. */
   list: Pattern[];
-  /** What is new in it, or was there unticked and is now on. */
+  /** One for each entry that is new in it, or has changed a pattern that was there. */
   added: Pattern[];
   skipped: Remark[];
   /** How imported entries differ from their originals. */
   notes: Remark[];
   /** Patterns that the user may want, made from scripts that were skipped. */
   offers: PatternDraft[];
-  /** By an entry's position, the rules that stand for it in the list, whether added now or before. */
-  held: Map<number, PatternDraft[]>;
+  /** By an entry's position, the pattern that stands for it in the list, whether added now or before. */
+  held: Map<number, PatternDraft>;
 }
 
 export function exportPatterns(patterns: readonly Pattern[]): string {
@@ -107,7 +123,7 @@ function convert(entry: unknown): Omit<Read, 'name'> {
       : invalid(script.issues);
   }
   const pattern = v.safeParse(PatternSchema, Object.assign({}, entry, { id: '', name: '' }));
-  return pattern.success ? { conversion: { drafts: [pattern.output], notes: [] } } : invalid(pattern.issues);
+  return pattern.success ? { conversion: { draft: pattern.output, notes: [] } } : invalid(pattern.issues);
 }
 
 function whyUnusable(draft: PatternDraft): string | undefined {
@@ -124,15 +140,16 @@ function nameOf(entry: unknown, index: number): string {
 
 function readEntry(entry: unknown, index: number): Read {
   const read = { name: nameOf(entry, index), ...convert(entry) };
-  const reason = 'drafts' in read.conversion ? read.conversion.drafts.map(whyUnusable).find(Boolean) : undefined;
+  const reason = 'draft' in read.conversion ? whyUnusable(read.conversion.draft) : undefined;
   return reason ? { ...read, conversion: { reason } } : read;
 }
 
 /** Of drafts with one rule, the one that decided what was removed: switched on, and sparing the least. */
 function strongestTwins(reads: readonly Read[]): Set<PatternDraft> {
-  const spared = (draft: PatternDraft): number => (draft.enabled === false ? Infinity : keepLatest(draft));
+  const spared = (draft: PatternDraft): number =>
+    draft.enabled === false ? Infinity : (draft.min_depth ?? 2 * keepLatest(draft));
   const strongest = new Map<string, PatternDraft>();
-  for (const draft of reads.flatMap(({ conversion }) => ('drafts' in conversion ? conversion.drafts : []))) {
+  for (const draft of reads.flatMap(({ conversion }) => ('draft' in conversion ? conversion.draft : []))) {
     const twin = strongest.get(ruleKey(draft));
     if (!twin || spared(draft) < spared(twin)) strongest.set(ruleKey(draft), draft);
   }
@@ -144,36 +161,54 @@ function explainPairs(reads: readonly Read[]): void {
   for (const [index, { name, script, conversion }] of reads.entries()) {
     const old = reads
       .slice(Math.max(0, index - PAIR_DISTANCE), index + PAIR_DISTANCE + 1)
-      .find((other) => script && other.script && 'drafts' in other.conversion && arePair(script, other.script));
+      .find((other) => script && other.script && 'draft' in other.conversion && arePair(script, other.script));
     if (!old || !('reason' in conversion) || !('notes' in old.conversion)) continue;
     conversion.reason += ` ${t`It belongs together with "${old.name}", so leave it on in SillyTavern.`}`;
     old.conversion.notes.push(t`It is half of a pair. The other half, "${name}", must stay on in SillyTavern.`);
   }
 }
 
-/** What the entries would add to a list, and why the others would not. */
+/** Puts a draft in the list, and returns the pattern if that changed anything. */
+function addDraft(result: Import, draft: PatternDraft, name: string): Pattern | undefined {
+  const pattern = createPattern({ ...draft, name });
+  // Up to format 2 a script's depth became a number of copies to keep, in one pattern for each role.
+  const isFormer = (other: Pattern): boolean =>
+    other.name === name && other.min_depth === undefined && regexKey(other) === regexKey(pattern);
+  const former = pattern.min_depth ? result.list.find(isFormer) : undefined;
+  if (former) {
+    const renewed = { ...pattern, id: former.id, enabled: former.enabled || pattern.enabled };
+    result.list = result.list.flatMap((other) => (other === former ? renewed : isFormer(other) ? [] : other));
+    result.notes.push({ name, reason: t`The list had it, and it now spares messages by their depth.` });
+    return renewed;
+  }
+  const outcome = addToList(result.list, pattern);
+  if (outcome === 'switched on') result.notes.push({ name, reason: t`The list had it unticked, and it is now on.` });
+  return outcome === 'present' ? undefined : pattern;
+}
+
+/** What the entries would add to a list, and why the others would not. Each entry is either added or skipped. */
 export function importEntries(entries: readonly unknown[], existing: readonly Pattern[]): Import {
   const result: Import = { list: [...existing], added: [], skipped: [], notes: [], offers: [], held: new Map() };
   const reads = entries.map(readEntry);
   explainPairs(reads);
   const strongest = strongestTwins(reads);
-  const add = (draft: PatternDraft, name: string): boolean => {
-    const pattern = createPattern({ ...draft, name });
-    const outcome = addToList(result.list, pattern);
-    if (outcome === 'switched on') result.notes.push({ name, reason: t`The list had it unticked, and it is now on.` });
-    if (outcome !== 'present') result.added.push(pattern);
-    return outcome !== 'present';
-  };
-  reads.forEach(({ name, conversion }, index) => {
+  const listed = new Set(existing.map(regexKey));
+  const already = t`It is already in this list.`;
+  reads.forEach(({ name, conversion, script }, index) => {
     if ('reason' in conversion) {
-      result.skipped.push({ name, reason: shortened(conversion.reason, LONGEST_REASON) });
-      if (conversion.offer) result.offers.push({ ...conversion.offer, name });
+      const former = conversion.offer ?? (script && formerPattern(script));
+      const isListed = former !== undefined && listed.has(regexKey(former));
+      result.skipped.push({ name, reason: isListed ? already : shortened(conversion.reason, LONGEST_REASON) });
+      if (conversion.offer && !isListed) result.offers.push({ ...conversion.offer, name });
       return;
     }
-    result.held.set(index, conversion.drafts);
-    const added = conversion.drafts.filter((draft) => strongest.has(draft) && add(draft, name));
-    if (added.length === 0) result.skipped.push({ name, reason: t`It is already in this list.` });
-    else result.notes.push(...conversion.notes.map((reason) => ({ name, reason })));
+    result.held.set(index, conversion.draft);
+    const added = strongest.has(conversion.draft) && addDraft(result, conversion.draft, name);
+    if (!added) result.skipped.push({ name, reason: already });
+    else {
+      result.added.push(added);
+      result.notes.push(...conversion.notes.map((reason) => ({ name, reason })));
+    }
   });
   return result;
 }

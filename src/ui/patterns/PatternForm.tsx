@@ -37,7 +37,7 @@ export const roleNames = (): Record<AppliesTo, string> => ({
 /** The pattern that the form describes. `edited` is the stored one that it was filled from, if any. */
 function draftIn(form: HTMLFormElement, edited: Pattern | undefined): PatternDraft {
   const fields = Object.fromEntries(new FormData(form)) as Partial<Record<string, string>>;
-  const { name = '', regex = '', flags = '', mode, keep = '', 'applies-to': roles } = fields;
+  const { name = '', regex = '', flags = '', mode, keep = '', depth, 'applies-to': roles } = fields;
   // An untouched regex is kept as stored: it may have slashes at both ends, or line breaks that the box drops.
   const isUntouched = edited?.pattern.replace(/[\r\n]/g, '') === regex;
   return {
@@ -48,6 +48,7 @@ function draftIn(form: HTMLFormElement, edited: Pattern | undefined): PatternDra
     // Left out at their defaults, so that an older pattern stays as it was stored.
     applies_to: roles === 'all' ? undefined : (roles as AppliesTo),
     per_speaker: 'per-speaker' in fields || undefined,
+    min_depth: Number(depth) || undefined,
   };
 }
 
@@ -164,6 +165,16 @@ export function PatternForm({ editor }: WithEditor): VNode {
             min={0}
             max={LIMITS.keepLatest}
             defaultValue={String(pattern ? keepLatest(pattern) : 1)}
+          />
+        </Labelled>
+        <Labelled label={t`Newest messages to leave alone`}>
+          <input
+            {...field('depth')}
+            type="number"
+            class="text_pole"
+            min={0}
+            max={LIMITS.minDepth}
+            defaultValue={String(pattern?.min_depth ?? 0)}
           />
         </Labelled>
       </Row>

@@ -56,10 +56,11 @@ function PatternRegex({ pattern }: { pattern: Pattern }): VNode {
 }
 
 function describeOptions(pattern: Pattern): string {
-  const { mode = 'match', applies_to = 'all', per_speaker } = pattern;
+  const { mode = 'match', applies_to = 'all', per_speaker, min_depth } = pattern;
   const keep = keepLatest(pattern);
   const kept = per_speaker ? t`Newest copies kept for each speaker: ${keep}` : t`Newest copies kept: ${keep}`;
-  return [modeNames()[mode], roleNames()[applies_to], kept].join(' · ');
+  const spared = min_depth ? [t`Newest messages left alone: ${min_depth}`] : [];
+  return [modeNames()[mode], roleNames()[applies_to], kept, ...spared].join(' · ');
 }
 
 /** `index` is the pattern's position among the `count` of its list. */

@@ -22,6 +22,7 @@ const draftArguments = (): Record<string, Argument> => ({
   flags: { description: t`The new pattern's regex flags (gi unless given)`, type: 'string' },
   mode: { description: t`What the new pattern removes`, type: 'string', choices: MODES },
   keep: { description: t`Newest copies to keep`, type: 'number' },
+  min_depth: { description: t`Newest messages to leave alone`, type: 'number' },
   applies_to: { description: t`Whose messages the new pattern runs on`, type: 'string', choices: APPLIES_TO },
   per_speaker: { description: t`In a group, keep the newest copies of each speaker`, type: 'bool' },
 });
@@ -33,6 +34,7 @@ function givenFields({ text, choice, flag }: CommandCall): Partial<PatternDraft>
     flags: text('flags'),
     mode: choice('mode', MODES),
     keep_latest: wholeNumber(text('keep'), 'keep'),
+    min_depth: wholeNumber(text('min_depth'), 'min_depth'),
     applies_to: choice('applies_to', APPLIES_TO),
     per_speaker: text('per_speaker') ? flag('per_speaker') : undefined,
   };

@@ -1,8 +1,9 @@
 import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { addPatterns, importPatterns } from '../../app/patterns/lists';
+import { addBesideActive, importPatterns } from '../../app/patterns/lists';
 import type { PatternDraft } from '../../core/contentStripping/pattern';
 import type { Scope } from '../../core/contentStripping/scopes';
+import type { Import } from '../../core/contentStripping/transfer';
 import { t } from '../../core/i18n';
 import { Button } from '../kit/Button';
 import { GrowingList } from '../kit/Lists';
@@ -15,7 +16,7 @@ const LINES_AT_A_TIME = 30;
 function PatternOffer({ editor, scope, draft }: WithEditor & { scope: Scope; draft: PatternDraft }): VNode | null {
   const accepted = useSignal(false);
   const accept = (): void => {
-    editor.change(scope, () => addPatterns(editor.app, scope, [draft]));
+    editor.change(scope, () => addBesideActive(editor.app, scope, [draft]));
     accepted.value = true;
   };
   return accepted.value ? null : (
@@ -26,10 +27,10 @@ function PatternOffer({ editor, scope, draft }: WithEditor & { scope: Scope; dra
   );
 }
 
-/** Imports patterns or Regex scripts into a list, and returns a report with a line on each. */
-export function importInto(editor: PatternEditorState, scope: Scope, entries: readonly unknown[]): VNode {
-  const { added, skipped, notes, offers } = editor.change(scope, () => importPatterns(editor.app, scope, entries));
-  const imported = [...new Map(added.map((pattern) => [pattern.name, pattern])).values()].map(({ name, enabled }) => {
+/** The counts of an import, and a line on each entry. An offered pattern goes to `scope`. */
+export function ImportReport({ editor, scope, result }: WithEditor & { scope: Scope; result: Import }): VNode {
+  const { added, skipped, notes, offers } = result;
+  const imported = added.map(({ name, enabled }) => {
     const remarks = notes.filter((note) => note.name === name).map(({ reason }) => reason);
     return { name, reason: [enabled ? t`Imported.` : t`Imported, unticked.`, ...new Set(remarks)].join(' ') };
   });
@@ -50,4 +51,10 @@ export function importInto(editor: PatternEditorState, scope: Scope, entries: re
       </GrowingList>
     </>
   );
+}
+
+/** Imports patterns or Regex scripts into a list, and returns the report. */
+export function importInto(editor: PatternEditorState, scope: Scope, entries: readonly unknown[]): VNode {
+  const result = editor.change(scope, () => importPatterns(editor.app, scope, entries));
+  return <ImportReport editor={editor} scope={scope} result={result} />;
 }

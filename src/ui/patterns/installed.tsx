@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { importScripts, scopeForCard } from '../../app/patterns/lists';
 import { takeOver, whyStillNeeded } from '../../app/patterns/takeOver';
 import type { Scope } from '../../core/contentStripping/scopes';
 import type { Handover } from '../../core/contentStripping/takeOver';
@@ -10,7 +11,7 @@ import { installedScripts, isRunning, switchOffScripts, type InstalledScript } f
 import { Button } from '../kit/Button';
 import { Hint, Row, Warning } from '../kit/Text';
 import type { PatternEditorState } from './editorState';
-import { importInto } from './importResult';
+import { ImportReport } from './importResult';
 
 /** A Regex script that has been imported as patterns, and still runs. */
 interface OriginalScript extends InstalledScript, Handover {
@@ -27,9 +28,9 @@ function originals({ app }: PatternEditorState, scope: Scope): OriginalScript[] 
     [],
   );
   return running.flatMap((installed, index) => {
-    const drafts = held.get(index);
-    if (!drafts?.[0]) return [];
-    const name = shortened(drafts[0].name || drafts[0].pattern, LIMITS.nameLength);
+    const draft = held.get(index);
+    if (!draft) return [];
+    const [name, drafts] = [shortened(draft.name || draft.pattern, LIMITS.nameLength), [draft]];
     return [{ ...installed, drafts, name, needed: whyStillNeeded(app, scope, { ...installed, drafts }) }];
   });
 }
@@ -71,12 +72,18 @@ export function importInstalled(editor: PatternEditorState): VNode {
   const installed = installedScripts();
   if (installed.length === 0) return <Hint>{t`SillyTavern's Regex extension has no scripts here.`}</Hint>;
   const scope = editor.scope.value;
-  const entries = installed.map(({ script, allowed }) => (allowed ? script : { ...script, disabled: true }));
-  const report = importInto(editor, scope, entries);
+  const entriesOf = (ofCard: boolean): unknown[] =>
+    installed
+      .filter(({ reach }) => (reach !== 'everywhere') === ofCard)
+      .map(({ script, allowed }) => (allowed ? script : { ...script, disabled: true }));
+  const card = entriesOf(true);
+  // With a card's scripts among them, what is in force afterwards is told of that card's list.
+  const narrowest = card.length > 0 ? scopeForCard(scope) : scope;
+  const result = editor.change(narrowest, () => importScripts(editor.app, scope, entriesOf(false), card));
   const all = originals(editor, scope);
   return (
     <>
-      {report}
+      <ImportReport editor={editor} scope={narrowest} result={result} />
       {installed.some(({ allowed }) => !allowed) && (
         <Hint>{t`Scripts of a card or preset that you have not allowed to run arrive unticked.`}</Hint>
       )}
