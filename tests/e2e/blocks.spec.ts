@@ -85,3 +85,52 @@ test('a block is found beside a record, mended when it drifts, and made plain by
   await expect(dialog.locator('.winnow-warning')).toHaveCount(0);
   await photograph(tavern, 'ordinary');
 });
+
+test("one state and all story reach the model, past a card's Regex script, a continue and a reload", async ({
+  tavern,
+}) => {
+  const sheet = (name: string, gold: number): string =>
+    `<details><summary>Status</summary>\n<b>Name:</b> ${name}\n<b>Level:</b> ${name.length}\n<b>Gold:</b> ${gold}\n</details>`;
+  const chat = story(11, { blocks: false }).map((message, index): Message => {
+    const stranger = index === 4 ? [sheet('Veyra the Grey', 7000), 'You say nothing.'] : [];
+    const mes = message.is_user
+      ? `${message.mes}${index === 3 ? ' (Note: be brief)' : ''}`
+      : [message.mes, ...stranger, sheet('Kael', 90 - index)].join('\n\n');
+    return { ...message, mes, swipes: [mes] };
+  });
+  const script = { replaceString: '', trimStrings: [], promptOnly: true, markdownOnly: false, substituteRegex: 0 };
+  const tags = { ...script, id: 'tags', scriptName: 'Tags', findRegex: '/<[^>]+>/g', placement: [2], maxDepth: 99 };
+  const notes = {
+    ...script,
+    id: 'notes',
+    scriptName: 'Notes',
+    findRegex: '/\\(Note:.*?\\)/g',
+    placement: [1],
+    minDepth: 1,
+  };
+  await tavern.open({
+    messages: chat,
+    card: { extensions: { regex_scripts: [notes] } },
+    settings: { extension_settings: { regex: [tags], character_allowed_regex: ['Elara.png'] } },
+  });
+  const editor = await openEditor(tavern);
+  await editor.locator('#import_installed_regex').click();
+  await expect(editor.locator('.pattern-outcome')).toContainText('Imported: 1 · Skipped: 1');
+  await editor.locator('#winnow_switch_off_scripts').click();
+  await expect(editor.locator('.pattern-outcome')).toContainText('switched off: 1');
+  await answer(tavern);
+  await closeDrawer(tavern);
+  expect(await tavern.command('/strip-patterns quiet=true scope=global list')).toEqual([]);
+  await tavern.command('/strip-detect add=true');
+
+  tavern.model.on(
+    'chat',
+    () => `${'The rain goes on and nobody comes, '.repeat(9)}so he sleeps.\n\n${sheet('Kael', 3)}`,
+  );
+  await tavern.generate(() => tavern.command('/continue await=true'));
+  await expect.poll(async () => (await tavern.chatFile()).messages[10]?.extra).toHaveProperty('winnow.continued');
+  await tavern.reload();
+  const { text } = await tavern.send('Onward. (Note: go on)');
+  expect(goldIn(text)).toEqual(['7000', '3']);
+  expect(text.match(/\(Note.*?\)|<\/?details>|so he sleeps/g)).toEqual(['so he sleeps', '(Note: go on)']);
+});

@@ -1,3 +1,6 @@
+import { sortCopies, type Page } from '../../core/contentStripping/copies';
+import { NO_MATCH } from '../../core/contentStripping/match';
+import { oddestFirst } from '../../core/contentStripping/previewOrder';
 import type { Proposal } from '../../core/contentStripping/detect';
 import { describesSpeakers } from '../../core/contentStripping/detect/speakers';
 import { hasWords } from '../../core/contentStripping/detect/text';
@@ -24,6 +27,7 @@ export interface Texts {
 
 /** A proposal, tried on the chat. */
 export interface Finding extends Proposal {
+  /** What it would take from each message, the most unusual first. */
   samples: Sample[];
   /** In all the stale copies. */
   tokens: number;
@@ -89,6 +93,21 @@ async function asMend(
   return undefined;
 }
 
+/** What a proposal would really take, given its matches: no look-alike, and also copies that have lost their wrapper. */
+async function copiesOf(app: Examiner, read: Texts, proposal: Proposal, matches: readonly Sample[]): Promise<Sample[]> {
+  const spansAt = new Map(matches.map(({ index, spans }) => [index, spans]));
+  const pages = read.texts.map((text, index): Page => {
+    const hits = (spansAt.get(index) ?? []).map((span) => ({ ...span, rule: 0 }));
+    const isReply = text !== '' && proposal.applies_to !== 'user';
+    const speaker = read.chat?.messages[index]?.name ?? '';
+    return { speaker, isReply, text: () => text, scan: { ...NO_MATCH, hits }, continues: [] };
+  });
+  const scans = await sortCopies([proposal], pages, app.scanner.pacer());
+  return scans.flatMap(({ hits }, index) =>
+    hits.length > 0 ? { index, text: read.texts[index] ?? '', spans: hits } : [],
+  );
+}
+
 /** Tries a proposal on the chat, and compares it with the patterns in force. */
 export async function examine(app: Examiner, read: Texts, proposal: Proposal): Promise<Finding> {
   const { chat, texts } = read;
@@ -96,7 +115,7 @@ export async function examine(app: Examiner, read: Texts, proposal: Proposal): P
   const cover = chat ? await coverOf(app, chat, own.slice(-HABIT)) : [];
   const isMissed = proposal.selected && cover.length === HABIT && !cover.some(Boolean);
   const mend = isMissed ? await asMend(app, read, proposal, own) : undefined;
-  const samples = mend ? (await tryRule(app, mend, texts)).samples : own;
+  const samples = await copiesOf(app, read, mend ?? proposal, mend ? (await tryRule(app, mend, texts)).samples : own);
   const blocks = samples.slice(-SPEAKER_SAMPLES).map((sample) => ({
     speaker: chat?.messages[sample.index]?.name ?? '',
     text: removedFrom(sample).join('\n'),
@@ -106,7 +125,7 @@ export async function examine(app: Examiner, read: Texts, proposal: Proposal): P
     ...(mend ?? proposal),
     ...(proposal.kind === 'state' && describesSpeakers(blocks) && { per_speaker: true }),
     coveredBy: cover.every(Boolean) ? cover[0] : undefined,
-    samples,
+    samples: oddestFirst(samples, (sample) => removedFrom(sample).join('\n')),
     matches: samples.length,
     tokens: await countMany(stale.flatMap(removedFrom), app.count),
   };

@@ -1,11 +1,12 @@
 // A send, in the order in which it happens: it is planned, and planned again if the host's lore needs that. `check.ts` ends it.
+import { markContinueEdits } from '../../core/chat/continues';
+import { applyEdits } from '../../core/chat/slots';
 import type { Plan } from '../../core/context/plan';
 import { describeWarning } from '../../core/context/warnings';
 import { t } from '../../core/i18n';
 import { Cancelled } from '../kernel/ports';
 import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
-import { noteContinue } from '../request/continued';
 import { holdSend } from '../kernel/hold';
 import { planDraft, type Draft } from '../request/planner';
 import { injectPlan } from '../request/inject';
@@ -67,7 +68,8 @@ export async function prepareSend(sender: Sender, draft: () => Draft, quiet: boo
     session.host.notify('warning', t`The last message is kept from the model, so it cannot be continued.`);
     throw new Cancelled(t`Cancelled.`);
   }
-  if (continued) noteContinue(continued);
+  // The host saves this with the continued reply.
+  if (continued) applyEdits(markContinueEdits(continued));
   let plan = await planInTime(sender, first, hurry);
   const mayWait = !quiet && !hurry.signal.aborted;
   for (const wait of mayWait ? sender.steps.waits : []) {

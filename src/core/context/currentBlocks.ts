@@ -80,7 +80,8 @@ export function newestCopies<T extends Spoken>(
 export function currentRules<T extends Holder>(patterns: readonly Pattern[], messages: readonly T[]): Map<T, number[]> {
   const copies = patterns.map((): T[] => []);
   for (const each of messages) {
-    for (const { rule } of each.hits) if (copies[rule]?.at(-1) !== each) copies[rule]?.push(each);
+    for (const { rule, replaced } of each.hits)
+      if (!replaced && copies[rule]?.at(-1) !== each) copies[rule]?.push(each);
   }
   const current = new Map<T, number[]>();
   patterns.forEach((pattern, rule) => {

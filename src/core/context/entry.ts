@@ -11,8 +11,6 @@ export interface Outgoing {
   /** After the host's own Regex scripts and attachments. */
   text: string;
   scan: Scan;
-  /** For a reply that was continued: what they found in it before each time, oldest first. */
-  beforeContinues?: readonly Scan[];
   /** For a message that is stripped in the saved chat: the same with the removed text put back. */
   whole?: { text: () => string; scan: Scan };
 }

@@ -18,7 +18,8 @@ export interface SceneReader {
   count: CountTokens;
   /** The message as the chat model would read it. */
   read: (message: ChatMessage) => Promise<string>;
-  scan: (read: { message: ChatMessage; text: string }[]) => Promise<Scan[]>;
+  /** The blocks in what was read of the message at `index`. */
+  scan: (index: number, text: string) => Scan;
   /** How many of the scene's last messages stay unstripped; Infinity strips none. */
   spared: number;
 }
@@ -47,9 +48,8 @@ export async function readScene(
     if (reason) scene.unread[offset] = reason;
     else included.push({ index: start + offset, message, text: await reader.read(message) });
   }
-  const scans = reader.spared === Infinity ? [] : await reader.scan(included);
-  for (const [i, { index, message, text: whole }] of included.entries()) {
-    const scan = to - index >= reader.spared ? (scans[i] ?? NO_MATCH) : NO_MATCH;
+  for (const { index, message, text: whole } of included) {
+    const scan = to - index >= reader.spared ? reader.scan(index, whole) : NO_MATCH;
     const text = scan.drops.length > 0 ? '' : removeSpans(whole, scan.spans);
     if (text.trim() === '') scene.unread[index - start] = 'pattern';
     else scene.objects.push({ type: 'message', index, name: message.name, is_user: Boolean(message.is_user), text });

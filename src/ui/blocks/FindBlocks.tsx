@@ -58,7 +58,7 @@ export function FindingCard({ finding, ticked, onTick }: FindingCardProps): VNod
         {t`Matches: ${matches} · Tokens saved across the chat: about ${tokens}`} ·{' '}
         {coveredBy ? t`Already active` : whatStays(finding)}
       </Hint>
-      <MessageExcerpts messages={samples.toReversed()} step={1} />
+      <MessageExcerpts messages={samples} step={1} />
       <details>
         <summary>{t`The pattern`}</summary>
         <code>{`/${finding.pattern}/${finding.flags}`}</code>

@@ -1,5 +1,5 @@
 import { addFact } from '../../app/facts';
-import { sourceOf } from '../../app/kernel/matching/scanner';
+import { scanChat, scanIn } from '../../app/kernel/matching/chatScan';
 import { assertOpen } from '../../app/kernel/store';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
@@ -17,7 +17,7 @@ export async function showFactFromMessage(app: Winnow, index: number, selection:
   const message = chat.messages[index];
   if (!message) return;
   const whole = textOf(message);
-  const { scans } = await app.scanner.scan(app.store.patterns(chat), selection ? [] : [sourceOf(message, whole)]);
+  const scan = (await scanChat(app.scanner, selection ? [] : app.store.patterns(chat), chat.messages)).scans[index];
   assertOpen(chat);
   const save = async (text: string): Promise<void> => {
     notify('success', t`Facts in this chat: ${(await addFact(app.requireSession(), text, index)).length}.`);
@@ -28,7 +28,7 @@ export async function showFactFromMessage(app: Winnow, index: number, selection:
     <>
       <Hint>{t`A fact is one line that is always sent, word for word.`}</Hint>
       <FactEditor
-        text={toOneLine(selection ?? removeSpans(whole, scans[0]?.spans ?? []))}
+        text={toOneLine(selection ?? removeSpans(whole, scan ? scanIn(message, scan).spans : []))}
         draft={factDraft(chat, `message ${index} ${selection ?? ''}`)}
         accept={t`Add the fact`}
         save={save}

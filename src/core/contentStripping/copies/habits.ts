@@ -1,6 +1,7 @@
 // What a chat's replies show about one block: where it stands, and what stays the same from copy to copy.
 import { HALF, MOST, NEARLY_ALL, share, SOME } from '../detect/stats';
 import { FEWEST_REPLIES } from '../detect/chat';
+import { namesSetting } from '../detect/vocabulary';
 import { haveSameLabels, haveSameNames, type Sheet } from './sheet';
 
 export interface Habits {
@@ -12,6 +13,8 @@ export interface Habits {
   areKin: (a: Sheet, b: Sheet) => boolean;
   /** Whether the sheet is about one of those whom the block often describes, as when it follows whoever is present. */
   isOfCast: (sheet: Sheet) => boolean;
+  /** The block has one author and gives no time or place, so neither a new speaker nor a new scene changes all of it. */
+  hasOneSubject: boolean;
   /** A reply usually has several sheets that nothing tells apart, such as a heading for each scene. */
   comesInTwins: boolean;
   /** The sheets of the first reply whose block is as usual. Earlier replies are compared with these. */
@@ -38,8 +41,11 @@ function usualWords(
 const namesIn = ({ names }: Sheet): readonly string[] => (names.length > 0 ? names : ['']);
 const keyOf = ({ names, title, labels }: Sheet): string => `${names[0] ?? ''}/${title}/${labels[0] ?? ''}`;
 
-/** @param replies The sheets of each reply that has any. */
-export function learnHabits(replies: readonly Sheet[][]): Habits {
+/**
+ * @param replies The sheets of each reply that has any.
+ * @param speakers How many characters wrote them.
+ */
+export function learnHabits(replies: readonly Sheet[][], speakers: number): Habits {
   const opens = share(replies, (sheets) => sheets.some((sheet) => sheet.opens)) > HALF;
   const ends = share(replies, (sheets) => sheets.some((sheet) => sheet.ends)) > HALF;
   const isAtEdge = (sheet: Sheet): boolean => (opens && sheet.opens) || (ends && sheet.ends) || (!opens && !ends);
@@ -69,6 +75,7 @@ export function learnHabits(replies: readonly Sheet[][]): Habits {
     ends,
     isInPlace,
     areKin,
+    hasOneSubject: speakers === 1 && ![...labels].some(namesSetting),
     isOfCast: (sheet) => sheet.names.some((name) => cast.has(name)),
     comesInTwins: placed.length > 1 && share(placed, hasTwins) > HALF,
     first: placed.find((sheets) => sheets.some(isUsual))?.filter(isUsual) ?? placed[0] ?? [],

@@ -3,7 +3,7 @@ import type { Hit, Scan } from '../../scan';
 import { withTidying } from '../../spans';
 import { FEWEST_REPLIES } from '../detect/chat';
 import { HALF, share, SOME } from '../detect/stats';
-import { keepLatest, type Pattern } from '../pattern';
+import { keepLatest, type PatternDraft } from '../pattern';
 import { readShape } from '../shape/shape';
 import { areTwins, learnHabits } from './habits';
 import { findOtherForm } from './otherForm';
@@ -30,13 +30,16 @@ const STEP = 50;
 
 const hitsIn = (sheets: readonly Sheet[]): Hit[] => sheets.flatMap(({ hits }) => hits);
 
-/** Whether the pattern is for state. Any other, such as one for reasoning or markup, takes all that it matches. */
-function isForState(pattern: Pattern, rule: number, holders: readonly Page[]): boolean {
-  if (keepLatest(pattern) === 0 || pattern.min_depth !== undefined || holders.length === 0) return false;
+const holdsCommands = (page: Page, rule: number): boolean => sheetsOn(page, rule).some((sheet) => sheet.hasCommands);
+
+/** Whether the pattern is for state. Any other, such as one for reasoning or commands, takes all that it matches. */
+function isForState(pattern: PatternDraft, rule: number, holders: readonly Page[]): boolean {
+  if (keepLatest(pattern) === 0 || holders.length === 0) return false;
+  const samples = holders.slice(-SAMPLES);
+  if (samples.some((page) => holdsCommands(page, rule))) return false;
   const shape = readShape(pattern.shape);
   if (shape) return shape.longest !== undefined;
   const isBlock = ({ labels, opens, ends }: Sheet): boolean => labels.length > 1 && !(opens && ends);
-  const samples = holders.slice(-SAMPLES);
   return holders.length >= FEWEST_REPLIES && share(samples, (page) => sheetsOn(page, rule).some(isBlock)) > HALF;
 }
 
@@ -77,7 +80,10 @@ async function followBlock(
     sheets.push(all);
   }
   const held = sheets.filter((own, i) => own.length > 0 && !pages[i]?.aside);
-  const habits = learnHabits(held);
+  const habits = learnHabits(
+    held,
+    new Set(pages.filter((_, i) => sheets[i]?.length).map(({ speaker }) => speaker)).size,
+  );
   const series = new Series(habits);
   let passed = 0;
   for (const [i, page] of pages.entries()) {
@@ -138,7 +144,11 @@ function sortedScan(page: Page, changes: Changes | undefined, formOf: ReadonlyMa
  * that is out of the block's place or about someone else, and is story. Two forms of one block get the same rule.
  * @param pages A whole chat, oldest first.
  */
-export async function sortCopies(patterns: readonly Pattern[], pages: readonly Page[], pace: Pace): Promise<Scan[]> {
+export async function sortCopies(
+  patterns: readonly PatternDraft[],
+  pages: readonly Page[],
+  pace: Pace,
+): Promise<Scan[]> {
   const changed = new Map<Page, Changes>();
   const change = (page: Page): Changes => {
     const changes = changed.get(page) ?? { lookAlikes: [], added: [], replaced: [] };
@@ -166,7 +176,7 @@ export async function sortCopies(patterns: readonly Pattern[], pages: readonly P
   for (const page of replies.filter(({ continues }) => continues.length > 0)) {
     patterns.forEach((pattern, rule) => {
       const isSorted = changed.get(page)?.lookAlikes.some((hit) => hit.rule === rule);
-      if (keepLatest(pattern) !== 1 || isSorted) return;
+      if (keepLatest(pattern) !== 1 || isSorted || holdsCommands(page, rule)) return;
       change(page).replaced.push(...replacedByContinue(page, rule, holders[rule] ?? []));
     });
   }

@@ -7,7 +7,8 @@ import { hasWords, isSentence, withoutTags } from '../detect/text';
 import { namesPanel } from '../detect/vocabulary';
 import type { Habits } from './habits';
 import { hitsOn, type Page } from './page';
-import { countShared, labelOf, LONGEST_SHEET, readSheet, type Sheet } from './sheet';
+import { labelOf, LONGEST_BLOCK, lowerWords } from './outline';
+import { countShared, readSheet, type Sheet } from './sheet';
 
 interface EdgeLine extends Span {
   /** `known` has one of the block's labels, `frame` is a title or has no words, and `row` is a list item or a new field. */
@@ -24,12 +25,18 @@ function roleOf(line: string, model: Sheet): EdgeLine['role'] {
   const isKnown = fields.some((field) => model.labels.includes(labelOf(field)));
   if (isSentence(plain)) {
     // A field may hold a sentence, such as a thought, if the block has had one of about that length.
-    const fits = [...model.values.values()].some((value) => isSentence(value) && plain.length < value.length * GROWTH);
+    const fits = [...model.values().values()].some(
+      (value) => isSentence(value) && plain.length < value.length * GROWTH,
+    );
     return isKnown && fits ? 'known' : 'story';
   }
   if (isKnown) return 'known';
   const title = plain.toLowerCase().match(/\p{L}+/gu) ?? [];
-  if (title.filter((word) => !namesPanel(word)).join(' ') === model.title || title.every(namesPanel)) return 'frame';
+  if (
+    lowerWords(title.filter((word) => !namesPanel(word)).join(' ')).join(' ') === model.title ||
+    title.every(namesPanel)
+  )
+    return 'frame';
   return fields.length > 0 || /^\s*[-*•] /.test(plain) ? 'row' : 'other';
 }
 
@@ -41,7 +48,7 @@ function linesAtEdge(page: Page, model: Sheet, atEnd: boolean): EdgeLine[] {
   for (const span of atEnd ? spans.reverse() : spans) {
     const isMatched = hitsOn(page).some(({ from, to }) => from < span.to && to > span.from);
     if (isMatched && !lines.some(({ role }) => role === 'known')) continue;
-    const isFar = (atEnd ? text.length - span.from : span.to) > LONGEST_SHEET;
+    const isFar = (atEnd ? text.length - span.from : span.to) > LONGEST_BLOCK;
     const role = isMatched || isFar ? 'story' : roleOf(text.slice(span.from, span.to), model);
     if (role === 'story') break;
     lines.push({ ...span, role });

@@ -47,22 +47,23 @@ function readSheets(page: Page, rule: number): Sheet[] {
   const own = ofRule(all, rule);
   if (own.length === 0 || own.length > MOST_SHEETS) return [];
   const text = page.text();
-  const read = (hits: readonly Hit[]): Sheet => readSheet(text, hits, all, page.speaker);
-  const isOneField = (sheet: Sheet): boolean =>
-    sheet.labels.length <= 1 && sheet.hits.every(({ from, to }) => !text.slice(from, to).trim().includes('\n'));
-  // Matches are one sheet when they are single fields on lines that touch, or when only another pattern's match parts them.
-  const groups: Sheet[][] = [];
-  for (const hit of own) {
-    const [sheet, last] = [read([hit]), groups.at(-1)?.at(-1)];
-    const gap = { from: last?.hits[0]?.to ?? 0, to: hit.from };
-    const isNextLine = !holdsWords(text, all, gap.from, gap.to) && !/\n\s*\n/.test(text.slice(gap.from, gap.to));
-    const isSplit = gap.from < gap.to && subtractSpans([gap], all).length === 0;
-    if (last && (isSplit || (isNextLine && isOneField(last) && isOneField(sheet)))) groups.at(-1)?.push(sheet);
-    else groups.push([sheet]);
-  }
-  return groups.map((group) => {
-    const sheet = group.length === 1 && group[0] ? group[0] : read(group.flatMap(({ hits }) => hits));
-    const end = sheet.hits.at(-1)?.to ?? 0;
+  const isOneLine = ({ from, to }: Hit): boolean => !text.slice(from, to).trim().includes('\n');
+  // Matches are one sheet when they are single lines that touch, or when only another pattern's match parts them.
+  const joins = (last: Hit, hit: Hit): boolean => {
+    const gap = { from: last.to, to: hit.from };
+    if (gap.from < gap.to && subtractSpans([gap], all).length === 0) return true;
+    const isApart = holdsWords(text, all, gap.from, gap.to) || /\n\s*\n/.test(text.slice(gap.from - 1, gap.to + 1));
+    return !isApart && isOneLine(last) && isOneLine(hit);
+  };
+  const groups: Hit[][] = [];
+  own.forEach((hit, i) => {
+    const last = own[i - 1];
+    if (last && joins(last, hit)) groups.at(-1)?.push(hit);
+    else groups.push([hit]);
+  });
+  return groups.map((hits) => {
+    const sheet = readSheet(text, hits, all, page.speaker);
+    const end = hits.at(-1)?.to ?? 0;
     const endedReply = page.continues.some(({ length }) => length >= end - 1 && text.slice(end, length).trim() === '');
     return endedReply ? { ...sheet, ends: true, endedReply } : sheet;
   });

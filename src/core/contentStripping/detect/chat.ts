@@ -1,5 +1,4 @@
 import type { Span } from '../../spans';
-import { hasWords, isSentence, withoutTags, wordCount } from './text';
 
 /** Stands for a character that belongs to a block which has been dealt with. */
 export const TAKEN = '\0';
@@ -51,26 +50,4 @@ export function take(chat: Chat, copies: readonly Copy[]): void {
     pieces.set(reply, { text: text + (chat.open[reply]?.slice(at, from) ?? '') + TAKEN.repeat(to - from), at: to });
   }
   for (const [reply, { text, at }] of pieces) chat.open[reply] = text + (chat.open[reply]?.slice(at) ?? '');
-}
-
-/** The words of a text's lines that end as sentences or quotations. */
-function storyWords(text: string): number {
-  const lines = withoutTags(text).replaceAll(TAKEN, '').split('\n');
-  return wordCount(lines.filter((line) => isSentence(line) || /["”」*]\s?$/.test(line.slice(-2))).join(' '));
-}
-
-/** What a reply holds beside one copy. Blocks that have been dealt with do not count. */
-export interface Surroundings {
-  /** Words of story before the copy, and after it. */
-  before: number;
-  after: number;
-  /** Nothing at all, not even another block. */
-  empty: boolean;
-}
-
-export function surroundings(chat: Chat, { reply, from, to }: Copy): Surroundings {
-  const text = chat.open[reply] ?? '';
-  const [head, tail] = [text.slice(0, from), text.slice(to)];
-  const empty = !(head + tail).includes(TAKEN) && !hasWords(withoutTags(head + tail));
-  return { before: storyWords(head), after: storyWords(tail), empty };
 }

@@ -1,7 +1,9 @@
-import { surroundings, textOf, type Chat, type Surroundings } from './chat';
+import { continuity, readBlock, type Sheet } from '../copies/sheet';
+import { textOf, type Chat } from './chat';
 import type { Piece } from './labels';
 import { isMeasure, type Part } from './parts';
-import { groupBy, HALF, MOST, NEARLY_ALL, share, unique } from './stats';
+import { surroundings, type Surroundings } from './place';
+import { countReplies, groupBy, HALF, MOST, NEARLY_ALL, share, SOME, unique } from './stats';
 import { hasWords, isQuoted } from './text';
 import { namesAddress, namesState, namesStory, soundsSpoken } from './vocabulary';
 
@@ -80,11 +82,17 @@ export function gather(chat: Chat, pieces: readonly Piece[], name = ''): Evidenc
   };
 }
 
-/** The end of the story that the block keeps to, if any. */
-export function edgeOf({ around }: Pick<Evidence, 'around'>): 'start' | 'end' | undefined {
-  if (share(around, ({ after }) => after === 0) >= NEARLY_ALL) return 'end';
-  return share(around, ({ before }) => before === 0) >= NEARLY_ALL ? 'start' : undefined;
+/** The copies, read as they are when a chat's matches are sorted. That gives their subjects and their values. */
+export const sheetsOf = ({ chat, pieces }: Evidence): Sheet[] =>
+  pieces.slice(-MOST_PLACED).map((piece) => readBlock(textOf(chat, piece), ''));
+
+/** Whether most copies have values that are like those of the copy before. */
+export function followsOn(sheets: readonly Sheet[]): boolean {
+  const steps = sheets.slice(1).map((sheet, i) => continuity(sheet, sheets[i] ?? sheet));
+  return share(steps, (step) => step >= SOME) > HALF;
 }
 
 export const neverChanges = ({ chat, pieces }: Evidence): boolean =>
   !chat.chosen && unique(pieces.map((piece) => textOf(chat, piece).trim())).length === 1;
+
+export const comesOnce = ({ pieces }: Evidence): boolean => pieces.length <= countReplies(pieces) * (1 + SOME);

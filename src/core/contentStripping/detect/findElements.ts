@@ -1,7 +1,6 @@
 import { NO_FRAME, type Candidate } from './candidate';
 import { isTaken, textOf, type Chat } from './chat';
-import { gather } from './evidence';
-import { judge } from './judge';
+import { judgeInPlace } from './judge';
 import { labelsOf, sentenceRoom, sortByLabels, type Piece } from './labels';
 import { readCells, type Part } from './parts';
 import { SOME } from './stats';
@@ -43,12 +42,10 @@ export function* findElements(chat: Chat, wrappers: readonly Wrapper[]): Generat
       last.to = to;
     } else runs.push({ reply, from, to, parts: [asField(element)] });
   }
-  for (const pieces of sortByLabels(
-    chat,
-    runs.filter(({ parts }) => parts.length > 1),
-  )) {
-    const verdict = judge(gather(chat, pieces, '<>'), { wrapped: true });
-    if (!verdict) continue;
+  const groups = runs.filter(({ parts }) => parts.length > 1);
+  for (const kind of sortByLabels(chat, groups)) {
+    const { pieces, verdict } = judgeInPlace(chat, kind, '<>', { wrapped: true }) ?? {};
+    if (!pieces || !verdict) continue;
     const longest = sentenceRoom(
       pieces.flatMap(({ parts }) => parts.map(({ value }) => value)),
       pieces,

@@ -2,25 +2,12 @@ import { FEW_LABELS } from '../shape/compileLines';
 import type { Bullet, LineShape, LinesShape } from '../shape/shape';
 import { NO_FRAME, type Candidate } from './candidate';
 import { isTaken, textOf, type Chat } from './chat';
-import { gather } from './evidence';
-import { judge } from './judge';
+import { judgeInPlace } from './judge';
 import { countLabels, labelsOf, sentenceRoom, sortByLabels, type Piece } from './labels';
 import { readLines, type Line } from './lines';
 import { readParts } from './parts';
 import { findRuns } from './runs';
-import {
-  countReplies,
-  groupBy,
-  HALF,
-  largest,
-  largestFirst,
-  MOST,
-  NEARLY_ALL,
-  share,
-  SOME,
-  unique,
-  usualLeast,
-} from './stats';
+import { groupBy, HALF, largest, largestFirst, MOST, NEARLY_ALL, share, SOME, unique, usualLeast } from './stats';
 import { hasWords } from './text';
 import { readValueList, separatorOf } from './valueList';
 import { namesState } from './vocabulary';
@@ -132,46 +119,46 @@ export function* findLines(chat: Chat): Generator<Candidate> {
     return first && last && first !== last ? [{ reply: first.reply, from: first.from, to: last.to, parts }] : [];
   });
   for (const kind of sortByLabels(chat, runs)) {
-    const pieces = kind.map((run) => ({ ...run, parts: readParts(textOf(chat, run)) }));
-    const evidence = gather(chat, pieces);
-    const verdict = judge(evidence, { wrapped: false });
-    if (!verdict) continue;
-    const shape = linesShape(chat, kind);
-    if (shape.labels.length > 0) yield { shapes: [shape], pieces, verdict };
+    const read = kind.map((run) => ({ ...run, run, parts: readParts(textOf(chat, run)) }));
+    const found = judgeInPlace(chat, read, '', { wrapped: false });
+    const shape =
+      found &&
+      linesShape(
+        chat,
+        found.pieces.map(({ run }) => run),
+      );
+    if (shape?.labels.length && found) yield { shapes: [shape], ...found };
   }
 }
 
 function lineCandidate(chat: Chat, all: readonly Line[]): Candidate | undefined {
-  const lines = all.filter((line) => !isTaken(chat, line));
-  if (countReplies(lines) < chat.needed) return undefined;
-  const pieces = lines.map((line) => ({ ...line, parts: line.cells }));
-  const texts = lines.map(({ text }) => text);
-  const list = readValueList(texts);
-  const evidence = gather(chat, pieces);
-  const verdict = judge(evidence, { wrapped: false, isList: list !== undefined });
-  if (!verdict) return undefined;
+  const free = all.filter((line) => !isTaken(chat, line)).map((line) => ({ ...line, parts: line.cells }));
+  const list = readValueList(free.map(({ text }) => text));
+  const { pieces, verdict } = judgeInPlace(chat, free, '', { wrapped: false, isList: list !== undefined }) ?? {};
+  if (!pieces || !verdict) return undefined;
+  const texts = pieces.map(({ text }) => text);
   const labels = labelsOf(pieces, HALF).slice(0, MOST_LABELS);
-  const lasts = lines.flatMap(({ cells }) => cells.slice(-1)).filter(({ sentence }) => sentence);
+  const lasts = pieces.flatMap(({ cells }) => cells.slice(-1)).filter(({ sentence }) => sentence);
   const shape: LineShape = {
     form: 'line',
     ...NO_FRAME,
     labels,
     quorum: 2,
     longest: sentenceRoom(texts, pieces),
-    markup: hasMarkup(lines),
+    markup: hasMarkup(pieces),
     lead: '',
     numeric: false,
-    spoken: lasts.length > lines.length * SOME,
+    spoken: lasts.length > pieces.length * SOME,
   };
   // Story that follows on the block's own line cannot be told from its last value.
   const mayRunOn =
     shape.spoken &&
     verdict.doubt === undefined &&
     !lasts.every(({ label }) => namesState(label) && !/^(?:time|place|location)$/i.test(label));
-  const lead = lines[0]?.bullet === 'symbol' ? 'symbol' : (lines[0]?.lead ?? '');
+  const lead = pieces[0]?.bullet === 'symbol' ? 'symbol' : (pieces[0]?.lead ?? '');
   const isLabelled = usualLeast(pieces.map((piece) => countLabels(piece, labels))) >= 2;
   const first = labelsOf(
-    lines.map((line) => ({ ...line, parts: [line] })),
+    pieces.map((line) => ({ ...line, parts: [line] })),
     MOST,
   );
   const shapes = [

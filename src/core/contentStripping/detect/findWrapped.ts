@@ -3,7 +3,7 @@ import type { ValueList, WrappedShape } from '../shape/shape';
 import { NO_FRAME, type Candidate } from './candidate';
 import { isTaken, take, type Chat } from './chat';
 import { gather, titleOf, type Evidence } from './evidence';
-import { judge, judgeExtra, type Setting, type Verdict } from './judge';
+import { judgeExtra, judgeInPlace, type Setting, type Verdict } from './judge';
 import { countLabels, labelsOf, sentenceRoom, sortByLabels, spokenLabels, type Piece } from './labels';
 import { readParts } from './parts';
 import { listsChanges } from './records';
@@ -147,15 +147,10 @@ function shapesOf(first: Wrapped, pieces: readonly Wrapped[], { kind }: Verdict)
 }
 
 /** Whether the wrapper is the story's own, so that blocks are to be looked for inside it. */
-function isContainer(evidence: Evidence, setting: Setting, { wrapper, open }: Wrapper): boolean {
-  const { name, titled } = evidence;
-  if (setting.unseen) return false;
-  if (standsAlone(evidence)) return wrapsStory(evidence);
-  if (judgeExtra(evidence, setting) || titled(namesPanel)) return false;
-  if ((namesStory(name) || /content|body|text/i.test(name)) && holdsStory(evidence)) return true;
-  const doubt = judge(evidence, setting)?.doubt;
-  if (doubt !== undefined && doubt !== 'story' && doubt !== 'unsure') return false;
-  return wrapsStory(evidence) || (wrapper === 'tag' && /^(?:div|section|center)$/i.test(open) && holdsStory(evidence));
+function isContainer(evidence: Evidence, setting: Setting, { open }: Wrapper): boolean {
+  if (setting.unseen || judgeExtra(evidence, setting)) return standsAlone(evidence) && wrapsStory(evidence);
+  const isPlain = namesStory(evidence.name) || /^(?:div|section|center)$|content|body|text/i.test(open);
+  return wrapsStory(evidence) || (isPlain && !evidence.titled(namesPanel) && holdsStory(evidence));
 }
 
 function* findKind(chat: Chat, pieces: readonly Wrapped[]): Generator<Candidate, boolean> {
@@ -168,8 +163,8 @@ function* findKind(chat: Chat, pieces: readonly Wrapped[]): Generator<Candidate,
     isList: listIn(pieces) !== undefined,
   };
   if (isContainer(evidence, setting, first)) return true;
-  const verdict = namesCode(evidence.name) ? undefined : judge(evidence, setting);
-  if (verdict) yield { shapes: shapesOf(first, pieces, verdict), pieces, verdict };
+  const found = namesCode(evidence.name) ? undefined : judgeInPlace(chat, pieces, evidence.name, setting);
+  if (found) yield { shapes: shapesOf(first, found.pieces, found.verdict), ...found };
   // A block goes whole or not at all, so nothing is looked for inside one that was not taken.
   take(
     chat,

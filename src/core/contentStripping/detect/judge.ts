@@ -1,13 +1,13 @@
-import { textOf } from './chat';
-import { edgeOf, neverChanges, type Evidence } from './evidence';
-import { newsReason } from './news';
-import { isOccasional, recordReason, type RecordReason } from './records';
+import { textOf, type Chat } from './chat';
+import { comesOnce, followsOn, gather, neverChanges, sheetsOf, type Evidence } from './evidence';
+import type { Piece } from './labels';
+import { edgeOf, inPlace } from './place';
+import { newsReason, recordReason, type RecordReason } from './records';
 import { FEWEST_PLAIN_FIELDS, holdsState } from './state';
-import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME } from './stats';
+import { countReplies, HALF, MOST, NEARLY_ALL, share } from './stats';
 import { holdsStory, isPassage, standsAlone } from './story';
 import {
   namesChoices,
-  namesCondition,
   namesMachinery,
   namesMusing,
   namesPanel,
@@ -40,6 +40,8 @@ export interface Setting {
   isList?: boolean;
 }
 
+/** State comes with nearly every reply. What comes with fewer than this share has an occasion. */
+const STEADY_SHARE = 0.65;
 /** A plan for the reply runs to more lines than this. A character's passing thought does not. */
 const THOUGHT_LINES = 3;
 const COMMAND =
@@ -50,8 +52,6 @@ const INSERTION = /insertRow\(|_\.insert\(|"op" ?: ?"(?:add|insert)"/i;
 
 /** The model follows the newest copy's example, so one is kept of everything but its reasoning. */
 const verdict = (kind: Kind, doubt?: Doubt): Verdict => ({ kind, doubt, keep: 1 });
-
-const comesOnce = ({ pieces }: Evidence): boolean => pieces.length <= countReplies(pieces) * (1 + SOME);
 
 function isReasoning(evidence: Evidence): boolean {
   const { chat, titled, around, pieces } = evidence;
@@ -70,7 +70,8 @@ export function judgeExtra(evidence: Evidence, { wrapped }: Setting): Verdict | 
   if (wrapped && isReasoning(evidence)) return { kind: 'extra', doubt, keep: 0 };
   if (/^(?:style|script)$/i.test(name)) return verdict('extra');
   const mostHold = (regex: RegExp): boolean => share(pieces, (piece) => regex.test(textOf(chat, piece))) >= HALF;
-  if (mostHold(INSERTION) && !standsAlone(evidence)) return verdict('record', 'writing');
+  if (pieces.some((piece) => INSERTION.test(textOf(chat, piece))) && !standsAlone(evidence))
+    return verdict('record', 'writing');
   if (mostHold(COMMAND) && (namesMachinery(name) || !holdsStory(evidence))) return verdict('extra', doubt);
   if (namesMachinery(name) && evidence.data.length < FEWEST_PLAIN_FIELDS)
     return verdict('extra', holdsStory(evidence) ? 'unsure' : undefined);
@@ -88,13 +89,12 @@ function isMenu(evidence: Evidence): boolean {
   return edgeOf(evidence) === 'end' && share(items, ({ bullet }) => bullet === 'number' || bullet === 'letter') >= MOST;
 }
 
-/** Whether state that comes only now and then is still plainly state, and not a notice in the story. */
+/** Whether the block comes with nearly every reply, or else keeps its place and follows on from its last copy. */
 function isSteady(evidence: Evidence): boolean {
-  if (!isOccasional(evidence) || evidence.titled(namesPanel)) return true;
-  return (
-    edgeOf(evidence) !== undefined &&
-    (evidence.data.some(({ label }) => namesCondition(label)) || edgeOf(evidence) === 'start')
-  );
+  const { chat, pieces } = evidence;
+  if (chat.chosen || countReplies(pieces) >= (chat.replies.length - (pieces[0]?.reply ?? 0)) * STEADY_SHARE)
+    return true;
+  return edgeOf(evidence) !== undefined && followsOn(sheetsOf(evidence));
 }
 
 /** What a block is and whether it is safe to strip. Undefined when it is story, or nothing that can be named. */
@@ -102,8 +102,7 @@ export function judge(evidence: Evidence, setting: Setting): Verdict | undefined
   const { chat, pieces, name, titled, data, around } = evidence;
   const extra = judgeExtra(evidence, setting);
   if (extra) return extra;
-  const barred = pieces.every((piece) => /[|｜]/.test(textOf(chat, piece)));
-  const isState = holdsState(evidence, barred || name !== '', setting.isList ?? false);
+  const isState = holdsState(evidence, setting.isList ?? false);
   const record = recordReason(evidence, isState);
   if (record) return verdict('record', record);
   const isVoice = titled(namesVoice) || (evidence.columns.length === 1 && namesVoice(evidence.columns[0]?.label ?? ''));
@@ -120,9 +119,22 @@ export function judge(evidence: Evidence, setting: Setting): Verdict | undefined
     return verdict(neverChanges(evidence) ? 'extra' : 'state', isLong || !comesOnce(evidence) ? 'unsure' : undefined);
   }
   if (isMenu(evidence)) return verdict('extra', 'menu');
-  if (neverChanges(evidence) && setting.wrapped && titled(namesPanel)) return verdict('extra');
   // A card gave it a name and a place of its own, but nothing shows what it is for.
   const isOwn =
     name !== '' && !namesStory(name) && (chat.chosen || (comesOnce(evidence) && edgeOf(evidence) !== undefined));
   return isOwn ? verdict('extra', 'unsure') : undefined;
+}
+
+/** Judges state by the copies that stand in its place, since the others are story. Anything else is judged by all. */
+export function judgeInPlace<P extends Piece>(
+  chat: Chat,
+  all: readonly P[],
+  name: string,
+  setting: Setting,
+): { pieces: readonly P[]; verdict: Verdict } | undefined {
+  for (const pieces of new Set([inPlace(chat, all), all].map((some) => (some.length === all.length ? all : some)))) {
+    const found = countReplies(pieces) >= chat.needed ? judge(gather(chat, pieces, name), setting) : undefined;
+    if (found && (pieces === all || found.kind === 'state')) return { pieces, verdict: found };
+  }
+  return undefined;
 }

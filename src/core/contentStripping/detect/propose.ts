@@ -1,6 +1,7 @@
 import { ruleError, type PatternDraft } from '../pattern';
 import { compileShape } from '../shape/compile';
-import type { BlockShape } from '../shape/shape';
+import { mendShape, type BlockShape } from '../shape/shape';
+import { countShared } from '../copies/sheet';
 import { subtractSpans, totalLength, type Span } from '../../spans';
 import type { Candidate } from './candidate';
 import { isTaken, take, textOf, type Chat, type Copy } from './chat';
@@ -10,7 +11,8 @@ import { findWrapped, groupWrappers } from './findWrapped';
 import { withFrame } from './frame';
 import type { Doubt, Kind } from './judge';
 import { readParts } from './parts';
-import { countReplies, MOST, share } from './stats';
+import { inPlace } from './place';
+import { countReplies, HALF, MOST, share } from './stats';
 import { hasWords, withoutTags } from './text';
 import { readWrappers } from './wrappers';
 
@@ -123,7 +125,10 @@ function bestTrial(chat: Chat, candidate: Candidate): Trial | undefined {
   return doubtful;
 }
 
-function proposalOf(candidate: Candidate, { shape, matches, doubt: ofShape }: Trial): Proposal {
+function proposalOf(chat: Chat, candidate: Candidate, { shape, matches }: Trial): Proposal {
+  // What a pattern for state matches out of its place is left in the story.
+  const taken = candidate.verdict.kind === 'state' ? inPlace(chat, matches) : matches;
+  const ofShape = doubtAbout(chat, candidate, { shape, matches: [...taken] });
   const { kind, keep, doubt = ofShape } = candidate.verdict;
   return {
     name: nameOf(shape, candidate),
@@ -138,17 +143,46 @@ function proposalOf(candidate: Candidate, { shape, matches, doubt: ofShape }: Tr
   };
 }
 
+interface Accepted {
+  proposal: Proposal;
+  matches: Copy[];
+}
+
+/** Whether two proposals are one block before and after the model changed its form: the same labels, in other replies. */
+function areForms(a: Accepted, b: Accepted): boolean {
+  const [first = [], second = []] = [a, b].map(({ proposal }) => proposal.shape.labels.map((one) => one.toLowerCase()));
+  return (
+    [a, b].every(({ proposal }) => proposal.selected && proposal.kind === 'state') &&
+    countShared(first, second) > Math.max(first.length, second.length) * HALF &&
+    countReplies([...a.matches, ...b.matches]) === countReplies(a.matches) + countReplies(b.matches) &&
+    !ruleError(joinForms(a, b).proposal)
+  );
+}
+
+function joinForms(a: Accepted, b: Accepted): Accepted {
+  const matches = [...a.matches, ...b.matches].sort((x, y) => x.reply - y.reply);
+  const [present, former] = a.matches.at(-1) === matches.at(-1) ? [a.proposal, b.proposal] : [b.proposal, a.proposal];
+  const shape = mendShape(present.shape, former.shape);
+  return { proposal: { ...present, ...compileShape(shape), shape, matches: countReplies(matches) }, matches };
+}
+
 /** Proposals that do not overlap: the selected ones first, and of those the one that removes most. */
 export function propose(chat: Chat): Proposal[] {
-  const accepted: { proposal: Proposal; size: number }[] = [];
+  const accepted: Accepted[] = [];
   for (const candidate of candidates(chat)) {
     const trial = bestTrial(chat, candidate);
     if (!trial) continue;
+    const found = { proposal: proposalOf(chat, candidate, trial), matches: trial.matches };
     take(chat, trial.matches);
-    accepted.push({ proposal: proposalOf(candidate, trial), size: totalLength(trial.matches) });
+    const other = accepted.find((earlier) => areForms(earlier, found));
+    if (other) Object.assign(other, joinForms(other, found));
+    else accepted.push(found);
     if (accepted.length === MOST_PROPOSALS) break;
   }
   return accepted
-    .sort((a, b) => Number(b.proposal.selected) - Number(a.proposal.selected) || b.size - a.size)
+    .sort(
+      (a, b) =>
+        Number(b.proposal.selected) - Number(a.proposal.selected) || totalLength(b.matches) - totalLength(a.matches),
+    )
     .map(({ proposal }) => proposal);
 }

@@ -1,9 +1,11 @@
-import { edgeOf, type Column, type Evidence } from './evidence';
+import { NAMING_KEY } from '../../lines/labels';
+import { followsOn, sheetsOf, type Evidence } from './evidence';
 import type { Piece } from './labels';
-import { isMeasure, type Part } from './parts';
+import { isMeasure, labelOver, type Part } from './parts';
+import { edgeOf } from './place';
 import { countConditions, ENOUGH_CONDITIONS, isMeasured } from './state';
-import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME, unique } from './stats';
-import { wordCount } from './text';
+import { groupBy, HALF, NEARLY_ALL, share, SOME, unique } from './stats';
+import { isQuoted, wordCount } from './text';
 import {
   namesAddress,
   namesDeal,
@@ -11,10 +13,11 @@ import {
   namesOccasion,
   namesPanel,
   namesProfile,
-  namesSerial,
+  namesAudience,
+  namesTelling,
+  soundsSpoken,
   namesSetting,
   namesState,
-  namesSubject,
   namesSummary,
   namesWriting,
 } from './vocabulary';
@@ -22,30 +25,43 @@ import {
 /** Why every copy of a block matters. */
 export type RecordReason = 'summary' | 'writing' | 'changes' | 'dossier';
 
-/** Summaries are often written without a full stop, but seldom in fewer words. */
-const SUMMARY_WORDS = 7;
-/** State comes with nearly every reply. What comes with fewer than this share has an occasion. */
-const STEADY_SHARE = 0.65;
+/** "Odo broke the cellar lock" needs no full stop to tell something. Lists of values have commas sooner. */
+const CLAUSE_WORDS = 5;
+/** "see you there" is a message, and "your room" a value. */
+const SPOKEN_WORDS = 3;
 const SIGNED = /^[*([ ]{0,3}(?:[+\-−＋－±↑↓▲▼] ?\d|[↑↓▲▼])/;
 
-const isTold = ({ sentence, value }: Part): boolean => sentence || wordCount(value) >= SUMMARY_WORDS;
-const differs = ({ parts }: Pick<Column, 'parts'>): boolean =>
-  unique(parts.map(({ value }) => value)).length >= parts.length * NEARLY_ALL;
+function isClause({ sentence, value }: Part): boolean {
+  const words = Math.max(...value.split(/[,，、;；()（）]/).map(wordCount));
+  return sentence || words >= CLAUSE_WORDS || (words >= SPOKEN_WORDS && soundsSpoken(value));
+}
+
+/** Whether the label is one under which cards describe the present, at whatever length. */
+function describes(part: Part): boolean {
+  const label = labelOver(part);
+  if (part.kind !== 'field' && namesPanel(label)) return false;
+  return namesState(label) || (namesTelling(label) && !namesLog(label));
+}
+
+/** Whether most copies have a part that passes the test, that no other copy has, and that describes no state. */
+function hasNews({ pieces }: Evidence, test: (part: Part) => boolean): boolean {
+  const uses = groupBy(
+    pieces.flatMap(({ parts }) => parts),
+    ({ value }) => value,
+  );
+  const isNews = (part: Part): boolean => uses.get(part.value)?.length === 1 && !describes(part);
+  return share(pieces, ({ parts }) => parts.some((part) => isNews(part) && test(part))) >= HALF;
+}
 
 const hasConditions = (evidence: Evidence): boolean => countConditions(evidence) >= ENOUGH_CONDITIONS;
-
-/** Whether the block is missing from many of the replies since its first copy. */
-export function isOccasional({ chat, pieces }: Evidence): boolean {
-  const span = chat.replies.length - (pieces[0]?.reply ?? 0);
-  return !chat.chosen && countReplies(pieces) < span * STEADY_SHARE;
-}
 
 /** What the block's name, or the label that it opens with, says that it records. */
 function namedRecord(evidence: Evidence): RecordReason | undefined {
   const { titled, pieces, data } = evidence;
   const opens = (test: (text: string) => boolean): boolean =>
     titled(test) || share(pieces, ({ parts: [first] }) => first?.kind === 'field' && test(first.label)) >= HALF;
-  const narrates = share(pieces, ({ parts }) => parts.some((part) => isTold(part) && !namesState(part.label))) >= HALF;
+  const narrates =
+    share(pieces, ({ parts }) => parts.some((part) => isClause(part) && !namesState(part.label))) >= HALF;
   // "Status summary" and "Quest journal" are state when they hold nothing but values.
   const isState = !narrates && (titled(namesPanel) || hasConditions(evidence));
   if (opens(namesSummary) && !isState) return 'summary';
@@ -55,24 +71,6 @@ function namedRecord(evidence: Evidence): RecordReason | undefined {
   return opens(namesLog) && !hasConditions(evidence) && (narrates || !data.some(({ label }) => namesSetting(label)))
     ? 'writing'
     : undefined;
-}
-
-/** Whether some field tells what happened in this turn, and the others do little more than date it. */
-function summarises(evidence: Evidence): boolean {
-  const told = evidence.columns.filter((column) => share(column.parts, isTold) >= HALF && differs(column));
-  if (told.some(({ label }) => namesSummary(label) || namesWriting(label))) return true;
-  const under = ({ under: label = '', ...part }: Part): boolean =>
-    (namesSummary(label) || namesWriting(label)) && !namesPanel(label) && isTold(part);
-  if (share(evidence.pieces, ({ parts }) => parts.some(under)) >= HALF) return true;
-  if (evidence.titled(namesPanel)) return false;
-  const conditions = countConditions(evidence);
-  if (conditions < ENOUGH_CONDITIONS && told.some(({ label }) => namesLog(label))) return true;
-  const dated = evidence.data.some(({ label }) => namesSetting(label) || namesSerial(label));
-  return (
-    conditions === 0 &&
-    dated &&
-    told.some(({ label, parts }) => !namesState(label) && share(parts, (part) => part.sentence) >= HALF)
-  );
 }
 
 /** Whether the numbers are gains and losses, not totals: `Trust +2`. */
@@ -86,23 +84,19 @@ export function listsChanges(pieces: readonly Piece[]): boolean {
   return share(numbers, isChange) >= HALF && share(numbers, isNoTotal) >= SOME;
 }
 
-/** Whether each copy is about someone or something else. */
+/** Whether the block moves from one subject to the next and comes back to none, as dossiers and monsters' figures do. */
 function changesSubject(evidence: Evidence): boolean {
-  const { chat, pieces, columns } = evidence;
-  const heads = pieces.flatMap(({ parts }) => parts.find((part) => !evidence.isFixed(part)) ?? []);
-  const isSubject = (part: Part): boolean =>
-    !/^.{0,2}\d/.test(part.value) &&
-    !part.sentence &&
-    (part.kind !== 'field' || namesSubject(part.key) || !namesState(part.label)) &&
-    !chat.speakers.has(part.value.toLowerCase());
-  if (pieces.length < 2 || !differs({ parts: heads }) || share(heads, isSubject) < MOST) return false;
-  if (share(heads, ({ key }) => namesSubject(key)) >= MOST || columns.some(({ label }) => namesProfile(label)))
-    return true;
-  if (evidence.titled(namesPanel)) return false;
-  // A changing title may be the place, but state under it would tell the time or count something.
-  if (share(heads, ({ kind }) => kind === 'title') >= MOST && columns.length > 1 && !columns.some(isMeasured))
-    return true;
-  return isOccasional(evidence) && !(edgeOf(evidence) && hasConditions(evidence));
+  const { chat, columns } = evidence;
+  const sheets = sheetsOf(evidence);
+  const subjects = sheets.map(({ names, title }) => names[0] ?? title);
+  const turns = subjects.filter((subject, i) => subject !== subjects[i - 1]);
+  if (turns.length < Math.max(2, chat.needed) || unique(turns).length < turns.length * NEARLY_ALL) return false;
+  if (share(subjects, (subject) => chat.speakers.has(subject)) >= HALF) return false;
+  if (columns.some(({ label }) => NAMING_KEY.test(label) || namesProfile(label))) return true;
+  if (columns.length < 2 || evidence.titled(namesPanel)) return false;
+  // A changing heading may be the place, but then the numbers under it run on.
+  const isHeaded = share(sheets, ({ names }) => names.length > 0) > HALF;
+  return columns.some(isMeasured) ? !followsOn(sheets) && (isHeaded || !edgeOf(evidence)) : isHeaded;
 }
 
 /** Why the block is a record, if it is one. `isState` says that it is laid out as state is. */
@@ -112,6 +106,23 @@ export function recordReason(evidence: Evidence, isState: boolean): RecordReason
   if (evidence.columns.filter(({ label }) => namesAddress(label)).length >= 2) return 'writing';
   const deals = evidence.columns.filter(({ label }) => namesDeal(label)).length;
   if (listsChanges(evidence.pieces) || (deals > 1 && deals >= evidence.columns.length * HALF)) return 'changes';
-  if (summarises(evidence)) return 'summary';
+  const sumsUp = (part: Part): boolean => [namesSummary, namesWriting].some((names) => names(labelOver(part)));
+  if (hasNews(evidence, (part) => sumsUp(part) && isClause(part))) return 'summary';
   return isState && changesSubject(evidence) ? 'dossier' : undefined;
+}
+
+/**
+ * Why a block that is laid out as state is a record all the same: it says something new each time, and too little
+ * else in it is state. "Day 3 | the mill | Odo broke the lock" is one, whatever it is called.
+ */
+export function newsReason(evidence: Evidence): 'summary' | 'writing' | 'story' | undefined {
+  const { chat, titled, columns } = evidence;
+  // One example cannot show what is new.
+  if (chat.chosen) return undefined;
+  const isFeed = columns.some(({ label }) => namesAudience(label)) || (titled(namesLog) && !titled(namesPanel));
+  if (isFeed && hasNews(evidence, ({ value }) => wordCount(value) >= SPOKEN_WORDS)) return 'writing';
+  if (hasConditions(evidence)) return undefined;
+  if (titled(namesPanel))
+    return hasNews(evidence, (part) => isQuoted(part.value) && isClause(part)) ? 'story' : undefined;
+  return hasNews(evidence, isClause) ? 'summary' : undefined;
 }

@@ -6,7 +6,7 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 const CHARACTERS_PER_WORD = 1.7;
 /** A line's ending is judged by its last few characters, so that a long one costs no more. */
 const ENDING = 12;
-const SENTENCE_END = new RegExp(`(?:[${STOPS}~～]|—(?=["”]))[ *_"'”’»」』)）\\]】║│|\\p{So}\\uFE0F]*$`, 'u');
+const SENTENCE_END = new RegExp(`(?:[${STOPS}~～]|—(?=["”]))[ *_"'“”‘’«»」』)）\\]】║│|\\p{So}\\uFE0F]*$`, 'u');
 const SENTENCE_BREAK = /(?<!\b(?:\p{Lu}\p{Ll}{0,2}|\d+))[.!?…]+["”*)]*(?= |$)|[。！？।؟]+/gu;
 
 export const withoutTags = (text: string): string =>
@@ -28,4 +28,4 @@ export function isSentence(text: string): boolean {
 export const sentenceCount = (text: string): number => text.match(SENTENCE_BREAK)?.length ?? 0;
 
 /** Whether the text opens with speech in quotation marks. */
-export const isQuoted = (text: string): boolean => /^[*_ ]{0,3}["“«「]/.test(text);
+export const isQuoted = (text: string): boolean => /^[*_ ]{0,3}["“„«»「]/.test(text);

@@ -6,7 +6,7 @@
 type Test = (text: string) => boolean;
 
 /** Puts spaces into `StatusBlock` and `status_block`. */
-const spaced = (name: string): string => name.replace(/(\p{Ll})(\p{Lu})|_/gu, '$1 $2');
+const spaced = (name: string): string => name.replace(/([a-z])([A-Z])|_/g, '$1 $2');
 
 /** Finds whole words of the first list, in which `_` is a space and `*` any ending, and any text of the second. */
 function anyWord(whole: string, anywhere: string): Test {
@@ -16,7 +16,7 @@ function anyWord(whole: string, anywhere: string): Test {
     .replaceAll('_', ' ')
     .replaceAll('*', String.raw`\p{L}*`);
   const regex = new RegExp(`(?<!\\p{L})(?:${words})s?(?!\\p{L})|${anywhere.trim().replace(/\s+/g, '|')}`, 'iu');
-  return (text) => regex.test(spaced(text));
+  return (text) => text !== '' && regex.test(spaced(text));
 }
 
 /** The name of a whole block of state. */
@@ -154,10 +154,6 @@ export const namesAudience = anyWord(
 
 /** A field that numbers the copies. */
 export const namesSerial: Test = (text) => /^(?:no|number|id|index|entry|turn|编号|序号|番号)$/i.test(text);
-
-/** A field that says who or what a copy is about. */
-export const namesSubject: Test = (text) =>
-  /^(?:name|npc|character|item|skill|nombre|nom|имя|姓名|名字|名称|名前|이름)$/i.test(text);
 
 /** A field that heads a letter or a text message. */
 export const namesAddress: Test = (text) =>

@@ -115,6 +115,9 @@ export function readShape(stored: unknown): BlockShape | undefined {
 const MOST_EARLIER_FORMS = 3;
 
 /** The shape that takes both a block's present form and its former ones, so that they count as copies of one block. */
-export function mendShape(present: BlockShape, { earlier = [], ...former }: BlockShape): BlockShape {
-  return { ...present, earlier: [former, ...earlier].slice(0, MOST_EARLIER_FORMS) };
+export function mendShape(
+  { earlier: between = [], ...present }: BlockShape,
+  { earlier = [], ...former }: BlockShape,
+): BlockShape {
+  return { ...present, earlier: [...between, former, ...earlier].slice(0, MOST_EARLIER_FORMS) };
 }
