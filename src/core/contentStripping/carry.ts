@@ -84,13 +84,24 @@ const squeezed = (text: string): string => withoutTags(text).replace(/\s/g, '');
 
 /** What became of a hit, given the words that stand between the text before it and the text after it. */
 function imageOf(hit: Hit, saved: string, changed: string, between: readonly Word[]): Hit[] {
+  const source = squeezed(saved.slice(hit.from, hit.to));
+  // Where story shares a line with the hit, a new word between the two may be the story's.
+  const isFromHit = ({ origin, text }: Word): boolean =>
+    origin !== undefined || (text.length > 1 && source.includes(text));
+  const isAlone = (neighbours: string): boolean => neighbours.trim() === '';
+  const start = isAlone(saved.slice(saved.lastIndexOf('\n', hit.from) + 1, hit.from))
+    ? 0
+    : between.findIndex(isFromHit);
+  const end = isAlone(/.*/.exec(saved.slice(hit.to))?.[0] ?? '')
+    ? between.length
+    : between.findLastIndex(isFromHit) + 1;
+  const words = start < 0 ? [] : between.slice(start, end);
   const lines: Word[][] = [];
-  between.forEach((word, i) => {
-    if (i === 0 || changed.slice(between[i - 1]?.to, word.from).includes('\n')) lines.push([]);
+  words.forEach((word, i) => {
+    if (i === 0 || changed.slice(words[i - 1]?.to, word.from).includes('\n')) lines.push([]);
     lines.at(-1)?.push(word);
   });
   // A line that is not made from the hit was added beside it, as a caption is.
-  const source = squeezed(saved.slice(hit.from, hit.to));
   const isOwn = (line: Word[]): boolean =>
     share(line, ({ origin }) => origin !== undefined) >= SOME || source.includes(line.map(({ text }) => text).join(''));
   const [first, last] = [lines.find(isOwn)?.[0], lines.findLast(isOwn)?.at(-1)];
