@@ -2,7 +2,7 @@ import { memoryOnce } from '../../core/arrival/macro';
 import { t } from '../../core/i18n';
 import { context } from '../context';
 import type { GenerateData } from '../request/builtRequest';
-import { textForMacro } from '../request/injections';
+import { textForMacro, textPlacedByHost } from '../request/injections';
 
 const NAME = 'winnow_memory';
 
@@ -23,13 +23,18 @@ export function registerMemoryMacro(onUse: () => void): void {
   else host.registerMacro(NAME, handler, description);
 }
 
-/** Leaves the memory of the present plan at the request's first macro, and nothing at any other. */
+/**
+ * Leaves the memory of the present plan at the request's first macro, and nothing at any other. In a group, a macro
+ * that was expanded before the plan may hold another member's memory, which goes even if the speaker has none.
+ */
 export function settleMacros(data: GenerateData): void {
-  const memory = textForMacro();
-  const rewrite = memoryOnce(memory, expansions);
+  // If the memory has since been given another position, the same text in the request is no expansion.
+  const placed = textPlacedByHost();
+  const given = [...expansions].filter((text) => !placed.includes(text));
   expansions.clear();
-  // With the memory placed in another way, the same text in the request is no expansion.
-  if (memory === '') return;
+
+  if (given.length === 0) return;
+  const rewrite = memoryOnce(textForMacro(), given);
   if (typeof data.input === 'string') data.input = rewrite(data.input);
   if (typeof data.prompt === 'string') data.prompt = rewrite(data.prompt);
   if (!Array.isArray(data.prompt)) return;

@@ -24,13 +24,18 @@ export function injectForLoreScan(text: string): void {
   context().setExtensionPrompt(`${PREFIX}_scanned`, defuseMacros(text), NOT_INJECTED, 0, true, ROLES.system);
 }
 
-/** The injected texts that wait for `{{winnow_memory}}` to place them. */
-export function textForMacro(): string {
+function injectedText(atMacro: boolean): string {
   const prompts = INJECTION_KEYS.map((key) => context().extensionPrompts[hostKey(key)]);
   return prompts
-    .flatMap((prompt) => (prompt?.position === NOT_INJECTED && prompt.value ? prompt.value : []))
+    .flatMap((prompt) => (prompt?.value && (prompt.position === NOT_INJECTED) === atMacro ? prompt.value : []))
     .join('\n');
 }
+
+/** The injected texts that wait for `{{winnow_memory}}` to place them. */
+export const textForMacro = (): string => injectedText(true);
+
+/** Those that the host places itself. */
+export const textPlacedByHost = (): string => injectedText(false);
 
 export function summarizeInjects(): boolean {
   const summary = context().extensionPrompts['1_memory'];
