@@ -14,7 +14,7 @@ export type MessageCopy = ChatMessage & { index?: number };
  */
 const BLANK = '\u2063\u2064\u2063';
 
-export interface ListedChat {
+export interface CopySource {
   messages: readonly ChatMessage[];
   /** The messages that the host may have copied. An extension may have hidden or deleted some of them since. */
   copied: ReadonlySet<ChatMessage>;
@@ -65,7 +65,7 @@ export class CopyList {
 
   constructor(
     private readonly copies: MessageCopy[],
-    private readonly source: ListedChat,
+    private readonly source: CopySource,
   ) {
     const { messages, copied } = source;
     // A deleted message gets an index past the chat's end, for which no plan has an entry.

@@ -32,7 +32,6 @@ export function settleMacros(data: GenerateData): void {
   const placed = textPlacedByHost();
   const given = [...expansions].filter((text) => !placed.includes(text));
   expansions.clear();
-
   if (given.length === 0) return;
   const rewrite = memoryOnce(textForMacro(), given);
   if (typeof data.input === 'string') data.input = rewrite(data.input);

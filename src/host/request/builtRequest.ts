@@ -22,11 +22,11 @@ export interface TextParts {
 }
 
 /** The messages that the host was given to send, in its order. */
-type History = readonly Entry[];
+type GivenHistory = readonly Entry[];
 /** What Chat Completion and Text Completion each find out in their own way. */
 type Inspected = Omit<BuiltRequest, 'parts' | 'expected'>;
 
-function inspectMessages(prompt: WireMessage[], history: History): Inspected {
+function inspectMessages(prompt: WireMessage[], history: GivenHistory): Inspected {
   const text = prompt
     .map(readWire)
     .map((message) => `${message.role}\n${message.text}\n`)
@@ -52,7 +52,7 @@ function inspectMessages(prompt: WireMessage[], history: History): Inspected {
 function inspectText(
   data: GenerateData,
   { storyString = '', mesExmString = '' }: TextParts,
-  history: History,
+  history: GivenHistory,
 ): Inspected {
   const key = typeof data.prompt === 'string' ? 'prompt' : 'input';
   const text = typeof data.prompt === 'string' ? data.prompt : (data.input ?? '');

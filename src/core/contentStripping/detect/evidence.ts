@@ -1,9 +1,10 @@
+import { groupBy } from '../../groupBy';
 import { continuity, readBlock, type Sheet } from '../copies/sheet';
 import { textOf, type Chat } from './chat';
 import type { Piece } from './labels';
 import { isMeasure, type Part } from './parts';
 import { surroundings, type Surroundings } from './place';
-import { countReplies, groupBy, HALF, MOST, NEARLY_ALL, share, SOME, unique } from './stats';
+import { countReplies, HALF, MOST, NEARLY_ALL, share, SOME, unique } from './stats';
 import { hasWords, isQuoted } from './text';
 import { namesAddress, namesState, namesStory, soundsSpoken } from './vocabulary';
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../groupBy';
 import { FEW_LABELS } from '../shape/compileLines';
 import type { Bullet, LineShape, LinesShape } from '../shape/shape';
 import { NO_FRAME, type Candidate } from './candidate';
@@ -7,7 +8,7 @@ import { countLabels, labelsOf, sentenceRoom, sortByLabels, type Piece } from '.
 import { readLines, type Line } from './lines';
 import { readParts } from './parts';
 import { findRuns } from './runs';
-import { groupBy, HALF, largest, largestFirst, MOST, NEARLY_ALL, share, SOME, unique, usualLeast } from './stats';
+import { HALF, largest, largestFirst, MOST, NEARLY_ALL, share, SOME, unique, usualLeast } from './stats';
 import { hasWords } from './text';
 import { readValueList, separatorOf } from './valueList';
 import { namesState } from './vocabulary';

@@ -1,3 +1,4 @@
+import { groupBy } from '../../groupBy';
 import { PARAGRAPH, STRETCH_ENDS } from '../shape/compileWrapped';
 import type { ValueList, WrappedShape } from '../shape/shape';
 import { NO_FRAME, type Candidate } from './candidate';
@@ -7,7 +8,7 @@ import { judgeExtra, judgeInPlace, type Setting, type Verdict } from './judge';
 import { countLabels, labelsOf, sentenceRoom, sortByLabels, spokenLabels, type Piece } from './labels';
 import { readParts } from './parts';
 import { listsChanges } from './records';
-import { countReplies, groupBy, HALF, largest, MOST, share, usualLeast } from './stats';
+import { countReplies, HALF, largest, MOST, share, usualLeast } from './stats';
 import { holdsStory, standsAlone, wrapsStory } from './story';
 import { withoutTags } from './text';
 import { readValueList } from './valueList';

@@ -1,8 +1,9 @@
+import { groupBy } from '../../groupBy';
 import { MOST_FRAME_LINES } from '../shape/compile';
 import type { BlockShape } from '../shape/shape';
 import { TAKEN, type Chat, type Copy } from './chat';
 import { isIcon, readPart, type Part } from './parts';
-import { groupBy, largestFirst, MOST, unique } from './stats';
+import { largestFirst, MOST, unique } from './stats';
 import { hasWords, isSentence } from './text';
 import { namesChoices, namesPanel, namesState, namesStory } from './vocabulary';
 

@@ -1,7 +1,8 @@
+import { groupBy } from '../../groupBy';
 import { STOPS } from '../shape/source';
 import type { Chat, Copy } from './chat';
 import type { Part } from './parts';
-import { countReplies, groupBy, HALF, largest, largestFirst, MOST, share, unique } from './stats';
+import { countReplies, HALF, largest, largestFirst, MOST, share, unique } from './stats';
 import { namesPanel } from './vocabulary';
 
 /** A stretch of a reply that may be one copy of a block. */

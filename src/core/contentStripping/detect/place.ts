@@ -1,6 +1,7 @@
 // Where in its reply a block stands.
+import { groupBy } from '../../groupBy';
 import { TAKEN, type Chat, type Copy } from './chat';
-import { countReplies, groupBy, HALF, NEARLY_ALL, share } from './stats';
+import { countReplies, HALF, NEARLY_ALL, share } from './stats';
 import { hasWords, isSentence, withoutTags, wordCount } from './text';
 
 /** What a reply holds beside one copy. Blocks that have been dealt with do not count. */

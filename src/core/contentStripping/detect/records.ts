@@ -1,10 +1,11 @@
+import { groupBy } from '../../groupBy';
 import { NAMING_KEY } from '../../lines/labels';
 import { followsOn, sheetsOf, type Evidence } from './evidence';
 import type { Piece } from './labels';
 import { isMeasure, labelOver, type Part } from './parts';
 import { edgeOf } from './place';
 import { countConditions, ENOUGH_CONDITIONS, isMeasured } from './state';
-import { groupBy, HALF, NEARLY_ALL, share, SOME, unique } from './stats';
+import { HALF, NEARLY_ALL, share, SOME, unique } from './stats';
 import { isQuoted, wordCount } from './text';
 import {
   namesAddress,

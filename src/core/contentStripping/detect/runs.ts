@@ -1,9 +1,10 @@
+import { groupBy } from '../../groupBy';
 import type { Chat } from './chat';
 import { columnsOf, isSpeech } from './evidence';
 import type { Line } from './lines';
 import { isIcon, isMeasure, type Part } from './parts';
 import { FEWEST_PLAIN_FIELDS, isTerse } from './state';
-import { countReplies, groupBy, HALF, share, unique } from './stats';
+import { countReplies, HALF, share, unique } from './stats';
 import { hasWords, isQuoted } from './text';
 import {
   namesChoices,

@@ -11,18 +11,6 @@ export function share<T>(items: readonly T[], test: (item: T) => unknown): numbe
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
-/** The items by key, in order of first appearance. Those with an empty key are left out. */
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else if (key) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export function largestFirst<T>(groups: Map<string, T[]>): T[][] {
   return [...groups.values()].sort((a, b) => b.length - a.length);
 }

@@ -1,5 +1,6 @@
+import { groupBy } from '../../groupBy';
 import type { ValueList } from '../shape/shape';
-import { groupBy, largestFirst, MOST } from './stats';
+import { largestFirst, MOST } from './stats';
 import { isSentence, wordCount } from './text';
 import { namesStory } from './vocabulary';
 
