@@ -1,6 +1,6 @@
 import { expect, story, test } from '../support';
 import { peer } from '../support/peers';
-import { answer, openEditor, openWindow, pattern, SEASON, withSeason } from './helpers';
+import { answer, expectToast, openWindow, pattern, SEASON, withSeason } from './helpers';
 
 test('a missed offer, a suggested fact and a field’s oldest change are reached, and no focus, draft or pattern is lost', async ({
   tavern,
@@ -39,11 +39,13 @@ test('a missed offer, a suggested fact and a field’s oldest change are reached
   await expect(window.locator('.winnow-fact')).toHaveCount(2);
   await tavern.page.keyboard.type(' six');
   await answer(tavern);
-  await openWindow(tavern, 'story');
+  await expectToast(tavern, /fact is not saved yet/);
+  await tavern.page.locator('#winnow_view_memory').press('Enter');
   await expect(window.locator('textarea')).toHaveValue('Mira owes six');
   await answer(tavern);
 
-  const editor = await openEditor(tavern);
+  await tavern.page.locator('#manage_strip_patterns').press('Enter');
+  const editor = tavern.page.locator('.pattern-editor-dialog');
   const names = editor.locator('.pattern-name');
   await editor.locator('.pattern-down').first().press('Enter');
   await tavern.page.keyboard.press('Enter');

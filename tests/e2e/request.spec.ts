@@ -110,8 +110,9 @@ test('lore that a send brings in unforeseen costs old messages, never a pin', as
   expect(sent(await tavern.send('Onward.'), messages)[0]).toBe(22);
 
   await tavern.page.locator('#send_textarea').fill('A dragon!');
-  const before = (await report(tavern)).tokens.other;
-  expect(before).toBeGreaterThan(1000);
+  const { other, lore } = (await report(tavern)).tokens;
+  expect(lore).toBeGreaterThan(1000);
+  expect(other).toBeGreaterThan(lore);
   expect(await tavern.command('/getvar scans')).toBe('');
   await tavern.reload();
   const request = await tavern.send('A dragon!');

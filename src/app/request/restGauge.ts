@@ -31,6 +31,7 @@ export class RestGauge {
     for (const block of parts.examples) examples.push(await count(block));
     const rest = {
       tokens: Math.max(0, (await estimate(parts, count)) + (error ?? 0)) + lore,
+      lore,
       withheld: parts.padding + shortfall + this.mostLore() - lore,
       examples,
       measured: error !== undefined,

@@ -20,7 +20,8 @@ export type Part = 'other' | 'memory' | 'facts' | 'pins' | 'chat' | 'tools' | 'r
 
 export interface Report {
   messages: MessageReport[];
-  tokens: Record<Part | 'context' | 'total' | 'saved', number>;
+  /** The parts add up to `total`. `lore` is the share of `other` that World Info takes. */
+  tokens: Record<Part | 'lore' | 'context' | 'total' | 'saved', number>;
   warnings: string[];
 }
 
@@ -72,7 +73,7 @@ export async function buildReport(plan: Plan, cost: Cost): Promise<Report> {
       tokens: costs.get(entry) ?? 0,
       ...(entry.reason === 'context_full' && !rest.measured && { estimate: true }),
     })),
-    tokens: { context, total, ...parts, saved },
+    tokens: { context, total, ...parts, lore: rest.lore, saved },
     warnings: plan.warnings.map(describeWarning),
   };
 }

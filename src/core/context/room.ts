@@ -4,6 +4,8 @@ import { sum } from '../tokens';
 export interface Rest {
   /** Card, prompts, lore, notes and other extensions' text. */
   tokens: number;
+  /** The part of `tokens` that is lore: the entries of World Info. */
+  lore: number;
   /** Not expected in the request, yet not free: the host's own padding, and lore that may come back. */
   withheld: number;
   /** The blocks of example dialogue, of which the host sends as many as the history leaves space for. */

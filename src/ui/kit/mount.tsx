@@ -1,5 +1,5 @@
 import { createContext, render, type ComponentChildren, type Context } from 'preact';
-import { useContext, useErrorBoundary } from 'preact/hooks';
+import { useContext, useErrorBoundary, useLayoutEffect } from 'preact/hooks';
 import type { Winnow } from '../../app/winnow';
 import { describeError } from '../../core/errors';
 import { Warning } from './Text';
@@ -15,9 +15,14 @@ export function useProvided<T>(context: Context<T | undefined>): T {
 
 export const useApp = (): Winnow => useProvided(AppContext);
 
-/** Shows the error in place of children that failed to draw. */
+/** Shows the error in place of children that failed to draw, and tries them again after the next change. */
 export function Guard({ children }: { children: ComponentChildren }): ComponentChildren {
-  const [error] = useErrorBoundary() as [unknown, unknown];
+  const { data } = useApp().revisions;
+  const [error, retry] = useErrorBoundary() as [unknown, () => void];
+  useLayoutEffect(() => {
+    const failedAt = data.peek();
+    return error ? data.subscribe((revision) => revision !== failedAt && retry()) : undefined;
+  }, [error]);
   return error ? <Warning>{describeError(error)}</Warning> : children;
 }
 

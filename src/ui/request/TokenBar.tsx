@@ -5,8 +5,9 @@ import { figure } from '../kit/Text';
 
 /** How the request fills the context, part by part, in the order in which the model reads them. */
 export function TokenBar({ tokens }: Pick<Report, 'tokens'>): VNode {
-  const labels: Record<Part, string> = {
+  const labels: Record<Part | 'lore', string> = {
     other: t`Card and prompts`,
+    lore: t`Lore`,
     memory: t`Memory`,
     facts: t`Facts`,
     pins: t`Pins`,
@@ -14,7 +15,8 @@ export function TokenBar({ tokens }: Pick<Report, 'tokens'>): VNode {
     tools: t`Tool calls`,
     recall: t`Recall`,
   };
-  const parts = (Object.keys(labels) as Part[]).filter((part) => tokens[part] > 0);
+  const sizes = { ...tokens, other: tokens.other - tokens.lore };
+  const parts = (Object.keys(labels) as (keyof typeof labels)[]).filter((part) => sizes[part] > 0);
   const summary = t`About ${figure(tokens.total)} of ${figure(tokens.context)} tokens`;
   const whole = Math.max(tokens.context, tokens.total);
   return (
@@ -30,7 +32,7 @@ export function TokenBar({ tokens }: Pick<Report, 'tokens'>): VNode {
             class="winnow-swatch"
             data-kind={part}
             title={labels[part]}
-            style={{ width: `${(100 * tokens[part]) / whole}%` }}
+            style={{ width: `${(100 * sizes[part]) / whole}%` }}
           />
         ))}
       </div>
@@ -38,7 +40,7 @@ export function TokenBar({ tokens }: Pick<Report, 'tokens'>): VNode {
         {parts.map((part) => (
           <li key={part}>
             <span class="winnow-swatch" data-kind={part} />
-            {`${labels[part]} ${figure(tokens[part])}`}
+            {`${labels[part]} ${figure(sizes[part])}`}
           </li>
         ))}
       </ul>
