@@ -86,6 +86,7 @@ export function PatternForm({ editor }: WithEditor): VNode {
     form.current.reset();
     tryDraft(form.current);
   };
+  // For jQuery's events. The form captures native ones itself, since those of a script may not bubble.
   useEdits(form, tryDraft);
   useLayoutEffect(() => {
     reset();
@@ -115,7 +116,12 @@ export function PatternForm({ editor }: WithEditor): VNode {
   };
 
   return (
-    <form ref={form} autocomplete="off" onSubmit={(event) => event.preventDefault()}>
+    <form
+      ref={form}
+      onInputCapture={({ currentTarget }) => tryDraft(currentTarget)}
+      autocomplete="off"
+      onSubmit={(event) => event.preventDefault()}
+    >
       <h4>{pattern ? t`Edit pattern` : t`New pattern`}</h4>
       <Row>
         <Labelled label={t`Name`}>

@@ -67,8 +67,12 @@ function describeOptions(pattern: Pattern): string {
 export function PatternRow({ editor, pattern, index, count }: PatternProps & { index: number; count: number }): VNode {
   const app = useLiveApp();
   const error = ruleError(pattern);
-  const move = (step: number): Promise<void> =>
-    editor.rearrange(pattern, (list, at) => list.toSpliced(at, 1).toSpliced(at + step, 0, pattern));
+  const move = async (step: number): Promise<void> => {
+    const pressed = document.activeElement;
+    await editor.rearrange(pattern, (list, at) => list.toSpliced(at, 1).toSpliced(at + step, 0, pattern));
+    // In browsers without `moveBefore`, an element that is moved loses the focus.
+    if (pressed instanceof HTMLElement) pressed.focus();
+  };
   const enable = (enabled: boolean): Promise<void> =>
     editor.rearrange(pattern, (list, at) => list.with(at, { ...pattern, enabled }));
   const test = (): void => {

@@ -34,8 +34,8 @@ function RunRow({ run, entries, reports }: MessageRunsProps & { run: Run }): VNo
       <FateTag fate={fate} />
       {messages.every(({ message }) => hasMark(message, 'pin')) && <PinTag />}
       <span class="winnow-hint">
-        {run.reason !== 'pinned' && describeRun(run)}
-        {tokens > 0 && ` ${t`Tokens: ${tokens}`}`}
+        {(run.reason !== 'pinned' || run.stripped > 0) && describeRun(run)}{' '}
+        {tokens > 0 && <span class="winnow-unbroken">{t`Tokens: ${tokens}`}</span>}
       </span>
       {messages[0] && <TextSnippet text={shownText(messages[0])} />}
     </>
