@@ -143,9 +143,10 @@ test("a message hidden by hand does not shorten Memory Books' last chapter", asy
   const { tavern, chapters } = sample('memorybooks');
   tavern.messages.forEach((message, index) => (message.is_system = index === 38));
   await adopt(tavern.app.requireSession());
-  expect(statusOf(tavern).chapters).toMatchObject(
-    chapters.with(-1, { ...chapters.at(-1), valid: false, withheld: true }),
-  );
+  expect(statusOf(tavern).chapters).toMatchObject([
+    ...chapters.slice(0, -1),
+    { ...chapters.at(-1), valid: false, withheld: true },
+  ]);
 });
 
 describe('after a compaction that passed over hidden messages', () => {
@@ -227,9 +228,7 @@ test("Summarize's summary on the very last message is left", async () => {
   const { tavern, chapters } = sample('summarize');
   tavern.messages.at(-1)!.extra!.memory = 'Of a reply that may be swiped.';
   await adopt(tavern.app.requireSession());
-  expect(statusOf(tavern).chapters).toMatchObject(
-    chapters.with(-1, { ...chapters.at(-1), valid: false, withheld: true }),
-  );
+  expect(statusOf(tavern).chapters).toMatchObject(chapters);
 });
 
 test('merged snippets in a row share a chapter, which does not claim a skipped backlog', async () => {
