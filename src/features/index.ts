@@ -7,6 +7,7 @@ import { chat } from './chat';
 import { cost } from './cost';
 import { facts } from './facts';
 import { addFeature, type Feature } from './feature';
+import { members } from './members';
 import { memory } from './memory';
 import { patterns } from './patterns';
 import { recall } from './recall';
@@ -20,6 +21,7 @@ const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
   request,
   cost,
   chat,
+  members,
   patterns,
   stripping,
   blocks,

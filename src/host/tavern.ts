@@ -5,6 +5,7 @@ import { askCatchUp } from './catchUp';
 import { context } from './context';
 import { costHost } from './cost';
 import { confirm, notify, waitOrSkip } from './dialogs';
+import { company, mutedMembers } from './members';
 import { complete, modelContext } from './model';
 import { ownChats } from './ownChats';
 import { redraw } from './page';
@@ -35,6 +36,8 @@ export const tavern: Host = {
   render: (template, data) => SillyTavern.libs.Handlebars.create().compile(template, { noEscape: true })(data),
   parseTemplate: (template) => SillyTavern.libs.Handlebars.parse(template),
   cast,
+  company,
+  mutedMembers,
   outgoingScripts,
   readFile,
 

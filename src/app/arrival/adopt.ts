@@ -3,9 +3,13 @@ import { bundlesOf, MOST_SINGLE_LINES } from '../../core/arrival/lines';
 import { READERS } from '../../core/arrival/readers';
 import { lorebookNames } from '../../core/arrival/readers/memoryBooks';
 import { TOOLS, type ForeignChat, type Summary, type Tool } from '../../core/arrival/summary';
+import { applyEdits } from '../../core/chat/slots';
+import type { ChatMessage } from '../../core/chat/message';
 import { t } from '../../core/i18n';
 import { withChapters } from '../../core/memory/recapEdits';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
+import { unseenEdits } from '../../core/story/unseen';
+import { mayKnow } from '../../core/story/audience';
 import { sum } from '../../core/tokens';
 import type { Session } from '../kernel/session';
 import { dateChapters } from '../memory/dates';
@@ -79,6 +83,17 @@ export async function adoptable(session: Session): Promise<Adoptable[]> {
     .filter(({ count }) => count > 0);
 }
 
+/** A summary that only some members get becomes a mark on its messages, which the chapter and all else then follow. */
+function markUnseen(session: Session, summaries: readonly Summary[], messages: readonly ChatMessage[]): void {
+  for (const member of session.rules().company?.members ?? []) {
+    const unknown = summaries.filter(({ audience }) => !mayKnow(member, audience));
+    for (const { from, to, missed } of unknown) {
+      const told = messages.slice(from, to + 1).filter((_, offset) => !missed?.includes(from + offset));
+      applyEdits(told.flatMap((message) => unseenEdits(message, member, true)));
+    }
+  }
+}
+
 async function store(session: Session, { tool, summaries, foreign }: Found, { signal }: Running): Promise<Adoption> {
   const { chat } = session;
   const { messages, pace } = foreign;
@@ -96,6 +111,7 @@ async function store(session: Session, { tool, summaries, foreign }: Found, { si
   await prepareCheck({ chapters, merged: [] }, messages, pace);
   signal.throwIfAborted();
   if (chapters.length > 0) {
+    markUnseen(session, fresh, messages);
     await session.store.keepState(
       chat,
       withChapters(checkMemory(session.state(), messages, session.rules()), messages, chapters, replaced),

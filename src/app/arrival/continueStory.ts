@@ -15,6 +15,7 @@ import { formatRange, type Range } from '../../core/chat/range';
 import { describeError } from '../../core/errors';
 import { hashText } from '../../core/hash';
 import { t } from '../../core/i18n';
+import { absentAt, type Member } from '../../core/story/audience';
 import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
 import { compactNow } from '../memory/compact';
@@ -27,7 +28,7 @@ import { matchOutgoing } from '../request/outgoing';
 import { assertOpen } from '../kernel/store';
 import type { Arrival } from './arrival';
 import { toolToAdopt } from './offers';
-import { tellWholeStory, untoldBefore } from './wholeStory';
+import { tellWholeStory, untoldBefore, oldChatOf } from './wholeStory';
 
 async function freeName({ host, chat }: Session, wanted: string): Promise<string> {
   // On Windows and macOS, two names that differ in case are one file.
@@ -47,7 +48,13 @@ async function carriedMessages(session: Session, untold: readonly Range[]): Prom
   const isBarred = (message: ChatMessage): boolean => visibility(message, rules).history !== undefined;
   const texts = messages.map((message) => (isBarred(message) ? undefined : textOf(message)));
   const { outgoing, patterns } = await matchOutgoing(session, session.patterns(), messages, texts);
-  const holders = new Set(currentBlockHolders(messages, outgoing, patterns));
+  // A member who missed the newest block has an older one as the current.
+  const seenBy = ({ avatar }: Member): typeof outgoing =>
+    outgoing.map((each, i) =>
+      messages[i] && absentAt(messages[i], rules.company).includes(avatar) ? undefined : each,
+    );
+  const views = [outgoing, ...(rules.company?.members.map(seenBy) ?? [])];
+  const holders = new Set(views.flatMap((seen) => currentBlockHolders(messages, seen, patterns)));
   const asTheyAre = new Set(untold.flatMap(indexesIn));
   return messages.flatMap((message, index) =>
     !isBarred(message) && (asTheyAre.has(index) || holders.has(index) || hasMark(message, 'pin'))
@@ -102,7 +109,7 @@ export async function continueStory(open: { readonly arrival: Arrival }, wanted 
   const all = (): Range => ({ from: 0, to: chat.messages.length - 1 });
   const before = await readAll(session);
   const exchange = { ...all(), from: lastExchange(chat.messages) };
-  const untold = untoldBefore(memory, chat, exchange.from);
+  const untold = untoldBefore(memory, oldChatOf(session), exchange.from);
   if (!quiet && !(await announce(arrival.recapper, untold.scenes, true))) throw new Cancelled(t`Cancelled.`);
   const { recaps, failed } = await session.queue.add({
     type: 'generate_scene_recap',
@@ -120,7 +127,8 @@ export async function continueStory(open: { readonly arrival: Arrival }, wanted 
   const metadata = carriedMetadata(
     chat.metadata(),
     session.state(),
-    { from: chat.id, to: name },
+    oldChatOf(session),
+    name,
     asPrologue(recaps, uuid),
   );
   const tool = toolToAdopt(arrival);
@@ -146,7 +154,9 @@ async function readAll(session: Session): Promise<string> {
   const [rules, pace] = [session.rules(), session.host.pacer()];
   const parts: string[] = [];
   for (const message of [...session.chat.messages]) {
-    parts.push(`${printOf(message)} ${Object.values(visibility(message, rules)).join()}`);
+    parts.push(
+      `${printOf(message)} ${Object.values(visibility(message, rules)).join()} ${absentAt(message, rules.company).join()}`,
+    );
     await pace();
   }
   return hashText(parts.join());

@@ -1,9 +1,9 @@
 // The two questions that a chat with a past elsewhere raises. Each is put once, and neither holds anything up.
 import { countPassedOver } from '../../core/arrival/adoption';
 import { TOOL_NAMES, type Tool } from '../../core/arrival/summary';
+import { isHiddenStory } from '../../core/chat/message';
 import { t } from '../../core/i18n';
 import { MUCH_HIDDEN } from '../../core/memory/barred';
-import { isHiddenStory } from '../../core/story/visibility';
 import { sum } from '../../core/tokens';
 import type { Session } from '../kernel/session';
 import { compactNow } from '../memory/compact';

@@ -10,6 +10,7 @@ import {
   type LoreScan,
 } from '../../core/cost/steadyLore';
 import { hashText } from '../../core/hash';
+import { headStateOf, withHeadState } from '../../core/stored/chatState';
 import type { Session } from '../kernel/session';
 import type { Checked } from '../send/check';
 import type { Costs } from './costs';
@@ -35,7 +36,7 @@ export async function loreScanned(costs: Costs, scan: LoreScan): Promise<LoreEnt
   const { sending } = sender;
   const plan = sending?.plan ?? sender.trying;
   if (!plan) return undefined;
-  const { lore } = session.state();
+  const { lore } = headStateOf(session.state(), plan.headOwner);
   const held = session.options().cache.steady_lore
     ? await holdLore(scan, lore.head === headOf(plan) ? lore.held : undefined, plan, session.count)
     : undefined;
@@ -50,7 +51,8 @@ export async function loreScanned(costs: Costs, scan: LoreScan): Promise<LoreEnt
 /** Stores the holds of a request that has been built, for the head that it ended up with. */
 export function keepHeldLore({ store, chat }: Session, { plan, lore: { held } }: Checked): void {
   const lore = held ? { head: headOf(plan), held } : { head: '', held: [] };
-  const stored = store.state(chat).lore;
+  const stored = headStateOf(store.state(chat), plan.headOwner).lore;
   const same = lore.head === stored.head && JSON.stringify(lore.held) === JSON.stringify(stored.held);
-  if (!same && store.isWritable(chat)) store.changeState(chat, { lore });
+  if (!same && store.isWritable(chat))
+    store.changeState(chat, withHeadState(store.state(chat), plan.headOwner, { lore }));
 }

@@ -1,7 +1,6 @@
 import { v4 as uuid } from 'uuid';
-import { fingerprint } from '../../core/chat/fingerprint';
 import { t } from '../../core/i18n';
-import { factsOfBranch, factText, MOST_FACTS, anchoredFacts } from '../../core/memory/facts';
+import { factsOfBranch, factText, MOST_FACTS, anchoredFacts, sourceAt } from '../../core/memory/facts';
 import type { Fact } from '../../core/stored/chatState';
 import type { Session } from '../kernel/session';
 
@@ -15,11 +14,13 @@ async function saveFacts(session: Session, facts: Fact[]): Promise<Fact[]> {
   return facts;
 }
 
-const newFact = (text: string): Fact => ({ id: uuid().slice(0, ID_LENGTH), text });
+type FactDraft = Pick<Fact, 'text' | 'audience'>;
+
+const newFact = (draft: FactDraft): Fact => ({ id: uuid().slice(0, ID_LENGTH), ...draft });
 
 /** The facts with those of an import before them, each text once. Throws when that would be too many. */
-export function withFacts(facts: readonly Fact[], texts: readonly string[]): Fact[] {
-  const fresh = [...new Set(texts)].filter((text) => !facts.some((fact) => fact.text === text));
+export function withFacts(facts: readonly Fact[], drafts: readonly FactDraft[]): Fact[] {
+  const fresh = drafts.filter(({ text }, i) => ![...facts, ...drafts.slice(0, i)].some((fact) => fact.text === text));
   if (fresh.length > 0 && facts.length + fresh.length > MOST_FACTS)
     throw new Error(
       t`A chat can have ${MOST_FACTS} facts, and this export would add ${fresh.length}. Remove some first.`,
@@ -35,17 +36,30 @@ function requireFact(session: Session, id: string): Fact {
 
 /**
  * Adds a fact unless the chat has it already, and returns all facts. `index` is the message that it was learnt from,
- * if that is known: a branch from before that message does not keep it.
+ * if that is known: a branch from before that message does not keep it. `members` are the avatars of those who alone
+ * may know it.
  */
-export async function addFact(session: Session, input: string, index?: number): Promise<Fact[]> {
+export async function addFact(session: Session, input: string, index?: number, members?: string[]): Promise<Fact[]> {
   const text = factText(input);
   const facts = listFacts(session);
   // It is saved even so: this may be the second try after a save that failed.
-  if (facts.some((fact) => fact.text === text)) return saveFacts(session, facts);
+  const twin = facts.find((fact) => fact.text === text);
+  if (twin) return members ? limitFact(session, twin.id, members) : saveFacts(session, facts);
   if (facts.length >= MOST_FACTS) throw new Error(t`A chat can have ${MOST_FACTS} facts. Remove one first.`);
-  const message = index === undefined ? undefined : session.chat.messages[index];
-  const source = index !== undefined && message && { source: { index, hash: fingerprint(message) } };
-  return saveFacts(session, [...facts, { ...newFact(text), ...source }]);
+  const source = index === undefined ? undefined : sourceAt(index, session.chat.messages, session.rules().company);
+  return saveFacts(session, [
+    ...facts,
+    { ...newFact({ text }), ...(source && { source }), ...(members && { audience: { only: members } }) },
+  ]);
+}
+
+/** Limits a fact to the members with these avatars. Without them, all who saw its message may know it. */
+export async function limitFact(session: Session, id: string, members: string[] | undefined): Promise<Fact[]> {
+  const limited = { ...requireFact(session, id), audience: members && { only: members } };
+  return saveFacts(
+    session,
+    listFacts(session).map((fact) => (fact.id === id ? limited : fact)),
+  );
 }
 
 export async function editFact(session: Session, id: string, input: string): Promise<Fact[]> {
@@ -67,9 +81,10 @@ export async function removeFact(session: Session, id: string): Promise<Fact[]> 
 }
 
 /** Follows each fact's message through edits, moves and deletions. It changes the state in memory only. */
-export function anchorFacts({ store, chat }: Session): void {
+export function anchorFacts(session: Session): void {
+  const { store, chat } = session;
   const { facts } = store.state(chat);
-  const anchored = anchoredFacts(facts, chat.messages);
+  const anchored = anchoredFacts(facts, chat.messages, session.rules().company);
   if (anchored.some((fact, i) => fact !== facts[i]) && store.isWritable(chat))
     store.changeState(chat, { facts: anchored });
 }

@@ -3,6 +3,7 @@ import type { Pattern } from '../../core/contentStripping/pattern';
 import type { Memory } from '../../core/memory/tree';
 import { checkMemory } from '../../core/memory/validity';
 import type { ChatState } from '../../core/stored/chatState';
+import { own } from '../../core/stored/repair';
 import type { Options } from '../../core/stored/settings';
 import { storyRules } from '../../core/story/rules';
 import type { StoryRules } from '../../core/story/visibility';
@@ -88,5 +89,15 @@ export function rulesOf(
   { host, store, chat }: Pick<Services, 'host' | 'store'> & { chat: OpenChat | undefined },
   messages: readonly ChatMessage[] = chat?.messages ?? [],
 ): StoryRules {
-  return storyRules(store.options(chat), chat && store.state(chat), messages, (message) => host.sentAt(message));
+  const group = host.company();
+  const former = group && store.settings().former_avatars;
+  const members = group?.members.map((member) => ({ ...member, formerly: former && own(former, member.avatar) }));
+  const company = group && members && { ...group, members };
+  return storyRules(
+    store.options(chat),
+    chat && store.state(chat),
+    messages,
+    (message) => host.sentAt(message),
+    company,
+  );
 }

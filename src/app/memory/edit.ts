@@ -42,16 +42,38 @@ function unreadByAdopted(session: Session, chapter: PlacedChapter): Chapter['unr
   return Object.fromEntries(Array.from(unread, ([index, reason]) => [index - chapter.from, reason]));
 }
 
+/** A message that the chapter has read does not become an aside by the user's word, or its secret would be out. */
+function withAsidesRead(unread: Chapter['unread'], chapter: PlacedChapter): Chapter['unread'] {
+  const wasUnread = unreadOf(chapter);
+  const kept = Object.entries(unread).filter(
+    ([offset, why]) => why !== 'aside' || wasUnread.has(chapter.from + Number(offset)),
+  );
+  return Object.fromEntries(kept);
+}
+
 /** What makes a chapter valid for its messages as they are now. Its `hash` stays, so what is built on it is valid too. */
 async function tieAnew(session: Session, placed: PlacedChapter): Promise<Partial<Chapter>> {
   const draft = await draftChapter(session, placed, () => Promise.resolve({ text: '' }));
   const { from, to, prints, after, ended, since, until, place } = draft;
-  const unread = placed.recap.adopted ? unreadByAdopted(session, placed) : draft.unread;
-  return { from, to, prints, after, ended, unread, since, until, place, stale: undefined, truncated: undefined };
+  const unread = placed.recap.adopted ? unreadByAdopted(session, placed) : withAsidesRead(draft.unread, placed);
+  return {
+    from,
+    to,
+    prints,
+    after,
+    ended,
+    unread,
+    since,
+    until,
+    place,
+    stale: undefined,
+    truncated: undefined,
+    uncut: placed.mixed || placed.recap.uncut,
+  };
 }
 
 const vouchOn = (session: Session, placed: Placed): Partial<Merged> => ({
-  vouched: vouchHash(placed, session.chat.messages, session.rules()),
+  vouched: vouchHash(placed, session.memory(), session.chat.messages, session.rules()),
   withheld: undefined,
 });
 
@@ -115,7 +137,9 @@ export async function acceptMemory(session: Session): Promise<void> {
   let recaps: Recaps = { ...state, chapters: state.chapters.map((recap) => ({ ...recap, ...ties.get(recap.id) })) };
   for (const placed of checkMemory(recaps, chat.messages, session.rules()).merged) {
     const { sources, recap } = placed;
-    const hasGap = sources.some((source, i) => !hasMessages(source) || (i > 0 && !follows(sources[i - 1], source)));
+    const hasGap = sources.some(
+      (source, i) => !hasMessages(source) || (i > 0 && !recap.scattered && !follows(sources[i - 1], source)),
+    );
     if (!isCurrent(placed) && (isBehind(placed) || hasGap))
       recaps = withChanges(recaps, [recap.id], vouchOn(session, placed));
   }

@@ -19,7 +19,9 @@ export function tidied(session: Session, recaps: Recaps): Recaps {
   const check = (some: Recaps): Memory => checkMemory(some, session.chat.messages, session.rules());
   const tidy = settled(check(recaps), session.chat.messages);
   const before = tidy.merged.length > 0 ? session.memory() : undefined;
-  return before?.merged.some(isWithheld) ? { ...tidy, merged: keepingWithheld(before, check(tidy)) } : tidy;
+  return before?.merged.some((placed) => isWithheld(placed) || placed.absent.length > 0)
+    ? { ...tidy, merged: keepingWithheld(before, check(tidy)) }
+    : tidy;
 }
 
 /** Stores the result of a model call, with no upload. */

@@ -5,10 +5,10 @@ import { isPrologue, type PlacedChapter } from '../../core/memory/tree';
 import type { Chapter } from '../../core/stored/recaps';
 import { visibility } from '../../core/story/visibility';
 import type { Running } from '../kernel/queue';
-import { sceneOf } from '../recapCalls/scene';
 import { dateChapters } from './dates';
 import type { Recapper } from './recapper';
 import { checkedMemory, saveRecaps } from './records';
+import { chapterScene } from './write';
 
 /**
  * What today's settings change about a chapter, given the offsets that they would leave unread. The user's orders about
@@ -52,7 +52,7 @@ export async function refreshMemory(recapper: Recapper): Promise<number> {
     for (const [done, chapter] of chapters.entries()) {
       signal.throwIfAborted();
       update({ done, total: chapters.length });
-      const { unread } = chapter.recap.adopted ? chapter.recap : await sceneOf(session, chapter, chat.messages);
+      const { unread } = chapter.recap.adopted ? chapter.recap : await chapterScene(session, chapter, chat.messages);
       const change = underRules(chapter, unread, (index) => isBarred(chat.messages[index]));
       await pace();
       if (change.stale) outdated++;

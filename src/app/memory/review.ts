@@ -1,6 +1,6 @@
 import { t } from '../../core/i18n';
 import { GONE } from '../../core/memory/align';
-import { isCurrent, isWithheld, allRecaps, type PlacedChapter, type Memory } from '../../core/memory/tree';
+import { isCurrent, isWithheld, allRecaps, isChapter, type Memory, type Placed } from '../../core/memory/tree';
 import type { Recaps } from '../../core/stored/recaps';
 import type { Session } from '../kernel/session';
 import type { Recapper } from './recapper';
@@ -12,26 +12,30 @@ export const compactsByItself = (session: Session): boolean =>
   session.options().auto_compact && session.state().injection.enabled;
 
 /** Names what has happened under a chapter, in a way that does not change when earlier messages come or go. */
-const changeKey = ({ recap, changed, indexes, barred, regained }: PlacedChapter): string =>
-  [
+const changeKey = (placed: Placed): string => {
+  if (!isChapter(placed)) return [placed.recap.id, placed.mixed].join();
+  const { recap, changed, indexes, barred, regained, mixed } = placed;
+  return [
     recap.id,
     changed.length,
     indexes.filter((index) => index !== GONE).length,
     recap.stale,
     barred.length,
     regained.length,
+    mixed,
   ].join();
+};
 
-/** Whether a chapter is out of date in a way that the user has not been told of. */
-export const hasNews = ({ knownChanges }: Recapper, { chapters }: Memory): boolean =>
-  chapters.some((chapter) => !isCurrent(chapter) && !knownChanges?.has(changeKey(chapter)));
+/** Whether a recap is out of date in a way that the user has not been told of. */
+export const hasNews = ({ knownChanges, session }: Recapper): boolean =>
+  allRecaps(session.memory()).some((placed) => !isCurrent(placed) && !knownChanges?.has(changeKey(placed)));
 
-/** The chapters that are out of date in a way that the user has not been told of. From now on they count as told. */
-export function takeNews(recapper: Recapper, memory: Memory): PlacedChapter[] {
+/** The recaps that are out of date in a way that the user has not been told of. From now on they count as told. */
+export function takeNews(recapper: Recapper, memory: Memory): Placed[] {
   const known = recapper.knownChanges;
-  const outOfDate = memory.chapters.filter((chapter) => !isCurrent(chapter));
+  const outOfDate = allRecaps(memory).filter((placed) => !isCurrent(placed));
   recapper.knownChanges = new Set(outOfDate.map(changeKey));
-  return outOfDate.filter((chapter) => !known?.has(changeKey(chapter)));
+  return outOfDate.filter((placed) => (isChapter(placed) || placed.mixed) && !known?.has(changeKey(placed)));
 }
 
 const isSame = (a: readonly object[], b: readonly object[]): boolean =>
@@ -46,17 +50,20 @@ export function settle(session: Session): void {
     session.store.changeState(chat, after);
 }
 
-function describeChange(news: readonly PlacedChapter[]): string {
+function describeChange(news: readonly Placed[]): string {
   if (news.some(({ withheldFor }) => withheldFor === 'deleted'))
     return t`The end of the chat was deleted, so the recaps that tell of it are not sent.`;
   if (news.some(isWithheld)) return t`A recap tells of a message that is now kept from the model, so it is not sent.`;
-  if (news.some(({ lost }) => lost)) return t`Messages under a recap were deleted. The memory may still mention them.`;
-  return news.some(({ changed }) => changed.length > 0)
+  if (news.some(({ mixed }) => mixed))
+    return t`A recap tells of messages that some members did not see, so they do not get it.`;
+  if (news.filter(isChapter).some(({ lost }) => lost))
+    return t`Messages under a recap were deleted. The memory may still mention them.`;
+  return news.filter(isChapter).some(({ changed }) => changed.length > 0)
     ? t`A message under a recap has changed, so the recap is out of date.`
     : t`Other messages now count for a recap, so it is out of date.`;
 }
 
-function describeNews(news: readonly PlacedChapter[], automatic: boolean): string {
+function describeNews(news: readonly Placed[], automatic: boolean): string {
   const what = describeChange(news);
   const next = automatic
     ? t`Winnow is repairing it.`

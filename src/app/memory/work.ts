@@ -16,6 +16,7 @@ import { idsOf, withChanges } from '../../core/memory/recapEdits';
 import { isCurrent, standsForStory, type Memory, type Placed } from '../../core/memory/tree';
 import { checkMemory } from '../../core/memory/validity';
 import type { Failure, Recaps } from '../../core/stored/recaps';
+import { cutAtAudiences } from '../../core/story/stretches';
 import type { Session } from '../kernel/session';
 import { momentsOf } from '../status';
 import { failuresOf } from './records';
@@ -87,7 +88,8 @@ export class Work {
     const memory = moved
       ? checkMemory(this.withCutoffMoved(), this.session.chat.messages, this.session.rules())
       : this.memory;
-    return nextMerge(memory, sizes, (merge) => !this.hasFailed(merge.level, merge));
+    const members = this.session.rules().company?.members.map(({ avatar }) => avatar);
+    return nextMerge(memory, { ...sizes, members }, (merge) => !this.hasFailed(merge.level, merge));
   }
 }
 
@@ -95,7 +97,9 @@ export class Work {
 export async function planChapters(session: Session, scenes: readonly Range[], room: number): Promise<ChapterPlan[]> {
   const { chat } = session;
   const plans: ChapterPlan[] = [];
-  for (const scene of scenes.flatMap((range) => cutAtBreaks(range, chat.messages))) {
+  for (const scene of scenes
+    .flatMap((range) => cutAtBreaks(range, chat.messages))
+    .flatMap((range) => cutAtAudiences(range, chat.messages, session.rules().company))) {
     const moments = await momentsOf(session, scene);
     const momentAt = (index: number): (typeof moments)[number] => moments[index - scene.from];
     plans.push(...splitScene(scene, { chat: chat.messages, rules: session.rules(), room, momentAt }));

@@ -3,16 +3,17 @@ import type { ChatMessage } from '../../core/chat/message';
 import type { Range } from '../../core/chat/range';
 import { hashText } from '../../core/hash';
 import { t } from '../../core/i18n';
-import type { Scene } from '../../core/memory/collectSceneObjects';
+import { withoutAsides } from '../../core/memory/collectSceneObjects';
 import { SURE_ROOM, type Stretch } from '../../core/memory/compaction';
 import { spanOf } from '../../core/memory/injection';
-import { readingFor, type Merge } from '../../core/memory/merging';
+import { readingFor, areScattered, skippedUnder, type Merge } from '../../core/memory/merging';
 import { ModelError } from '../../core/memory/modelError';
 import { tieTo } from '../../core/memory/placement';
 import { chaptersIn, idsOf, withChanges, withChapters } from '../../core/memory/recapEdits';
-import { unreadOf, changesOf, type PlacedChapter, type Placed } from '../../core/memory/tree';
+import { unreadOf, changesOf, isCurrent, type PlacedChapter, type Placed } from '../../core/memory/tree';
 import { sourcesHash } from '../../core/memory/validity';
 import type { Chapter, Merged, Recap } from '../../core/stored/recaps';
+import { absentAt, NOBODY, isAmong, type Absent } from '../../core/story/audience';
 import { visibility } from '../../core/story/visibility';
 import type { OpenChat } from '../kernel/ports';
 import type { Session } from '../kernel/session';
@@ -27,17 +28,30 @@ export interface Writing {
   onWait: RecapContext['onWait'];
 }
 
+type ChapterScene = ReturnType<typeof withoutAsides>;
+
+/** What a chapter of the range reads, and who will not get it. */
+export async function chapterScene(
+  session: Session,
+  range: Range,
+  messages: readonly ChatMessage[],
+): Promise<ChapterScene> {
+  const { company } = session.rules();
+  const absent = (index: number): Absent => (messages[index] ? absentAt(messages[index], company) : NOBODY);
+  return withoutAsides(await sceneOf(session, range, messages), range.from, absent);
+}
+
 /** A chapter tied to its messages as they were before `write` began: a change made meanwhile leaves it out of date. */
 export async function draftChapter(
   session: Session,
   { from, to }: Range,
-  write: (scene: Scene) => Promise<Written>,
+  write: (scene: ChapterScene) => Promise<Written>,
 ): Promise<Chapter> {
   const { chat } = session;
   const messages = [...chat.messages];
   const tie = tieTo(messages, { from, to });
   const dates = await datesOf(session, { from, to });
-  const scene = await sceneOf(session, { from, to }, messages);
+  const scene = await chapterScene(session, { from, to }, messages);
   const { text, title, facts, lines, doubt } = await write(scene);
   const tokens = await session.count(text);
   const shift = shiftOf(messages.slice(from, to + 1), from, chat);
@@ -101,21 +115,24 @@ export async function writeChapters(
   // What the old chapters did not tell is news to a merged recap over them too, until that is written again.
   const told = new Set(replaces.flatMap(toldBy));
   const start = ranges[0]?.from ?? 0;
-  let previous = session
+  const earlier = session
     .memory()
-    .chapters.findLast(({ status, to, recap }) => status === 'current' && to < start && recap.text !== '')?.recap.text;
+    .chapters.filter((chapter) => isCurrent(chapter) && chapter.to < start)
+    .map(({ recap, absent }) => ({ text: recap.text, absent }));
   const drafts: Chapter[] = [];
   for (const range of ranges) {
-    const draft = await draftChapter(session, range, ({ objects }) =>
-      objects.length > 0
-        ? writer.write('chapter', objects, signal, { previous, onWait })
-        : Promise.resolve({ text: '' }),
-    );
+    const draft = await draftChapter(session, range, async ({ objects, absent }) => {
+      if (objects.length === 0) return { text: '' };
+      // The call is shown only what all who get its chapter may know.
+      const previous = earlier.findLast((chapter) => chapter.text !== '' && isAmong(chapter.absent, absent))?.text;
+      const written = await writer.write('chapter', objects, signal, { previous, onWait });
+      earlier.push({ text: written.text, absent });
+      return written;
+    });
     const offsets = Array.from({ length: range.to - range.from + 1 }, (_, offset) => offset);
     const amended = offsets.filter((offset) => !(offset in draft.unread) && !told.has(range.from + offset));
     const live = replaces.some(({ recap }) => recap.live);
     drafts.push({ ...draft, live, amended: amended.length > 0 ? amended : undefined });
-    previous = draft.text || previous;
   }
   const memory = session.memory();
   const replaced = idsOf(replaces);
@@ -157,7 +174,15 @@ export async function writeMerged(
   ];
   const { text, doubt }: Written =
     passages.length > 0 ? await writer.write(level, passages, signal, { tokens, onWait }) : { text: '' };
-  const made = { level, text, tokens: await session.count(text), doubt, hash, sources: idsOf(sources) };
+  const made = {
+    level,
+    text,
+    tokens: await session.count(text),
+    doubt,
+    hash,
+    sources: idsOf(sources),
+    scattered: areScattered(sources) || undefined,
+  };
 
   const memory = session.memory();
   const state = session.state();
@@ -169,9 +194,7 @@ export async function writeMerged(
   }
   const { id } = target.recap;
   if (wasTouched(target.recap, findRecap(memory, id))) return false;
-  const between = (placed: Placed): Placed[] =>
-    placed.sources.filter((source) => !sources.includes(source)).flatMap((source) => [source, ...between(source)]);
-  const skipped = new Set(idsOf(between(target)));
+  const skipped = new Set(idsOf(skippedUnder(target)));
   const changes: Partial<Merged> = {
     ...made,
     edited: undefined,
@@ -179,6 +202,7 @@ export async function writeMerged(
     struck: undefined,
     vouched: undefined,
     withheld: undefined,
+    audience: undefined,
   };
   const merged = state.merged.filter((recap) => recap.edited === true || !skipped.has(recap.id));
   await keepRecaps(session, withChanges({ ...state, merged }, [id], { ...changes, revised: target.parent && true }));

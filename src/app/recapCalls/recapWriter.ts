@@ -9,7 +9,7 @@ import { BadReply, readRecap, type ModelReply, type Written } from '../../core/m
 import type { LedgerLine, Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens, sum } from '../../core/tokens';
-import { momentsOf } from '../status/moments';
+import { chapterMoments } from '../status/moments';
 import type { Caller } from './caller';
 import { Model, type Call } from './model';
 
@@ -121,7 +121,7 @@ export class RecapWriter {
   private async dated(passages: readonly Passage[]): Promise<readonly Passage[]> {
     const [from, to] = [passages[0]?.index, passages.at(-1)?.index];
     if (from === undefined || to === undefined) return passages;
-    const moments = await momentsOf(this.caller.session, { from, to });
+    const moments = (await chapterMoments(this.caller.session, [{ from, to }])).flat();
     return passages.map((passage) => ({ ...passage, inForce: moments[(passage.index ?? from) - from] }));
   }
 

@@ -2,7 +2,10 @@
 import { isOffered, isToolCall, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import { planRequest, type Plan, type RequestKind } from '../../core/context/plan';
+import { factsFor } from '../../core/memory/facts';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
+import { headStateOf } from '../../core/stored/chatState';
+import { absentAt } from '../../core/story/audience';
 import { estimateTokens, type CountTokens } from '../../core/tokens';
 import { rulesOf, type Session } from '../kernel/session';
 import { messageCost } from './messageCost';
@@ -22,6 +25,8 @@ export class Planner {
 /** The chat as the host means to send it. */
 export interface Draft {
   kind: RequestKind;
+  /** In a group, the avatar of the member who answers. */
+  speaker?: string;
   messages: readonly ChatMessage[];
   /** By chat index; undefined where the host leaves the message out. */
   texts: readonly (string | undefined)[];
@@ -45,10 +50,10 @@ export const isHiddenPin = (message: ChatMessage): boolean =>
 export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSignal): Promise<Plan> {
   const { session, gauge } = planner;
   const { host, store, chat } = session;
-  const { coming, contextSize } = draft;
+  const { coming, contextSize, speaker } = draft;
   const messages = coming ? [...draft.messages, coming] : draft.messages;
   const texts = coming ? [...draft.texts, coming.mes] : draft.texts;
-  const rules = rulesOf(session, messages);
+  const rules = { ...rulesOf(session, messages), speaker };
   assertOpen(chat);
   const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : session.count(text));
   const pacer = (): (() => Promise<void>) => host.pacer(draft.kind === 'preview' ? undefined : SEND_SLICE_MS);
@@ -61,13 +66,20 @@ export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSig
     hurry,
   );
   if (!hurry?.aborted) await gauge.measuring;
-  const usual = await gauge.read(host.restParts(coming !== undefined), host.tokenizer(), contextSize, count);
+  const usual = await gauge.read(host.restParts(coming !== undefined, speaker), host.tokenizer(), contextSize, count);
   const rest = { ...usual, tokens: usual.tokens + (draft.instruction ? await count(draft.instruction) : 0) };
 
   // The host builds a send in far longer tasks of its own, so only a preview pauses from here on.
   const pace = draft.kind === 'preview' ? host.pacer() : undefined;
   const state = store.state(chat);
   const options = store.options(chat);
+  const memory = state.injection.enabled ? checkMemory(state, draft.messages, rules) : { chapters: [], merged: [] };
+  const facts = factsFor(state.facts, draft.messages, rules);
+  const lacksAny = (member: string): boolean =>
+    facts.length < state.facts.length ||
+    memory.chapters.some(({ absent }) => absent.includes(member)) ||
+    messages.some((message) => absentAt(message, rules.company).includes(member));
+  const headOwner = speaker !== undefined && lacksAny(speaker) ? speaker : undefined;
   return planRequest({
     kind: draft.kind,
     chat: messages,
@@ -76,9 +88,10 @@ export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSig
     endsWithTyped: coming !== undefined,
     rules,
     strip: store.settings().content_stripping.apply_to_prompt,
-    memory: state.injection.enabled ? checkMemory(state, draft.messages, rules) : { chapters: [], merged: [] },
-    facts: state.facts,
-    state,
+    memory,
+    facts,
+    headOwner,
+    state: { ...state, ...headStateOf(state, headOwner) },
     options,
     contextSize,
     rest,
@@ -90,7 +103,11 @@ export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSig
 }
 
 /** The draft of the next send: of `text`, or else of what the user has typed. */
-export async function previewDraft({ host, chat }: Session, text?: string): Promise<Draft> {
+export async function previewDraft(
+  { host, chat }: Session,
+  text?: string,
+  speaker = host.nextMember(),
+): Promise<Draft> {
   const messages = [...chat.messages];
   const tools = host.sendsToolCalls();
   const goes = (message: ChatMessage): boolean => isOffered(message, tools) || isHiddenPin(message);
@@ -98,11 +115,12 @@ export async function previewDraft({ host, chat }: Session, text?: string): Prom
   const typed = { ...host.typedMessage(), ...(text !== undefined && { mes: text }) };
   // With nothing typed after a message of the user's own, the next request answers that one.
   const coming = typed.mes === '' && offered.at(-1)?.is_user ? undefined : typed;
-  const offeredTexts = await host.offeredTexts(coming ? [...offered, coming] : offered, 0);
+  const offeredTexts = await host.offeredTexts(coming ? [...offered, coming] : offered, 0, speaker);
   let next = 0;
   const texts = messages.map((message) => (message === offered[next] ? offeredTexts[next++] : undefined));
   return {
     kind: 'preview',
+    speaker,
     messages,
     texts,
     coming: coming && { ...coming, mes: offeredTexts.at(-1) ?? '' },
@@ -111,6 +129,6 @@ export async function previewDraft({ host, chat }: Session, text?: string): Prom
 }
 
 /** The plan of the next send, without recall: of `text`, or else of what the user has typed. */
-export async function previewPlan(planner: Planner, text?: string): Promise<Plan> {
-  return planDraft(planner, await previewDraft(planner.session, text));
+export async function previewPlan(planner: Planner, text?: string, speaker?: string): Promise<Plan> {
+  return planDraft(planner, await previewDraft(planner.session, text, speaker));
 }

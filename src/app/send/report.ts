@@ -12,7 +12,9 @@ async function tryLore(sender: Sender, plan: Plan, { coming }: Draft): Promise<b
   // World Info scans the memory too.
   injectPlan(session, plan);
   sender.trying = plan;
-  const lore = await session.host.likelyLore(plan.entries, coming).finally(() => (sender.trying = undefined));
+  const lore = await session.host
+    .likelyLore(plan.entries, coming, plan.speaker)
+    .finally(() => (sender.trying = undefined));
   if (lore && planner.gauge.expectLore(await session.count(lore.join('\n'))) > 0) session.emit('data');
   return lore !== undefined;
 }
@@ -23,16 +25,17 @@ export async function learnLore(sender: Sender, plan: Plan): Promise<void> {
 }
 
 /** The plan of the next send, with the lore that it would bring in. Trying that is too much work for every change. */
-async function planWithLore(sender: Sender): Promise<Plan> {
-  const draft = await previewDraft(sender.session);
+async function planWithLore(sender: Sender, speaker?: string): Promise<Plan> {
+  const draft = await previewDraft(sender.session, undefined, speaker);
   const plan = await planDraft(sender.planner, draft);
   return (await tryLore(sender, plan, draft)) ? planDraft(sender.planner, draft) : plan;
 }
 
-/** The whole plan of the next send, recall included, and the report on it. */
-export async function previewRequest(sender: Sender): Promise<{ plan: Plan; report: Report }> {
-  const plan = await sender.withAdditions(await planWithLore(sender));
+/** The whole plan of the next send, recall included, and the report on it. In a group, that of `speaker` if given. */
+export async function previewRequest(sender: Sender, speaker?: string): Promise<{ plan: Plan; report: Report }> {
+  const plan = await sender.withAdditions(await planWithLore(sender, speaker));
   return { plan, report: await buildReport(plan, messageCost(sender.session)) };
 }
 
-export const reportNextRequest = async (sender: Sender): Promise<Report> => (await previewRequest(sender)).report;
+export const reportNextRequest = async (sender: Sender, speaker?: string): Promise<Report> =>
+  (await previewRequest(sender, speaker)).report;

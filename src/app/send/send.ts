@@ -4,6 +4,7 @@ import { applyEdits } from '../../core/chat/slots';
 import type { Plan } from '../../core/context/plan';
 import { describeWarning } from '../../core/context/warnings';
 import { t } from '../../core/i18n';
+import { headStateOf, withHeadState } from '../../core/stored/chatState';
 import { Cancelled } from '../kernel/ports';
 import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
@@ -28,9 +29,9 @@ function warnOnce(sender: Sender, plan: Plan): void {
   sender.warned = new Set(warnings);
 }
 
-function storeCuts(session: Session, { stored }: Plan): void {
+function storeCuts(session: Session, { stored, headOwner }: Plan): void {
   const { store, chat, host } = session;
-  const { trim, cut } = store.state(chat);
+  const { trim, cut } = headStateOf(store.state(chat), headOwner);
   if (stored.cut.index > cut.index && store.isFirstTime('dropped')) {
     host.notify(
       'info',
@@ -39,7 +40,7 @@ function storeCuts(session: Session, { stored }: Plan): void {
   }
   const moved = trim.index !== stored.trim.index || trim.budget !== stored.trim.budget;
   if ((moved || cut.index !== stored.cut.index || cut.basis !== stored.cut.basis) && store.isWritable(chat)) {
-    store.changeState(chat, stored);
+    store.changeState(chat, withHeadState(store.state(chat), headOwner, stored));
   }
 }
 

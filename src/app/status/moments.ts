@@ -2,6 +2,8 @@ import type { ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import type { Range } from '../../core/chat/range';
 import { realDate, toMoment, type Moment } from '../../core/status/storyTime';
+import { mainAbsence } from '../../core/story/stretches';
+import { absentAt, isSameAbsence, NOBODY } from '../../core/story/audience';
 import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
 import { scanForStatus, type ScannedChat } from './readings';
@@ -49,6 +51,24 @@ export async function momentsIn(
 
 export const momentsOf = async (session: Session, range: Range): Promise<(Moment | undefined)[]> =>
   momentsIn(session, await scanForStatus(session), range);
+
+/**
+ * For each of these chapters, the moments that its own messages give. A time or place that an earlier message or an
+ * aside gave would carry that message's words into a chapter that does not follow it.
+ */
+export async function chapterMoments(session: Session, ranges: readonly Range[]): Promise<(Moment | undefined)[][]> {
+  const chat = await scanForStatus(session);
+  const { company } = session.rules();
+  const moments: (Moment | undefined)[][] = [];
+  for (const range of ranges) {
+    const absences = chat.messages.slice(range.from, range.to + 1).map((message) => absentAt(message, company));
+    const main = mainAbsence(absences);
+    const isForeign = (index: number): boolean =>
+      index < range.from || !isSameAbsence(absences[index - range.from] ?? NOBODY, main);
+    moments.push(await momentsIn(session, chat, range, isForeign));
+  }
+  return moments;
+}
 
 /**
  * Returns a function that gives the story's time at a message. However often it is called, the chat is scanned once.

@@ -3,6 +3,8 @@ import * as v from 'valibot';
 import { t } from '../i18n';
 import { EXPORT_FORMAT, EXPORT_VERSION } from '../memory/export';
 import { factText } from '../memory/facts';
+import type { Fact } from '../stored/chatState';
+import { AudienceSchema } from '../stored/audience';
 import { newerFileError, parseJson } from '../stored/jsonFile';
 import type { Level } from '../stored/recaps';
 import { isRecord } from '../stored/repair';
@@ -26,6 +28,8 @@ const Exported = v.pipe(
     when: words,
     place: words,
     doubt: words,
+    unseen: v.optional(v.array(v.string())),
+    parts: v.optional(v.array(v.object({ level: v.picklist(['chapter', 'section']), from: position, to: position }))),
     struck: v.optional(v.array(v.string())),
   }),
   v.check(({ from, to }) => from <= to),
@@ -38,16 +42,20 @@ const MemoryFile = v.object({
   sections: v.optional(v.array(Exported), []),
   longTerm: v.nullish(Exported),
   laterLongTerms: v.optional(v.array(Exported), []),
-  facts: v.optional(v.array(v.object({ text: v.string() })), []),
+  facts: v.optional(v.array(v.object({ text: v.string(), audience: v.optional(AudienceSchema) })), []),
 });
 
-function carriedOf(level: Level, { when, title, place, doubt, ...recap }: v.InferOutput<typeof Exported>): Carried {
+function carriedOf(
+  level: Level,
+  { when, title, place, doubt, unseen, ...recap }: v.InferOutput<typeof Exported>,
+): Carried {
   // A span is written "Day 3 to Day 5". With more than one "to" in it, its middle cannot be told.
   const ends = when?.split(' to ') ?? [];
   const [since, until] = ends.length === 2 ? ends : [when ?? undefined];
   return {
     ...recap,
     level,
+    audience: unseen && { without: unseen },
     since,
     until: until ?? since,
     title: title ?? undefined,
@@ -57,7 +65,7 @@ function carriedOf(level: Level, { when, title, place, doubt, ...recap }: v.Infe
 }
 
 /** The recaps and facts of an export. Throws the reason when the text is not a whole one. */
-export function readMemoryFile(text: string): { recaps: Carried[]; facts: string[] } {
+export function readMemoryFile(text: string): { recaps: Carried[]; facts: Pick<Fact, 'text' | 'audience'>[] } {
   if (/^\s*# /.test(text)) throw new Error(t`This is Markdown, which is only for reading. Export the memory as JSON.`);
   const data = parseJson(text);
   if (!isRecord(data) || data.format !== EXPORT_FORMAT)
@@ -76,5 +84,5 @@ export function readMemoryFile(text: string): { recaps: Carried[]; facts: string
   ];
   if (recaps.some((recap) => recap.text.length > LONGEST_RECAP))
     throw new Error(t`This memory export is too large: the limit for one recap is ${LONGEST_RECAP} characters.`);
-  return { recaps, facts: facts.map((fact) => factText(fact.text)) };
+  return { recaps, facts: facts.map((fact) => ({ ...fact, text: factText(fact.text) })) };
 }

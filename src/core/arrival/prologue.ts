@@ -2,6 +2,7 @@
 import type { Range } from '../chat/range';
 import { hashText } from '../hash';
 import { t } from '../i18n';
+import type { RecapKey } from '../memory/listing';
 import { sourcesHash } from '../memory/validity';
 import type { Chapter, Level, Merged, Recap, Recaps } from '../stored/recaps';
 import { estimateTokens } from '../tokens';
@@ -25,10 +26,14 @@ export interface Carried
         | 'adopted'
         | 'origin'
         | 'struck'
+        | 'audience'
+        | 'unread'
       >
     > {
   level: Level;
   text: string;
+  /** What it was merged from, when its range does not tell that because it passes over other scenes. */
+  parts?: RecapKey[];
   /** False only in an export of version 1 or 2, which carried recaps that were out of date. */
   valid: boolean;
 }
@@ -41,6 +46,8 @@ interface Part extends Range {
 
 const RANKS: Record<Level, number> = { chapter: 0, section: 1, long_term: 2 };
 
+const keyOf = ({ level, from, to }: RecapKey): string => `${level} ${from} ${to}`;
+
 /** Sources come before what is built on them. */
 const bottomUp = (a: Carried, b: Carried): number => a.to - b.to || b.from - a.from || RANKS[a.level] - RANKS[b.level];
 
@@ -48,7 +55,7 @@ const spans = (parts: readonly Range[], { from, to }: Range): boolean =>
   parts.at(-1)?.to === to && parts.every((part, i) => part.from <= (parts[i - 1]?.to ?? from - 1) + 1);
 
 function common(
-  { text, tokens, edited, original, struck, doubt, valid }: Carried,
+  { text, tokens, edited, original, struck, audience, doubt, valid }: Carried,
   id: string,
 ): Omit<Merged, 'level' | 'sources'> & Pick<Merged, 'id' | 'text' | 'tokens' | 'hash'> {
   const why = doubt ?? (valid ? undefined : t`It was out of date in the chat that it came from.`);
@@ -60,6 +67,7 @@ function common(
     edited,
     original,
     struck,
+    audience,
     doubt: why,
   };
 }
@@ -74,7 +82,7 @@ function asChapter(carried: Carried, id: string): Chapter {
     prologue: true,
     from: 0,
     to: 0,
-    unread: {},
+    unread: carried.unread ?? {},
     live: true,
   };
 }
@@ -86,7 +94,22 @@ function asChapter(carried: Carried, id: string): Chapter {
 export function asPrologue(recaps: readonly Carried[], newId: () => string): Recaps {
   const parts: Part[] = [];
   const merged: Merged[] = [];
-  for (const carried of recaps.toSorted(bottomUp)) {
+  const made = new Map<string, Recap>();
+  const merge = (carried: Carried, level: Merged['level'], sources: readonly Recap[]): Merged => {
+    const hash = sourcesHash(sources.map((recap) => ({ recap })));
+    const recap = {
+      ...common(carried, newId()),
+      level,
+      hash,
+      sources: sources.map(({ id }) => id),
+      scattered: carried.parts && true,
+    };
+    merged.push(recap);
+    made.set(keyOf(carried), recap);
+    return recap;
+  };
+  const inOrder = recaps.toSorted(bottomUp);
+  for (const carried of inOrder.filter((each) => !each.parts)) {
     const { from, to, level } = carried;
     const first = level === 'chapter' ? parts.length : parts.findLastIndex((part) => part.from < from) + 1;
     const under = parts.splice(first);
@@ -98,15 +121,16 @@ export function asPrologue(recaps: readonly Carried[], newId: () => string): Rec
     };
     if (level === 'chapter' || !spans(under, carried)) {
       const chapter = asChapter(carried, newId());
+      made.set(keyOf(carried), chapter);
       part.chapters.unshift(chapter);
       part.tops.unshift(chapter);
-    } else if (carried.valid || carried.edited) {
-      const hash = sourcesHash(part.tops.map((recap) => ({ recap })));
-      const recap = { ...common(carried, newId()), level, hash, sources: part.tops.map(({ id }) => id) };
-      merged.push(recap);
-      part.tops = [recap];
-    }
+    } else if (carried.valid || carried.edited) part.tops = [merge(carried, level, part.tops)];
     parts.push(part);
+  }
+  for (const carried of inOrder) {
+    const sources = carried.parts?.flatMap((key) => made.get(keyOf(key)) ?? []) ?? [];
+    if (carried.level !== 'chapter' && sources.length > 0 && sources.length === carried.parts?.length)
+      merge(carried, carried.level, sources);
   }
   return { chapters: parts.flatMap(({ chapters }) => chapters), merged };
 }

@@ -6,11 +6,17 @@ import { applyEdits, slotExtra, slotsOf } from '../chat/slots';
 import type { Pattern } from '../contentStripping/pattern';
 import { currentRules, newestCopies } from '../context/currentBlocks';
 import type { Outgoing } from '../context/entry';
+import { detachedFacts } from '../memory/facts';
+import type { SceneObject } from '../memory/collectSceneObjects';
+import { partsOf } from '../memory/listing';
 import { userWords } from '../memory/userWords';
-import { allRecaps, isCurrent, isChapter, type Memory } from '../memory/tree';
+import { allRecaps, isCurrent, isChapter, ancestorsOf, type Memory, type Placed } from '../memory/tree';
+import type { Audience } from '../stored/audience';
 import type { ChatState } from '../stored/chatState';
 import type { Recaps, Chapter } from '../stored/recaps';
+import { commonAudience, audienceOf, type Company } from '../story/audience';
 import type { Carried } from './prologue';
+import { indexesIn } from './summary';
 
 /** Where the last exchange starts: at the user's message before the newest reply. */
 export const lastExchange = (chat: readonly ChatMessage[]): number =>
@@ -59,23 +65,64 @@ export function carriedMessage(message: ChatMessage, isTold: boolean): ChatMessa
   return copy;
 }
 
+/** The chat that is continued. */
+export interface OldChat {
+  name: string;
+  messages: readonly ChatMessage[];
+  company: Company | undefined;
+}
+
+/** Who may know a chapter. The next chat lacks its messages, so it is stored there. */
+function audienceOfChapter(
+  recap: Chapter,
+  indexes: readonly number[],
+  { messages, company }: OldChat,
+): Audience | undefined {
+  const read = indexes.flatMap((index, offset) => (offset in recap.unread ? [] : (messages[index] ?? [])));
+  return commonAudience([recap.audience, ...read.map((message) => audienceOf(message, company))], company?.members);
+}
+
 /** A chapter as the next chat gets it, with a reference to the messages that it was written from. */
-export const carriedChapter = (recap: Chapter, { from, to }: Range, chat: string): Carried => ({
+export const carriedChapter = (recap: Chapter, { from, to }: Range, old: OldChat): Carried => ({
   ...recap,
   from,
   to,
   valid: true,
-  origin: recap.prologue ? recap.origin : { chat, from, to },
+  origin: recap.prologue ? recap.origin : { chat: old.name, from, to },
+  audience: audienceOfChapter(recap, recap.prologue ? [] : indexesIn({ from, to }), old),
 });
 
 /** The current recaps. Of any other, only what the user wrote in it goes on, as a chapter of its own. */
-export function carriedRecaps(memory: Memory, chat: string): Carried[] {
+export function carriedRecaps(memory: Memory, old: OldChat): Carried[] {
+  const isScattered = (placed: Placed): boolean => isCurrent(placed) && placed.recap.scattered === true;
   return allRecaps(memory).flatMap((placed): Carried | [] => {
-    const { recap, from, to } = placed;
-    if (isCurrent(placed))
-      return isChapter(placed) ? carriedChapter(placed.recap, placed, chat) : { ...recap, from, to, valid: true };
-    const text = userWords(placed);
-    return text === '' ? [] : { level: 'chapter', text, edited: true, from: to, to, valid: true };
+    const { recap, from, to, absent } = placed;
+    const audience = absent.length > 0 ? { without: [...absent] } : undefined;
+    if (!isCurrent(placed)) {
+      const text = userWords(placed);
+      return text === '' ? [] : { level: 'chapter', text, edited: true, from: to, to, valid: true, audience };
+    }
+    if (isChapter(placed)) return carriedChapter(placed.recap, placed, old);
+    // The parts of a scattered recap pass over the long-term summaries under it.
+    if (recap.level === 'long_term' && ancestorsOf(placed).some(isScattered)) return [];
+    return { ...recap, from, to, valid: true, audience, parts: isScattered(placed) ? partsOf(placed) : undefined };
+  });
+}
+
+/** For the model, and so not translated. */
+const ASIDES = 'Side remarks from earlier in the story:';
+
+/** No recap tells of an aside, so each audience's go on word for word, as a chapter after all others. */
+export function carriedAsides(asides: readonly SceneObject[], { messages, company }: OldChat): Carried[] {
+  const byAudience = new Map<string, { audience: Audience | undefined; lines: string[] }>();
+  for (const { index, name, text } of asides) {
+    const audience = commonAudience([messages[index] && audienceOf(messages[index], company)], company?.members);
+    const key = JSON.stringify([audience]);
+    byAudience.set(key, { audience, lines: [...(byAudience.get(key)?.lines ?? []), `${name}: ${text}`] });
+  }
+  return Array.from(byAudience.values(), ({ audience, lines }, i) => {
+    const place = messages.length + i;
+    return { level: 'chapter', text: [ASIDES, ...lines].join('\n'), from: place, to: place, valid: true, audience };
   });
 }
 
@@ -90,26 +137,26 @@ const LEFT_IN_METADATA = new Set([
   'STMemoryBooks',
 ]);
 
-/** The new chat's metadata. `from` is the old chat's name, and `to` its own. */
+/** The metadata of the new chat, which is called `name`. */
 export function carriedMetadata(
   metadata: { integrity?: unknown },
   state: ChatState,
-  { from, to }: Record<'from' | 'to', string>,
+  old: OldChat,
+  name: string,
   prologue: Recaps,
 ): object {
-  const { version, disabled_characters, profile, patterns, real_dates } = state;
+  const { version, disabled_characters, profile, patterns, real_dates, muted_are_away } = state;
   // The old chat could do without its memory, since it had the messages.
   const injection = { ...state.injection, enabled: true };
-  const settings = { injection, disabled_characters, profile, patterns, real_dates };
-  // A fact's source is a message of the old chat.
-  const facts = state.facts.map((fact) => ({ ...fact, source: undefined }));
+  const settings = { injection, disabled_characters, profile, patterns, real_dates, muted_are_away };
+  const facts = detachedFacts(state.facts, old.messages, old.company);
   const integrity = typeof metadata.integrity === 'string' ? metadata.integrity : undefined;
-  const links = [...state.links, { name: from, integrity }];
+  const links = [...state.links, { name: old.name, integrity }];
   return {
     ...Object.fromEntries(Object.entries(metadata).filter(([key]) => !LEFT_IN_METADATA.has(key))),
     // SillyTavern replaces the only message of an untainted chat with the card's greeting.
     tainted: true,
-    auto_recap: { version, chat_id: to, ...settings, facts, links, ...prologue },
+    auto_recap: { version, chat_id: name, ...settings, facts, links, ...prologue },
   };
 }
 

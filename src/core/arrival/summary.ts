@@ -1,6 +1,7 @@
 // The one shape in which every other tool's summaries are read.
 import type { ChatMessage } from '../chat/message';
 import type { Range } from '../chat/range';
+import type { Audience } from '../stored/audience';
 
 export const TOOLS = ['summarize', 'qvink', 'summaryception', 'memorybooks'] as const;
 export type Tool = (typeof TOOLS)[number];
@@ -22,6 +23,8 @@ export interface Summary extends Range {
   remembered?: boolean;
   /** The indexes in its range of messages that it does not tell of. */
   missed?: number[];
+  /** In a group, who may know it. */
+  audience?: Audience;
 }
 
 /** A chat as the readers see it. They change none of it. */

@@ -24,6 +24,11 @@ export interface ChatMessage {
   is_thoughts?: boolean;
   send_date?: string | number;
   force_avatar?: string;
+  /** In a group, the avatar file of the member who wrote it. */
+  original_avatar?: string;
+  /** Both are the Presence extension's: the avatars of those who were there, and that the user hid the message. */
+  present?: unknown;
+  presence_manually_hidden?: unknown;
   extra?: Extra;
   swipes?: string[];
   swipe_id?: number;
@@ -38,6 +43,13 @@ export const isToolCall = (message: ChatMessage): boolean => Array.isArray(messa
 /** Whether the host puts the message in a request at all. `tools` says that the connection takes tool calls. */
 export const isOffered = (message: ChatMessage, tools: boolean): boolean =>
   !message.is_system || (tools && isToolCall(message));
+
+/** A message of the story that someone hid. Comments, notices and tool calls have the same flag, and are no story. */
+export function isHiddenStory(message: ChatMessage): boolean {
+  if (!message.is_system || isToolCall(message)) return false;
+  const { type, isSmallSys } = message.extra ?? {};
+  return !isSmallSys && (!type || type === 'narrator');
+}
 
 export const hasMedia = (message: ChatMessage): boolean => (message.extra?.media?.length ?? 0) > 0;
 

@@ -20,6 +20,9 @@ const NotesSchema = v.looseObject({
   shown: v.optional(v.object({ h: v.string(), cuts: v.array(CutSchema) })),
   /** For each time that the reply was continued: the length of its text then, and the hash of that text. */
   continued: v.optional(v.array(v.tuple([position, v.string()]))),
+  /** The avatars of the members who did not see it, and of those who were muted when it was said. */
+  unseen: v.optional(v.array(v.string())),
+  away: v.optional(v.array(v.string())),
   undone: flag,
   pin: flag,
   skip: flag,
@@ -59,16 +62,20 @@ export const hasMark = (message: ChatMessage, mark: Mark): boolean => notesOf(me
 
 const OPPOSITES: Partial<Record<Mark, Partial<Notes>>> = { pin: { skip: undefined }, skip: { pin: undefined } };
 
-/** Sets or clears a mark on every swipe, because swiping swaps `extra`. No edits when it is already so. */
-export function markEdits(message: ChatMessage, mark: Mark, on: boolean): Edit[] {
-  if (hasMark(message, mark) === on) return [];
+/** Changes the notes of every swipe, because swiping swaps `extra`. */
+export function noteEdits(message: ChatMessage, changes: Partial<Notes>): Edit[] {
   return slotsOf(message).map((slot) => {
     const extra = slotExtra(slot);
     if (!hasReadableNotes(extra))
       throw new Error(t`A message holds damaged or newer Winnow data and was left as it is.`);
-    const changes = on ? { ...OPPOSITES[mark], [mark]: true } : { [mark]: undefined };
     return edit(slot, { winnow: changeNotes(extra, changes) });
   });
+}
+
+/** Sets or clears a mark. No edits when it is already so. */
+export function markEdits(message: ChatMessage, mark: Mark, on: boolean): Edit[] {
+  if (hasMark(message, mark) === on) return [];
+  return noteEdits(message, on ? { ...OPPOSITES[mark], [mark]: true } : { [mark]: undefined });
 }
 
 /**

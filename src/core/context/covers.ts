@@ -1,6 +1,7 @@
 // What the recaps of a request mean for the messages under them.
 import type { Cover } from '../memory/selection';
-import { allRecaps, isWithheld, type Memory } from '../memory/tree';
+import { allRecaps, isWithheld, unreadOf, chaptersUnder, type Memory, type Placed } from '../memory/tree';
+import { estimateTokens } from '../tokens';
 import { isSent, leaveOut, shorten, type Cost, type Entry } from './entry';
 import { isInOnlyRange } from './orders';
 
@@ -14,8 +15,8 @@ function summarise(entry: Entry, cover: Cover): void {
   if (unread === undefined) {
     entry.state = 'summarised';
     entry.reason = 'recap';
-  } else if (unread !== 'system' || entry.message.is_system) {
-    // Otherwise another tool's summary passed over it, so it stays in.
+  } else if (unread !== 'aside' && (unread !== 'system' || entry.message.is_system)) {
+    // An aside stays in, and so does a message that another tool's summary passed over.
     leaveOut(entry, `unread:${unread}`);
   }
 }
@@ -45,9 +46,31 @@ export function keepExcludedOut(entries: readonly Entry[], { chapters }: Memory,
   }
 }
 
+/** Asides stay in the history for good, so only the newest are kept, within `tokens`. Recall can still quote the others. */
+export function limitAsides(entries: readonly Entry[], { chapters }: Memory, recent: number, tokens: number): void {
+  let left = tokens;
+  for (const chapter of chapters.filter(({ recap }) => recap.live).reverse()) {
+    for (const [index, why] of [...unreadOf(chapter)].reverse()) {
+      const entry = entries[index];
+      if (why !== 'aside' || !entry || index >= recent || !isSent(entry) || entry.fixed) continue;
+      left -= estimateTokens(entry.text);
+      if (left < 0) leaveOut(entry, 'old_aside');
+    }
+  }
+}
+
+/** Whether a withheld recap is a loss to this request. It is none to a member who saw nothing of its scenes. */
+export const isMissed = (placed: Placed): boolean =>
+  isWithheld(placed) &&
+  (placed.withheldFor !== 'unseen' ||
+    placed.mixed ||
+    placed.sources.some((source) => !isWithheld(source) || isMissed(source)));
+
 /** Gives the true reason to the messages that are forgotten because a recap over them is withheld. */
 export function blameWithheld(entries: readonly Entry[], memory: Memory): void {
-  for (const { from, to } of allRecaps(memory).filter(isWithheld)) {
+  for (const { from, to } of allRecaps(memory)
+    .filter(isMissed)
+    .flatMap((placed) => chaptersUnder(placed))) {
     for (const entry of entries.slice(Math.max(0, from), Math.max(0, to + 1)))
       if (entry.reason === 'context_full') entry.reason = 'recap_withheld';
   }

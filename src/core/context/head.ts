@@ -5,7 +5,7 @@ import { hashText } from '../hash';
 import { selectMemory, type MemoryAsk, type SelectedMemory } from '../memory/selection';
 import type { Cut, Trim } from '../stored/chatState';
 import { limitMedia, limitTools } from './attachments';
-import { applyCovers, carryCurrentBlocks, correct, coverWhatWasCut, keepExcludedOut } from './covers';
+import { applyCovers, carryCurrentBlocks, correct, coverWhatWasCut, keepExcludedOut, limitAsides } from './covers';
 import { locateCut, storeCut } from './cut';
 import { isSent, type Entry } from './entry';
 import { fitFacts } from './facts';
@@ -18,6 +18,7 @@ import { comingTokens, type Turn } from './turn';
 
 const MOST_SHARE_FOR_RECALL = 0.1;
 const MOST_SHARE_FOR_CORRECTIONS = 0.25;
+const MOST_SHARE_FOR_ASIDES = 0.1;
 const NO_MEMORY = { chapters: [], merged: [] };
 
 /** What is settled before the memory is chosen. */
@@ -59,6 +60,7 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
 
   applyCovers(entries, memory.covers, recent);
   keepExcludedOut(entries, input.memory, recent);
+  if (input.rules.company) limitAsides(entries, input.memory, recent, contextSize * MOST_SHARE_FOR_ASIDES);
   if (input.rules.isTooOld) dropOrphanedReplies(entries);
   if (budget.keep_last_messages > 0) keepLast(entries, budget.keep_last_messages);
   await limitTools(entries, budget, clock, count);

@@ -19,6 +19,8 @@ export interface PlanInput {
   /** The last message is the user's next one, as far as it is typed. It is planned as if it had been sent. */
   endsWithTyped?: boolean;
   rules: StoryRules;
+  /** The speaker, if they have not seen everything. Their cuts are then stored apart from the other members'. */
+  headOwner?: string;
   /** The chat indexes of the messages that another extension has retrieved, and will quote. */
   retrieved: readonly number[];
   patterns: readonly Pattern[];

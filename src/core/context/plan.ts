@@ -1,10 +1,10 @@
 import { hasMedia, isToolCall, textOf } from '../chat/message';
 import { hasMark } from '../chat/notes';
 import type { Pattern } from '../contentStripping/pattern';
-import { largestRecaps, isWithheld, type Memory, type Placed } from '../memory/tree';
+import { largestRecaps, type Memory, type Placed } from '../memory/tree';
 import { visibility } from '../story/visibility';
 import type { CountTokens } from '../tokens';
-import { blameWithheld } from './covers';
+import { blameWithheld, isMissed } from './covers';
 import { isSent, type Entry, type State } from './entry';
 import { planHead, type Head } from './head';
 import { inject, TAIL, type Injected } from './injections';
@@ -27,6 +27,10 @@ export interface Plan {
   retrieved: PlanInput['retrieved'];
   /** The patterns that ran. */
   patterns: readonly Pattern[];
+  /** In a group, the avatar of the member whose request this is. */
+  speaker?: string;
+  /** The same, if `stored` is for that member alone. */
+  headOwner?: string;
   /** All recaps, as the speaker may have them. Empty while the memory is switched off. */
   memory: Memory;
   /** The recaps that are sent, and their text. */
@@ -106,7 +110,7 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
     only,
     crowded && 'no_room',
     head.factsLeftOut.length > 0 && { facts: head.factsLeftOut },
-    largestRecaps(input.memory).some(isWithheld) && 'withheld',
+    largestRecaps(input.memory).some(isMissed) && 'withheld',
     head.budgetTooSmall && 'chat_budget',
     head.memory.overBudget ? 'memory_budget' : !crowded && pins + head.memory.tokens > allowance && 'pin_budget',
     head.squeezed && 'memory_squeezed',
@@ -119,6 +123,8 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
     injections: head.injections,
     retrieved: input.retrieved,
     patterns: input.patterns,
+    speaker: input.rules.speaker,
+    headOwner: input.headOwner,
     memory: input.memory,
     recaps: head.memory.recaps,
     memoryText: head.memory.text,

@@ -7,6 +7,7 @@ import { restrictionRule, type Restriction } from '../story/visibility';
 const UNREAD: Record<Exclude<Exclusion, Restriction>, () => string> = {
   short: () => t`it is shorter than the length threshold`,
   type: () => t`recaps do not read this side of the conversation`,
+  aside: () => t`it is a side remark, which other members saw than saw the rest of its scene`,
   pattern: () => t`patterns leave nothing of it`,
 };
 
@@ -35,6 +36,7 @@ const REASONS = {
   chat_budget: () => t`Over the token budget for the chat.`,
   context_full: () => t`The context is full, and no recap stands for it.`,
   recap_withheld: () => t`Its recap is withheld until it is repaired, and there is no room for the message itself.`,
+  old_aside: () => t`A side remark that no recap tells of. Newer ones have taken the room for those.`,
   no_room: () => t`Pinned, but the pins do not all fit in the context.`,
 };
 

@@ -6,7 +6,7 @@ import type { Reason } from './reasons';
 export type Fate = 'sent' | 'recapped' | 'forgotten' | 'left_out';
 
 /** Nobody chose that these go: there was no room, and no recap stands for them. */
-const FOR_LACK_OF_ROOM: readonly Reason[] = ['context_full', 'chat_budget', 'no_room', 'recap_withheld'];
+const FOR_LACK_OF_ROOM: readonly Reason[] = ['context_full', 'chat_budget', 'no_room', 'recap_withheld', 'old_aside'];
 
 export function fateOf({ state, reason }: Pick<Entry, 'state' | 'reason'>): Fate {
   if (state === 'summarised') return 'recapped';

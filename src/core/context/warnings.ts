@@ -14,7 +14,7 @@ const WARNINGS = {
   no_room: () =>
     t`The pins, the facts, the current blocks and the message being answered do not fit in the context beside the card and prompts. Unpin some messages, or raise the context size.`,
   withheld: () =>
-    t`Part of the memory is not sent, because it tells of messages that are hidden, skipped, excluded or deleted. Repair it, or say that it is still right.`,
+    t`Part of the memory is not sent, because it tells of messages that are hidden, skipped, excluded, unseen or deleted. Repair it, or say that it is still right.`,
   uncorrected: () =>
     t`Some changed messages do not fit as corrections, so the model knows only their old recap. Repair the memory.`,
 };

@@ -1,6 +1,8 @@
 import type { ChatMessage } from '../chat/message';
 import { NO_MATCH, type Scan } from '../contentStripping/match';
 import { removeSpans } from '../spans';
+import { mainAbsence } from '../story/stretches';
+import { isSameAbsence, type Absent } from '../story/audience';
 import type { StoryRules } from '../story/visibility';
 import type { CountTokens } from '../tokens';
 import { exclusion, fitsRecapTypes, type Exclusion } from './messageFilter';
@@ -28,6 +30,22 @@ export interface Scene {
   objects: SceneObject[];
   /** The messages left out, by their offset from the scene's start. */
   unread: Record<string, Exclusion>;
+}
+
+/** A chapter's scene: only the messages that have its main audience, which is who will get the chapter. */
+export function withoutAsides(
+  scene: Scene,
+  from: number,
+  absentAt: (index: number) => Absent,
+): Scene & { absent: Absent } {
+  const absent = mainAbsence(scene.objects.map(({ index }) => absentAt(index)));
+  const isAside = ({ index }: SceneObject): boolean => !isSameAbsence(absentAt(index), absent);
+  const asides = scene.objects.filter(isAside).map(({ index }): [number, Exclusion] => [index - from, 'aside']);
+  return {
+    objects: scene.objects.filter((object) => !isAside(object)),
+    unread: { ...scene.unread, ...Object.fromEntries(asides) },
+    absent,
+  };
 }
 
 /** What the model is shown of the inclusive range, and why it is not shown the rest. */

@@ -60,6 +60,15 @@ export function cutAtBreaks({ from, to }: Range, chat: readonly ChatMessage[]): 
   return scenes;
 }
 
+/** The scene that holds these messages: from break to break, or where none is marked, the chapters over them. */
+export function sceneAround({ from, to }: Range, chat: readonly ChatMessage[], { chapters }: Memory): Range {
+  const byBreaks = chat.some(endsScene);
+  const ends = new Set(chapters.map((chapter) => chapter.to));
+  const isEnd = (message: ChatMessage, index: number): boolean => (byBreaks ? endsScene(message) : ends.has(index));
+  const end = chat.findIndex((message, index) => index >= to && isEnd(message, index));
+  return { from: chat.slice(0, from).findLastIndex(isEnd) + 1, to: end < 0 ? chat.length - 1 : end };
+}
+
 /** The stretches before `end` that have no chapter and are not to be passed over, cut at scene breaks. */
 export function openScenes(
   memory: Memory,
@@ -88,7 +97,7 @@ const lostBreak = ({ recap, to }: PlacedChapter, chat: readonly ChatMessage[]): 
   recap.ended === true && !endsScene(chat[to]);
 
 /**
- * The chapters to write again: those that are out of date, and those that no longer end where the scene breaks are.
+ * The chapters to write again: those that are out of date, and those that no longer end where the scene breaks are or the audience changes.
  * One that the user edited is never among them.
  */
 export function rewrites(memory: Memory, chat: readonly ChatMessage[], end: number): Stretch[] {
@@ -106,7 +115,7 @@ export function rewrites(memory: Memory, chat: readonly ChatMessage[], end: numb
     }
     const open = { from: last.to + 1, to: Math.min(end, chapters[i + 1]?.from ?? end) - 1 };
     const to = (lostBreak(last, chat) ? cutAtBreaks(open, chat)[0]?.to : undefined) ?? last.to;
-    const recut = to < end && (to > first.to || holdsBreak(first, chat));
+    const recut = to < end && (to > first.to || holdsBreak(first, chat) || first.mixed);
     if (recut || !isCurrent(first)) stretches.push({ from: first.from, to: Math.min(to, end - 1), replaces, recut });
   }
   return stretches;

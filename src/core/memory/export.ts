@@ -10,6 +10,7 @@ import {
   byStoryOrder,
   cutoffOf,
   topRecaps,
+  chaptersUnder,
   type Memory,
   type RecapStatus,
   type Placed,
@@ -23,7 +24,7 @@ export type ExportFormat = 'json' | 'markdown';
 /** What an export is made from. */
 export interface Exportable {
   memory: Memory;
-  facts: readonly Pick<Fact, 'text'>[];
+  facts: readonly Pick<Fact, 'text' | 'audience'>[];
   /** How many messages the chat has. */
   length: number;
 }
@@ -40,7 +41,10 @@ export function omissionsOf({ memory, length }: Exportable): Omissions {
   const uncovered: Range[] = [];
   let next = 0;
   for (const { from, to } of [
-    ...allRecaps(memory).filter(isCurrent).sort(byStoryOrder),
+    ...allRecaps(memory)
+      .filter(isCurrent)
+      .flatMap((placed) => chaptersUnder(placed))
+      .sort(byStoryOrder),
     { from: length, to: length },
   ]) {
     if (from > next) uncovered.push({ from: next, to: from - 1 });
@@ -80,7 +84,7 @@ function asMarkdownText(text: string): string {
 /** Only current recaps are exported: another chat could not tell that one is out of date, or tells of a barred message. */
 export function exportMemory(source: Exportable, format: ExportFormat): string {
   const memory = { chapters: source.memory.chapters.filter(isCurrent), merged: source.memory.merged.filter(isCurrent) };
-  const facts = source.facts.map(({ text }) => ({ text }));
+  const facts = source.facts.map(({ text, audience }) => ({ text, audience }));
   const omissions = omissionsOf(source);
   if (format === 'json') {
     const status = { ...memoryStatus(memory), cutoff: cutoffOf(topRecaps(source.memory)) };

@@ -1,7 +1,10 @@
 import { fingerprint } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
 import { t } from '../i18n';
+import type { Audience } from '../stored/audience';
 import type { Fact } from '../stored/chatState';
+import type { StoryRules } from '../story/visibility';
+import { audienceOf, commonAudience, absentFrom, type Company } from '../story/audience';
 
 /** A fact is one line, and is paid for at every send. */
 export const LONGEST_FACT = 500;
@@ -26,19 +29,62 @@ function locate({ index, hash }: NonNullable<Fact['source']>, messages: readonly
   return places.sort((a, b) => Math.abs(a - index) - Math.abs(b - index))[0] ?? -1;
 }
 
+/** What a fact keeps of the message that it was learnt from. */
+export function sourceAt(
+  index: number,
+  messages: readonly ChatMessage[],
+  company: Company | undefined,
+): Fact['source'] {
+  const message = messages[index];
+  const audience = message && audienceOf(message, company);
+  return message && { index, hash: fingerprint(message), ...(audience && { audience }) };
+}
+
+/** Who may know a fact: those whom the user has limited it to, and of them only those who saw its message. */
+export function audienceOfFact(
+  { audience, source }: Fact,
+  messages: readonly ChatMessage[],
+  company: Company | undefined,
+): Audience | undefined {
+  const message = source && company && messages[locate(source, messages)];
+  return commonAudience([audience, message ? audienceOf(message, company) : source?.audience], company?.members);
+}
+
+/** The facts that the speaker may know. */
+export const factsFor = (
+  facts: readonly Fact[],
+  messages: readonly ChatMessage[],
+  { company, speaker }: StoryRules,
+): Fact[] =>
+  facts.filter(
+    (fact) => speaker === undefined || !absentFrom(audienceOfFact(fact, messages, company), company).includes(speaker),
+  );
+
 /**
  * The facts with their sources brought up to date, so that a branch can tell which lie in its past. A fact whose
- * message was edited or deleted goes to the message that stands in its place. An unchanged fact is the same object.
+ * message was edited or deleted goes to the message that stands in its place, and keeps the old one's audience as its
+ * own. An unchanged fact is the same object.
  */
-export function anchoredFacts(facts: readonly Fact[], messages: readonly ChatMessage[]): Fact[] {
+export function anchoredFacts(
+  facts: readonly Fact[],
+  messages: readonly ChatMessage[],
+  company: Company | undefined,
+): Fact[] {
   return facts.map((fact) => {
     if (!fact.source) return fact;
     const found = locate(fact.source, messages);
-    const index = found >= 0 ? found : Math.min(fact.source.index, messages.length - 1);
-    const message = messages[index];
-    return !message || found === fact.source.index ? fact : { ...fact, source: { index, hash: fingerprint(message) } };
+    const source = sourceAt(found >= 0 ? found : Math.min(fact.source.index, messages.length - 1), messages, company);
+    if (!source || JSON.stringify(source) === JSON.stringify(fact.source)) return fact;
+    return { ...fact, source, audience: found >= 0 ? fact.audience : audienceOfFact(fact, messages, company) };
   });
 }
+
+/** The facts as another chat gets them, in which their messages are not. */
+export const detachedFacts = (
+  facts: readonly Fact[],
+  messages: readonly ChatMessage[],
+  company: Company | undefined,
+): Fact[] => facts.map((fact) => ({ ...fact, source: undefined, audience: audienceOfFact(fact, messages, company) }));
 
 /** The facts that a branch keeps: those learnt from a message that it has, and those of unknown origin. */
 export const factsOfBranch = (facts: readonly Fact[], messages: readonly ChatMessage[]): Fact[] =>

@@ -2,6 +2,7 @@
 import { formatRange, type Range } from '../chat/range';
 import { t } from '../i18n';
 import type { Level } from '../stored/recaps';
+import type { Absent } from '../story/audience';
 import { sum } from '../tokens';
 import { spanOf } from './injection';
 import { struckFrom } from './userWords';
@@ -22,11 +23,25 @@ import {
   type Memory,
 } from './tree';
 
+/** Names a recap outside its own chat. */
+export type RecapKey = Range & { level: Level };
+
+/** The chapters and sections right under a recap. Long-term summaries that it has taken in are passed over. */
+export const partsOf = ({ sources }: Placed): RecapKey[] =>
+  sources.flatMap((source) => {
+    const { recap, from, to } = source;
+    return recap.level === 'long_term' ? partsOf(source) : { level: recap.level, from, to };
+  });
+
 export interface ListedRecap extends Range {
   text: string;
   valid: boolean;
   /** It is not sent, because it tells of a message that is kept from the model, or of a deleted ending. */
   withheld?: true;
+  /** In a group, the avatars of the members who do not get it. */
+  unseen?: Absent;
+  /** For a merged recap that passes over the scenes of other audiences, the recaps that it was made from. */
+  parts?: RecapKey[];
   /** The sentences that the user took out of it. */
   struck?: readonly string[];
   title?: string;
@@ -77,6 +92,8 @@ function statusOf(placed: Placed): ListedRecap {
     valid: isCurrent(placed),
     ...(isWithheld(placed) && { withheld: true }),
     ...(!isChapter(placed) && struckFrom(recap).length > 0 && { struck: struckFrom(recap) }),
+    ...(placed.absent.length > 0 && { unseen: placed.absent }),
+    ...(recap.level !== 'chapter' && recap.scattered && { parts: partsOf(placed) }),
     ...known,
     ...(isPrologue(placed) && { prologue: true }),
   };

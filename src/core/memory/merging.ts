@@ -1,8 +1,11 @@
 import type { Range } from '../chat/range';
 import type { Merged } from '../stored/recaps';
+import { isSameAbsence } from '../story/audience';
+import { mainAbsence } from '../story/stretches';
 import { sum } from '../tokens';
 import { memoryTokens, recapTokens } from './injection';
 import { notesBeside, struckBelow } from './selection';
+import { crowdedThreads, type Thread } from './threads';
 import {
   follows,
   isChapter,
@@ -10,6 +13,7 @@ import {
   isWithheld,
   isCurrent,
   hasMessages,
+  chaptersUnder,
   type Placed,
   type Memory,
 } from './tree';
@@ -29,6 +33,8 @@ export interface Sizes {
   budget: number;
   /** The tokens of recaps that one request surely holds. */
   room: number;
+  /** The avatars of a group's members, each of whom has the whole budget. */
+  members?: readonly string[];
 }
 
 export interface Merge extends Range {
@@ -45,12 +51,13 @@ type Draft = Pick<Merge, 'level' | 'sources'>;
 const tokensOf = (recaps: readonly Placed[]): number => sum(recaps.map(recapTokens));
 const isLongTerm = ({ recap }: Placed): boolean => recap.level === 'long_term';
 
-/** The stretches of recaps that pass the test and follow one another without a gap. */
-function runsOf(recaps: readonly Placed[], test: (placed: Placed) => boolean): Placed[][] {
+/** The stretches of neighbouring recaps that pass the test. A scene with no recap ends one, unless they are `scattered`. */
+function runsOf(recaps: readonly Placed[], test: (placed: Placed) => boolean, scattered: boolean): Placed[][] {
   const runs: Placed[][] = [];
-  for (const placed of recaps.filter(test)) {
+  for (const [i, placed] of recaps.entries()) {
+    if (!test(placed)) continue;
     const run = runs.at(-1);
-    if (run && follows(run.at(-1), placed)) run.push(placed);
+    if (run && run.at(-1) === recaps[i - 1] && (scattered || follows(run.at(-1), placed))) run.push(placed);
     else runs.push([placed]);
   }
   return runs;
@@ -88,16 +95,21 @@ function fold(run: readonly Placed[], needed: number, room: number): Draft {
   let freed = 0;
   const oldest = run.filter((placed, i) => (freed += recapTokens(placed)) - recapTokens(placed) < needed || i < 2);
   if (tokensOf(oldest) <= room) return { level: 'long_term', sources: oldest };
-  const sections = runsOf(oldest, (placed) => !isLongTerm(placed)).find(({ length }) => length > 1);
+  const sections = runsOf(oldest, (placed) => !isLongTerm(placed), true).find(({ length }) => length > 1);
   return { level: 'long_term', sources: sections ? leading(sections, room / 2) : leading(oldest, room) };
 }
 
 /** Ways to shrink the memory by `excess` tokens, the one that loses least first. */
-function* drafts(top: readonly Placed[], excess: number, { budget, room }: Sizes): Generator<Draft> {
+function* drafts(
+  top: readonly Placed[],
+  excess: number,
+  { budget, room }: Sizes,
+  scattered: boolean,
+): Generator<Draft> {
   const needed = excess + budget / 2;
   const newest = top.at(-1);
-  const chapterRuns = runsOf(top, isChapter);
-  const mergedRuns = runsOf(top, (placed) => !isChapter(placed));
+  const chapterRuns = runsOf(top, isChapter, scattered);
+  const mergedRuns = runsOf(top, (placed) => !isChapter(placed), scattered);
   // The newest chapter and the newest section keep their detail for as long as anything else can give way.
   const olderRuns = chapterRuns.map((run) => run.filter((placed) => placed !== newest));
   for (const run of olderRuns) for (const sources of sectionsOf(run)) yield { level: 'section', sources };
@@ -106,7 +118,7 @@ function* drafts(top: readonly Placed[], excess: number, { budget, room }: Sizes
       yield fold(run.slice(0, -1), needed, room);
   for (const run of [...olderRuns, ...chapterRuns])
     if (run.length > 1 && inChapters(run) <= CHAPTERS_PER_SECTION) yield { level: 'section', sources: run };
-  for (const run of [...mergedRuns, ...runsOf(top, () => true)])
+  for (const run of [...mergedRuns, ...runsOf(top, () => true, scattered)])
     if (run.length > 1 && !run.every(isChapter)) yield fold(run, needed, room);
   // One recap that is too long by itself is shortened, once for each level. The user's own would still be sent.
   if (newest && top.length === 1 && !newest.recap.edited && !(isLongTerm(newest) && newest.sources.length === 1))
@@ -116,30 +128,70 @@ function* drafts(top: readonly Placed[], excess: number, { budget, room }: Sizes
 function sized({ level, sources }: Draft, free: number, budget: number): Merge {
   const { least, most } = SHARES[level];
   const tokens = Math.floor(Math.max(SHORTEST_TOKENS, budget * least, Math.min(free, budget * most)));
-  return { level, sources, tokens, from: sources[0]?.from ?? 0, to: sources.at(-1)?.to ?? 0 };
+  return { level, sources, tokens, from: sources[0]?.from ?? 0, to: Math.max(...sources.map(({ to }) => to)) };
 }
 
 function excessOf(memory: Memory, top: readonly Placed[], budget: number): number {
   return memoryTokens(top, notesBeside(memory, top)) - budget;
 }
 
+/** The merges that would shrink the recaps of one audience by `excess`, the one that loses least first. */
+function* mergesOf(top: readonly Placed[], excess: number, sizes: Sizes, scattered: boolean): Generator<Merge> {
+  // The groups of a catch-up end as one summary, even if they fit side by side.
+  const parts = runsOf(top, isLongTerm, scattered).filter(({ length }) => length > 1);
+  const ways = excess > 0 ? drafts(top, excess, sizes, scattered) : parts.map((run) => fold(run, Infinity, sizes.room));
+  for (const draft of ways) yield sized(draft, tokensOf(draft.sources) - excess, sizes.budget);
+}
+
+/** A thread's merged recap leaves this much of its share free, so that the next compaction need not merge it again. */
+const HEADROOM = 0.15;
+/** A recap is shortened again only if its last shortening took off this much. A model may ignore the length. */
+const WORTHWHILE = 0.2;
+
+/** A thread with a small share has no room for levels, so it becomes one recap in as few calls as can be. */
+function condensed({ recaps, share }: Thread, newest: Placed | undefined, room: number): Merge | undefined {
+  const older = recaps.filter((placed) => placed !== newest);
+  const sources = leading(older.length > 1 ? older : recaps, room);
+  const [first, second] = sources;
+  if (!first) return undefined;
+  const kept = sources.length === older.length ? tokensOf(recaps) - tokensOf(older) : 0;
+  const tokens = Math.floor(Math.max(SHORTEST_TOKENS, share / 2, share * (1 - HEADROOM) - kept));
+  const wasShortened = !isChapter(first) && first.sources.length === 1;
+  const canShrink = !wasShortened || recapTokens(first) < tokensOf(first.sources) * (1 - WORTHWHILE);
+  if (!second && (first.recap.edited === true || !canShrink || tokens > recapTokens(first) * (1 - WORTHWHILE)))
+    return undefined;
+  const level = sources.every(isChapter) ? 'section' : 'long_term';
+  return { level, sources, tokens, from: first.from, to: Math.max(...sources.map(({ to }) => to)) };
+}
+
+function* groupMerges(memory: Memory, top: readonly Placed[], sizes: Sizes): Generator<Merge> {
+  for (const thread of crowdedThreads(memory, top, sizes)) {
+    if (thread.share >= sizes.budget / 2)
+      yield* mergesOf(thread.recaps, thread.excess, { ...sizes, budget: thread.share }, true);
+    const merge = thread.excess > 0 && condensed(thread, top.at(-1), sizes.room);
+    if (merge) yield merge;
+  }
+}
+
 /**
  * The next merge towards the budget, or none when the memory fits or cannot shrink. Every merge leaves fewer recaps or
- * raises one a level, so repeating this ends.
+ * fewer tokens, so repeating this ends. In a group it joins only recaps that the same members get.
  */
 export function nextMerge(memory: Memory, sizes: Sizes, allowed: (merge: Merge) => boolean): Merge | undefined {
   const top = largestRecaps(memory);
-  const excess = excessOf(memory, top, sizes.budget);
-  // The groups of a catch-up end as one summary, even if they fit side by side.
   const free = top.filter((placed) => !isWithheld(placed));
-  const parts = runsOf(free, isLongTerm).filter(({ length }) => length > 1);
-  const ways = excess > 0 ? drafts(free, excess, sizes) : parts.map((run) => fold(run, Infinity, sizes.room));
-  for (const draft of ways) {
-    const merge = sized(draft, tokensOf(draft.sources) - excess, sizes.budget);
-    if (allowed(merge)) return merge;
-  }
+  const merges = top.some(({ absent }) => absent.length > 0)
+    ? groupMerges(memory, free, sizes)
+    : mergesOf(free, excessOf(memory, top, sizes.budget), sizes, top.some(isScattered));
+  for (const merge of merges) if (allowed(merge)) return merge;
   return undefined;
 }
+
+const isScattered = ({ recap }: Placed): boolean => recap.level !== 'chapter' && recap.scattered === true;
+
+/** Whether a recap of these sources passes over scenes between them. */
+export const areScattered = (sources: readonly Placed[]): boolean =>
+  sources.some((source, i) => isScattered(source) || (i > 0 && !follows(sources[i - 1], source)));
 
 /** A section of chapters is written again by itself. Everything above sections is written again in one step. */
 const isPlainSection = (placed: Placed): boolean => placed.recap.level === 'section' && placed.sources.every(isChapter);
@@ -147,10 +199,21 @@ const isSkippable = (placed: Placed): boolean =>
   !isCurrent(placed) && !placed.recap.edited && !isChapter(placed) && !isPlainSection(placed);
 
 /** Out-of-date summaries between a recap and its sections are skipped, and so is a chapter of a deleted ending. */
-const sourcesForRewrite = ({ sources }: Placed): Placed[] =>
+const flatSources = ({ sources }: Placed): Placed[] =>
   sources.flatMap((source) =>
-    isSkippable(source) ? sourcesForRewrite(source) : isWithheld(source) && !hasMessages(source) ? [] : source,
+    isSkippable(source) ? flatSources(source) : isWithheld(source) && !hasMessages(source) ? [] : source,
   );
+
+/** The summaries under a recap that go when it is written again. */
+export const skippedUnder = ({ sources }: Placed): Placed[] =>
+  sources.filter(isSkippable).flatMap((source) => [source, ...skippedUnder(source)]);
+
+/** What a merged recap is written again from. Sources that have another audience than most are let go. */
+function sourcesForRewrite(target: Placed): Placed[] {
+  const sources = flatSources(target);
+  const main = mainAbsence(sources.flatMap((source) => chaptersUnder(source).map(() => source.absent)));
+  return sources.filter(({ absent }) => isSameAbsence(absent, main));
+}
 
 /** Writes a merged recap again. */
 export function remerge(memory: Memory, target: Placed, { budget }: Sizes): Merge {
@@ -166,9 +229,9 @@ export function repairs(memory: Memory): Placed[] {
   const highest = (placed: Placed): Placed =>
     !isPlainSection(placed) && placed.parent && isSkippable(placed.parent) ? highest(placed.parent) : placed;
   const behind = memory.merged.filter((placed) => isBehind(placed) && !placed.recap.edited && hasMessages(placed));
-  // The call would be shown a withheld source, so such a recap waits until that has been repaired.
+  // The call would be shown a source that is withheld or is still to be divided, so such a recap waits until that has been repaired.
   return [...new Set([...behind.filter(isPlainSection), ...behind.map(highest)])].filter(
-    (placed) => !sourcesForRewrite(placed).some(isWithheld),
+    (placed) => !flatSources(placed).some((source) => isWithheld(source) || source.mixed),
   );
 }
 
@@ -191,6 +254,8 @@ export function readingFor({ sources, target }: Merge, room: number, mayCorrect:
     target &&
     mayCorrect &&
     !isWithheld(target) &&
+    !target.mixed &&
+    target.recap.audience === undefined &&
     struckBelow(target).length === 0 &&
     changed.length > 0 &&
     callsToRewrite > changed.length &&

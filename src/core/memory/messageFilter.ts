@@ -5,8 +5,9 @@ import { visibility, type Restriction, type StoryRules } from '../story/visibili
 import { estimateTokens, type CountTokens } from '../tokens';
 import { scriptedText, type Outgoing } from './outgoingText';
 
-/** Why a recap does not read a message: it may not, or the message is too short, of the wrong side, or all block. */
-export type Exclusion = Restriction | 'short' | 'type' | 'pattern';
+/** Why a recap does not read a message: it may not, or the message is too short, of the wrong side or all
+ * block, or it is an aside, which others saw than saw the rest of its scene. */
+export type Exclusion = Restriction | 'short' | 'type' | 'pattern' | 'aside';
 
 /** No tokenizer averages this many characters a token, so a longer text passes the threshold uncounted. */
 const MOST_CHARACTERS_PER_TOKEN = 16;

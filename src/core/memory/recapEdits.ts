@@ -2,6 +2,7 @@ import { joinPrints, splitPrints } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
 import { overlaps } from '../chat/range';
 import type { Chapter, Merged, Recap, Recaps } from '../stored/recaps';
+import { isAmong } from '../story/audience';
 import { GONE } from './align';
 import { placeChapters, tieTo } from './placement';
 import {
@@ -55,18 +56,20 @@ export function settled(memory: Memory, chat: readonly ChatMessage[]): Recaps {
 }
 
 /**
- * A merged recap is withheld because of a source. When that source is replaced, only this note still says so.
+ * A merged recap is withheld, from everyone or from some members, because of what a source read. When that source is
+ * replaced, the merged recap still tells the same, so the reason is stored on it until it is written again.
  * @param before The memory before the change, and `after` the same after it.
  */
 export function keepingWithheld(before: Memory, after: Memory): Merged[] {
-  const withheld = new Map(before.merged.filter(isWithheld).map((placed) => [placed.recap.id, placed]));
+  const earlier = new Map(before.merged.map((placed) => [placed.recap.id, placed]));
   return after.merged.map((placed) => {
     const { recap } = placed;
-    const old = withheld.get(recap.id);
-    const isSame = old?.recap.text === recap.text && old.recap.hash === recap.hash && !isCurrent(placed);
-    return isSame && recap.withheld === undefined && !isMadeFromSources(placed)
-      ? { ...recap, withheld: old.withheldFor }
-      : recap;
+    const old = earlier.get(recap.id);
+    if (old?.recap.text !== recap.text || old.recap.hash !== recap.hash || isMadeFromSources(placed)) return recap;
+    const withheld = isWithheld(old) && !isCurrent(placed) ? (recap.withheld ?? old.withheldFor) : recap.withheld;
+    const isWider = !isAmong(old.absent, recap.audience?.without ?? []);
+    const audience = isWider ? { without: [...old.absent] } : recap.audience;
+    return withheld === recap.withheld && !isWider ? recap : { ...recap, withheld, audience };
   });
 }
 
@@ -82,9 +85,14 @@ export const idsOf = (recaps: readonly Placed[]): string[] => recaps.map(({ reca
 export const withoutVouchesAbove = (recaps: Recaps, changed: readonly Placed[]): Recaps =>
   withChanges(recaps, idsOf(changed.flatMap(ancestorsOf)), { vouched: undefined });
 
-/** The smallest merged recap whose span holds the message. */
-const mergedAround = (memory: Memory, index: number): Placed | undefined =>
-  memory.merged.find(({ from, to, status }) => status !== 'orphaned' && from <= index && index <= to);
+/** The merged recap that a new chapter at `index` belongs to: that of the chapter there, or the smallest that spans it. */
+function mergedAround(memory: Memory, index: number): Placed | undefined {
+  const holds = ({ from, to, status }: Placed): boolean => status !== 'orphaned' && from <= index && index <= to;
+  // The span of a scattered recap also holds the scenes of other audiences.
+  return (
+    memory.chapters.find(holds)?.parent ?? memory.merged.find((placed) => holds(placed) && !placed.recap.scattered)
+  );
+}
 
 /** Stores chapters in the place of `replaced`. Each becomes a source of the merged recap in whose span it starts. */
 export function withChapters(

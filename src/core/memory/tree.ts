@@ -1,4 +1,5 @@
 // The memory is a tree: chapters are written from messages, and merged recaps from other recaps.
+import type { Absent } from '../story/audience';
 import { GONE } from './align';
 import type { Placement } from './placement';
 import type { Range } from '../chat/range';
@@ -20,8 +21,12 @@ export type RecapStatus = 'current' | 'outdated' | 'withheld' | 'orphaned';
 export interface Placed<R extends Recap = Recap> extends Range {
   recap: R;
   status: RecapStatus;
-  /** For a withheld recap, the cause: a key of the rule for what may be seen, or `deleted`. */
+  /** For a withheld recap, the cause: a key of the rule for what may be seen, such as `unseen`, or `deleted`. */
   withheldFor?: string;
+  /** The members who do not get it, since they did not see all that it tells of. */
+  absent: Absent;
+  /** Some of them saw part of that, so it is to be cut anew, or merged anew. */
+  mixed: boolean;
   /** Its place among the recaps of its level, from 1. */
   number: number;
   sources: Placed[];
@@ -101,6 +106,9 @@ export const topRecaps = (memory: Memory, end = Infinity): Placed[] =>
   largestRecaps(memory, (placed) => isCurrent(placed) && placed.to < end);
 
 /** The first index that the recaps do not cover. */
-export function cutoffOf(recaps: readonly Range[]): number {
-  return recaps.reduce((cutoff, range) => (range.from <= cutoff && cutoff <= range.to ? range.to + 1 : cutoff), 0);
+export function cutoffOf(recaps: readonly Placed[]): number {
+  // The span of a scattered recap holds scenes that it does not tell of.
+  const told = (placed: Placed): Range[] => (placed.recap.scattered ? placed.sources.flatMap(told) : [placed]);
+  const ranges = recaps.flatMap(told).sort(byStoryOrder);
+  return ranges.reduce((cutoff, range) => (range.from <= cutoff && cutoff <= range.to ? range.to + 1 : cutoff), 0);
 }

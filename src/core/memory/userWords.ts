@@ -55,11 +55,11 @@ function editsOf(recap: Recap): Edits {
 
 /**
  * The user's sentences in a recap, which are sent even when the recap itself is not. Of a withheld recap only those
- * that they added: a sentence that they reworded may tell of the barred message. Of a deleted scene, none.
+ * that they added: a sentence that they reworded may tell of the barred message. Of a deleted or unseen scene, none.
  */
 export function userWords({ recap, withheldFor }: Pick<Placed, 'recap' | 'withheldFor'>): string {
   if (withheldFor === undefined) return editsOf(recap).written;
-  return withheldFor === 'deleted' ? '' : editsOf(recap).added;
+  return withheldFor === 'deleted' || withheldFor === 'unseen' ? '' : editsOf(recap).added;
 }
 
 /** The sentences that the user has taken out of a recap. */

@@ -2,10 +2,11 @@
 import { printsOf, fingerprint } from '../chat/fingerprint';
 import type { ChatMessage } from '../chat/message';
 import { hashText } from '../hash';
+import { absentFrom, absentFromAny, NOBODY, absentAt } from '../story/audience';
 import { ordersOnChapters, type Orders } from './barred';
 import { GONE } from './align';
 import { hashRange, placeChapters, type Placement } from './placement';
-import { visibility, type StoryRules, type Restriction } from '../story/visibility';
+import { visibility, type StoryRules } from '../story/visibility';
 import type { Merged, Chapter, Recaps } from '../stored/recaps';
 import {
   chaptersUnder,
@@ -37,7 +38,7 @@ function matchesSources(recap: Merged, sources: readonly Placed[]): boolean {
 export function isBehind(placed: Placed): boolean {
   const { recap, status, sources } = placed;
   if (status === 'current' || (status === 'orphaned' && recap.level !== 'chapter')) return false;
-  return recap.level === 'chapter' || recap.withheld !== undefined || !matchesSources(recap, sources);
+  return recap.level === 'chapter' || recap.withheld !== undefined || placed.mixed || !matchesSources(recap, sources);
 }
 
 /** Whether a merged recap was written from the texts that its sources have now. */
@@ -49,24 +50,37 @@ export const isMadeFromSources = (placed: Placed): boolean =>
   isMadeFromOwnSources(placed) && placed.sources.every(isMadeFromSources);
 
 /** What the user vouches for in a merged recap: these messages, and that it gives away none of those that are barred. */
-export function vouchHash(placed: Placed, chat: readonly ChatMessage[], rules: StoryRules): string {
-  const barred = [
-    ...chaptersUnder(placed).flatMap((chapter) => chapter.barred),
-    ...barredInGaps(placed, chat, rules).keys(),
-  ];
+export function vouchHash(
+  placed: Placed,
+  { chapters }: Pick<Memory, 'chapters'>,
+  chat: readonly ChatMessage[],
+  rules: StoryRules,
+): string {
+  const inGaps = gapsUnder(placed, chapters, chat).filter(
+    (index) => chat[index] && visibility(chat[index], rules).derived,
+  );
+  const barred = [...chaptersUnder(placed).flatMap((chapter) => chapter.barred), ...inGaps];
   return [hashRange(chat, placed), ...barred.map((index) => index - placed.from)].join();
 }
 
-/** A merged recap has also read the messages of a chapter that has since been deleted. */
-function barredInGaps({ sources }: Placed, chat: readonly ChatMessage[], rules: StoryRules): Map<number, Restriction> {
-  const barred = new Map<number, Restriction>();
-  sources.forEach(({ from }, i) => {
-    for (let index = Math.max(0, (sources[i - 1]?.to ?? Infinity) + 1); index < from; index++) {
-      const reason = chat[index] && visibility(chat[index] as ChatMessage, rules).derived;
-      if (reason) barred.set(index, reason);
-    }
-  });
-  return barred;
+/** The messages that a merged recap may have read through a chapter that has since been deleted. */
+function gapsUnder(
+  { recap, sources, from, to }: Placed,
+  chapters: readonly PlacedChapter[],
+  chat: readonly ChatMessage[],
+): number[] {
+  if (recap.level === 'chapter' || sources.length === recap.sources.length) return [];
+  const before = chapters.findLast((chapter) => chapter.to < from && hasMessages(chapter))?.to ?? -1;
+  const after = chapters.find((chapter) => chapter.from > to && hasMessages(chapter))?.from ?? chat.length;
+  const start = recap.sources[0] === sources[0]?.recap.id ? from : before + 1;
+  const end = recap.sources.at(-1) === sources.at(-1)?.recap.id ? to : after - 1;
+  const gaps: number[] = [];
+  let next = Math.max(0, start);
+  for (const chapter of [...chapters, { from: end + 1, to: end }]) {
+    while (next < Math.min(chapter.from, end + 1)) gaps.push(next++);
+    next = Math.max(next, chapter.to + 1);
+  }
+  return gaps;
 }
 
 /** Whether the chapter's last messages went with the end of the chat. That is a branch, not an edit of the past. */
@@ -78,36 +92,62 @@ function placeChapter(
   placement: Placement,
   orders: Orders,
   chat: readonly ChatMessage[],
+  { company }: StoryRules,
 ): PlacedChapter {
   const { from, to, intact, changed, lost, indexes } = placement;
   const { regained } = orders;
   const [bar] = orders.barred.values();
   const withheldFor = recap.truncated || hasLostEnd(placement, chat) ? 'deleted' : bar;
-  const isTrue = intact && !recap.stale && regained.length === 0;
+  const stored = absentFrom(recap.audience, company);
+  const absent = absentFromAny([orders.absent, stored]);
+  // The user has the last word on a chapter that they edited or called right. It then goes only to those who saw all of it.
+  const mixed = orders.mixed && !recap.edited && !recap.uncut;
+  const isTrue = intact && !recap.stale && regained.length === 0 && !mixed;
   const status = withheldFor ? 'withheld' : !hasMessages(placement) ? 'orphaned' : isTrue ? 'current' : 'outdated';
   const barred = [...orders.barred.keys()];
   // Spelt out, since spreading `placement` makes a long chat's check several times slower.
   // prettier-ignore
-  return { recap, status, withheldFor, number: 0, sources: [], parent: undefined, from, to, intact, changed, lost, indexes, barred, regained };
+  return { recap, status, withheldFor, absent, mixed, number: 0, sources: [], parent: undefined, from, to, intact, changed, lost, indexes, barred, regained };
 }
 
 function placeMerged(
   recap: Merged,
   sources: Placed[],
+  chapters: PlacedChapter[],
   chat: readonly ChatMessage[],
   rules: StoryRules,
 ): Placed<Merged> {
   const present = sources.filter(hasMessages);
   const from = (present[0] ?? sources[0])?.from ?? 0;
-  const to = present.at(-1)?.to ?? from - 1;
-  const placed: Placed<Merged> = { recap, status: 'current', from, to, number: 0, sources, parent: undefined };
-  const matches = matchesSources(recap, sources);
-  const isSound = sources.every((source, i) => isCurrent(source) && (i === 0 || follows(sources[i - 1], source)));
-  if (matches && isSound && recap.withheld === undefined) return placed;
-  if (recap.vouched !== undefined && recap.vouched === vouchHash(placed, chat, rules)) return placed;
-  const [inGap] = matches ? [] : barredInGaps(placed, chat, rules).values();
+  const to = Math.max(from - 1, ...present.map((source) => source.to));
+  const placed: Placed<Merged> = {
+    recap,
+    status: 'current',
+    absent: NOBODY,
+    mixed: false,
+    from,
+    to,
+    number: 0,
+    sources,
+    parent: undefined,
+  };
+  const gaps = gapsUnder(placed, chapters, chat).flatMap((index) => chat[index] ?? []);
+  const ofSources = absentFromAny(present.map(({ absent }) => absent));
+  placed.absent = absentFromAny([
+    ofSources,
+    absentFrom(recap.audience, rules.company),
+    ...gaps.map((message) => absentAt(message, rules.company)),
+  ]);
+  const mixed =
+    !recap.edited && present.some(({ absent, recap: { text } }) => text !== '' && absent.length < ofSources.length);
+  const isSound = sources.every(
+    (source, i) => isCurrent(source) && (i === 0 || recap.scattered === true || follows(sources[i - 1], source)),
+  );
+  if (isSound && !mixed && recap.withheld === undefined && matchesSources(recap, sources)) return placed;
+  if (recap.vouched !== undefined && recap.vouched === vouchHash(placed, { chapters }, chat, rules)) return placed;
+  const inGap = gaps.map((message) => visibility(message, rules).derived).find(Boolean);
   const withheldFor = sources.find(isWithheld)?.withheldFor ?? recap.withheld ?? inGap;
-  return Object.assign(placed, { status: withheldFor ? 'withheld' : 'outdated', withheldFor });
+  return Object.assign(placed, { status: withheldFor ? 'withheld' : 'outdated', withheldFor, mixed });
 }
 
 /** Gives each source one parent. Format 1 kept an edited recap beside the one that replaced it: the current one wins. */
@@ -127,16 +167,19 @@ const placePrologue = (prologue: readonly Chapter[]): Placement[] =>
     return { from: place, to: place, intact: true, changed: [], lost: false, indexes: [] };
   });
 
-/** Checks every recap against the chat, in time that is linear in its length. */
-export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[], rules: StoryRules): Memory {
+/**
+ * Checks every recap against the chat, in time that is linear in its length. With a speaker, whatever that member did
+ * not see all of is withheld too.
+ */
+export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[], { speaker, ...rules }: StoryRules): Memory {
   const prologue = recaps.chapters.filter((recap) => recap.prologue);
   const own = recaps.chapters.filter((recap) => !recap.prologue);
   const placements = placeChapters(own, chat);
   const { orders, hiddenInDoubt } = ordersOnChapters(own, placements, chat, rules);
   const all = [...placePrologue(prologue), ...placements];
-  const none: Orders = { barred: new Map(), regained: [] };
+  const none: Orders = { barred: new Map(), regained: [], absent: NOBODY, mixed: false };
   const chapters = [...prologue, ...own].flatMap((recap, i) =>
-    all[i] ? placeChapter(recap, all[i], orders[i - prologue.length] ?? none, chat) : [],
+    all[i] ? placeChapter(recap, all[i], orders[i - prologue.length] ?? none, chat, rules) : [],
   );
   chapters
     .filter((chapter) => hasMessages(chapter) || chapter.recap.edited)
@@ -144,7 +187,7 @@ export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[], rules:
   const byId = new Map<string, Placed>(chapters.map((chapter) => [chapter.recap.id, chapter]));
   const merged = recaps.merged.map((recap) => {
     const sources = recap.sources.flatMap((id) => byId.get(id) ?? []);
-    const placed = placeMerged(recap, sources, chat, rules);
+    const placed = placeMerged(recap, sources, chapters, chat, rules);
     byId.set(recap.id, placed);
     return placed;
   });
@@ -153,6 +196,11 @@ export function checkMemory(recaps: Recaps, chat: readonly ChatMessage[], rules:
     .filter(({ recap }) => recap.level === 'section')
     .sort(byStoryOrder)
     .forEach((section, i) => (section.number = i + 1));
+  for (const placed of speaker === undefined ? [] : [...chapters, ...merged]) {
+    if (!placed.absent.includes(speaker ?? '')) continue;
+    placed.withheldFor = 'unseen';
+    if (placed.status !== 'orphaned') placed.status = 'withheld';
+  }
   return { chapters, merged, hiddenInDoubt };
 }
 

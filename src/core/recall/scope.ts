@@ -22,6 +22,7 @@ const FOR_LACK_OF_ROOM: ReadonlySet<Reason> = new Set<Reason>([
   'uncorrected',
   'context_full',
   'recap_withheld',
+  'old_aside',
   'chat_budget',
   'keep_last',
   'block_only',

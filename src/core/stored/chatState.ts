@@ -1,6 +1,19 @@
 import * as v from 'valibot';
+import { AudienceSchema } from './audience';
 import { MEMORY_FIELDS } from './recaps';
-import { field, group, listOf, openStored, text, toggle, whole, type Opened, type Repaired } from './repair';
+import {
+  field,
+  group,
+  listOf,
+  openStored,
+  text,
+  toggle,
+  whole,
+  mapOf,
+  own,
+  type Opened,
+  type Repaired,
+} from './repair';
 import { PatternSchema, type Pattern } from './pattern';
 
 const CHAT_STATE_VERSION = 3;
@@ -11,9 +24,21 @@ export const AT_MACRO = -1;
 const FactSchema = v.looseObject({
   id: v.string(),
   text: v.string(),
-  /** The message that it was learnt from, where that is known: its index then, and its fingerprint. */
-  source: v.optional(v.object({ index: v.number(), hash: v.string() })),
+  /** The message that it was learnt from, where that is known: its index, its fingerprint, and who saw it. */
+  source: v.optional(v.object({ index: v.number(), hash: v.string(), audience: v.optional(AudienceSchema) })),
+  /** In a group, who may know it. */
+  audience: v.optional(AudienceSchema),
 });
+
+/** What one request hands on to the next, so that its start stays the same. */
+const HEAD_FIELDS = {
+  /** Where `max_chat_tokens` last cut, and under which budget. */
+  trim: group({ budget: whole(0), index: whole(0), first: text() }),
+  /** Where the history was last cut to fit the context, and a hash of what else the request's head then held. */
+  cut: group({ index: whole(0), first: text(), basis: text() }),
+  /** The lore that is held steady, and a hash of the head that it is held for. */
+  lore: group({ head: text(), held: listOf(v.object({ key: v.string(), index: v.number() })) }),
+};
 
 const repairChatState = group({
   version: whole(CHAT_STATE_VERSION, 1),
@@ -27,12 +52,9 @@ const repairChatState = group({
     role: field(v.picklist(['system', 'user', 'assistant']), 'system'),
   }),
   ...MEMORY_FIELDS,
-  /** Where `max_chat_tokens` last cut, and under which budget. */
-  trim: group({ budget: whole(0), index: whole(0), first: text() }),
-  /** Where the history was last cut to fit the context, and a hash of what else the request's head then held. */
-  cut: group({ index: whole(0), first: text(), basis: text() }),
-  /** The lore that is held steady, and a hash of the head that it is held for. */
-  lore: group({ head: text(), held: listOf(v.object({ key: v.string(), index: v.number() })) }),
+  ...HEAD_FIELDS,
+  /** The same for each member of a group who has not seen everything, by avatar. Their requests differ from the others'. */
+  members: mapOf(group(HEAD_FIELDS)),
   disabled_characters: listOf(v.string()),
   profile: text(),
   /** A copy of the chat's own list, for the copies of this chat to start from. The list itself is in the settings. */
@@ -46,6 +68,8 @@ const repairChatState = group({
   hidden_answered: toggle(false),
   /** The earlier chats of this story: each one's name, and the `integrity` of its file where it has one. */
   links: listOf(v.looseObject({ name: v.string(), integrity: v.optional(v.string()) })),
+  /** In a group, what is said while a member is muted is unseen by them. */
+  muted_are_away: toggle(false),
   /** The questions that are put only once for a chat, and have been. */
   asked: listOf(v.string()),
   /** The scene breaks that the model found: the index and the fingerprint of the message that was marked. */
@@ -63,3 +87,19 @@ export type Cut = ChatState['cut'];
 export type Trim = ChatState['trim'];
 
 export const openChatState = (raw: unknown): Opened<ChatState> => openStored(repairChatState, raw, CHAT_STATE_VERSION);
+
+export type HeadState = Pick<ChatState, keyof typeof HEAD_FIELDS>;
+
+/** @param owner The avatar of a member who has a head of their own. Until their first request it starts as the others'. */
+export const headStateOf = (state: ChatState, owner: string | undefined): HeadState =>
+  (owner !== undefined && own(state.members, owner)) || state;
+
+/** The change to the chat's state that stores these values in that head. */
+export function withHeadState(
+  state: ChatState,
+  owner: string | undefined,
+  changes: Partial<HeadState>,
+): Partial<ChatState> {
+  const { trim, cut, lore } = headStateOf(state, owner);
+  return owner === undefined ? changes : { members: { ...state.members, [owner]: { trim, cut, lore, ...changes } } };
+}

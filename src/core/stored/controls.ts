@@ -93,6 +93,8 @@ export const controlTable = (): Record<ControlGroup, ControlSpec[]> => ({
       { choices: [['system', t`System`], ['user', t`User`], ['assistant', t`Assistant`]] }),
     checkbox('state.injection.scan', t`Let World Info scan it`,
       t`Names in the memory then switch lore entries on, which costs tokens`),
+    checkbox('state.muted_are_away', t`In a group, muted members are away`,
+      t`What is said while a member is muted is kept from them`),
     checkbox('state.real_dates', t`Date this chat's memory by the real calendar`,
       t`For a story set in the present: use the day on which each message was sent`),
   ],

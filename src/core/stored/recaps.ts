@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { AudienceSchema } from './audience';
 import { field, listOf, whole } from './repair';
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -19,6 +20,8 @@ const recap = {
   original: words,
   /** The sentences that the user has taken out of the text. Recaps above and below it may still hold them. */
   struck: v.optional(v.array(v.string())),
+  /** In a group, who may know it, where its messages no longer show that: in a prologue, or while it awaits a repair. */
+  audience: v.optional(AudienceSchema),
   /** Why the user should look at what the model wrote. */
   doubt: words,
   /** It has changed, and a recap that is built on it has not been written again since. */
@@ -59,6 +62,8 @@ const ChapterSchema = v.pipe(
     truncated: flag,
     /** Offsets of messages that it, or a recap built on it, has yet to take in, although their prints match. */
     amended: v.optional(v.array(count)),
+    /** The user has called it right, although its messages do not all have the same audience. */
+    uncut: flag,
     /** A scene break stood on its last message. */
     ended: flag,
     /** It tells of the story before this chat, and has no messages. Its place in the list is its place in the story. */
@@ -86,6 +91,8 @@ const MergedSchema = v.looseObject({
   sources: v.pipe(v.array(v.string()), v.nonEmpty()),
   /** The hash of the messages for which the user said that it is right, whatever becomes of its sources. */
   vouched: words,
+  /** It passes over scenes between its sources, which had another audience. */
+  scattered: flag,
   /** Why it is withheld, once its sources have been written anew and no longer show that. */
   withheld: words,
 });

@@ -85,6 +85,8 @@ const repairSettings = group({
   profiles: mapOf(repairOptions),
   character_profiles: mapOf(text()),
   renamed_profiles: mapOf(text()),
+  /** By a character's avatar file, those that it had before it was renamed. Marks on messages may still name them. */
+  former_avatars: mapOf(listOf(v.string())),
   /** The connections on which a request with cache marks has failed. */
   marks_refused: listOf(v.string()),
   /** Advice that has been given once and is not repeated. */

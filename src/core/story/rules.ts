@@ -1,3 +1,4 @@
+import type { Company } from './audience';
 import type { StoryRules } from './visibility';
 import type { ChatMessage } from '../chat/message';
 import type { ChatState } from '../stored/chatState';
@@ -15,9 +16,10 @@ function timeOf(date: string | number): number {
  */
 export function storyRules(
   options: Options,
-  state: Pick<ChatState, 'disabled_characters' | 'include_hidden' | 'hidden_answered'> | undefined,
+  state: Pick<ChatState, 'disabled_characters' | 'include_hidden' | 'hidden_answered' | 'muted_are_away'> | undefined,
   messages: readonly ChatMessage[],
   sentAt: (message: ChatMessage) => number,
+  company?: Company,
 ): StoryRules {
   const date = timeOf(options.context_budget.drop_before);
   // The message being answered is always sent, so the date never passes it.
@@ -27,6 +29,7 @@ export function storyRules(
     options,
     disabledCharacters: state?.disabled_characters ?? [],
     includeHidden: state?.include_hidden || (state?.hidden_answered ? false : undefined),
+    company: company && { ...company, mutedAreAway: state?.muted_are_away },
     isTooOld: date > 0 ? (message) => sentAt(message) < notBefore : undefined,
   };
 }

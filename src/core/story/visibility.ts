@@ -1,10 +1,11 @@
 // The one rule for what the model may see. The history, recaps, recall, exports and the next chat all ask `visibility`,
 // so a new reason to keep a message from the model is one more row of `RESTRICTIONS`.
 import { hasMark } from '../chat/notes';
-import { isToolCall, type ChatMessage } from '../chat/message';
+import { isToolCall, isHiddenStory, type ChatMessage } from '../chat/message';
 import { t } from '../i18n';
 import { own } from '../stored/repair';
 import type { Options } from '../stored/settings';
+import { isHiddenByUser, absentAt, type Company } from './audience';
 
 /**
  * What a message can be used for:
@@ -24,6 +25,8 @@ export interface StoryRules {
   includeHidden?: boolean;
   /** Whether the message was sent before `drop_before`. */
   isTooOld?: (message: ChatMessage) => boolean;
+  /** Undefined in a solo chat. */
+  company?: Company;
   /** The avatar of the group member whose request this is. Without one, the story is seen as the user sees it. */
   speaker?: string;
 }
@@ -33,15 +36,11 @@ const ALL_BUT_HISTORY: readonly Use[] = ['recaps', 'recall', 'derived'];
 /** Settings reach the recaps that exist already only when the user presses "Refresh Memory". */
 const NEW_MEMORY: readonly Use[] = ['recaps', 'recall'];
 
-/** A message of the story that someone hid. Comments, notices and tool calls have the same flag, and are no story. */
-export function isHiddenStory(message: ChatMessage): boolean {
-  if (!message.is_system || isToolCall(message)) return false;
-  const { type, isSmallSys } = message.extra ?? {};
-  return !isSmallSys && (!type || type === 'narrator');
-}
-
-function hiddenFromMemory(message: ChatMessage, { options, includeHidden }: StoryRules): readonly Use[] | false {
-  if (!message.is_system || (includeHidden && isHiddenStory(message))) return false;
+function hiddenFromMemory(
+  message: ChatMessage,
+  { options, includeHidden, company }: StoryRules,
+): readonly Use[] | false {
+  if (!isHiddenByUser(message, company) || (includeHidden && isHiddenStory(message))) return false;
   if (options.include_system_messages) return ['recall'];
   return isHiddenStory(message) && !hasMark(message, 'pin') ? ALL_BUT_HISTORY : NEW_MEMORY;
 }
@@ -67,6 +66,12 @@ const RESTRICTIONS = {
     keepsFrom: (message) => hasMark(message, 'exclude') && ALL_BUT_HISTORY,
     isOrder: true,
     because: () => t`you marked it as excluded`,
+  },
+  unseen: {
+    keepsFrom: (message, { speaker, company }) =>
+      speaker !== undefined && absentAt(message, company).includes(speaker) && EVERY_USE,
+    because: () => t`this member did not see it`,
+    leftOut: () => t`This member did not see it.`,
   },
   hidden: {
     keepsFrom: (message) =>

@@ -6,6 +6,7 @@ import { inject, summarizeInjects } from './injections';
 import { loreTrial } from './loreTrial';
 import { offeredTexts } from './offeredTexts';
 import { restParts } from './restParts';
+import { nextMember } from './speaker';
 import { countTokens, mediaTokens, tokenizer } from './tokens';
 
 export const requestHost: RequestHost = {
@@ -19,7 +20,8 @@ export const requestHost: RequestHost = {
   typedMessage: () => ({ name: context().name1, is_user: true, mes: typedText().replace(/^\s*\/[^]*/, '') }),
   offeredTexts,
   restParts,
-  likelyLore: (entries, coming) => loreTrial.run(entries, coming),
+  nextMember,
+  likelyLore: (entries, coming, member) => loreTrial.run(entries, coming, member),
   inject,
   summarizeInjects,
 };

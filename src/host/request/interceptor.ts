@@ -14,7 +14,7 @@ import type { LoreEntry } from '../../core/cost/steadyLore';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
 import type { MessageCopy } from '../../core/neighbours/copyList';
-import type { Listeners } from '../context';
+import { context, type Listeners } from '../context';
 import { settleMacros } from '../arrival/macro';
 import { readWire, withMarks, type WireMessage } from '../cost/wire';
 import { openChat } from '../openChat';
@@ -62,7 +62,10 @@ async function plan(
   offer.add(hiddenPins, await app.host.offeredTexts(hiddenPins, messages.length));
   const saved = messages.map(textOf);
   const instruction = prompt + instructionFor(type, saved.at(-1) ?? '');
+  const { groupId, characters, characterId } = context();
+  const speaker = groupId ? characters[Number(characterId)]?.avatar : undefined;
   const draft = (): Draft => ({
+    speaker,
     kind: kindOf(type),
     messages,
     // A strip that ends while the send waits changes saved texts after the host has copied them.

@@ -32,9 +32,9 @@ function rememberVariablesAndNote(): () => void {
 }
 
 /** The fields of the cards that an entry may be set to scan, besides the messages. */
-function scannedFields(): Record<string, string | undefined> {
+function scannedFields(member: string | undefined): Record<string, string | undefined> {
   const { chatMetadata, powerUserSettings } = context();
-  const card = nextSpeaker();
+  const card = nextSpeaker(member);
   return {
     trigger: 'normal',
     personaDescription: powerUserSettings.persona_description,
@@ -81,7 +81,11 @@ class LoreTrial {
     this.timed = this.undo = undefined;
   }
 
-  async run(entries: readonly Entry[], coming: ChatMessage | undefined): Promise<string[] | undefined> {
+  async run(
+    entries: readonly Entry[],
+    coming: ChatMessage | undefined,
+    member?: string,
+  ): Promise<string[] | undefined> {
     while (this.running) await this.running;
     if (script.isGenerating()) return undefined;
     const tools = context().isToolCallingSupported();
@@ -89,7 +93,7 @@ class LoreTrial {
     const sent = entries.filter(isInHistory).map(({ message, text }) => scannedText(message.name, text));
     if (coming) sent.push(scannedText(coming.name, coming.mes));
     scanLeftOut(entries, sent.length);
-    const scanning = this.scan(blanks.concat(sent).reverse(), coming !== undefined);
+    const scanning = this.scan(blanks.concat(sent).reverse(), coming !== undefined, member);
     this.running = Promise.allSettled([scanning]).then(() => (this.running = undefined));
     return scanning;
   }
@@ -112,16 +116,21 @@ class LoreTrial {
     this.undo = undefined;
   }
 
-  private async scan(newestFirst: string[], coming: boolean): Promise<string[]> {
+  private async scan(newestFirst: string[], coming: boolean, member: string | undefined): Promise<string[]> {
     const { chatMetadata, eventSource } = context();
-    const restoreSpeaker = draftNextSpeaker();
+    const restoreSpeaker = draftNextSpeaker(member);
     try {
       const entries = await worldInfo.getSortedEntries();
       if (entries.length === 0) return [];
       this.timed = timedChanges(entries, chatMetadata.timedWorldInfo ?? {}, newestFirst.length);
       // Before it loads the entries, the scan runs the macros of the injected texts that it reads.
       this.undo = rememberVariablesAndNote();
-      const found = await worldInfo.getWorldInfoPrompt(newestFirst, script.getMaxContextSize(), true, scannedFields());
+      const found = await worldInfo.getWorldInfoPrompt(
+        newestFirst,
+        script.getMaxContextSize(),
+        true,
+        scannedFields(member),
+      );
       return [
         found.worldInfoBefore,
         found.worldInfoAfter,

@@ -62,11 +62,11 @@ function outgoingScripts(): (message: ChatMessage, depth: number) => string {
 }
 
 /** Puts the reasoning of the newest replies before them, if the user has asked the host to. In a group, the speaker's. */
-function addReasoning(messages: readonly ChatMessage[], texts: string[], newer: number): void {
+function addReasoning(messages: readonly ChatMessage[], texts: string[], newer: number, member?: string): void {
   const { groupId, powerUserSettings } = context();
   const { add_to_prompts, max_additions, prefix, suffix, separator } = powerUserSettings.reasoning;
   if (!add_to_prompts) return;
-  const speaker = nextSpeaker()?.name;
+  const speaker = nextSpeaker(member)?.name;
   const restoreVariables = rememberVariables();
   for (let i = messages.length - 1, left = max_additions; i >= 0 && left > 0; i--) {
     const saved = messages[i]?.extra?.reasoning;
@@ -80,7 +80,11 @@ function addReasoning(messages: readonly ChatMessage[], texts: string[], newer: 
   restoreVariables();
 }
 
-export async function offeredTexts(messages: readonly ChatMessage[], newer: number): Promise<string[]> {
+export async function offeredTexts(
+  messages: readonly ChatMessage[],
+  newer: number,
+  member?: string,
+): Promise<string[]> {
   const scripted = outgoingScripts();
   const pace = pacer();
   const texts: string[] = [];
@@ -89,6 +93,6 @@ export async function offeredTexts(messages: readonly ChatMessage[], newer: numb
     texts.push(attached + scripted(message, messages.length - 1 - i + newer) + captionsOf(message));
     if (i % 20 === 0) await pace();
   }
-  addReasoning(messages, texts, newer);
+  addReasoning(messages, texts, newer, member);
   return texts;
 }

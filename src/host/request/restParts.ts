@@ -97,7 +97,7 @@ export function usersTexts({ texts, examples }: RestParts): string[] {
     .map((text) => text.replace(/\{\{(?:(user)|char)\}\}/gi, (_, user) => (user ? name1 : name2)));
 }
 
-export function restParts(coming: boolean): RestParts {
+export function restParts(coming: boolean, member?: string): RestParts {
   const { ToolManager, isToolCallingSupported } = context();
   // The host keeps room for the tools' definitions, and does not count them among its messages.
   const tools = isToolCallingSupported() ? ToolManager.tools.map((tool) => tool.toFunctionOpenAI()) : [];
@@ -106,7 +106,7 @@ export function restParts(coming: boolean): RestParts {
     const parts = collect(card, false, sendsNote(coming));
     return { ...parts, padding: parts.padding + forTools };
   };
-  const [speaker, largest] = [nextSpeaker(), largestMember()];
+  const [speaker, largest] = [nextSpeaker(member), largestMember()];
   return { ...partsFor(speaker), largest: largest && largest !== speaker ? partsFor(largest) : undefined };
 }
 

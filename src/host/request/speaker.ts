@@ -36,9 +36,11 @@ const unmutedOf = (group: Group): Card[] => membersOf(group).filter((member) => 
 /**
  * The character who is answering, or who will answer the next send. Where a group leaves that to chance, it is the
  * candidate with the largest card.
+ * @param chosen The avatar of a member who is to answer instead.
  */
-export function nextSpeaker(): Card | undefined {
+export function nextSpeaker(chosen?: string): Card | undefined {
   const { characters, characterId, chat } = context();
+  if (chosen !== undefined) return characters.find(({ avatar }) => avatar === chosen);
   const current = characters[Number(characterId)];
   const group = openGroup();
   // Between a group's rounds, the current character is whoever was last looked at.
@@ -47,6 +49,12 @@ export function nextSpeaker(): Card | undefined {
   const answered = typedText() || (last?.is_user && !last.is_system ? textOf(last) : '');
   const strategy = group.activation_strategy ?? REPLY_STRATEGY.natural;
   return largestOf(nextSpeakers(unmutedOf(group), strategy, answered));
+}
+
+/** The avatar of the member who answers next. With everyone muted it is the first. Undefined in a solo chat. */
+export function nextMember(): string | undefined {
+  const group = openGroup();
+  return group && (nextSpeaker() ?? membersOf(group)[0])?.avatar;
 }
 
 /** The unmuted member whose turn takes the most room. */
@@ -67,9 +75,9 @@ export function cardsSentFor(speaker: Card | undefined): Card[] {
  * Makes a group's next speaker the current character, as the host's own dry run does, so that World Info reads their
  * lorebook and filters. The function that it returns takes that back. An open character editor is left alone.
  */
-export function draftNextSpeaker(): () => void {
+export function draftNextSpeaker(chosen?: string): () => void {
   const { characters, characterId, groupId, name2 } = context();
-  const speaker = nextSpeaker();
+  const speaker = nextSpeaker(chosen);
   const isEditing = (): boolean => script.menu_type === 'character_edit';
   if (!groupId || !speaker || isEditing()) return () => undefined;
   script.setCharacterId(characters.indexOf(speaker));

@@ -21,6 +21,7 @@ import { Checkbox, Labelled, TextInput } from '../kit/Inputs';
 import { useLiveApp, useLiveAsync, useSettled } from '../kit/live';
 import { useApp } from '../kit/mount';
 import { Row, Warning } from '../kit/Text';
+import { UnseenBoxes } from '../members/Members';
 import { besideTag, FateTag } from '../window/MessageRow';
 import { showWindow } from '../window/Window';
 
@@ -117,7 +118,10 @@ function RangeOptions({ chat, index }: { chat: OpenChat; index: number }): VNode
       {typeof typed.value === 'string' ? (
         <Warning>{typed.value}</Warning>
       ) : (
-        <MarkBoxes chat={chat} range={typed.value} />
+        <>
+          <MarkBoxes chat={chat} range={typed.value} />
+          <UnseenBoxes range={typed.value} />
+        </>
       )}
     </>
   );

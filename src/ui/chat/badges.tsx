@@ -23,8 +23,8 @@ interface Badge {
 const GLYPHS = { full: 'check', stripped: 'filter', summarised: 'book', omitted: 'ban' };
 
 /** A message that is sent as it is gets no badge for that, nor does one that SillyTavern already shows as hidden. */
-function badgesOf({ message, state, reason }: Entry, exclusion: Exclusion | undefined): Badge[] {
-  const plain = ['sent', 'pinned', 'pinned_hidden', 'hidden'].includes(reason);
+function badgesOf({ message, state, reason }: Entry, exclusion: Exclusion | undefined, unseenBy: string): Badge[] {
+  const plain = ['sent', 'pinned', 'pinned_hidden', 'hidden', 'unseen'].includes(reason);
   // A pin that is not sent all the same, such as a hidden tool call, says why not.
   const pinned = reason === 'pinned_hidden' || reason === 'hidden' ? reason : 'pinned';
   const excluded =
@@ -37,6 +37,7 @@ function badgesOf({ message, state, reason }: Entry, exclusion: Exclusion | unde
     },
     !plain && { kind: state, glyph: GLYPHS[state], label: describeReason(reason) },
     hasMark(message, 'pin') && { kind: 'pin', glyph: 'thumbtack', label: describeReason(pinned) },
+    unseenBy !== '' && { kind: 'unseen', glyph: 'user-slash', label: t`Not seen by ${unseenBy}.` },
     excluded && { kind: 'excluded', glyph: 'comment-slash', label: describeExclusion(exclusion) },
     hasMark(message, 'scene_break') && {
       kind: 'scene',
@@ -60,9 +61,10 @@ export function drawBadges(
   { element }: ShownMessage,
   entry: Entry,
   exclusion: Exclusion | undefined,
+  unseenBy: string,
 ): void {
   element.classList.toggle('winnow-scene-end', hasMark(entry.message, 'scene_break'));
-  const badges = badgesOf(entry, exclusion);
+  const badges = badgesOf(entry, exclusion, unseenBy);
   let holder = element.querySelector<HTMLElement>('.winnow-marks');
   if (!holder) {
     if (badges.length === 0) return;

@@ -2,6 +2,8 @@ import { staleSpans } from '../../app/request/folds';
 import type { Winnow } from '../../app/winnow';
 import type { Plan } from '../../core/context/plan';
 import { exclusion } from '../../core/memory/messageFilter';
+import { absentAt } from '../../core/story/audience';
+import { namesIn } from '../../core/story/unseen';
 import { shownMessages } from '../../host/page';
 import { foldMessage } from '../stripping/folding';
 import { drawBadges } from './badges';
@@ -20,7 +22,7 @@ export async function decorateChat(app: Winnow, plan: Plan, isCurrent: () => boo
     const excluded = await exclusion(message, rules, app.count);
     await pace();
     if (!isCurrent()) return;
-    drawBadges(app, each, entry, excluded);
+    drawBadges(app, each, entry, excluded, namesIn(absentAt(message, rules.company), rules.company));
     if (message !== app.host.streamingMessage()) foldMessage(each, message, stale?.get(each.index) ?? []);
   }
 }

@@ -8,6 +8,7 @@ import { confirm } from '../../host/dialogs';
 import { Button, IconButton, type ButtonProps } from '../kit/Button';
 import { useLiveApp } from '../kit/live';
 import { Hint, Row } from '../kit/Text';
+import { FactMembers } from '../members/Members';
 import { useWindow } from '../window/Tab';
 import { factDraft, FactEditor } from './FactEditor';
 
@@ -65,6 +66,7 @@ export function Facts(): VNode {
                 </div>
               )}
             </EditableFact>
+            <FactMembers fact={fact} />
           </li>
         ))}
       </ul>

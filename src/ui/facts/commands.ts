@@ -1,3 +1,4 @@
+import { memberNamed } from '../../app/chat/members';
 import { addFact, listFacts, removeFact } from '../../app/facts';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
@@ -15,7 +16,16 @@ export function factCommands(app: Winnow): Command[] {
       name: 'fact-add',
       help: t`Adds a fact, which is sent with every request. Returns all facts.`,
       unnamed: { description: t`The fact, in one line`, type: 'string', required: true },
-      run: async ({ value, tell }) => report(await addFact(app.requireSession(), value), tell),
+      named: {
+        members: { description: t`In a group, the members who alone may know it, with commas between`, type: 'string' },
+      },
+      async run({ value, text, tell }) {
+        const session = app.requireSession();
+        const members = text('members')
+          ?.split(',')
+          .map((name) => memberNamed(session, name).avatar);
+        return report(await addFact(session, value, undefined, members), tell);
+      },
     },
     {
       name: 'fact-list',

@@ -15,6 +15,7 @@ import {
   standsForStory,
   type Placed,
 } from '../../core/memory/tree';
+import { namesIn } from '../../core/story/unseen';
 import { confirm } from '../../host/dialogs';
 import { SuggestionRow, suggestionsOf } from '../facts/Suggestions';
 import { Button, IconButton } from '../kit/Button';
@@ -38,7 +39,7 @@ export const needsAttention = (placed: Placed): boolean => !isCurrent(placed) ||
 const isInChat = (placed: Placed): boolean => hasMessages(placed) && !isPrologue(placed);
 
 /** Whether and how the next request sends a recap. */
-function describeSending({ sent, memoryOn }: PlannedStory, placed: Placed): string {
+function describeSending({ sent, memoryOn, speaker }: PlannedStory, placed: Placed): string {
   const isSent = ({ recap }: Placed): boolean => sent.has(recap.id);
   const hasSentPart = ({ sources }: Placed): boolean => sources.some((source) => isSent(source) || hasSentPart(source));
   if (!memoryOn) return t`Not sent: the memory is off`;
@@ -46,12 +47,14 @@ function describeSending({ sent, memoryOn }: PlannedStory, placed: Placed): stri
   if (ancestorsOf(placed).some(isSent)) return t`Sent in a merged recap`;
   if (hasSentPart(placed)) return t`Sent as its parts`;
   if (!isCurrent(placed)) return t`Not sent`;
-  return isChapter(placed) && !placed.recap.live ? t`Waits for the next compaction` : t`Not sent: no room`;
+  if (isChapter(placed) && !placed.recap.live) return t`Waits for the next compaction`;
+  return placed.absent.includes(speaker ?? '') ? t`For those who were there` : t`Not sent: no room`;
 }
 
 function whyOutOfDate({ sent }: PlannedStory, placed: Placed): string {
   if (placed.withheldFor === 'deleted') return t`It tells of an ending that was deleted, so it is not sent.`;
   if (isWithheld(placed)) return t`It tells of a message that is now kept from the model, so it is not sent.`;
+  if (placed.mixed) return t`Some members did not see all that it tells of. They do not get it until it is repaired.`;
   const stays = [placed, ...ancestorsOf(placed)].some(({ recap }) => sent.has(recap.id));
   return stays
     ? t`What it was made from has changed, and does not fit in its place. It stays in the memory, marked out of date.`
@@ -164,6 +167,7 @@ interface RecapCardProps extends RecapProps {
 
 /** One recap, folded to its title or opening words, its story date and its place. */
 export function RecapCard({ story, placed, openAtFirst = false, query }: RecapCardProps): VNode {
+  const { session } = useWindow();
   const { recap } = placed;
   const valid = isCurrent(placed);
   const { title, place, suggestions = [] } = isChapter(placed) ? placed.recap : {};
@@ -172,6 +176,7 @@ export function RecapCard({ story, placed, openAtFirst = false, query }: RecapCa
       <b>{recapTitle(placed)}</b>
       <Tag fate={story.memoryOn && story.sent.has(recap.id) ? 'sent' : undefined}>{describeSending(story, placed)}</Tag>
       {!valid && <Tag fate="forgotten">{isWithheld(placed) ? t`Withheld` : t`Out of date`}</Tag>}
+      {placed.absent.length > 0 && <Tag>{t`Not for ${namesIn(placed.absent, session.rules().company)}`}</Tag>}
       {suggestions.length > 0 && <Tag>{t`Suggested facts: ${suggestions.length}`}</Tag>}
       <span class="winnow-about">{[spanOf(placed), place, describeRange(placed)].filter(Boolean).join(' · ')}</span>
       {(query !== undefined || !title) && <TextSnippet text={recap.text} query={query} />}

@@ -3,7 +3,7 @@ import { refreshMemory } from '../../app/memory/refresh';
 import type { Winnow } from '../../app/winnow';
 import { countPassedOver } from '../../core/arrival/adoption';
 import { t } from '../../core/i18n';
-import { topRecaps, isCurrent, allRecaps } from '../../core/memory/tree';
+import { topRecaps, isCurrent, allRecaps, chaptersUnder } from '../../core/memory/tree';
 import { isShown } from '../../core/memory/listing';
 import { sum } from '../../core/tokens';
 import { notify } from '../../host/dialogs';
@@ -14,7 +14,11 @@ export function describeMemory(app: Winnow): string {
   const memory = app.requireSession().memory();
   const chapters = memory.chapters.filter(isShown);
   if (chapters.length === 0) return t`There are no recaps yet.`;
-  const spanned = sum(topRecaps(memory).map(({ from, to }) => Math.max(0, to + 1 - Math.max(0, from))));
+  const spanned = sum(
+    topRecaps(memory)
+      .flatMap((placed) => chaptersUnder(placed))
+      .map(({ from, to }) => Math.max(0, to + 1 - Math.max(0, from))),
+  );
   const recapped = spanned - sum(memory.chapters.map(({ recap }) => countPassedOver(recap)));
   const outdated = chapters.filter((placed) => !isCurrent(placed)).length;
   return [

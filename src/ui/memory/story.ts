@@ -6,7 +6,7 @@ import type { Winnow } from '../../app/winnow';
 import type { Entry } from '../../core/context/entry';
 import { isShown } from '../../core/memory/listing';
 import { idsOf } from '../../core/memory/recapEdits';
-import { allRecaps, byStoryOrder, type Placed } from '../../core/memory/tree';
+import { allRecaps, byStoryOrder, isCurrent, type Placed } from '../../core/memory/tree';
 import { describeMemory } from './actions';
 
 /** What the Story tab shows: the chat's recaps and messages, as one plan of the next request has them. */
@@ -17,6 +17,8 @@ export interface PlannedStory {
   /** A sentence or two on the memory's size. */
   summary: string;
   memoryOn: boolean;
+  /** In a group, the avatar of the member whose request the plan is. */
+  speaker: string | undefined;
   /** The ids of the recaps that are sent. */
   sent: ReadonlySet<string>;
   /** The ids of the chapters that the next compaction writes again, because a scene break has moved. */
@@ -34,8 +36,9 @@ export async function readStory(app: Winnow, session: Session): Promise<PlannedS
     recaps,
     summary: describeMemory(app),
     memoryOn: session.state().injection.enabled,
+    speaker: plan.speaker,
     sent: new Set(idsOf(plan.recaps)),
-    recut: new Set(idsOf(work.rewrites().flatMap(({ recut, replaces }) => (recut ? replaces : [])))),
+    recut: new Set(idsOf(work.rewrites().flatMap(({ recut, replaces }) => (recut ? replaces.filter(isCurrent) : [])))),
     toolToAdopt: recaps.length === 0 ? toolToAdopt(app.arrival) : undefined,
   };
 }

@@ -12,6 +12,7 @@ import { Loaded } from '../kit/Loaded';
 import { useApp } from '../kit/mount';
 import { Hint } from '../kit/Text';
 import { draftOf } from '../kit/viewState';
+import { shownSpeaker } from '../members/Members';
 import { GoToButton } from '../window/MessageRow';
 import { useWindow } from '../window/Tab';
 
@@ -53,7 +54,7 @@ export function RecallView(planned: PassagesProps): VNode {
   const tried = useAsync(async (): Promise<PassagesProps | undefined> => {
     const { text } = asked.value;
     if (text === '') return undefined;
-    const plan = await previewPlan(app.planner, text);
+    const plan = await previewPlan(app.planner, text, shownSpeaker(app.requireSession()));
     return { plan, passages: (await findPassages(app.recall, plan)).passages };
   });
   const ask = (): void => void (asked.value = { text: typed.value.trim() });

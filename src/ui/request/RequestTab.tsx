@@ -14,9 +14,10 @@ import { CostView } from '../cost/CostView';
 import { Fold } from '../kit/Lists';
 import { useApp } from '../kit/mount';
 import { Hint, LongText, Row, Warning } from '../kit/Text';
+import { MemberChoice, shownMember, shownSpeaker } from '../members/Members';
 import { Queue } from '../memory/Queue';
 import { RecallView } from '../recall/RecallView';
-import { Tab } from '../window/Tab';
+import { Tab, useWindow } from '../window/Tab';
 import { RemedyButton, VerdictText } from '../window/Verdict';
 import { MessageRuns } from './MessageRuns';
 import { TokenBar } from './TokenBar';
@@ -28,8 +29,8 @@ interface NextRequestProps {
   passages: readonly Passage[];
 }
 
-async function readRequest(app: Winnow): Promise<NextRequestProps> {
-  const { plan, report } = await previewRequest(app.sender);
+async function readRequest(app: Winnow, speaker: string | undefined): Promise<NextRequestProps> {
+  const { plan, report } = await previewRequest(app.sender, speaker);
   const recalls = plan.injections.some(({ key }) => key === 'recall');
   const passages = recalls ? (await findPassages(app.recall, plan)).passages : [];
   await app.costs.pricing;
@@ -55,6 +56,7 @@ function AddedText({ injected: { key, text, tokens } }: { injected: Injected }):
 
 const NextRequest = ({ plan, report, verdict, passages }: NextRequestProps): VNode => (
   <>
+    <MemberChoice speaker={plan.speaker} />
     <div class="winnow-card winnow-verdict">
       <VerdictText verdict={verdict} />
       {verdict.remedy && (
@@ -86,8 +88,9 @@ const NextRequest = ({ plan, report, verdict, passages }: NextRequestProps): VNo
 /** The next request: a verdict, its size, what recall adds, its cost, and what becomes of each message. */
 export function RequestTab(): VNode {
   const app = useApp();
+  const { session } = useWindow();
   return (
-    <Tab name="request" read={() => readRequest(app)}>
+    <Tab name="request" by={shownMember(session.chat)} read={() => readRequest(app, shownSpeaker(session))}>
       {(request) => <NextRequest {...request} />}
     </Tab>
   );

@@ -4,14 +4,15 @@ import type { Winnow } from '../../app/winnow';
 import type { Mark } from '../../core/chat/notes';
 import { parseRange, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
+import { shownMember } from '../members/Members';
+import { memberArgument, speakerNamed } from '../members/commands';
+import { rangeFor } from '../commands/range';
 import { showWindow } from '../window/Window';
 import { rangeArgument, type Command } from '../commands/define';
 
-function rangeFor(mark: Mark, value: string, off: boolean, length: number): Range {
+function rangeOfMark(mark: Mark, value: string, off: boolean, length: number): Range {
   if (value === '' && mark === 'scene_break') return parseRange(String(Math.max(0, length - 1)), length);
-  if (value === '' && off) return { from: 0, to: length - 1 };
-  if (value === '') throw new Error(t`Give a message, such as 5, or a range, such as 5-20.`);
-  const range = parseRange(value, length);
+  const range = rangeFor(value, off, length);
   if (mark === 'scene_break' && !off && range.from < range.to)
     throw new Error(t`A scene break takes one message, not a range.`);
   return range;
@@ -28,7 +29,7 @@ export function contextCommands(app: Winnow): Command[] {
       const changed = await setMark(
         app.requireSession(),
         mark,
-        rangeFor(mark, value, off, app.requireChat().messages.length),
+        rangeOfMark(mark, value, off, app.requireChat().messages.length),
         !off,
       );
       tell(t`Messages changed: ${changed}`);
@@ -48,9 +49,14 @@ export function contextCommands(app: Winnow): Command[] {
     {
       name: 'context-report',
       help: t`Returns each message's state in the next request, with its reason, and the request's tokens.`,
-      async run({ quiet }) {
-        const report = await reportNextRequest(app.sender);
-        if (!quiet) showWindow(app, 'request');
+      named: { member: memberArgument() },
+      async run({ quiet, text }) {
+        const speaker = speakerNamed(app, text('member'));
+        const report = await reportNextRequest(app.sender, speaker);
+        if (!quiet) {
+          shownMember(app.requireChat()).value = speaker ?? '';
+          showWindow(app, 'request');
+        }
         return report;
       },
     },

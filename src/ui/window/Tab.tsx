@@ -1,10 +1,10 @@
 import { createContext, type ComponentChildren, type VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import type { Signal } from '@preact/signals';
+import type { ReadonlySignal, Signal } from '@preact/signals';
 import type { Session } from '../../app/kernel/session';
 import { describeError } from '../../core/errors';
 import { t } from '../../core/i18n';
-import { useLiveAsync } from '../kit/live';
+import { useLiveAsync, follow } from '../kit/live';
 import { Guard, useApp, useProvided } from '../kit/mount';
 import { Spinner, Warning } from '../kit/Text';
 import { ViewContext, type ViewState } from '../kit/viewState';
@@ -40,15 +40,20 @@ interface TabProps<T> {
   name: TabName;
   /** Gathers what the tab shows. It runs when the tab comes into view, and after each change while it stays there. */
   read: () => Promise<T>;
+  /** A choice in the tab that `read` depends on. */
+  by?: ReadonlySignal<unknown>;
   children: (value: T) => ComponentChildren;
 }
 
 /** The panel of the tab in view. It keeps showing the last result of `read` until the next is ready. */
-export function Tab<T>({ name, read, children }: TabProps<T>): VNode {
+export function Tab<T>({ name, read, by, children }: TabProps<T>): VNode {
   const app = useApp();
   const { session } = useWindow();
   // The sleep lets the browser paint the window before a long chat is read.
-  const result = useLiveAsync(() => app.host.sleep(0, session.signal).then(read));
+  const result = useLiveAsync(() => {
+    if (by) follow(by);
+    return app.host.sleep(0, session.signal).then(read);
+  });
   const isFirst = !result.settled.value;
   return (
     <div id="winnow_tab_panel" role="tabpanel" tabIndex={0} aria-labelledby={`winnow_tab_${name}`} aria-busy={isFirst}>

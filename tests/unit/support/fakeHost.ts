@@ -14,6 +14,7 @@ import type { Plan, RequestKind } from '../../../src/core/context/plan';
 import type { Cast } from '../../../src/core/memory/cast';
 import type { OutgoingScript } from '../../../src/core/memory/outgoingText';
 import type { ModelReply } from '../../../src/core/memory/replies';
+import type { Company } from '../../../src/core/story/audience';
 import { estimateTokens } from '../../../src/core/tokens';
 import { hasStory, recapOf } from '../../support/recaps';
 import { fakeArrivalHost } from './arrivalHost';
@@ -78,6 +79,10 @@ export class FakeTavern {
   context = 4000;
   agrees = true;
   cast: Cast = { user: 'You', persona: '', characters: [{ name: 'Mira', description: '' }] };
+  company?: Company;
+  muted: string[] = [];
+  /** The avatar of the member who answers next. */
+  speaker?: string;
   scripts: OutgoingScript[] = [];
   /** The story of `chatOf` has too few words to judge a recap by. Any other needs a recap in its own words. */
   model: (request: ModelRequest) => string | ModelReply | Promise<string | ModelReply> = ({ prompt }) => {
@@ -124,6 +129,9 @@ export class FakeTavern {
     render: (template, data) => Handlebars.compile(template, { noEscape: true })(data),
     parseTemplate: (template) => Handlebars.parse(template),
     cast: () => this.cast,
+    nextMember: () => this.speaker,
+    company: () => this.company,
+    mutedMembers: () => this.muted,
     outgoingScripts: () => this.scripts,
     readFile: async (url) => this.files.get(url),
     notify: (_, text) => void this.notices.push(text),
@@ -221,7 +229,7 @@ export class FakeTavern {
         !message.is_system || isToolCall(message) || isHiddenPin(message) ? message.mes : undefined,
       );
       if (kind === 'swipe') texts[texts.length - 1] = undefined;
-      return { kind, messages: [...this.messages], texts, contextSize: this.context };
+      return { kind, messages: [...this.messages], texts, contextSize: this.context, speaker: this.speaker };
     };
     return prepareSend(this.app.sender, draft, quiet);
   }

@@ -6,6 +6,7 @@ import type { Place } from '../../../core/contentStripping/scopes';
 import type { Cast } from '../../../core/memory/cast';
 import type { Names, OutgoingScript } from '../../../core/memory/outgoingText';
 import type { ModelReply } from '../../../core/memory/replies';
+import type { Company } from '../../../core/story/audience';
 import type { ArrivalHost } from './arrival';
 import type { RecallHost } from './recall';
 import type { CostHost } from './cost';
@@ -57,6 +58,10 @@ export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost {
   /** A template's Handlebars syntax tree. Throws when it is not valid. */
   parseTemplate(template: string): unknown;
   cast(): Cast;
+  /** Undefined in a solo chat. */
+  company(): Company | undefined;
+  /** The avatars of the open group's muted members. */
+  mutedMembers(): string[];
   outgoingScripts(names: Names): OutgoingScript[];
   /** An attached file's text; undefined when it is gone. */
   readFile(url: string): Promise<string | undefined>;

@@ -49,11 +49,17 @@ export interface RequestHost {
    * The texts that the host would offer for these messages: after its Regex scripts, with attached files and captions.
    * `newer` messages follow them in the request.
    */
-  offeredTexts(messages: readonly ChatMessage[], newer: number): Promise<string[]>;
+  offeredTexts(messages: readonly ChatMessage[], newer: number, speaker?: string): Promise<string[]>;
   /** With `coming`, the request follows a user message that is not in the chat yet. */
-  restParts(coming: boolean): RestParts;
+  restParts(coming: boolean, speaker?: string): RestParts;
+  /** The avatar of the member who answers next; undefined in a solo chat. Each `speaker` here is such an avatar. */
+  nextMember(): string | undefined;
   /** The lore that a plan's messages and a `coming` one would bring in; undefined while that cannot be tried. */
-  likelyLore(entries: readonly Entry[], coming: ChatMessage | undefined): Promise<string[] | undefined>;
+  likelyLore(
+    entries: readonly Entry[],
+    coming: ChatMessage | undefined,
+    speaker?: string,
+  ): Promise<string[] | undefined>;
   /** Replaces all that Winnow has injected. */
   inject(injections: readonly Injected[]): void;
   summarizeInjects(): boolean;

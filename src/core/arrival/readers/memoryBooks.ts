@@ -1,5 +1,6 @@
 import type { ChatMessage } from '../../chat/message';
 import type { Range } from '../../chat/range';
+import type { Audience } from '../../stored/audience';
 import { isRecord } from '../../stored/repair';
 import { indexesIn, wordsOf, type ForeignChat, type Summary } from '../summary';
 
@@ -51,6 +52,13 @@ function formerName(scenes: readonly Scene[], { name, isBranch, metadata }: Fore
   return fitting.length === 1 && !isBranch ? fitting[0] : undefined;
 }
 
+/** World Info's character filter names members by their avatar file, less its ending. */
+function filterOf({ characterFilter: filter }: Entry): Audience | undefined {
+  if (!isRecord(filter) || !Array.isArray(filter.names) || filter.names.length === 0) return undefined;
+  const avatars = filter.names.map((name) => `${String(name)}.png`);
+  return filter.isExclude === true ? { without: avatars } : { only: avatars };
+}
+
 function summariesIn(entries: readonly Entry[], chat: ForeignChat): Summary[] {
   const scenesOf = (some: readonly Entry[]): Scene[] => some.flatMap((entry) => sceneOf(entry) ?? []);
   const names = ['', chat.name, formerName(scenesOf(entries), chat)];
@@ -73,7 +81,7 @@ function summariesIn(entries: readonly Entry[], chat: ForeignChat): Summary[] {
       );
       // Titles open with the entry's number, as in "[ARC 001] - Into the marsh".
       const title = wordsOf(entry.comment).replace(/^(?:\[[^\]]*\]|\d+)\s*-\s*/, '');
-      return { text: wordsOf(entry.content), title, from, to, missed };
+      return { text: wordsOf(entry.content), title, from, to, missed, audience: filterOf(entry) };
     });
 }
 
