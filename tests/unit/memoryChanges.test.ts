@@ -250,9 +250,9 @@ describe('a chapter', () => {
     const { chapters } = statusOf(tavern);
     expect(chapters).toMatchObject([
       { to: 24, when: 'Day 1', place: 'Mill' },
-      { to: 60, when: 'Day 1 to Day 3', place: 'Ford' },
+      { to: 60, when: 'Day 2 to Day 3', place: 'Ford' },
     ]);
-    expect((await tavern.send()).memoryText).toContain('[Chapter 2] (Day 1 to Day 3) Recap 2');
+    expect((await tavern.send()).memoryText).toContain('[Chapter 2] (Day 2 to Day 3) Recap 2');
     expect(tavern.requests[1].prompt).toContain(chapters[0].text);
   });
 

@@ -229,7 +229,7 @@ describe('continuing', () => {
     tavern.messages.push(user(line(41)), day(42), user(line(43)), day(44));
     await tavern.hostSave();
     await continueStory(tavern.app);
-    expect(tavern.app.store.state(tavern.chat).chapters.at(-1)).toMatchObject({ since: 'Day 38', until: 'Day 42' });
+    expect(tavern.app.store.state(tavern.chat).chapters.at(-1)).toMatchObject({ since: 'Day 40', until: 'Day 42' });
   });
 
   test("a swipe of the carried reply gets the block before it, and not a pin's", async () => {

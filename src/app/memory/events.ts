@@ -6,7 +6,7 @@ import { detectScene } from './detectScene';
 import { considerCompaction } from './due';
 import type { Recapper } from './recapper';
 import { checkedMemory } from './records';
-import { reviewMemory, settle, takeNews } from './review';
+import { reviewMemory, settle, takeNews, recordLostEnd } from './review';
 import { compaction, endedScenes, type Task } from './tasks';
 
 /** Chapters of format 1 gain their prints and story time while they are valid, so that a later edit can be told apart. */
@@ -18,6 +18,7 @@ async function takeStock(recapper: Recapper): Promise<void> {
   await checkedMemory(session);
   const memory = session.memory();
   takeNews(recapper, memory);
+  recordLostEnd(session);
   if (!memory.chapters.some(({ intact, recap }) => intact && recap.prints === undefined && !recap.prologue)) return;
   settle(session);
   await dateChapters(session);
@@ -47,6 +48,7 @@ const QUIET_MS = 600;
 /** To be called when a message has been edited, deleted, hidden or marked. */
 export async function pastChanged(recapper: Recapper): Promise<void> {
   const { session } = recapper;
+  recordLostEnd(session);
   recapper.settling.abort();
   const wait = (recapper.settling = new AbortController());
   await session.host.sleep(QUIET_MS, wait.signal);

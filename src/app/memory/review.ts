@@ -1,6 +1,7 @@
 import { t } from '../../core/i18n';
 import { GONE } from '../../core/memory/align';
 import { isCurrent, isWithheld, allRecaps, isChapter, type Memory, type Placed } from '../../core/memory/tree';
+import { hasLostEnd } from '../../core/memory/validity';
 import type { Recaps } from '../../core/stored/recaps';
 import type { Session } from '../kernel/session';
 import type { Recapper } from './recapper';
@@ -48,6 +49,13 @@ export function settle(session: Session): void {
   const after = tidied(session, before);
   if (!isSame(before.chapters, after.chapters) || !isSame(before.merged, after.merged))
     session.store.changeState(chat, after);
+}
+
+/** Once a new message follows, a deleted ending looks like any other deletion. So it is recorded without delay. */
+export function recordLostEnd(session: Session): void {
+  const { messages } = session.chat;
+  const mayBeLost = session.state().chapters.some(({ to, truncated }) => to >= messages.length && !truncated);
+  if (mayBeLost && session.memory().chapters.some((chapter) => hasLostEnd(chapter, messages))) settle(session);
 }
 
 function describeChange(news: readonly Placed[]): string {

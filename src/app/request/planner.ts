@@ -1,11 +1,13 @@
 // Gathers what a plan is made from, for a real send and for a preview alike.
 import { isOffered, isToolCall, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
+import { applyEdits } from '../../core/chat/slots';
 import { planRequest, type Plan, type RequestKind } from '../../core/context/plan';
 import { factsFor } from '../../core/memory/facts';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
 import { headStateOf } from '../../core/stored/chatState';
 import { absentAt } from '../../core/story/audience';
+import { awayEdits } from '../../core/story/unseen';
 import { estimateTokens, type CountTokens } from '../../core/tokens';
 import { rulesOf, type Session } from '../kernel/session';
 import { messageCost } from './messageCost';
@@ -113,6 +115,7 @@ export async function previewDraft(
   const goes = (message: ChatMessage): boolean => isOffered(message, tools) || isHiddenPin(message);
   const offered = messages.filter(goes);
   const typed = { ...host.typedMessage(), ...(text !== undefined && { mes: text }) };
+  applyEdits(awayEdits(typed, host.mutedMembers()));
   // With nothing typed after a message of the user's own, the next request answers that one.
   const coming = typed.mes === '' && offered.at(-1)?.is_user ? undefined : typed;
   const offeredTexts = await host.offeredTexts(coming ? [...offered, coming] : offered, 0, speaker);

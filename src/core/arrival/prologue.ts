@@ -82,7 +82,7 @@ function asChapter(carried: Carried, id: string): Chapter {
     prologue: true,
     from: 0,
     to: 0,
-    unread: carried.unread ?? {},
+    unread: {},
     live: true,
   };
 }

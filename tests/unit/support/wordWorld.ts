@@ -10,6 +10,7 @@ import type { Plan } from '../../../src/core/context/plan';
 import { buildReport } from '../../../src/core/context/report';
 import { allRecaps } from '../../../src/core/memory/tree';
 import { FakeTavern } from './fakeHost';
+import { WordGroup } from './wordGroup';
 
 const LETTERS = 'bcfhjkmpqtvw';
 const WORD = /\bzu[a-z]+x\b/g;
@@ -22,6 +23,7 @@ export const wordOf = ({ mes }: ChatMessage): string => wordsIn(mes)[0];
 
 export class WordWorld {
   tavern: FakeTavern;
+  group?: WordGroup;
   serial = 0;
   /** Words that may never be sent again: of a deleted ending, or barred in the chat that this one continues. */
   gone = new Set<string>();
@@ -32,7 +34,7 @@ export class WordWorld {
   /** How often each route carried anything while some message was barred. */
   seen: Record<string, number> = {};
 
-  constructor(isTight: boolean, isAutomatic: boolean) {
+  constructor(isTight: boolean, isAutomatic: boolean, isGroup: boolean) {
     const options = {
       keep_recent_messages: 4,
       auto_compact: isAutomatic,
@@ -41,6 +43,10 @@ export class WordWorld {
       context_budget: { max_prompt_tokens: 170 },
     };
     const tavern = (this.tavern = new FakeTavern([], options, { global_patterns: [PLACE] }));
+    if (isGroup) {
+      this.group = new WordGroup(tavern);
+      this.session.store.changeState(tavern.chat, { muted_are_away: true });
+    }
     tavern.context = isTight ? 900 : 4000;
     tavern.host.modelContext = () => 8000;
     // A time-out must lose to work that is ready, or recall would never be sent.
@@ -72,7 +78,9 @@ export class WordWorld {
   }
 
   add(message: ChatMessage): ChatMessage {
-    this.tavern.messages.push(Object.assign(message, { send_date: this.serial }));
+    this.tavern.messages.push(Object.assign(message, { send_date: ++this.serial }));
+    this.group?.added(message);
+    this.group?.belongsTo(wordOf(message), message);
     return message;
   }
 
@@ -107,14 +115,19 @@ export class WordWorld {
     const marks = ({ extra }: ChatMessage) => Object.entries(extra?.winnow ?? {}).filter(([key]) => key !== 'v');
     const messages = this.tavern.messages.map(
       (each, i) =>
-        `${i}:${wordOf(each)}${each.is_system ? '(hidden)' : ''}${marks(each)
+        `${i}:${wordOf(each)}${each.is_system ? '(hidden)' : ''}${each.present ? `(present ${String(each.present)})` : ''}${marks(
+          each,
+        )
           .map(([k, v]) => `(${k} ${v})`.replace(' true', ''))
           .join('')}`,
     );
     const recaps = allRecaps(this.session.memory()).map(
-      ({ recap, from, to, status }) => `${recap.level} ${from}-${to} ${status}: ${wordsIn(recap.text).join(' ')}`,
+      ({ recap, from, to, status, absent }) =>
+        `${recap.level} ${from}-${to} ${status} ${absent.join()}: ${wordsIn(recap.text).join(' ')}`,
     );
-    return [messages.join(' '), ...recaps, `Gone: ${[...this.gone].join(' ')}`].join('\n');
+    return [messages.join(' '), ...recaps, `Speaker: ${this.tavern.speaker}`, `Gone: ${[...this.gone].join(' ')}`].join(
+      '\n',
+    );
   }
 
   expectNone(route: string, text: string, barred: Set<string>): void {
@@ -132,6 +145,16 @@ export class WordWorld {
     for (const { key, text } of this.tavern.injections) this.expectNone(key, text, this.barredFromMemory());
 
     const { messages } = await buildReport(plan, messageCost(this.session));
+    const { group } = this;
+    if (group) {
+      this.expectNone('unseen history', history.join('\n').replace(typed, ''), group.unseenWords('history'));
+      for (const { key, text } of this.tavern.injections)
+        this.expectNone(`unseen ${key}`, text, group.unseenWords(key));
+      const misjudged = plan.entries.filter(
+        ({ message, reason }) => reason.endsWith('unseen') !== group.speakerMissed(message),
+      );
+      expect(misjudged.map(({ index, reason }) => [index, reason])).toEqual([]);
+    }
     const inHistory = new Set(wordsIn(history.join('\n').replace(typed, '')));
     const corrected = new Set(wordsIn(injected('corrections')));
     const recapped = new Set(wordsIn(injected('memory')));
