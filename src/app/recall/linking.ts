@@ -6,6 +6,7 @@ import { formatRange } from '../../core/chat/range';
 import { t } from '../../core/i18n';
 import { hasMessages, isCurrent } from '../../core/memory/tree';
 import { linksOf, untoldRecaps, withEarlierChat, type ChatLink } from '../../core/recall/links';
+import { oldChatOf } from '../arrival/wholeStory';
 import type { Session } from '../kernel/session';
 import { assertOpen } from '../kernel/store';
 import { EarlierChat } from './earlierChat';
@@ -63,7 +64,7 @@ export async function linkChat(session: Session, earlier: EarlierChats, typed: s
   const at = next ? linkedNames(session).indexOf(next.link.name) : state.links.length;
   const links = state.links.toSpliced(at, 0, ...added.map(({ link }) => link));
   const memory = linked.memory();
-  const prologue = asPrologue(untoldRecaps(carriedRecaps(memory, name), state), uuid);
+  const prologue = asPrologue(untoldRecaps(carriedRecaps(memory, oldChatOf(linked)), state), uuid);
   await store.saveState(chat, { links, ...withEarlierChat(state, prologue, at > 0) });
 
   const leftOut = memory.chapters.filter((each) => hasMessages(each) && !isCurrent(each)).map(formatRange);
