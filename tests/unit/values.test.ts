@@ -6,8 +6,11 @@ import { datesOf } from '../../src/app/memory/dates';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { undoStrips } from '../../src/app/stripping/undo';
 import type { ChatMessage } from '../../src/core/chat/message';
+import { detectBlocks } from '../../src/core/contentStripping/detect';
+import { applyStrippingPatterns } from '../../src/core/contentStripping/match';
 import { pointsOf } from '../../src/core/status/numbers';
 import { numberIn, numbersOf, settled } from '../../src/core/status/quantity';
+import { proseAt } from '../fixtures/detect/chats';
 import SAMPLES from '../fixtures/samples/status.json';
 import { deferred, FakeTavern, reply, user } from './support/fakeHost';
 
@@ -35,6 +38,15 @@ describe('a value is right or unknown', () => {
   test.each(SAMPLES.filter(({ expected }) => Array.isArray(expected)))('$id', async ({ blocks, field, expected }) => {
     const history = (await fieldsOf(withBlocks(...blocks))).find(({ name }) => name === field)!;
     expect(pointsOf(history, 300).map(({ number }) => number)).toEqual(expected);
+  });
+
+  test.each(SAMPLES)('$id is found, and goes whole', ({ blocks }) => {
+    const found = detectBlocks(blocks.map((block, i) => `${proseAt(i)}\n\n${block}`)).filter(
+      ({ selected }) => selected,
+    );
+    for (const block of blocks) {
+      expect(applyStrippingPatterns(`${proseAt(0)}\n\n${block.replace('Mill', 'Ford')}`, found)).toBe(proseAt(0));
+    }
   });
 
   test('two kinds of coin stay text, with no chart', async () => {

@@ -1,3 +1,4 @@
+import { isTableDivider } from '../../lines/cells';
 import { groupBy } from '../../groupBy';
 import type { Chat } from './chat';
 import { columnsOf, isSpeech } from './evidence';
@@ -115,7 +116,7 @@ function isAnchor(roles: Roles, paragraph: readonly Line[]): boolean {
   if (unique(cells.map(({ key }) => key)).filter((key) => roles.terse.has(key)).length >= FEWEST_PLAIN_FIELDS)
     return true;
   if (!second || !roles.recurs.has(first.key)) return false;
-  if (paragraph.some(({ kind, text }) => kind === 'rule' && /\|.*--|--.*\|/.test(text))) return true;
+  if (paragraph.some(({ text }) => isTableDivider(text.replace(/^>+/, '')))) return true;
   const isNamed = namesState(first.text) || namesOther(first.text) || namesLog(first.text);
   return isHeading(first) && (isNamed || second.bullet === 'number' || second.bullet === 'letter');
 }
