@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { setMark } from '../../src/app/chat/marks';
+import { setUnseen } from '../../src/app/chat/members';
 import { likelySlips, setValue, statusHistory, undoCorrection } from '../../src/app/status';
 import { datesOf } from '../../src/app/memory/dates';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
@@ -339,6 +340,17 @@ describe('what an old block alone says', () => {
   test('in Chinese', async () => {
     const blocks = ['背包：绳子、银吊坠\n体力：9', '背包：绳子\n体力：8'];
     expect(await recalled(asking('我的吊坠在哪里？', blocks))).toContain('银吊坠');
+  });
+
+  test('in a group, only to a member who saw the block', async () => {
+    const tavern = asking('Where is my locket?');
+    const members = ['Mira', 'Odo'].map((name) => ({ name, avatar: `${name}.png` }));
+    tavern.company = { members };
+    await setUnseen(sessionOf(tavern), members[1], { from: 0, to: 1 }, true);
+    tavern.speaker = 'Mira.png';
+    expect(await recalled(tavern)).toContain('silver locket');
+    tavern.speaker = 'Odo.png';
+    expect(await recalled(tavern)).toBeUndefined();
   });
 
   test('never from a message or a field that is kept from the model, nor with recall off', async () => {
