@@ -4,6 +4,7 @@ import { benchAdopting } from './adopting';
 import { benchCost } from './cost';
 import { benchFields } from './fields';
 import { withLab } from './lab';
+import { benchLedger, TRIAL_STEPS, tryLedger } from './ledger';
 import { benchPatterns } from './patterns';
 import { benchRecall } from './recall';
 import { benchRecallScale } from './recallScale';
@@ -23,16 +24,22 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   adopting: () => withLab(benchAdopting),
   fields: benchFields,
   status: () => withLab(benchStatus),
+  ledger: () => withLab(benchLedger),
   window: () => withLab(benchWindow),
 };
 
 /** Prints the named benchmarks, or all, as Markdown. Progress goes to standard error. */
 export async function main(args: string[]): Promise<void> {
+  const [first, step = '', ...folders] = args;
+  const [campaign, work] = folders.map((path) => resolve(process.env.INIT_CWD ?? '', path));
+  if (first === 'ledger' && TRIAL_STEPS.includes(step) && campaign && work) return tryLedger(step, campaign, work);
   // Recall is measured on conversations that are not part of the project, so it runs only when given their folder.
   const folder = args[0] === 'recall' && args.length === 2 ? args[1] : undefined;
   const names = folder ? [] : args.length > 0 ? args : Object.keys(BENCHMARKS);
   if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
-    console.error(`Usage: npm run bench [${Object.keys(BENCHMARKS).join('|')}], or npm run bench recall <folder>`);
+    console.error(
+      `Usage: npm run bench [${Object.keys(BENCHMARKS).join('|')}], or npm run bench recall <folder>, or npm run bench ledger ${TRIAL_STEPS.join('|')} <folder> <work folder>`,
+    );
     process.exit(2);
   }
   const memory = Math.round(totalmem() / 2 ** 30);

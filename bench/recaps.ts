@@ -19,7 +19,7 @@ const chatOf = (length: number): ChatMessage[] =>
   );
 
 /** Chapters for the whole chat, merged four at a time up to one summary. */
-function recapsOf(chat: ChatMessage[], format: 1 | 2): Recaps {
+export function recapsOf(chat: ChatMessage[], format: 1 | 2): Recaps {
   const written = (id: string): Pick<Recap, 'id' | 'text' | 'tokens'> => ({ id, text: prose(id, 1500), tokens: 375 });
   const chapters = Array.from({ length: chat.length / CHAPTER_MESSAGES - 1 }, (_, i): Chapter => {
     const range = { from: i * CHAPTER_MESSAGES, to: (i + 1) * CHAPTER_MESSAGES - 1 };

@@ -9,7 +9,7 @@ import { history } from './workload';
 
 const LONG = 10_000;
 const RUNS = 5;
-const WINNOW = {
+export const WINNOW = {
   content_stripping: { global_patterns: [{ name: 'Season', pattern: String.raw`\[Season: [^\]\n]*\]` }] },
 };
 const TABS = { Story: '#winnow_view_memory', Status: '#winnow_status', 'Next request': '#winnow_inspect' };

@@ -20,7 +20,7 @@ SillyTavern ${server.version} with Winnow: ${server.url}
 1. Send "${QUESTION}" The answer is recalled from a
    message that is no longer sent. Then send anything else.
 2. Open the wand menu, then Winnow. Story has the chapters and a search, Status
-   the history of each value, and Next request the cost.
+   the ledger and the history of each value, and Next request the cost.
 3. To set a chat up yourself, open "${UNTOUCHED_CHAT}" under "Manage chat
    files", then Extensions > Winnow.
 

@@ -1,4 +1,5 @@
 import { hashText } from '../../src/core/hash';
+import { readLedger } from '../../src/core/memory/ledgerLines';
 import { tieTo } from '../../src/core/memory/placement';
 import type { Chapter } from '../../src/core/stored/recaps';
 import { estimateTokens } from '../../src/core/tokens';
@@ -34,16 +35,46 @@ const CHAPTERS: [from: number, to: number, title: string, text: string][] = [
   ],
 ];
 
+/** Each chapter's ledger lines. The roof's is replaced, and the honey's is ended. */
+const LINES = [
+  [
+    'Elara | role | steward of Thornfield | servant manager',
+    'Thornfield | tax | forty bits due in a fortnight, or the crown takes the south meadow | debt collector',
+    'Thornfield | roof | leaks | rain bucket',
+    'Thornfield | honey in store | the only thing that can be sold | jars bees',
+  ],
+  [
+    'the mill | sluice | rotted; Bram is to build a new one | water wheel repair',
+    'Bram | bargain | twenty bits and free milling for life, for the sluice | ferryman wage flour',
+  ],
+  ['Thornfield | honey in store | -', 'Thornfield | roof | being mended over the east wing | slates rain'],
+  [
+    'Rowan | brass key | from the aunt\'s desk, labelled "For when the wheel turns" | lock door secret',
+    'Elara | grief | misses the late aunt | mourning loss',
+  ],
+];
+
 const dayAt = (index: number): number => Math.ceil(index / 2) + 1;
 
 /** The metadata of the sample chat as it would be after one compaction, with one fact. */
 export function sampleMemory(messages: Message[]): Json {
-  const chapters = CHAPTERS.map(([from, to, title, text]): Chapter => {
+  const chapters = CHAPTERS.map(([from, to, title, text], i): Chapter => {
     const tie = tieTo(messages, { from, to });
     const dates = { since: dateOn(dayAt(from)), until: dateOn(dayAt(to)), place: placeOn(dayAt(to)) };
     const recap = { id: `sample-${from}`, text, tokens: estimateTokens(text), hash: hashText(tie.prints ?? '') };
-    return { ...recap, level: 'chapter', from, to, title, unread: {}, live: true, ...tie, ...dates };
+    return {
+      ...recap,
+      level: 'chapter',
+      from,
+      to,
+      title,
+      lines: readLedger(LINES[i] ?? []),
+      unread: {},
+      live: true,
+      ...tie,
+      ...dates,
+    };
   });
   const facts = [{ id: 'sample', text: "Bram's flour is ground free for life." }];
-  return { auto_recap: { version: 2, chapters, facts } };
+  return { auto_recap: { version: 3, chapters, facts } };
 }

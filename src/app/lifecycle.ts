@@ -2,6 +2,7 @@
 import { hasReadableNotes } from '../core/chat/notes';
 import { t } from '../core/i18n';
 import { dropFutureFacts } from './facts';
+import { dropFutureLines } from './ledger/edit';
 import { openMemory, recapsAfterReply } from './memory/events';
 import { carryList, openChatList } from './patterns/follow';
 import type { OpenChat } from './kernel/ports';
@@ -19,6 +20,7 @@ export function chatChanged(app: Winnow, chat: OpenChat | undefined): void {
     app.host.notify('warning', t`Some messages hold damaged or newer Winnow data. They are left exactly as they are.`);
   }
   dropFutureFacts(app.requireSession());
+  dropFutureLines(app.requireSession(), writtenAs);
   openMemory(app.recapper, writtenAs);
   // Last, because any change to the state records the chat's present name.
   carryList(app, chat);

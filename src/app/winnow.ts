@@ -7,6 +7,7 @@ import { Arrival } from './arrival/arrival';
 import { Costs } from './cost/costs';
 import { Sender } from './send/sender';
 import { Recall, addRecall } from './recall';
+import { OwnValues } from './ledger/listing';
 import { Recapper } from './memory/recapper';
 import { Planner } from './request/planner';
 import type { Session } from './kernel/session';
@@ -20,6 +21,7 @@ export interface ChatFeatures {
   sender: Sender;
   costs: Costs;
   arrival: Arrival;
+  ownValues: OwnValues;
 }
 
 /** The one place where features are joined. Each is handed the few others that it uses. */
@@ -32,7 +34,16 @@ function featuresFor(session: Session): ChatFeatures {
     additions: [(plan) => addRecall(recall, plan)],
   });
   const costs: Costs = new Costs(sender);
-  return { session, planner, recapper, recall, sender, costs, arrival: new Arrival(recapper) };
+  return {
+    session,
+    planner,
+    recapper,
+    recall,
+    sender,
+    costs,
+    arrival: new Arrival(recapper),
+    ownValues: new OwnValues(session),
+  };
 }
 
 /** The whole extension, as the screens, the commands and SillyTavern's events reach it. */

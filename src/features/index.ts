@@ -8,6 +8,7 @@ import { cost } from './cost';
 import { facts } from './facts';
 import { addFeature, type Feature } from './feature';
 import { members } from './members';
+import { ledger } from './ledger';
 import { memory } from './memory';
 import { patterns } from './patterns';
 import { recall } from './recall';
@@ -27,6 +28,7 @@ const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
   blocks,
   memory,
   facts,
+  ledger,
   recall,
   status,
   theWindow,

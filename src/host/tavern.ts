@@ -6,6 +6,7 @@ import { context } from './context';
 import { costHost } from './cost';
 import { confirm, notify, waitOrSkip } from './dialogs';
 import { company, mutedMembers } from './members';
+import { changeLorebook } from './lorebooks';
 import { complete, modelContext } from './model';
 import { ownChats } from './ownChats';
 import { redraw } from './page';
@@ -22,6 +23,7 @@ export const tavern: Host = {
   ...requestHost,
   ...costHost,
   ...arrivalHost,
+  changeLorebook,
   startRecall,
   ownChats,
   streamingMessage() {

@@ -2,7 +2,7 @@ import { expect, story, test } from '../support';
 import { peer } from '../support/peers';
 import { answer, expectToast, openWindow, pattern, SEASON, withSeason } from './helpers';
 
-test('a missed offer, a suggested fact and a field’s oldest change are reached, and no focus, draft or pattern is lost', async ({
+test('a missed offer, a suggested line and a field’s oldest change are reached, and no focus, draft or pattern is lost', async ({
   tavern,
 }) => {
   const qvink = peer('qvink');
@@ -19,11 +19,11 @@ test('a missed offer, a suggested fact and a field’s oldest change are reached
   await tavern.switchChat('qvink');
   await openWindow(tavern, 'story');
   await window.locator('[data-remedy="adopt"]').press('Enter');
-  // Its chapter is the first of 22, and the list opens at the last twelve.
-  await window.getByText('Suggested facts: 1').press('Enter');
+  await openWindow(tavern, 'status');
   await window.getByRole('button', { name: 'Keep', exact: true }).press('Enter');
-  await expect(window.locator('.winnow-fact')).toHaveText(qvink.chapters[0].text);
-  await expect(window.getByText('Suggested facts')).toHaveCount(0);
+  await expect(window.locator('.winnow-ledger [data-field]')).toContainText(`${qvink.chapters[0].text}Yours`);
+  await tavern.command('/fact-add quiet=true The ferry is late.');
+  await openWindow(tavern, 'story');
 
   const edit = window.getByRole('button', { name: 'Edit the fact' });
   await edit.press('Enter');

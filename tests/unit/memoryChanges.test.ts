@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { setMark } from '../../src/app/chat/marks';
 import { compactNow, redoRecap, repairMemory } from '../../src/app/memory/compact';
-import { acceptMemory, answerSuggestion, deleteRecap, editRecap, releaseRecap } from '../../src/app/memory/edit';
+import { acceptMemory, deleteRecap, editRecap, releaseRecap } from '../../src/app/memory/edit';
 import { pastChanged } from '../../src/app/memory/events';
 import { mattersOf } from '../../src/app/memory/standing';
-import { withChanges } from '../../src/core/memory/recapEdits';
 import { isCurrent } from '../../src/core/memory/tree';
 import { estimateTokens } from '../../src/core/tokens';
 import { chatOf, FakeTavern, line, PATTERN, range, reply, sentIndexes, user } from './support/fakeHost';
@@ -269,22 +268,6 @@ describe('a chapter', () => {
     await compactNow(tavern.app.recapper);
     expect(tavern.questions).toEqual([expect.stringContaining('380 of the 407 messages are hidden')]);
     expect(exportedAs(tavern, 'markdown')).toContain('Messages 0-406 (27 read, 380 left out)');
-  });
-
-  test('sends a suggested fact only once it is kept', async () => {
-    const tavern = await compacted(30);
-    const { id } = firstOf(tavern, 'chapter').recap;
-    const { store } = tavern.app;
-    store.changeState(
-      tavern.chat,
-      withChanges(store.state(tavern.chat), [id], { suggestions: ['Odo lied.', 'It rained.'] }),
-    );
-    const injected = async () => (await tavern.send()).injections.map(({ text }) => text).join();
-    expect(await injected()).not.toContain('Odo lied.');
-    await answerSuggestion(tavern.app.requireSession(), id, 'Odo lied.', true);
-    await answerSuggestion(tavern.app.requireSession(), id, 'It rained.', false);
-    expect([/Odo lied/.test(await injected()), /rained/.test(await injected())]).toEqual([true, false]);
-    expect(store.state(tavern.chat).chapters[0].suggestions).toEqual([]);
   });
 
   test('stays text in the Markdown export', async () => {

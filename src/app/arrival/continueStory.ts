@@ -29,6 +29,7 @@ import { assertOpen } from '../kernel/store';
 import type { Arrival } from './arrival';
 import { toolToAdopt } from './offers';
 import { tellWholeStory, untoldBefore, oldChatOf } from './wholeStory';
+import { carryLedger } from '../../core/ledger/carry';
 
 async function freeName({ host, chat }: Session, wanted: string): Promise<string> {
   // On Windows and macOS, two names that differ in case are one file.
@@ -124,13 +125,11 @@ export async function continueStory(open: { readonly arrival: Arrival }, wanted 
   refuseWhileGenerating(session);
   if (after !== before)
     throw new Error(t`The chat changed meanwhile, so no new one was made. Try again: the finished recaps are kept.`);
-  const metadata = carriedMetadata(
-    chat.metadata(),
-    session.state(),
-    oldChatOf(session),
-    name,
-    asPrologue(recaps, uuid),
-  );
+  const carried = carryLedger(recaps, session.state());
+  const metadata = carriedMetadata(chat.metadata(), session.state(), oldChatOf(session), name, {
+    ...asPrologue(carried.recaps, uuid),
+    ...carried.edits,
+  });
   const tool = toolToAdopt(arrival);
   await session.host.startChat({ name, metadata, messages });
   if (tool)

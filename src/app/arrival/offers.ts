@@ -63,7 +63,8 @@ function tellOfAdoption(arrival: Arrival, { source, adopted, remembered }: Adopt
   const holes = sum(work.scenes().map(({ from, to }) => (to < end ? to - from + 1 : 0)));
   const text = [
     t`Summaries adopted from ${TOOL_NAMES[source]}: ${adopted}.`,
-    remembered > 0 && t`Those marked to be remembered (${remembered}) are suggested as facts in the Story tab.`,
+    remembered > 0 &&
+      t`Those marked to be remembered (${remembered}) wait in the Status tab's ledger until you keep them.`,
     holes > 0 && t`Messages between them that have no recap yet: ${holes}.`,
   ].filter((sentence) => sentence !== false);
   if (holes > 0) offer(session, text.join(' '), t`Compact Now`, () => compactNow(arrival.recapper));

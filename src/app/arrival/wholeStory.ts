@@ -18,6 +18,8 @@ import { RecapWriter, type RecapContext } from '../recapCalls/recapWriter';
 import { quoteGaps } from '../memory/freeChapters';
 import { sceneOf } from '../recapCalls/scene';
 import type { Arrival } from './arrival';
+import { transcriptOf } from '../../core/memory/passages';
+import { ledgerBefore } from '../ledger/lines';
 
 /** When this many scenes fail, the trouble is the model, and the new chat would be mostly a copy of the old. */
 const MOST_FAILURES = 3;
@@ -87,14 +89,15 @@ export async function tellWholeStory(
     running.update({ done, total: plans.length, note: undefined });
     const before = story.recaps.find((recap) => recap.level === 'chapter' && recap.to === from - 1);
     // The call is shown only what all who get its chapter may know.
-    const context = (absent: Absent): RecapContext => ({
+    const context = (absent: Absent, text: string): RecapContext => ({
+      ledger: ledgerBefore(session, { from, text, absent }, writer.room),
       previous: isAmong(absentFrom(before?.audience, session.rules().company), absent) ? before?.text : undefined,
       onWait: (note) => running.update({ note }),
     });
     try {
       const chapter = await draftChapter(session, { from, to }, ({ objects, absent }) =>
         objects.length > 0
-          ? writer.write('chapter', objects, running.signal, context(absent))
+          ? writer.write('chapter', objects, running.signal, context(absent, transcriptOf(objects)))
           : Promise.resolve({ text: '' }),
       );
       story.recaps.push(asCarried(chapter));

@@ -89,10 +89,10 @@ export function redoRecap(recapper: Recapper, id: string): Promise<void> {
     const placed = findRecap(memory, id);
     if (!placed) throw new Error(t`That recap no longer exists.`);
     if (!canRemake(placed)) throw new Error(t`What this recap was made from is gone or out of date.`);
-    const redo = (): Promise<boolean> =>
+    const redo = async (): Promise<boolean> =>
       isChapter(placed)
         ? writeChapters(session, steps.writing, [placed], [placed])
-        : writeMerged(session, steps.writing, remerge(memory, placed, steps.sizes), false);
+        : writeMerged(session, steps.writing, remerge(memory, placed, await steps.sizes()), false);
     if (placed.recap.text === asked?.text && (await redo()))
       await keepRecaps(session, withoutVouchesAbove(session.state(), [placed]));
     const above = ancestorsOf(placed).map(({ recap }) => recap.id);

@@ -15,7 +15,6 @@ import { addedSentences, removedSentences, struckFrom } from '../../core/memory/
 import { checkMemory, vouchHash, isBehind } from '../../core/memory/validity';
 import type { Chapter, Recap, Recaps, Merged } from '../../core/stored/recaps';
 import { visibility } from '../../core/story/visibility';
-import { addFact } from '../facts';
 import type { Session } from '../kernel/session';
 import { findRecap, saveRecaps, tidied } from './records';
 import { endOfCompaction } from './work';
@@ -169,14 +168,4 @@ export async function writeRecap(session: Session, range: Range, input: string):
   const chapter = { ...draft, edited: true, live: draft.to < endOfCompaction(session) };
   const replaced = others.map(({ recap }) => recap.id);
   await saveRecaps(session, withChapters(memory, chat.messages, [chapter], replaced));
-}
-
-/** Takes a suggested fact off its chapter, into the facts if the user keeps it. */
-export async function answerSuggestion(session: Session, id: string, fact: string, keep: boolean): Promise<void> {
-  if (keep) await addFact(session, fact, requireRecap(session, id).to);
-  const state = session.state();
-  const suggestions = state.chapters
-    .find((chapter) => chapter.id === id)
-    ?.suggestions?.filter((other) => other !== fact);
-  await saveRecaps(session, withChanges(state, [id], { suggestions }));
 }

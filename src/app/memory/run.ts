@@ -37,7 +37,8 @@ export class Run {
     private readonly session: Session,
     private readonly running: Running,
     writer: RecapWriter,
-    readonly sizes: Sizes,
+    /** Asked anew before merging, since new chapters' lines take part of the budget. */
+    readonly sizes: () => Promise<Sizes>,
     /** The first index to leave alone. */
     private readonly end: () => number,
   ) {
@@ -157,21 +158,23 @@ export class Run {
   }
 
   /** Writes again the merged recaps whose sources have changed. */
-  repairMerged(wanted: (placed: Placed) => boolean = () => true): Promise<void> {
+  async repairMerged(wanted: (placed: Placed) => boolean = () => true): Promise<void> {
+    const sizes = await this.sizes();
     return this.merge((work) => {
       const target = work.repairs().find(wanted);
-      return target && remerge(work.memory, target, this.sizes);
+      return target && remerge(work.memory, target, sizes);
     });
   }
 
   /** @param moving Whether the cut-off is about to move, so that the waiting chapters count too. */
-  mergeToBudget(moving: boolean): Promise<void> {
-    return this.merge((work) => work.merge(this.sizes, moving));
+  async mergeToBudget(moving: boolean): Promise<void> {
+    const sizes = await this.sizes();
+    return this.merge((work) => work.merge(sizes, moving));
   }
 }
 
 export async function startRun(caller: Caller, running: Running, end: () => number): Promise<Run> {
-  const budget = await caller.memoryBudget();
-  const writer = new RecapWriter(caller, budget);
-  return new Run(caller.session, running, writer, { budget, room: writer.room * SURE_ROOM }, end);
+  const writer = new RecapWriter(caller, await caller.memoryBudget());
+  const sizes = async (): Promise<Sizes> => ({ budget: await caller.memoryBudget(), room: writer.room * SURE_ROOM });
+  return new Run(caller.session, running, writer, sizes, end);
 }

@@ -21,6 +21,8 @@ import type { Passage, RecapContext, RecapWriter, Written } from '../recapCalls/
 import { sceneOf } from '../recapCalls/scene';
 import { datesOf } from './dates';
 import { findRecap, keepRecaps } from './records';
+import { transcriptOf } from '../../core/memory/passages';
+import { ledgerBefore } from '../ledger/lines';
 
 export interface Writing {
   writer: RecapWriter;
@@ -125,7 +127,8 @@ export async function writeChapters(
       if (objects.length === 0) return { text: '' };
       // The call is shown only what all who get its chapter may know.
       const previous = earlier.findLast((chapter) => chapter.text !== '' && isAmong(chapter.absent, absent))?.text;
-      const written = await writer.write('chapter', objects, signal, { previous, onWait });
+      const ledger = ledgerBefore(session, { ...range, text: transcriptOf(objects), absent }, writer.room);
+      const written = await writer.write('chapter', objects, signal, { previous, ledger, onWait });
       earlier.push({ text: written.text, absent });
       return written;
     });

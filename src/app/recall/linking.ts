@@ -11,6 +11,7 @@ import type { Session } from '../kernel/session';
 import { assertOpen } from '../kernel/store';
 import { EarlierChat } from './earlierChat';
 import { followLink, otherChats, type EarlierChats } from './earlierChats';
+import { carryLedger, withEarlierEdits } from '../../core/ledger/carry';
 
 export const linkedNames = (session: Session): string[] => session.state().links.map(({ name }) => name);
 
@@ -64,8 +65,14 @@ export async function linkChat(session: Session, earlier: EarlierChats, typed: s
   const at = next ? linkedNames(session).indexOf(next.link.name) : state.links.length;
   const links = state.links.toSpliced(at, 0, ...added.map(({ link }) => link));
   const memory = linked.memory();
-  const prologue = asPrologue(untoldRecaps(carriedRecaps(memory, oldChatOf(linked)), state), uuid);
-  await store.saveState(chat, { links, ...withEarlierChat(state, prologue, at > 0) });
+  const carried = carryLedger(carriedRecaps(memory, oldChatOf(linked)), linked.state());
+  const prologue = asPrologue(untoldRecaps(carried.recaps, state), uuid);
+  const recaps = withEarlierChat(state, prologue, at > 0);
+  const last = prologue.chapters.at(-1);
+  const between = recaps.chapters
+    .slice(last && recaps.chapters.indexOf(last) + 1)
+    .filter((chapter) => chapter.prologue);
+  await store.saveState(chat, { links, ...recaps, ...withEarlierEdits(state, carried.edits, between) });
 
   const leftOut = memory.chapters.filter((each) => hasMessages(each) && !isCurrent(each)).map(formatRange);
   if (leftOut.length > 0)

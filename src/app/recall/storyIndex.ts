@@ -29,6 +29,8 @@ export interface Candidates {
   candidates: Candidate[];
   /** The share of the budget that they may take. */
   share: number;
+  /** The ledger lines that have come up. They go first, and are not counted in that share. */
+  lines: Candidate[];
 }
 
 /** The messages of one chat that a search reads. */
@@ -107,7 +109,7 @@ export class StoryIndex {
       const { scope, notes } = recallable;
       const held = scope.held.flatMap(({ message }) => index.ofMessage(message) ?? []);
       const searched = ([] as number[]).concat(...chats.map(({ numbers }) => numbers));
-      const { hits, share } = await index.search({
+      const { hits, share, lines } = await index.search({
         text,
         before: held
           .slice(-EXCHANGE)
@@ -142,9 +144,14 @@ export class StoryIndex {
       const candidateOf = ({ source, from, to }: PassageRef): Candidate => {
         const origin = origins.get(source) ?? originAt(source);
         origins.set(source, origin);
-        return { origin, from, to };
+        // Half of a ledger line could say the opposite of the whole.
+        return origin.isPresent ? { origin, from: 0, to: origin.text.length } : { origin, from, to };
       };
-      return { candidates: hits.map((hit) => ({ ...candidateOf(hit), needs: hit.needs.map(candidateOf) })), share };
+      return {
+        candidates: hits.map((hit) => ({ ...candidateOf(hit), needs: hit.needs.map(candidateOf) })),
+        share,
+        lines: lines.map((note) => candidateOf({ source: searched.length + note, from: 0, to: 0 })),
+      };
     });
   }
 

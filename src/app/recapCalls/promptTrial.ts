@@ -1,11 +1,14 @@
 import { overlaps, type Range } from '../../core/chat/range';
 import { t } from '../../core/i18n';
 import { spanOf } from '../../core/memory/injection';
+import { transcriptOf } from '../../core/memory/passages';
 import type { PromptName } from '../../core/memory/prompts';
 import { readSceneBreak } from '../../core/memory/sceneBreak';
 import type { Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
+import { NOBODY } from '../../core/story/audience';
 import type { Session } from '../kernel/session';
+import { ledgerBefore } from '../ledger/lines';
 import type { Caller } from './caller';
 import { Model } from './model';
 import { RecapWriter, type Passage, type Written } from './recapWriter';
@@ -49,9 +52,10 @@ async function recapTrial(caller: Caller, options: Options, level: Level, range:
   const previous = level === 'chapter' ? chapters.findLast(({ to }) => to < range.from)?.recap.text : undefined;
   const writer = new RecapWriter(caller, await caller.memoryBudget(), options);
   writer.writesAnew = true;
+  const ledger = ledgerBefore(session, { ...range, text: transcriptOf(passages), absent: NOBODY }, writer.room);
   return {
-    preview: () => writer.preview(level, passages, { previous }),
-    run: (signal, onWait) => writer.write(level, passages, signal, { previous, onWait }),
+    preview: () => writer.preview(level, passages, { previous, ledger }),
+    run: (signal, onWait) => writer.write(level, passages, signal, { previous, ledger, onWait }),
   };
 }
 

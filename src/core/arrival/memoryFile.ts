@@ -6,7 +6,9 @@ import { factText } from '../memory/facts';
 import type { Fact } from '../stored/chatState';
 import { AudienceSchema } from '../stored/audience';
 import { newerFileError, parseJson } from '../stored/jsonFile';
-import type { Level } from '../stored/recaps';
+import { checkedLine } from '../ledger/typed';
+import { LedgerEditsSchema, NO_LEDGER_EDITS, type LedgerEdits } from '../stored/ledger';
+import { LedgerLineSchema, type Level } from '../stored/recaps';
 import { isRecord } from '../stored/repair';
 import type { Carried } from './prologue';
 
@@ -30,6 +32,7 @@ const Exported = v.pipe(
     doubt: words,
     unseen: v.optional(v.array(v.string())),
     parts: v.optional(v.array(v.object({ level: v.picklist(['chapter', 'section']), from: position, to: position }))),
+    lines: v.optional(v.array(LedgerLineSchema)),
     struck: v.optional(v.array(v.string())),
   }),
   v.check(({ from, to }) => from <= to),
@@ -43,6 +46,7 @@ const MemoryFile = v.object({
   longTerm: v.nullish(Exported),
   laterLongTerms: v.optional(v.array(Exported), []),
   facts: v.optional(v.array(v.object({ text: v.string(), audience: v.optional(AudienceSchema) })), []),
+  ledger: v.optional(LedgerEditsSchema, NO_LEDGER_EDITS),
 });
 
 function carriedOf(
@@ -65,7 +69,11 @@ function carriedOf(
 }
 
 /** The recaps and facts of an export. Throws the reason when the text is not a whole one. */
-export function readMemoryFile(text: string): { recaps: Carried[]; facts: Pick<Fact, 'text' | 'audience'>[] } {
+export function readMemoryFile(text: string): {
+  recaps: Carried[];
+  ledger: LedgerEdits;
+  facts: Pick<Fact, 'text' | 'audience'>[];
+} {
   if (/^\s*# /.test(text)) throw new Error(t`This is Markdown, which is only for reading. Export the memory as JSON.`);
   const data = parseJson(text);
   if (!isRecord(data) || data.format !== EXPORT_FORMAT)
@@ -76,7 +84,7 @@ export function readMemoryFile(text: string): { recaps: Carried[]; facts: Pick<F
   const result = v.safeParse(MemoryFile, data, { abortEarly: true });
   if (!result.success)
     throw new Error(t`This memory export is damaged: "${v.getDotPath(result.issues[0]) ?? ''}" is missing or invalid.`);
-  const { chapters, sections, longTerm, laterLongTerms, facts } = result.output;
+  const { chapters, sections, longTerm, laterLongTerms, facts, ledger } = result.output;
   const recaps = [
     ...chapters.map((recap) => carriedOf('chapter', recap)),
     ...sections.map((recap) => carriedOf('section', recap)),
@@ -84,5 +92,7 @@ export function readMemoryFile(text: string): { recaps: Carried[]; facts: Pick<F
   ];
   if (recaps.some((recap) => recap.text.length > LONGEST_RECAP))
     throw new Error(t`This memory export is too large: the limit for one recap is ${LONGEST_RECAP} characters.`);
-  return { recaps, facts: facts.map((fact) => ({ ...fact, text: factText(fact.text) })) };
+  for (const { subject, topic, value } of [...recaps.flatMap(({ lines = [] }) => lines), ...ledger.own_lines])
+    checkedLine({ subject, topic }, value);
+  return { recaps, ledger, facts: facts.map((fact) => ({ ...fact, text: factText(fact.text) })) };
 }

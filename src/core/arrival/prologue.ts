@@ -20,6 +20,7 @@ export interface Carried
         | 'doubt'
         | 'title'
         | 'suggestions'
+        | 'lines'
         | 'since'
         | 'until'
         | 'place'
@@ -73,8 +74,8 @@ function common(
 }
 
 function asChapter(carried: Carried, id: string): Chapter {
-  const { title, suggestions, since, until, place, adopted, origin } = carried;
-  const details = { title, suggestions, since, until, place, adopted, origin };
+  const { title, suggestions, lines, since, until, place, adopted, origin } = carried;
+  const details = { title, suggestions, lines, since, until, place, adopted, origin };
   return {
     ...common(carried, id),
     ...details,

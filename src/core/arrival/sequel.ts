@@ -17,6 +17,8 @@ import type { Recaps, Chapter } from '../stored/recaps';
 import { commonAudience, audienceOf, type Company } from '../story/audience';
 import type { Carried } from './prologue';
 import { indexesIn } from './summary';
+import { linesOf } from '../ledger/chapterLines';
+import type { LedgerEdits } from '../stored/ledger';
 
 /** Where the last exchange starts: at the user's message before the newest reply. */
 export const lastExchange = (chat: readonly ChatMessage[]): number =>
@@ -102,7 +104,8 @@ export function carriedRecaps(memory: Memory, old: OldChat): Carried[] {
       const text = userWords(placed);
       return text === '' ? [] : { level: 'chapter', text, edited: true, from: to, to, valid: true, audience };
     }
-    if (isChapter(placed)) return carriedChapter(placed.recap, placed, old);
+    if (isChapter(placed))
+      return carriedChapter({ ...placed.recap, lines: placed.recap.lines && [...linesOf(placed)] }, placed, old);
     // The parts of a scattered recap pass over the long-term summaries under it.
     if (recap.level === 'long_term' && ancestorsOf(placed).some(isScattered)) return [];
     return { ...recap, from, to, valid: true, audience, parts: isScattered(placed) ? partsOf(placed) : undefined };
@@ -143,7 +146,7 @@ export function carriedMetadata(
   state: ChatState,
   old: OldChat,
   name: string,
-  prologue: Recaps,
+  prologue: Recaps & LedgerEdits,
 ): object {
   const { version, disabled_characters, profile, patterns, real_dates, muted_are_away } = state;
   // The old chat could do without its memory, since it had the messages.

@@ -1,4 +1,4 @@
-// The head of a request: memory, facts, pins, and the history from a stored cut.
+// The head of a request: memory, ledger, facts, pins, and the history from a stored cut.
 import { exchangeStart } from '../chat/message';
 import type { Range } from '../chat/range';
 import { hashText } from '../hash';
@@ -12,6 +12,9 @@ import { fitFacts } from './facts';
 import { dropPinsBeyond, fitBudget, fitRoom, roughTotal, tokensOfTurn, type Fitted, type History } from './fit';
 import { inject, TAIL, tokensOf, type Injected } from './injections';
 import type { PlanInput } from './input';
+import type { PlacedLine } from '../ledger/fold';
+import { liveBefore, planLedger, sendableLines, type PlannedLedger } from './ledger';
+import { budgetBesideLedger, ledgerShare } from './memoryBudget';
 import { keepLast, dropOrphanedReplies } from './orders';
 import { ceilingOf, roomOf } from './room';
 import { comingTokens, type Turn } from './turn';
@@ -31,9 +34,19 @@ export interface Groundwork {
   ask: Pick<MemoryAsk, 'budget' | 'limit' | 'end' | 'isHidden'>;
 }
 
+/** The same, once the budget is split. `ask` is then the recaps' part. */
+interface Split extends Groundwork {
+  lines: readonly PlacedLine[];
+  /** The tokens that the ledger may take beside recaps of this many. */
+  ledgerRoom: (recaps: number) => number;
+}
+
 export interface Head extends Fitted {
   entries: Entry[];
   memory: SelectedMemory;
+  ledger: PlannedLedger;
+  /** What the recaps and the ledger take together. */
+  remembered: number;
   /** Of the head, and the corrections, which change with it. */
   injections: Injected[];
   stored: { trim: Trim; cut: Cut };
@@ -49,7 +62,7 @@ function firstRecent({ chat, kind, options }: PlanInput): number {
 }
 
 /** Lays the head out around one choice of recaps. */
-async function layOut({ input, turn, only, ...ground }: Groundwork, memory: SelectedMemory): Promise<Head> {
+async function layOut({ input, turn, only, ...ground }: Split, memory: SelectedMemory): Promise<Head> {
   const { chat, options, state, contextSize, clock, count, cost } = input;
   const { context_budget: budget, recall } = options;
   const room = roomOf(contextSize, input.rest);
@@ -81,14 +94,26 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
   );
   carryCurrentBlocks(entries);
 
-  const recaps = await inject('memory', memory.text, state.injection, count);
+  const ledger = await planLedger(input, memory, {
+    all: ground.lines,
+    end: ground.ask.end,
+    room: ground.ledgerRoom(memory.tokens),
+  });
+  const lines = await inject('ledger', ledger.text, { ...state.injection, scan: false }, count);
+  const recaps = [...(await inject('memory', memory.text, state.injection, count)), ...lines];
   const tail = await inject('corrections', corrections, TAIL, count);
   const forTurn =
     input.facts.length > 0 ? (await tokensOfTurn(history, turn.answered?.index)) + (await coming(contextSize)) : 0;
   const facts = await fitFacts(input.facts, room - forTurn - tokensOf(tail), state.injection, count);
   const always = [...facts.injections, ...tail];
   const basis = hashText(
-    JSON.stringify([contextSize, budget.trim_percent, only?.from, memory.text, facts.injections[0]?.text ?? '']),
+    JSON.stringify([
+      contextSize,
+      budget.trim_percent,
+      only?.from,
+      memory.text + ledger.text,
+      facts.injections[0]?.text ?? '',
+    ]),
   );
   const fitted = await fitRoom(history, {
     room,
@@ -114,6 +139,8 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
     ...fitted,
     entries,
     memory,
+    ledger,
+    remembered: memory.tokens + tokensOf(lines),
     injections,
     stored: { trim, cut },
     budgetTooSmall: tooSmall,
@@ -122,7 +149,7 @@ async function layOut({ input, turn, only, ...ground }: Groundwork, memory: Sele
 }
 
 /** The messages under an out-of-date recap return in its place only if every one of them is then sent. */
-async function layOutReturning(ground: Groundwork): Promise<{ head: Head; fits: MemoryAsk['fits'] }> {
+async function layOutReturning(ground: Split): Promise<{ head: Head; fits: MemoryAsk['fits'] }> {
   const { input, entries, ask } = ground;
   const room = roomOf(input.contextSize, input.rest);
   const within = <E>(all: readonly E[], ranges: readonly Range[]): E[] =>
@@ -141,19 +168,31 @@ async function layOutReturning(ground: Groundwork): Promise<{ head: Head; fits: 
   return { head: await layOut(ground, selectMemory(input.memory, { ...ask, fits })), fits };
 }
 
-/** Chooses the memory and the cut. The memory's detail gives way to the recent messages, and all of it to the pins. */
-export async function planHead(ground: Groundwork): Promise<Head & { squeezed: boolean }> {
+/** Splits the memory's budget between the recaps and the ledger. The ledger also gets what the recaps leave. */
+function split(ground: Groundwork, lines: readonly PlacedLine[]): Split {
   const { input, ask } = ground;
-  const { head, fits } = await layOutReturning(ground);
-  if (head.short === 0 || head.memory.text === '') return { ...head, squeezed: false };
-  const smaller = selectMemory(input.memory, {
-    end: ask.end,
-    isHidden: ask.isHidden,
-    fits,
-    budget: Math.max(0, head.memory.tokens - head.short),
-  });
+  const { budget: whole, limit = whole } = ask;
+  const needed = (): number =>
+    selectMemory(input.memory, { ...ask, budget: 0, limit: Infinity, fits: () => false }).tokens;
+  const budget = budgetBesideLedger(lines, whole, needed);
+  const ledgerRoom = (recaps: number): number =>
+    Math.max(whole - recaps, Math.min(ledgerShare(lines, whole), limit - recaps));
+  return { ...ground, lines, ledgerRoom, ask: { ...ask, budget, limit: limit - (whole - budget) } };
+}
+
+/** Chooses the memory and the cut. The memory's detail gives way to the recent messages, and all of it to the pins. */
+export async function planHead(ground: Groundwork): Promise<Head & { squeezed: boolean; recapBudget: number }> {
+  const { input, ask } = ground;
+  const lines = sendableLines(input, liveBefore(ask.end));
+  const recapBudget = ask.budget - ledgerShare(lines, ask.budget);
+  const { head, fits } = await layOutReturning(split(ground, lines));
+  const textOf = ({ memory, ledger }: Head): string => memory.text + ledger.text;
+  if (head.short === 0 || textOf(head) === '') return { ...head, squeezed: false, recapBudget };
+  const budget = Math.max(0, head.remembered - head.short);
+  const tight = split({ ...ground, ask: { ...ask, budget, limit: budget } }, lines);
+  const smaller = selectMemory(input.memory, { ...tight.ask, fits });
   const crowdsOutPins = head.essential + smaller.tokens > roomOf(input.contextSize, input.rest);
   const memory = crowdsOutPins ? selectMemory(NO_MEMORY, { ...ask, fits }) : smaller;
-  const squeezed = await layOut(ground, { ...memory, overBudget: head.memory.overBudget });
-  return { ...squeezed, squeezed: memory.text !== head.memory.text };
+  const squeezed = await layOut(tight, { ...memory, overBudget: head.memory.overBudget });
+  return { ...squeezed, squeezed: textOf(squeezed) !== textOf(head), recapBudget };
 }

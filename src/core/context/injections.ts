@@ -2,8 +2,8 @@ import { defuseMacros } from '../macros';
 import type { Injection } from '../stored/chatState';
 import type { CountTokens } from '../tokens';
 
-/** In the order in which they are sent. The first two belong to the request's head, the others to its tail. */
-export const INJECTION_KEYS = ['memory', 'facts', 'corrections', 'recall'] as const;
+/** In the order in which they are sent. The first three belong to the request's head, the others to its tail. */
+export const INJECTION_KEYS = ['memory', 'ledger', 'facts', 'corrections', 'recall'] as const;
 export type InjectionKey = (typeof INJECTION_KEYS)[number];
 
 export type Place = Pick<Injection, 'position' | 'depth' | 'scan' | 'role'>;
@@ -20,7 +20,7 @@ export interface Injected {
 /** Just above the newest message, where a text that changes with every turn costs no cache. */
 export const TAIL: Place = { position: 1, depth: 1, scan: false, role: 'system' };
 
-export const isInHead = ({ key }: Injected): boolean => key === 'memory' || key === 'facts';
+export const isInHead = ({ key }: Injected): boolean => key === 'memory' || key === 'ledger' || key === 'facts';
 
 /** A list of one, or of none for an empty text. */
 export async function inject(key: InjectionKey, raw: string, place: Place, count: CountTokens): Promise<Injected[]> {

@@ -2,6 +2,7 @@ import type { ChatMessage } from '../chat/message';
 import type { Pattern } from '../contentStripping/pattern';
 import type { Memory } from '../memory/tree';
 import type { ChatState, Fact } from '../stored/chatState';
+import type { LedgerEdits } from '../stored/ledger';
 import type { Options } from '../stored/settings';
 import type { StoryRules } from '../story/visibility';
 import type { CountTokens } from '../tokens';
@@ -29,7 +30,7 @@ export interface PlanInput {
   memory: Memory;
   /** Oldest first. */
   facts: readonly Pick<Fact, 'text'>[];
-  state: Pick<ChatState, 'injection' | 'trim' | 'cut'>;
+  state: Pick<ChatState, 'injection' | 'trim' | 'cut'> & LedgerEdits;
   options: Options;
   /** The context, less the reply length. */
   contextSize: number;

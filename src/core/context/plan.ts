@@ -36,13 +36,14 @@ export interface Plan {
   /** The recaps that are sent, and their text. */
   recaps: Placed[];
   memoryText: string;
+  ledger: Head['ledger'];
   /** The user's message that the request answers; in a preview, what has been typed of it. */
   answering: string;
   /** The tokens of a typed message that is not in the chat yet. */
   typedTokens: number;
   contextSize: number;
   rest: Rest;
-  /** The tokens that recaps may take once the pins are paid for. */
+  /** The tokens that recaps may take once the pins and the ledger are paid for. */
   memoryBudget: number;
   /** The tokens that are kept for recall. What it finds never moves the cut. */
   recallBudget: number;
@@ -112,7 +113,7 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
     head.factsLeftOut.length > 0 && { facts: head.factsLeftOut },
     largestRecaps(input.memory).some(isMissed) && 'withheld',
     head.budgetTooSmall && 'chat_budget',
-    head.memory.overBudget ? 'memory_budget' : !crowded && pins + head.memory.tokens > allowance && 'pin_budget',
+    head.memory.overBudget ? 'memory_budget' : !crowded && pins + head.remembered > allowance && 'pin_budget',
     head.squeezed && 'memory_squeezed',
     head.memory.corrections.some((index) => head.entries[index]?.reason === 'uncorrected') && 'uncorrected',
   ];
@@ -128,11 +129,12 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
     memory: input.memory,
     recaps: head.memory.recaps,
     memoryText: head.memory.text,
+    ledger: head.ledger,
     answering: turn.answered?.text ?? '',
     typedTokens: typed ? await input.cost(typed) : 0,
     contextSize,
     rest,
-    memoryBudget: budget,
+    memoryBudget: head.recapBudget,
     recallBudget: head.recallBudget,
     free: head.free,
     fill: (contextSize - room + head.wanted) / contextSize,

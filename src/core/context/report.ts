@@ -49,7 +49,7 @@ export async function buildReport(plan: Plan, cost: Cost): Promise<Report> {
   const injected = (key: InjectionKey): number => tokensOf(injections.filter((each) => each.key === key));
   const parts: Record<Part, number> = {
     other: rest.tokens,
-    memory: injected('memory') + injected('corrections'),
+    memory: injected('memory') + injected('ledger') + injected('corrections'),
     facts: injected('facts'),
     pins: 0,
     chat: plan.typedTokens,

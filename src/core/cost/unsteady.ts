@@ -1,6 +1,7 @@
 // The places near the end of a request that will read differently in the next one.
 import { probeOf } from '../context/builtText';
 import { isInHistory, type Entry } from '../context/entry';
+import { isInHead } from '../context/injections';
 import type { Plan } from '../context/plan';
 
 export type Source = 'note' | 'lore' | 'memory' | 'tail' | 'block' | 'other';
@@ -23,9 +24,9 @@ export function unsteadyInPlan({ entries, injections }: Plan, stripping: boolean
   const inChat = injections.filter(({ place }) => place.position === 1);
   return [
     ...blocks,
-    ...inChat.map(({ key, place }): Unsteady => ({
-      depth: place.depth,
-      source: key === 'memory' || key === 'facts' ? 'memory' : 'tail',
+    ...inChat.map((injected): Unsteady => ({
+      depth: injected.place.depth,
+      source: isInHead(injected) ? 'memory' : 'tail',
     })),
   ];
 }

@@ -2,7 +2,8 @@ import { formatRange, type Range } from '../chat/range';
 import { t } from '../i18n';
 import { spanOf } from './injection';
 import { isShown, memoryStatus, describeRange, recapTitle, longTerms, atLevel } from './listing';
-import type { Level } from '../stored/recaps';
+import type { LedgerEdits } from '../stored/ledger';
+import type { LedgerLine, Level } from '../stored/recaps';
 import type { Fact } from '../stored/chatState';
 import {
   allRecaps,
@@ -25,6 +26,8 @@ export type ExportFormat = 'json' | 'markdown';
 export interface Exportable {
   memory: Memory;
   facts: readonly Pick<Fact, 'text' | 'audience'>[];
+  /** The chapters' lines by the chapter's id, and the user's edits, as another chat is to get them. */
+  ledger: { lines: ReadonlyMap<string, LedgerLine[] | undefined>; edits: LedgerEdits };
   /** How many messages the chat has. */
   length: number;
 }
@@ -86,14 +89,21 @@ export function exportMemory(source: Exportable, format: ExportFormat): string {
   const memory = { chapters: source.memory.chapters.filter(isCurrent), merged: source.memory.merged.filter(isCurrent) };
   const facts = source.facts.map(({ text, audience }) => ({ text, audience }));
   const omissions = omissionsOf(source);
+  const linesIn = ({ recap }: Placed): LedgerLine[] | undefined => source.ledger.lines.get(recap.id);
   if (format === 'json') {
     const status = { ...memoryStatus(memory), cutoff: cutoffOf(topRecaps(source.memory)) };
-    return JSON.stringify({ format: EXPORT_FORMAT, version: EXPORT_VERSION, ...status, facts, ...omissions }, null, 2);
+    const chapters = atLevel(memory, 'chapter').map((placed, i) => ({ ...status.chapters[i], lines: linesIn(placed) }));
+    const file = { format: EXPORT_FORMAT, version: EXPORT_VERSION, ...status, chapters };
+    return JSON.stringify({ ...file, facts, ledger: source.ledger.edits, ...omissions }, null, 2);
   }
   const oneLine = (text: string): string => asMarkdownText(text.replace(/\s+/g, ' '));
+  const listed = (lines: readonly Omit<LedgerLine, 'cues'>[]): string =>
+    lines.map(({ subject, topic, value }) => `- ${oneLine(`${subject} (${topic}): ${value}`)}\n`).join('');
+  const own = listed(source.ledger.edits.own_lines);
   const part = (placed: Placed): string => {
     const about = [describeRange(placed), oneLine(spanOf(placed))].filter(Boolean).join(' · ');
-    return `## ${oneLine(recapTitle(placed))}\n\n*${about}*\n\n${asMarkdownText(placed.recap.text)}\n`;
+    const lines = listed(linesIn(placed) ?? []);
+    return `## ${oneLine(recapTitle(placed))}\n\n*${about}*\n\n${asMarkdownText(placed.recap.text)}\n${lines && `\n${lines}`}`;
   };
   const recaps = [...longTerms(memory), ...atLevel(memory, 'section'), ...atLevel(memory, 'chapter')];
   const note = describeOmissions(omissions);
@@ -101,6 +111,7 @@ export function exportMemory(source: Exportable, format: ExportFormat): string {
     `# ${t`Memory`}\n`,
     ...(note === '' ? [] : [`*${note}*\n`]),
     ...(facts.length > 0 ? [`## ${t`Facts`}\n\n${facts.map(({ text }) => `- ${oneLine(text)}\n`).join('')}`] : []),
+    ...(own === '' ? [] : [`## ${t`Your ledger lines`}\n\n${own}`]),
     ...recaps.map(part),
   ].join('\n');
 }

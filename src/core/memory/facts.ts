@@ -21,6 +21,9 @@ export function factText(input: string): string {
   return text;
 }
 
+/** What is tied to a message as a fact is. The user's ledger lines are too. */
+type Anchored = Pick<Fact, 'source' | 'audience'>;
+
 /** Where the fact's message stands now; -1 if it was edited or is gone. */
 function locate({ index, hash }: NonNullable<Fact['source']>, messages: readonly ChatMessage[]): number {
   const isIt = (message: ChatMessage | undefined): boolean => message !== undefined && fingerprint(message) === hash;
@@ -42,7 +45,7 @@ export function sourceAt(
 
 /** Who may know a fact: those whom the user has limited it to, and of them only those who saw its message. */
 export function audienceOfFact(
-  { audience, source }: Fact,
+  { audience, source }: Anchored,
   messages: readonly ChatMessage[],
   company: Company | undefined,
 ): Audience | undefined {
@@ -65,11 +68,11 @@ export const factsFor = (
  * message was edited or deleted goes to the message that stands in its place, and keeps the old one's audience as its
  * own. An unchanged fact is the same object.
  */
-export function anchoredFacts(
-  facts: readonly Fact[],
+export function anchoredFacts<F extends Anchored>(
+  facts: readonly F[],
   messages: readonly ChatMessage[],
   company: Company | undefined,
-): Fact[] {
+): F[] {
   return facts.map((fact) => {
     if (!fact.source) return fact;
     const found = locate(fact.source, messages);
@@ -87,7 +90,7 @@ export const detachedFacts = (
 ): Fact[] => facts.map((fact) => ({ ...fact, source: undefined, audience: audienceOfFact(fact, messages, company) }));
 
 /** The facts that a branch keeps: those learnt from a message that it has, and those of unknown origin. */
-export const factsOfBranch = (facts: readonly Fact[], messages: readonly ChatMessage[]): Fact[] =>
+export const factsOfBranch = <F extends Anchored>(facts: readonly F[], messages: readonly ChatMessage[]): F[] =>
   facts.filter(({ source }) => !source || locate(source, messages) >= 0);
 
 /** The facts as the model gets them. Empty when there are none. */

@@ -14,7 +14,7 @@ export function addedSentences(text: string, original: string): string {
 }
 
 const words = new Intl.Segmenter(undefined, { granularity: 'word' });
-const wordsIn = (text: string): string[] =>
+export const wordsIn = (text: string): string[] =>
   Array.from(words.segment(text.toLowerCase())).flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
 
 /** The sentences that are in any of `earlier` and not in `text`. */

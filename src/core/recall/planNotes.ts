@@ -1,5 +1,6 @@
 // The notes of a request: each feature that keeps texts about the story adds its own to `notesOf`.
 import type { Plan } from '../context/plan';
+import { lineText } from '../ledger/injection';
 import { isChapter, isCurrent, isPrologue, type PlacedChapter } from '../memory/tree';
 import type { RecallNote } from './notes';
 import type { Scope } from './scope';
@@ -20,4 +21,16 @@ function chapterNotes(plan: Plan, scope: Scope): RecallNote[] {
   return [...scope.chapters.map((chapter) => noteOf(chapter, false)), ...sent.map((chapter) => noteOf(chapter, true))];
 }
 
-export const notesOf = (plan: Plan, scope: Scope): RecallNote[] => chapterNotes(plan, scope);
+const ledgerNotes = ({ ledger }: Plan): RecallNote[] =>
+  ledger.lines.map((line) => ({
+    label: 'Ledger',
+    text: lineText(line),
+    index: line.index,
+    cues: line.cues,
+    subject: line.subject,
+    // The user's value may say the opposite of the scene that the line came from.
+    tells: line.author === 'model' && line.chapter ? messagesOf(line.chapter) : undefined,
+    isSent: ledger.sent.has(line),
+  }));
+
+export const notesOf = (plan: Plan, scope: Scope): RecallNote[] => [...chapterNotes(plan, scope), ...ledgerNotes(plan)];

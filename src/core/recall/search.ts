@@ -1,6 +1,7 @@
 // One search: retrievers rank the past, the rankings that beat chance are merged, and the strongest sets the budget.
 import type { Span } from '../spans';
 import { askingsOf } from './askings';
+import { byCues } from './byCues';
 import { byWords, cueOf, leadOf, weightsOf, type Cue } from './byWords';
 import type { Corpus } from './corpus';
 import { GATES, returningNames, strengthOfMatch, type Gate, type IsHeld } from './gate';
@@ -39,6 +40,8 @@ export interface RecallResult {
   hits: ScoredPassage[];
   /** The share of the budget that they may use. */
   share: number;
+  /** The positions in the query's `notes` of the ledger lines that have come up, the best first. */
+  lines: number[];
 }
 
 const wordsIn = (sentences: readonly Sentence[]): Word[] => sentences.flatMap(({ words }) => words);
@@ -94,6 +97,7 @@ function cuesBefore(past: Past, whole: readonly Sentence[], wanted: readonly Sen
 export function search(corpus: Corpus, query: RecallQuery): RecallResult {
   const isHeld = termsIn(corpus, query.held);
   const [turn, before] = [readTurn(query.text, corpus), readTurn(query.before, corpus)];
+  const lines = byCues(corpus, query.notes, turn, before);
   // "Where is he now?" names nothing, so it means whatever the exchange before it named.
   const isMeant = turn.some(({ asks, words }) => asks && words.length === 0) && !wordsIn(turn).some(isTopic);
   const wanted = before.map((sentence): Sentence => {
@@ -104,7 +108,7 @@ export function search(corpus: Corpus, query: RecallQuery): RecallResult {
   const mayBeLost = (word: Word): boolean =>
     isTopic(word) && !isHeld(word.term) && (corpus.vocabulary.has(word.term) || corpus.lexicon.isRough(word.term));
   const mayReach = turn.some(({ asks, subjects }) => asks || subjects.length > 0);
-  if (!mayReach && !wordsIn([...turn, ...wanted]).some(mayBeLost)) return { hits: [], share: 0 };
+  if (!mayReach && !wordsIn([...turn, ...wanted]).some(mayBeLost)) return { hits: [], share: 0, lines };
 
   const phrases = [...turn, ...wanted].map(({ words }) => words.map(({ term }) => term));
   const past = new Past(corpus, phrases, query.searched, query.notes);
@@ -124,6 +128,7 @@ export function search(corpus: Corpus, query: RecallQuery): RecallResult {
     };
   };
   return {
+    lines,
     hits: merge(rankings).map(({ place, score, needs }) => ({ ...refOf(place), score, needs: needs.map(refOf) })),
     share: Math.min(1, Math.max(0, ...rankings.map(({ strength }) => strength))),
   };

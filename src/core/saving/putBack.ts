@@ -1,5 +1,6 @@
 // Merges the browser's backup of a chat's state into the state that the chat's file holds. See `receipts.ts` for terms.
 import type { ChatMessage } from '../chat/message';
+import { withJoin } from '../ledger/names';
 import { chaptersIn, keepingWithheld, withChapters, without } from '../memory/recapEdits';
 import { hasMessages, type Memory } from '../memory/tree';
 import { checkMemory } from '../memory/validity';
@@ -104,9 +105,14 @@ export function putBack(
   const check = (some: Recaps): Memory => checkMemory(some, messages, rules);
   if (gone.length + lost.chapters.length + lost.merged.length > 0)
     merged = keepingWithheld(check(file), check({ ...recaps, merged }));
-  // The cut-off may have passed a chapter after the chapter itself was saved.
-  const live = new Set(backup.chapters.filter((chapter) => chapter.live).map(({ id }) => id));
-  const chapters = recaps.chapters.map((each) => (!each.live && live.has(each.id) ? { ...each, live: true } : each));
+  // The cut-off may have passed a chapter, or it may have been given lines, after the chapter itself was saved.
+  const backedUp = new Map(backup.chapters.map((chapter) => [chapter.id, chapter]));
+  const chapters = recaps.chapters.map((each) => {
+    const kept = backedUp.get(each.id);
+    const live = each.live || kept?.live === true;
+    const lines = each.lines ?? (kept?.text === each.text ? kept.lines : undefined);
+    return live === each.live && lines === each.lines ? each : { ...each, live, lines };
+  });
 
   let facts = file.facts.filter(({ id }) => !gone.includes(id));
   for (const fact of backup.facts.filter((each) => !hasReceipt(held, each))) {
@@ -117,11 +123,18 @@ export function putBack(
     else facts.push(rival ? { ...fact, id: `${fact.id}2` } : fact);
   }
 
+  const restored = <T extends StateItem>(own: T[], kept: T[]): T[] => [
+    ...own.filter(({ id }) => !gone.includes(id)),
+    ...kept.filter(isLost),
+  ];
   const lists = {
     chapters,
     merged,
     facts,
     found_breaks: [...file.found_breaks, ...backup.found_breaks.filter(isLost)],
+    own_lines: restored(file.own_lines, backup.own_lines),
+    pinned_lines: restored(file.pinned_lines, backup.pinned_lines),
+    joined_names: restored(file.joined_names, backup.joined_names).reduce(withJoin, []),
   };
   const edits = [...lost.chapters, ...lost.merged].filter(({ edited }) => edited);
   const isPlaced = ({ text }: Recap): boolean => [...chapters, ...merged].some((recap) => recap.text === text);

@@ -1,10 +1,18 @@
-// An "item" is a recap, a fact or a scene break that the model found. Its "receipt" is a short hash of its id and one
+// An "item" is a recap, a fact, an edit of the ledger or a found scene break. Its "receipt" is a short hash of its id and one
 // of its text, such as `k3f9a2:07xq1m`. A chat's state lists the receipt of every item that it has ever held. That is
 // how an item that was deleted or rewritten (its receipt is listed) is told from one that a save has lost (it is not).
 import { hashText } from '../hash';
 import type { ChatState } from '../stored/chatState';
 
-export const ITEM_LISTS = ['chapters', 'merged', 'facts', 'found_breaks'] as const;
+export const ITEM_LISTS = [
+  'chapters',
+  'merged',
+  'facts',
+  'found_breaks',
+  'own_lines',
+  'pinned_lines',
+  'joined_names',
+] as const;
 export type ItemLists = Pick<ChatState, (typeof ITEM_LISTS)[number]>;
 
 export interface StateItem {

@@ -9,6 +9,8 @@ export interface Change {
   until: number;
   /** Empty when the field was removed, or is a list that was emptied. */
   value: string;
+  /** The user gave it. */
+  isOwn?: boolean;
 }
 
 export interface FieldHistory {

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { AudienceSchema } from './audience';
+import { LEDGER_FIELDS } from './ledger';
 import { MEMORY_FIELDS } from './recaps';
 import {
   field,
@@ -60,6 +61,7 @@ const repairChatState = group({
   /** A copy of the chat's own list, for the copies of this chat to start from. The list itself is in the settings. */
   patterns: listOf<Pattern>(PatternSchema),
   facts: listOf(FactSchema),
+  ...LEDGER_FIELDS,
   /** The story is set in the present, so its time is when each message was sent. */
   real_dates: toggle(false),
   /** Hidden messages are history that was put away, so recaps read them and recall quotes them. */

@@ -75,6 +75,8 @@ export const controlTable = (): Record<ControlGroup, ControlSpec[]> => ({
     number('options.model_timeout_seconds', t`Seconds to wait for an answer`,
       t`After this, a call for a recap counts as failed`,
       { min: 1, max: 3600 }),
+    checkbox('options.ledger.enabled', t`Send the ledger of what holds now`,
+      t`It comes from the chapters, and takes up to half of the memory's tokens`),
   ],
   chat: [
     checkbox('state.injection.enabled', t`Send the memory in place of its messages`,

@@ -29,7 +29,7 @@ const recap = {
 };
 
 /** What holds of a subject from a chapter on, such as Mira | whereabouts | jailed. The value "-" ends the topic. */
-const LedgerLineSchema = v.object({
+export const LedgerLineSchema = v.object({
   subject: v.string(),
   topic: v.string(),
   value: v.string(),
@@ -73,7 +73,7 @@ const ChapterSchema = v.pipe(
     /** The tool whose summary it was. Winnow's rules on what a recap reads did not apply to it. */
     adopted: words,
     title: words,
-    /** Facts that the model suggested and the user has neither kept nor dismissed. */
+    /** Sentences from an earlier release, another tool or a prompt with `Facts:`. The ledger shows them until they are kept. */
     suggestions: v.optional(v.array(v.string())),
     /** The ledger lines that were written with it. */
     lines: v.optional(v.array(LedgerLineSchema)),

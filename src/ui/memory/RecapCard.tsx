@@ -17,7 +17,6 @@ import {
 } from '../../core/memory/tree';
 import { namesIn } from '../../core/story/unseen';
 import { confirm } from '../../host/dialogs';
-import { SuggestionRow, suggestionsOf } from '../facts/Suggestions';
 import { Button, IconButton } from '../kit/Button';
 import { Fold, Paged } from '../kit/Lists';
 import { useApp } from '../kit/mount';
@@ -147,9 +146,6 @@ function RecapBody({ story, placed }: RecapProps): VNode {
         </Button>
       )}
       {recap.text ? <LongText text={recap.text} /> : <Hint>{t`None of these messages counts for memory.`}</Hint>}
-      {suggestionsOf(placed).map((suggestion) => (
-        <SuggestionRow key={suggestion.fact} {...suggestion} />
-      ))}
       <Row>
         <Hint>{about.filter(Boolean).join(' · ')}</Hint>
         <RecapActions placed={placed} />
@@ -170,14 +166,13 @@ export function RecapCard({ story, placed, openAtFirst = false, query }: RecapCa
   const { session } = useWindow();
   const { recap } = placed;
   const valid = isCurrent(placed);
-  const { title, place, suggestions = [] } = isChapter(placed) ? placed.recap : {};
+  const { title, place } = isChapter(placed) ? placed.recap : {};
   const summary = (
     <>
       <b>{recapTitle(placed)}</b>
       <Tag fate={story.memoryOn && story.sent.has(recap.id) ? 'sent' : undefined}>{describeSending(story, placed)}</Tag>
       {!valid && <Tag fate="forgotten">{isWithheld(placed) ? t`Withheld` : t`Out of date`}</Tag>}
       {placed.absent.length > 0 && <Tag>{t`Not for ${namesIn(placed.absent, session.rules().company)}`}</Tag>}
-      {suggestions.length > 0 && <Tag>{t`Suggested facts: ${suggestions.length}`}</Tag>}
       <span class="winnow-about">{[spanOf(placed), place, describeRange(placed)].filter(Boolean).join(' · ')}</span>
       {(query !== undefined || !title) && <TextSnippet text={recap.text} query={query} />}
     </>

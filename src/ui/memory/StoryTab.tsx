@@ -8,7 +8,6 @@ import type { Placed } from '../../core/memory/tree';
 import { download } from '../../host/files';
 import { OtherChats } from '../arrival/OtherChats';
 import { Facts } from '../facts/Facts';
-import { SuggestionList } from '../facts/Suggestions';
 import { Button } from '../kit/Button';
 import { Paged } from '../kit/Lists';
 import { useApp } from '../kit/mount';
@@ -63,7 +62,6 @@ function Recaps({ story }: StoryProps): VNode {
   };
   return (
     <>
-      <SuggestionList recaps={recaps} />
       <h4>{t`Chapters`}</h4>
       <Hint>{story.summary}</Hint>
       <Paged id="chapters" items={chapters} startAt={troubled < 0 ? chapters.length : troubled}>

@@ -38,7 +38,13 @@ async function readRequest(app: Winnow, speaker: string | undefined): Promise<Ne
 }
 
 function AddedText({ injected: { key, text, tokens } }: { injected: Injected }): VNode {
-  const names = { memory: t`Memory`, facts: t`Facts`, corrections: t`Corrections`, recall: t`Recall` };
+  const names = {
+    memory: t`Memory`,
+    ledger: t`Ledger`,
+    facts: t`Facts`,
+    corrections: t`Corrections`,
+    recall: t`Recall`,
+  };
   const summary = (
     <>
       <b>{names[key]}</b>

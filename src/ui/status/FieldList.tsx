@@ -1,5 +1,5 @@
 import { useSignal } from '@preact/signals';
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { t } from '../../core/i18n';
 import { fieldKey, UNKNOWN } from '../../core/status/field';
@@ -9,7 +9,7 @@ import { BareButton, IconButton } from '../kit/Button';
 import { SearchInput } from '../kit/Inputs';
 import { Fold, Paged } from '../kit/Lists';
 import { useProvided } from '../kit/mount';
-import { Hint } from '../kit/Text';
+import { Hint, type WithChildren } from '../kit/Text';
 import { ViewContext } from '../kit/viewState';
 import { Chart } from './Chart';
 import { ValueEditor } from './ValueEditor';
@@ -49,19 +49,43 @@ const Changes = ({ field, goTo }: FieldProps): VNode => (
     items={field.values.toReversed()}
     labels={[t`Newest`, t`Newer`, t`Older`, t`Oldest`]}
   >
-    {({ index, value }) => (
-      <li key={index}>
-        <BareButton class="winnow-status-change" title={t`Go to message ${index}`} onPress={() => goTo(index)}>
-          <span class="winnow-hint">{`#${index}`}</span>
-          <span>{shown(value)}</span>
+    {({ index, value, isOwn }) => (
+      <li key={`${index} ${value}`}>
+        <BareButton
+          class="winnow-status-change"
+          title={index < 0 ? t`Before this chat` : t`Go to message ${index}`}
+          inactive={index < 0}
+          onPress={() => goTo(index)}
+        >
+          <span class="winnow-hint">{index < 0 ? t`Earlier` : `#${index}`}</span>
+          <span>{isOwn ? t`${shown(value)} (yours)` : shown(value)}</span>
         </BareButton>
       </li>
     )}
   </Paged>
 );
 
-/** `newest` is the index of the last message that gave any field a value. */
-function FieldCard({ field, newest, goTo }: FieldProps & { newest: number }): VNode {
+interface FieldCardProps extends FieldProps, WithChildren {
+  /** The index of the last message that gave any field a value. An older field says how old it is. */
+  newest?: number;
+  /** Shown in place of the field's name. */
+  label?: string;
+  /** Shown after the value. */
+  tags?: ComponentChildren;
+  /** Shown under the changes. */
+  actions?: ComponentChildren;
+}
+
+/** One value, which unfolds to its changes. */
+export function FieldCard({
+  field,
+  newest = field.lastSeen,
+  label,
+  tags,
+  actions,
+  children,
+  goTo,
+}: FieldCardProps): VNode {
   const { name, lastSeen, points, edit } = field;
   const pencil = useRef<HTMLButtonElement>(null);
   const state = useSignal<'shown' | 'editing' | 'edited'>('shown');
@@ -75,8 +99,9 @@ function FieldCard({ field, newest, goTo }: FieldProps & { newest: number }): VN
   };
   const summary = (
     <>
-      <b>{`${name}:`}</b> <span class="winnow-status-value">{shown(valueNow(field))}</span>
+      <b>{`${label ?? name}:`}</b> <span class="winnow-status-value">{shown(valueNow(field))}</span>
       {lastSeen < newest && <span class="winnow-hint"> {t`(as of message ${lastSeen})`}</span>}
+      {tags}
     </>
   );
   return (
@@ -84,13 +109,20 @@ function FieldCard({ field, newest, goTo }: FieldProps & { newest: number }): VN
       <div class="winnow-status-head">
         <Fold id={`field:${name}`} summary={summary}>
           <Changes field={field} goTo={goTo} />
+          {actions}
         </Fold>
         {edit && <IconButton ref={pencil} icon="pencil" label={t`Edit ${name}`} onPress={startEditing} />}
       </div>
       {edit && state.value === 'editing' && (
-        <ValueEditor name={name} draft={draft} save={edit} onDone={() => (state.value = 'edited')} />
+        <ValueEditor
+          label={t`New value of ${name}`}
+          draft={draft}
+          save={edit}
+          onDone={() => (state.value = 'edited')}
+        />
       )}
       {points.length > 1 && <Chart points={points} end={newest} goTo={goTo} />}
+      {children}
     </li>
   );
 }

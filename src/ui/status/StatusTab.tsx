@@ -5,6 +5,7 @@ import { pointsOf } from '../../core/status/numbers';
 import type { Slip } from '../../core/status/slips';
 import { useApp } from '../kit/mount';
 import { Hint, Row } from '../kit/Text';
+import { LedgerView, readLedgerView, type ShownLedger } from '../ledger/LedgerView';
 import { Tab, useWindow } from '../window/Tab';
 import { RemedyButton } from '../window/Verdict';
 import { CHART_WIDTH } from './Chart';
@@ -13,6 +14,7 @@ import { LastCorrection, SlipNotice } from './Slips';
 
 interface StatusView {
   fields: ChartedField[];
+  ledger: ShownLedger;
   slips: Slip[];
   correction: ReturnType<typeof lastCorrection>;
 }
@@ -27,7 +29,7 @@ const NoFields = (): VNode => (
   </>
 );
 
-/** The fields of the open chat's status blocks: their values, charts and changes, and the means to correct them. */
+/** What holds now: the fields of the open chat's status blocks, and the ledger. */
 export function StatusTab(): VNode {
   const app = useApp();
   const { session, goTo } = useWindow();
@@ -40,11 +42,12 @@ export function StatusTab(): VNode {
       const edit = history.current && ((value: string) => setValue(session, history.name, value));
       fields.push({ ...history, points: pointsOf(history, CHART_WIDTH), edit });
     }
-    return { fields, slips: await likelySlips(session, histories), correction: lastCorrection(session) };
+    const ledger = await readLedgerView(app.planner);
+    return { fields, ledger, slips: await likelySlips(session, histories), correction: lastCorrection(session) };
   };
   return (
     <Tab name="status" read={read}>
-      {({ fields, slips, correction }) => (
+      {({ fields, ledger, slips, correction }) => (
         <>
           {slips.length > 0 && (
             <ul class="winnow-list" aria-label={t`Likely slips`}>
@@ -55,6 +58,7 @@ export function StatusTab(): VNode {
           )}
           <div aria-live="polite">{correction && <LastCorrection {...correction} />}</div>
           {fields.length === 0 ? <NoFields /> : <FieldList fields={fields} goTo={goTo} />}
+          <LedgerView ledger={ledger} />
         </>
       )}
     </Tab>

@@ -8,7 +8,7 @@ import { TextInput } from '../kit/Inputs';
 import { Actions, Row, Warning } from '../kit/Text';
 
 interface ValueEditorProps {
-  name: string;
+  label: string;
   draft: Signal<string>;
   /** When this rejects, the editor shows why and keeps the text. */
   save: (value: string) => Promise<unknown>;
@@ -17,7 +17,7 @@ interface ValueEditorProps {
 }
 
 /** A box for one field's value. Enter saves. */
-export function ValueEditor({ name, draft, save, onDone }: ValueEditorProps): VNode {
+export function ValueEditor({ label, draft, save, onDone }: ValueEditorProps): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const error = useSignal('');
   useLayoutEffect(() => {
@@ -38,7 +38,7 @@ export function ValueEditor({ name, draft, save, onDone }: ValueEditorProps): VN
   return (
     <div ref={frame} class="winnow-value-editor" onKeyDown={onKeyDown}>
       <Row>
-        <TextInput aria-label={t`New value of ${name}`} text={draft} />
+        <TextInput aria-label={label} placeholder={label} text={draft} />
         <Actions>
           <Button onPress={submit}>{t`Save`}</Button>
           <Button onPress={onDone}>{t`Cancel`}</Button>

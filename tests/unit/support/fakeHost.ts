@@ -140,6 +140,7 @@ export class FakeTavern {
     waitOrSkip: async (_, work) => void (await work),
     now: () => 1e12,
     sleep: async () => undefined,
+    changeLorebook: async (name) => name,
     startRecall: inProcessEngine,
     ...fakeArrivalHost(this),
     pacer: () => async () => undefined,

@@ -5,12 +5,18 @@ import { exportMemory, type ExportFormat } from '../../../src/core/memory/export
 import { allRecaps, type Placed } from '../../../src/core/memory/tree';
 import { memoryStatus } from '../../../src/core/memory/listing';
 import { chatOf, deferred, FakeTavern } from './fakeHost';
+import { NO_LEDGER_EDITS } from '../../../src/core/stored/ledger';
 
 export const statusOf = (tavern: FakeTavern) => memoryStatus(tavern.app.requireSession().memory());
 export const recapsOf = (tavern: FakeTavern): Placed[] => allRecaps(tavern.app.requireSession().memory());
 export const exportedAs = ({ app, messages }: FakeTavern, format: ExportFormat) =>
   exportMemory(
-    { memory: app.requireSession().memory(), facts: app.requireSession().state().facts, length: messages.length },
+    {
+      memory: app.requireSession().memory(),
+      facts: app.requireSession().state().facts,
+      ledger: { lines: new Map(), edits: NO_LEDGER_EDITS },
+      length: messages.length,
+    },
     format,
   );
 export const rangesOf = (tavern: FakeTavern) => statusOf(tavern).chapters.map(({ from, to }) => [from, to]);

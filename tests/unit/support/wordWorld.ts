@@ -55,8 +55,11 @@ export class WordWorld {
       this.leakedToCalls.push(...wordsIn(prompt).filter((word) => this.barredFromMemory().has(word)));
       if (prompt.includes('sceneBreakAt')) return '{"sceneBreakAt": false}';
       const words = wordsIn(prompt.slice(prompt.search(/<(scene|records)>/))).join(' ');
+      // Each chapter replaces one ledger line and adds another, so old and new values both have to stay out.
+      const [first = 'none', last = 'none'] = [wordsIn(words)[0], wordsIn(words).at(-1)];
+      const ledger = `Ledger:\n- the miller | last talk | about ${last} | grain\n- ${first} | kind | a word | river`;
       return prompt.includes('<scene>')
-        ? `At the mill they spoke of ${words}. The miller weighed grain, and the day wore on by the river.`
+        ? `At the mill they spoke of ${words}. The miller weighed grain, and the day wore on by the river.\n${ledger}`
         : `They spoke of ${words}.`;
     };
   }

@@ -8,6 +8,7 @@ import type { Names, OutgoingScript } from '../../../core/memory/outgoingText';
 import type { ModelReply } from '../../../core/memory/replies';
 import type { Company } from '../../../core/story/audience';
 import type { ArrivalHost } from './arrival';
+import type { LorebookHost } from './lorebooks';
 import type { RecallHost } from './recall';
 import type { CostHost } from './cost';
 import type { RequestHost } from './request';
@@ -41,7 +42,7 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost {
+export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost, LorebookHost {
   /** The object that holds the extension's settings under `auto_recap`. */
   settingsRoot(): { auto_recap?: unknown };
   saveSettings(): void;
