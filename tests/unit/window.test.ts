@@ -71,6 +71,12 @@ test('runs hold every message once, and an old block starts none', async () => {
   expect(runs.at(-1)).toMatchObject({ to: 59, stripped: expect.toSatisfy((count: number) => count > 3) });
 });
 
+test('a pinned reply is a run of its own, although it loses its old block like its neighbours', async () => {
+  const tavern = new FakeTavern(chatOf(20));
+  await setMark(tavern.app.requireSession(), 'pin', { from: 8, to: 8 }, true);
+  expect(runsOf((await planOf(tavern)).entries)[1]).toMatchObject({ from: 8, to: 8, reason: 'pinned', stripped: 1 });
+});
+
 describe('the search', () => {
   const TEXTS = ['The brass\nkey (a+b)', 'A key of BRASS', 'Ёлка don’t', '她把钥匙藏在鸽舍里'];
   const find = (input: string, texts = TEXTS) => search(texts, String, parseQuery(input), () => Promise.resolve());

@@ -1,5 +1,5 @@
 import type { Range } from '../chat/range';
-import type { Entry } from './entry';
+import { isPinned, type Entry } from './entry';
 import type { Reason } from './reasons';
 
 /** What becomes of a message, in the four words that the screens use. */
@@ -28,12 +28,12 @@ export interface Run extends Range {
   stripped: number;
 }
 
-/** In story order. Losing an old block starts no run, or every second message would. */
+/** In story order. Losing an old block starts no run, or every second message would. A pin does. */
 export function runsOf(entries: readonly Entry[]): Run[] {
   const runs: Run[] = [];
   for (const entry of entries) {
     const stripped = entry.reason === 'stale_blocks' ? 1 : 0;
-    const reason = stripped ? 'sent' : entry.reason;
+    const reason = stripped ? (isPinned(entry) ? 'pinned' : 'sent') : entry.reason;
     const fate = fateOf(entry);
     const last = runs.at(-1);
     if (last?.reason === reason && last.fate === fate) {
