@@ -10,11 +10,15 @@ import { context } from './host/context';
 import { workerMatcher } from './host/matcher';
 import { tavern } from './host/tavern';
 import { hostTooOld } from './host/version';
+import { askCatchUp } from './ui/memory/catchUp';
 
 export { applyStrippingPatterns } from './core/contentStripping/match';
 export { getPatternHash } from './core/contentStripping/pattern';
 
-const app = new Winnow(tavern, workerMatcher());
+const app: Winnow = new Winnow(
+  { ...tavern, askCatchUp: (...question) => askCatchUp(app, ...question) },
+  workerMatcher(),
+);
 
 /** The enabled patterns of the scope in force for the open chat. */
 export const resolveActivePatterns = (): Pattern[] => app.store.patterns(app.chat);

@@ -1,7 +1,6 @@
 import type { Host } from '../app/kernel/ports';
 import { arrivalHost } from './arrival';
 import { browserStorage } from './browserStorage';
-import { askCatchUp } from './catchUp';
 import { context } from './context';
 import { costHost } from './cost';
 import { confirm, notify, waitOrSkip } from './dialogs';
@@ -15,7 +14,7 @@ import { requestHost } from './request';
 import { cast, outgoingScripts, readFile } from './story';
 import { pacer, sleep } from './timing';
 
-export const tavern: Host = {
+export const tavern: Omit<Host, 'askCatchUp'> = {
   settingsRoot: () => context().extensionSettings,
   saveSettings: () => context().saveSettingsDebounced(),
   browser: browserStorage,
@@ -45,7 +44,6 @@ export const tavern: Host = {
 
   notify: (level, text) => void notify(level, text),
   confirm,
-  askCatchUp,
   waitOrSkip,
 
   now: () => Date.now(),

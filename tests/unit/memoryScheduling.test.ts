@@ -179,3 +179,17 @@ test('a double click pays once', async () => {
 test('a catch-up uploads the chat twice, however long it is', async () => {
   expect((await compacted(600)).server.uploads.length).toBeLessThanOrEqual(2);
 });
+
+test.each([
+  [false, ''],
+  [true, 'cheap'],
+])('the connection chosen for a catch-up writes later recaps only if it is kept: %s', async (keep, later) => {
+  const tavern = new FakeTavern(chatOf(401));
+  const connections = () => [...new Set(tavern.requests.splice(0).map(({ profile }) => profile))];
+  tavern.host.askCatchUp = async () => ({ connection: 'cheap', keep });
+  await compactNow(tavern.app.recapper);
+  expect(connections()).toEqual(['cheap']);
+  tavern.messages.push(...chatOf(441).slice(401));
+  await compactNow(tavern.app.recapper);
+  expect(connections()).toEqual([later]);
+});

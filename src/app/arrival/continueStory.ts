@@ -111,11 +111,12 @@ export async function continueStory(open: { readonly arrival: Arrival }, wanted 
   const before = await readAll(session);
   const exchange = { ...all(), from: lastExchange(chat.messages) };
   const untold = untoldBefore(memory, oldChatOf(session), exchange.from);
-  if (!quiet && !(await announce(arrival.recapper, untold.scenes, true))) throw new Cancelled(t`Cancelled.`);
+  const consent = quiet ? {} : await announce(arrival.recapper, untold.scenes, true);
+  if (!consent) throw new Cancelled(t`Cancelled.`);
   const { recaps, failed } = await session.queue.add({
     type: 'generate_scene_recap',
     title: t`Recapping for the new chat`,
-    run: (running) => tellWholeStory(arrival, untold, running),
+    run: (running) => tellWholeStory(arrival, untold, { ...running, ...consent }),
   });
   const messages = await carriedMessages(session, [...failed, exchange]);
   const name = await freeName(session, wanted);

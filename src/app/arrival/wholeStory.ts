@@ -11,10 +11,11 @@ import { isCurrent, hasMessages, byStoryOrder, type Memory, type PlacedChapter }
 import type { Chapter } from '../../core/stored/recaps';
 import { isAmong, absentFrom, type Absent } from '../../core/story/audience';
 import type { Session } from '../kernel/session';
+import { writerFor } from '../memory/run';
 import { draftChapter } from '../memory/write';
 import { planChapters } from '../memory/work';
 import type { Running } from '../kernel/queue';
-import { RecapWriter, type RecapContext } from '../recapCalls/recapWriter';
+import type { RecapContext } from '../recapCalls/recapWriter';
 import { quoteGaps } from '../memory/freeChapters';
 import { sceneOf } from '../recapCalls/scene';
 import type { Arrival } from './arrival';
@@ -83,7 +84,7 @@ export async function tellWholeStory(
   const quoted = await quoteGaps(session, untold.gaps, running.signal);
   const story: WholeStory = { recaps: [...untold.kept, ...quoted.map(asCarried)], failed: [] };
   if (!untold.scenes.some(hasMessages)) return withAsides(session, story);
-  const writer = new RecapWriter(caller, await caller.memoryBudget());
+  const writer = writerFor(caller, await caller.memoryBudget(), running);
   const plans = await planChapters(session, untold.scenes.toSorted(byStoryOrder), writer.room);
   for (const [done, { from, to }] of plans.entries()) {
     running.update({ done, total: plans.length, note: undefined });

@@ -18,6 +18,8 @@ export interface Operation {
 }
 
 export interface Running {
+  /** The Connection Profile that the user chose for this operation alone, in place of the one in the settings. */
+  connection?: string;
   signal: AbortSignal;
   update: (changes: Partial<Pick<Operation, 'type' | 'title' | 'done' | 'total' | 'note'>>) => void;
   /** Lets waiting operations of a higher priority run before the next step of a long one. */

@@ -5,6 +5,7 @@ import { sum } from '../../core/tokens';
 import type { Caller } from '../recapCalls/caller';
 import { RecapWriter } from '../recapCalls/recapWriter';
 import { outgoingOf } from '../recapCalls/scene';
+import type { Running } from '../kernel/queue';
 import { assertOpen } from '../kernel/store';
 import { planChapters } from './work';
 
@@ -14,11 +15,18 @@ const MANY_CALLS = 8;
  * Messages that a Regex script empties count the same. */
 const MANY_HIDDEN = 40;
 
-/** Says what recapping these stretches takes and leaves out, and asks if that is much. False if the user says no. */
-export async function announce(caller: Caller, stretches: readonly Range[], byUser: boolean): Promise<boolean> {
+/** The user's yes to some recaps. `connection` is set if they chose another for these than the settings name. */
+export type Consent = Pick<Running, 'connection'>;
+
+/** Says what recapping these stretches takes and leaves out, and asks if that is much. Undefined if the user says no. */
+export async function announce(
+  caller: Caller,
+  stretches: readonly Range[],
+  byUser: boolean,
+): Promise<Consent | undefined> {
   const { session } = caller;
   const { chat } = session;
-  if (stretches.length === 0) return true;
+  if (stretches.length === 0) return {};
   // The usual budget will do for an estimate. The exact one needs a plan, which may count tokens for seconds.
   const { room } = new RecapWriter(caller, session.host.contextSize() / 4);
   const plans = await planChapters(session, stretches, room);
@@ -42,7 +50,7 @@ export async function announce(caller: Caller, stretches: readonly Range[], byUs
   ].filter((sentence) => sentence !== false);
   if (calls <= MANY_CALLS && hidden + emptied < MANY_HIDDEN) {
     if (unread.length > 0 && (byUser || hidden + emptied > 0)) session.host.notify('info', unread.join(' '));
-    return true;
+    return {};
   }
   const cost =
     calls > 1
@@ -51,10 +59,11 @@ export async function announce(caller: Caller, stretches: readonly Range[], byUs
   const tokens = Number(sum(plans.map((plan) => plan.tokens)).toPrecision(2));
   const price = t`The model will read about ${tokens.toLocaleString()} tokens of the chat.`;
   const question = [cost, price, ...unread, t`You can cancel at any time and keep what is finished. Start?`].join(' ');
-  const current = session.options().connection_profile;
-  const profile = await session.host.askCatchUp(question, current);
+  const usual = session.options().connection_profile;
+  const choice = await session.host.askCatchUp(question, usual);
   assertOpen(chat);
-  if (profile !== undefined && profile !== current)
-    session.store.changeOptions(chat, (options) => (options.connection_profile = profile));
-  return profile !== undefined;
+  if (!choice) return undefined;
+  const { connection, keep } = choice;
+  if (keep) session.store.changeOptions(chat, (options) => (options.connection_profile = connection));
+  return connection === usual ? {} : { connection };
 }

@@ -173,8 +173,18 @@ export class Run {
   }
 }
 
+/** The writer of an operation's recaps, on the connection that was chosen for it. */
+export function writerFor(caller: Caller, memoryBudget: number, { connection }: Running): RecapWriter {
+  const options = caller.session.options();
+  return new RecapWriter(
+    caller,
+    memoryBudget,
+    connection === undefined ? options : { ...options, connection_profile: connection },
+  );
+}
+
 export async function startRun(caller: Caller, running: Running, end: () => number): Promise<Run> {
-  const writer = new RecapWriter(caller, await caller.memoryBudget());
+  const writer = writerFor(caller, await caller.memoryBudget(), running);
   const sizes = async (): Promise<Sizes> => ({ budget: await caller.memoryBudget(), room: writer.room * SURE_ROOM });
   return new Run(caller.session, running, writer, sizes, end);
 }

@@ -8,7 +8,7 @@ import { Cancelled } from '../kernel/ports';
 import type { Caller } from '../recapCalls/caller';
 import type { Session } from '../kernel/session';
 import { PatternsSuspended } from '../kernel/matching/scanner';
-import { announce } from './estimate';
+import { announce, type Consent } from './estimate';
 import { Elsewhere, inOneTab } from '../saving/claim';
 import { saveResults } from '../saving/saveResults';
 import type { Task } from './tasks';
@@ -126,11 +126,11 @@ export class Scheduler {
   }
 
   private launch(task: Task, start: Start): { queued: Promise<unknown>; done: Promise<void> } {
-    const queued = this.ask(task, start).then(() => ({
+    const queued = this.ask(task, start).then((consent) => ({
       outcome: this.session.queue.add({
         type: 'generate_scene_recap',
         title: task.title,
-        run: (running) => this.perform(task, start, running),
+        run: (running) => this.perform(task, start, { ...running, ...consent }),
       }),
     }));
     const end = async (): Promise<void> => {
@@ -148,16 +148,16 @@ export class Scheduler {
     return { queued, done: this.once(task.key, end) };
   }
 
-  private async ask(task: Task, { byUser = false, unasked }: Start): Promise<void> {
-    if (unasked) return;
+  private async ask(task: Task, { byUser = false, unasked }: Start): Promise<Consent> {
+    if (unasked) return {};
     this.asking = true;
     try {
       // A connection that cannot be used fails again in the task, which records it.
-      const agreed = await announce(this.caller, task.stretches(), byUser).catch((error: unknown) => {
-        if (error instanceof ModelError) return true;
+      const consent = await announce(this.caller, task.stretches(), byUser).catch((error: unknown) => {
+        if (error instanceof ModelError) return {};
         throw error;
       });
-      if (agreed) return;
+      if (consent) return consent;
     } finally {
       this.asking = false;
     }

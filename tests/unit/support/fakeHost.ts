@@ -136,7 +136,7 @@ export class FakeTavern {
     readFile: async (url) => this.files.get(url),
     notify: (_, text) => void this.notices.push(text),
     confirm: async (text) => this.questions.push(text) > 0 && this.agrees,
-    askCatchUp: async (text, profile) => ((await this.host.confirm(text)) ? profile : undefined),
+    askCatchUp: async (text, connection) => ((await this.host.confirm(text)) ? { connection, keep: false } : undefined),
     waitOrSkip: async (_, work) => void (await work),
     now: () => 1e12,
     sleep: async () => undefined,

@@ -42,6 +42,12 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
+/** The Connection Profile that is to write a catch-up's recaps, and whether it is to write all later ones too. */
+export interface CatchUpChoice {
+  connection: string;
+  keep: boolean;
+}
+
 export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost, LorebookHost {
   /** The object that holds the extension's settings under `auto_recap`. */
   settingsRoot(): { auto_recap?: unknown };
@@ -69,8 +75,8 @@ export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost, Lo
 
   notify(level: NoticeLevel, text: string): void;
   confirm(text: string): Promise<boolean>;
-  /** Asks before a long catch-up. Resolves to the connection profile to use, or undefined for no. */
-  askCatchUp(question: string, profile: string): Promise<string | undefined>;
+  /** Asks before a long catch-up, and offers other connections than the `usual` one. Resolves to undefined for no. */
+  askCatchUp(question: string, usual: string): Promise<CatchUpChoice | undefined>;
   /** Shows why a send is held, until `work` ends or the user skips the wait. */
   waitOrSkip(text: string, work: Promise<unknown>): Promise<void>;
 
