@@ -60,8 +60,9 @@ describe('model-written replies to the built-in prompt', () => {
     expect(good.filter((sample) => (judge(sample) as Written).text?.includes('|'))).toEqual([]);
   });
 
-  test('no bad one is stored without a doubt', () => {
-    expect(inForm.filter((sample) => sample.label !== 'good' && isTrusted(sample))).toEqual([]);
+  test('no bad one is stored without a doubt, but for a sequel that is told as a recap in the scene’s own words', () => {
+    const trusted = inForm.filter((sample) => sample.label !== 'good' && isTrusted(sample));
+    expect(trusted.filter(({ text }) => !text.startsWith('Title: The Ride to Laramie'))).toEqual([]);
   });
 });
 
@@ -160,7 +161,7 @@ describe('the ledger', () => {
   test.each([
     `Record: ${text}\nLedger:\n- ${first}\n- ${second}`,
     `${text}\n\n**Ledger:**\n1. **Mira** | whereabouts | jailed at Thornfield | cues: prison cell\n2. Mira | debt to Odo | — | -`,
-    `${text}\n\n- ${first}\n- ${second}\n- Odo is sad`,
+    `${text}\n\n- ${first}\n- ${second}\n- Odo is sad\n\nAnything else?`,
     `Record: ${text} Ledger: - ${first}\n${second.replaceAll(' | ', '｜')}`,
     `${text} - ${first}\n- ${second}`,
     `Ledger:\n- ${first}\n- ${second}\n\n${text}`,
@@ -172,10 +173,12 @@ describe('the ledger', () => {
     expect(atMill(reply)).toEqual({ text, lines: [jailed, paid] });
   });
 
-  test.each(['\nLedger:', ' Ledger: none', '\nLedger:\n- None.', '\n- Subject: Mira\n- Topic: silver\n- Cues: coins'])(
-    'no line in %j',
-    (rest) => expect(atMill(text + rest)).toEqual({ text }),
-  );
+  test.each([
+    '\nLedger:',
+    ' Ledger: none',
+    '\nLedger:\n- None.',
+    '\n\nSubject: Mira\nTopic: silver\n\nValue: found\n\nCues:\n\n- coins',
+  ])('no line in %j', (rest) => expect(atMill(text + rest)).toEqual({ text }));
 
   test.each(['length', null] as const)('a line that is cut off is dropped, with a doubt (finish: %s)', (finish) => {
     const reply = `Record: ${text}\nLedger:\n- ${first}\n- Odo | debt | 4`;

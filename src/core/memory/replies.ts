@@ -38,7 +38,7 @@ export class BadReply extends ModelError {
 }
 
 const ERROR_PAGE = [
-  /^<(?:!doctype|\?xml|html|head|body|title|h1|center)\b/i,
+  /^<(?:!doctype|\?xml|html|head|body|h1|center)\b/i,
   /^\{\s*"(?:error|detail)"\s*:/i,
   /^\W{0,4}(?:(?:proxy|api|upstream|server) error\b|error\s*(?::|[45]\d\d\b)|internal server error|bad gateway)/i,
   /^(?:http\S* )?[45]\d\d\W{1,3}(?:bad|unauthori|forbidden|not found|too many|internal|service|gateway)/i,

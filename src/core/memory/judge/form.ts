@@ -56,9 +56,15 @@ function fromJson(answer: string): string {
   }
 }
 
-/** A ledger line is known by its bars or its fields' names, even where the label above it is missing. */
-const isLedgerLine = (line: string): boolean =>
-  line.split(BAR).length > (BULLET.test(line) ? 1 : 2) || /^\W*(?:subject|cues)\**:/i.test(line);
+/** The same for a reply in tags, such as `<title>The Trial</title>`. */
+const fromTags = (answer: string): string =>
+  answer
+    .replace(/\s*<(title|facts|ledger)>/gi, '\n$1: ')
+    .replace(/<\/(?:title|facts|ledger)>/gi, '\n')
+    .trim();
+
+/** The ledger starts here even if its label is missing: at a bullet with a bar, or at the name of a field. */
+const OPENS_LEDGER = /^(?:[-*•–・]|\d+[.)])\s[^|｜]*[|｜]|^\W*(?:subject|topic|value|cues)\**:/i;
 
 /** A line of a reply, without its label, and the part of the form that it belongs to. */
 interface FormLine {
@@ -72,18 +78,25 @@ function linesOf(answer: string, form: Form): FormLine[] {
     /^\W*title:|Ledger:\W*(?:none\W*)?$/i.test(line) || BAR.test(line) ? line.split(RUN_ON) : [line];
   const lines: FormLine[] = [];
   let under: Label = 'record';
-  for (const raw of fromJson(answer).split('\n').flatMap(unfolded)) {
+  for (const raw of fromTags(fromJson(answer)).split('\n').flatMap(unfolded)) {
     const found = LABELLED.find(({ label, start }) => (form.ledger || label !== 'ledger') && start.test(raw));
     const text = (found ? raw.replace(found.start, '') : raw).trim();
     const last = lines.at(-1);
-    under = found?.label ?? (!last && HEADING.test(text) ? 'title' : under);
+    // Some models put the list first. The prose then starts after a blank line.
+    const startsProse = (): boolean =>
+      last?.text === '' &&
+      !last.labelled &&
+      /^\p{L}/u.test(text) &&
+      !lines.some((line) => line.part === 'record' && line.text);
+    if (found) under = found.label;
+    else if (!last && HEADING.test(text)) under = 'title';
+    else if (form.ledger && OPENS_LEDGER.test(text)) under = 'ledger';
+    else if (under !== 'title' && startsProse()) under = 'record';
     if (under === 'title' && text.length > LONGEST.title) under = 'record';
-    const isListed = !found && form.ledger && (isLedgerLine(text) || (last?.part === 'ledger' && BULLET.test(text)));
-    lines.push({ text, part: isListed ? 'ledger' : under, labelled: found !== undefined });
-    // A title is one line. A list that comes before the prose ends at a blank line.
-    const endsFirstList =
-      text === '' && !found && !last?.labelled && !lines.some((line) => line.part === 'record' && line.text);
-    if (under === 'title' ? text !== '' : endsFirstList) under = 'record';
+    // Any other line with bars leaves the recap alone, and the prose goes on after it.
+    const isStray = !found && form.ledger && text.split(BAR).length > 2;
+    lines.push({ text, part: isStray ? 'ledger' : under, labelled: found !== undefined });
+    if (under === 'title' && text !== '') under = 'record';
   }
   // What a model writes before the form is not the recap.
   const start = lines.findIndex(({ part }) => part === 'title');
