@@ -6,7 +6,7 @@ import { ModelError } from '../core/memory/modelError';
 import type { ModelReply } from '../core/memory/replies';
 import { bodyOf, finishOf, hasReasoning } from '../core/memory/responses';
 import { context, type ConnectionProfile, type Payload } from './context';
-import { chatPayload, textPayload, withoutSampling, type Connection } from './modelPayload';
+import { chatPayload, textPayload, withoutSampling, type CallTarget } from './modelPayload';
 
 const CHAT = 'openai';
 const TEXT = 'textgenerationwebui';
@@ -31,7 +31,7 @@ function findProfile(idOrName: string): ConnectionProfile {
   );
 }
 
-function connectionOf(profileId: string): Connection {
+function connectionOf(profileId: string): CallTarget {
   const host = context();
   const profile = profileId === '' ? undefined : findProfile(profileId);
   const api = profile ? apiOf(profile) : host.mainApi;
@@ -49,7 +49,7 @@ function connectionOf(profileId: string): Connection {
 
 export const modelContext = (profileId: string): number => connectionOf(profileId).contextSize;
 
-function reasoningMarks({ profile }: Connection): ReasoningMarks {
+function reasoningMarks({ profile }: CallTarget): ReasoningMarks {
   const host = context();
   const name = profile?.['reasoning-template'];
   const own = name ? host.getPresetManager('reasoning')?.getCompletionPresetByName(name) : undefined;

@@ -94,7 +94,7 @@ const ADDRESS_KEYS = [
 ];
 
 /** Where a call goes: a profile with its preset, or else the current connection. */
-export interface Connection {
+export interface CallTarget {
   api: string;
   profile?: ConnectionProfile;
   preset?: Payload;
@@ -115,7 +115,7 @@ function chatProfileFields(profile: ConnectionProfile): Payload {
 
 export async function chatPayload(
   { prompt, maxTokens }: ModelRequest,
-  { profile, preset }: Connection,
+  { profile, preset }: CallTarget,
 ): Promise<Payload> {
   const host = context();
   const source = profile && {
@@ -141,7 +141,7 @@ export async function chatPayload(
 
 export function textPayload(
   { prompt, maxTokens }: ModelRequest,
-  { profile, preset, contextSize }: Connection,
+  { profile, preset, contextSize }: CallTarget,
 ): Payload {
   const host = context();
   const service = host.TextCompletionService;

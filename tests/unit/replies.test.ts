@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { withCommonMarks } from '../../src/core/memory/judge/reasoning';
 import { ModelError } from '../../src/core/memory/modelError';
 import { DEFAULT_PROMPTS, formOf } from '../../src/core/memory/prompts';
-import { readRecap, type Asked, type ModelReply, type Written } from '../../src/core/memory/replies';
+import { readRecap, type Asked, type ModelReply, type WrittenRecap } from '../../src/core/memory/replies';
 import { bodyOf, finishOf, hasReasoning, type ServerAnswer } from '../../src/core/memory/responses';
 import { read } from './support/sources';
 
@@ -39,14 +39,14 @@ function orError<T>(attempt: () => T): T | ModelError {
   }
 }
 
-function judge({ text, finish = 'done', lines }: Sample, more: Partial<Asked> = {}): Written | ModelError {
+function judge({ text, finish = 'done', lines }: Sample, more: Partial<Asked> = {}): WrittenRecap | ModelError {
   const scene = { text: lines.join('\n'), speakers: lines.map((line) => line.split(/[:：]/)[0]) };
   const asked = { ...scene, custom: false, form: formOf(DEFAULT_PROMPTS.chapter), ...more };
   return orError(() => readRecap({ text, finish: finish ?? undefined }, asked));
 }
 
 const isRejected = (sample: Sample, custom = false): boolean => judge(sample, { custom }) instanceof ModelError;
-const isTrusted = (sample: Sample): boolean => !isRejected(sample) && !(judge(sample) as Written).doubt;
+const isTrusted = (sample: Sample): boolean => !isRejected(sample) && !(judge(sample) as WrittenRecap).doubt;
 const shareOf = (samples: Sample[], test: (sample: Sample) => boolean): number =>
   samples.filter((sample) => test(sample)).length / samples.length;
 const atMill = (text: string, custom = false) => judge({ lines: scenes.mill, text }, { custom });
@@ -57,7 +57,7 @@ describe('model-written replies to the built-in prompt', () => {
   test('at most 5% of the good are rejected, most are trusted, and none keeps a ledger line in its text', () => {
     expect(shareOf(good, isRejected)).toBeLessThanOrEqual(0.05);
     expect(shareOf(good, isTrusted)).toBeGreaterThanOrEqual(0.7);
-    expect(good.filter((sample) => (judge(sample) as Written).text?.includes('|'))).toEqual([]);
+    expect(good.filter((sample) => (judge(sample) as WrittenRecap).text?.includes('|'))).toEqual([]);
   });
 
   test('no bad one is stored without a doubt, but for a sequel that is told as a recap in the scene’s own words', () => {
@@ -202,7 +202,7 @@ describe('the ledger', () => {
       size: 'large',
     });
     const property = fc.property(rest, (list) => {
-      const { text: recap, lines = [] } = atMill(`Record: ${text}\nLedger:\n${list}`) as Written;
+      const { text: recap, lines = [] } = atMill(`Record: ${text}\nLedger:\n${list}`) as WrittenRecap;
       return (
         recap === text && lines.length <= 8 && lines.every(({ subject, topic, value }) => subject && topic && value)
       );

@@ -17,7 +17,7 @@ import { absentAt, NOBODY, isAmong, type Absent } from '../../core/story/audienc
 import { visibility } from '../../core/story/visibility';
 import type { OpenChat } from '../kernel/ports';
 import type { Session } from '../kernel/session';
-import type { Passage, RecapContext, RecapWriter, Written } from '../recapCalls/recapWriter';
+import type { RecapInput, RecapContext, RecapWriter, WrittenRecap } from '../recapCalls/recapWriter';
 import { sceneOf } from '../recapCalls/scene';
 import { datesOf } from './dates';
 import { findRecap, keepRecaps } from './records';
@@ -47,7 +47,7 @@ export async function chapterScene(
 export async function draftChapter(
   session: Session,
   { from, to }: Range,
-  write: (scene: ChapterScene) => Promise<Written>,
+  write: (scene: ChapterScene) => Promise<WrittenRecap>,
 ): Promise<Chapter> {
   const { chat } = session;
   const messages = [...chat.messages];
@@ -155,7 +155,10 @@ const CORRECTION =
   'A correction, not a later event. One part of the story above was rewritten and now runs as follows. ' +
   'It keeps its place in the story, and replaces all that the record above says of that part:';
 
-const passageOf = (placed: Placed, text = placed.recap.text): Passage => ({ text, when: spanOf(placed) || undefined });
+const passageOf = (placed: Placed, text = placed.recap.text): RecapInput => ({
+  text,
+  when: spanOf(placed) || undefined,
+});
 
 /**
  * Writes and stores a merged recap. False if it was dropped because the user got there first.
@@ -175,7 +178,7 @@ export async function writeMerged(
     ...reading.recaps.filter(hasText).map((placed) => passageOf(placed)),
     ...reading.corrections.filter(hasText).map((placed) => passageOf(placed, `${CORRECTION}\n${placed.recap.text}`)),
   ];
-  const { text, doubt }: Written =
+  const { text, doubt }: WrittenRecap =
     passages.length > 0 ? await writer.write(level, passages, signal, { tokens, onWait }) : { text: '' };
   const made = {
     level,

@@ -11,14 +11,14 @@ import type { Session } from '../kernel/session';
 import { ledgerBefore } from '../ledger/lines';
 import type { Caller } from './caller';
 import { Model } from './model';
-import { RecapWriter, type Passage, type Written } from './recapWriter';
+import { RecapWriter, type RecapInput, type WrittenRecap } from './recapWriter';
 import { sceneOf } from './scene';
 
 /** A prompt, filled in with a part of the open chat. Nothing that it does is stored. */
 export interface PromptTrial {
   /** What the model would be sent. It makes no call. */
   preview(): Promise<string>;
-  run(signal: AbortSignal, onWait: (why: string) => void): Promise<Written>;
+  run(signal: AbortSignal, onWait: (why: string) => void): Promise<WrittenRecap>;
 }
 
 const SAMPLE = { messages: 20, chapters: 4 };
@@ -33,7 +33,7 @@ export function sampleRange(session: Session, name: PromptName): Range {
   return { from: Math.max(0, chapters.slice(-SAMPLE.chapters)[0]?.from ?? to + 1 - SAMPLE.messages), to };
 }
 
-async function messagesIn(session: Session, range: Range, spared?: number): Promise<Passage[]> {
+async function messagesIn(session: Session, range: Range, spared?: number): Promise<RecapInput[]> {
   const { objects } = await sceneOf(session, range, session.chat.messages, spared);
   if (objects.length === 0) throw new Error(t`A recap would read none of these messages.`);
   return objects;

@@ -3,9 +3,9 @@ import { t } from '../../core/i18n';
 import { clip } from '../../core/memory/clip';
 import { withoutReasoning } from '../../core/memory/judge/reasoning';
 import { ModelError } from '../../core/memory/modelError';
-import { slices, transcriptOf, withMoments, withSpan, type Passage } from '../../core/memory/passages';
+import { slices, transcriptOf, withMoments, withSpan, type RecapInput } from '../../core/memory/passages';
 import { DEFAULT_PROMPTS, formOf, promptTemplate } from '../../core/memory/prompts';
-import { BadReply, readRecap, type ModelReply, type Written } from '../../core/memory/replies';
+import { BadReply, readRecap, type ModelReply, type WrittenRecap } from '../../core/memory/replies';
 import type { LedgerLine, Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens, sum } from '../../core/tokens';
@@ -13,7 +13,7 @@ import { chapterMoments } from '../status/moments';
 import type { Caller } from './caller';
 import { Model, type Call } from './model';
 
-export type { Passage, Written };
+export type { RecapInput, WrittenRecap };
 
 export interface RecapContext {
   /** The recap of what came just before. */
@@ -27,7 +27,7 @@ export interface RecapContext {
 }
 
 /** One recap in the making. */
-interface Task extends Call {
+interface RecapTask extends Call {
   level: Level;
   previous: string;
   ledger: Omit<LedgerLine, 'cues'>[];
@@ -59,7 +59,7 @@ const MOST_ROUNDS = 6;
 const SLICE_MARGIN = 1.15;
 
 /** A scene that no filter stops. It shows whether a provider that turns a text down takes others. */
-const CONTROL_SCENE: Passage[] = [
+const CONTROL_SCENE: RecapInput[] = [
   { index: 0, name: 'Narrator', text: 'The baker opened her shop and sold two loaves.' },
 ];
 
@@ -93,10 +93,10 @@ export class RecapWriter {
   /** Rejects with a `ModelError`, unless it is cancelled. */
   async write(
     level: Level,
-    passages: readonly Passage[],
+    passages: readonly RecapInput[],
     signal: AbortSignal,
     context: RecapContext = {},
-  ): Promise<Written> {
+  ): Promise<WrittenRecap> {
     const { store, chat } = this.caller.session;
     const [task, dated] = [this.taskFor(level, signal, context), await this.dated(passages)];
     const input = JSON.stringify([this.options.connection_profile, this.prompt(task, dated)]);
@@ -104,13 +104,13 @@ export class RecapWriter {
   }
 
   /** The prompt of the first request that `write` would make. */
-  async preview(level: Level, passages: readonly Passage[], context: RecapContext = {}): Promise<string> {
+  async preview(level: Level, passages: readonly RecapInput[], context: RecapContext = {}): Promise<string> {
     const task = this.taskFor(level, new AbortController().signal, context);
     const [first = []] = await this.divide(task, await this.dated(passages));
     return this.prompt(task, first);
   }
 
-  private taskFor(level: Level, signal: AbortSignal, context: RecapContext): Task {
+  private taskFor(level: Level, signal: AbortSignal, context: RecapContext): RecapTask {
     const { previous = '', tokens, onWait } = context;
     const ledger = (context.ledger ?? []).map(({ subject, topic, value }) => ({ subject, topic, value }));
     const longest = Math.min(tokens ?? this.length, this.model.replyRoom * SHARE_OF_REPLY);
@@ -118,15 +118,15 @@ export class RecapWriter {
   }
 
   /** Messages get the time and place in force at each. */
-  private async dated(passages: readonly Passage[]): Promise<readonly Passage[]> {
+  private async dated(passages: readonly RecapInput[]): Promise<readonly RecapInput[]> {
     const [from, to] = [passages[0]?.index, passages.at(-1)?.index];
     if (from === undefined || to === undefined) return passages;
     const moments = (await chapterMoments(this.caller.session, [{ from, to }])).flat();
     return passages.map((passage) => ({ ...passage, inForce: moments[(passage.index ?? from) - from] }));
   }
 
-  private async condense(task: Task, passages: readonly Passage[], round: number): Promise<Written> {
-    const parts: Written[] = [];
+  private async condense(task: RecapTask, passages: readonly RecapInput[], round: number): Promise<WrittenRecap> {
+    const parts: WrittenRecap[] = [];
     for (const lot of await this.divide(task, passages)) parts.push(await this.ask(task, lot));
     const [only] = parts;
     if (only && parts.length === 1) return only;
@@ -139,12 +139,16 @@ export class RecapWriter {
     };
     if (estimateTokens(joined.text) <= task.tokens * JOINED_LENGTH) return joined;
     if (round === MOST_ROUNDS) throw new BadReply(t`The model's reply was no shorter than its input.`);
-    const merging: Task = { ...task, level: task.level === 'chapter' ? 'section' : task.level };
+    const merging: RecapTask = { ...task, level: task.level === 'chapter' ? 'section' : task.level };
     const { text, doubt = joined.doubt } = await this.condense(merging, parts, round + 1);
     return { ...joined, text, doubt };
   }
 
-  private prompt({ level, previous, ledger, tokens }: Task, passages: readonly Passage[], shown = passages): string {
+  private prompt(
+    { level, previous, ledger, tokens }: RecapTask,
+    passages: readonly RecapInput[],
+    shown = passages,
+  ): string {
     const input = sum(passages.map(({ text }) => estimateTokens(text)));
     const needed = Math.max(input * WORDS_PER_INPUT_TOKEN[level], level === 'chapter' ? LEAST_WORDS : 0);
     const words = Math.ceil(Math.min(tokens * WORDS_PER_TOKEN, needed));
@@ -155,7 +159,7 @@ export class RecapWriter {
     return this.model.render(level, { ...content, words, previous });
   }
 
-  private async divide(task: Task, passages: readonly Passage[]): Promise<(readonly Passage[])[]> {
+  private async divide(task: RecapTask, passages: readonly RecapInput[]): Promise<(readonly RecapInput[])[]> {
     const tokens = await this.model.measure(this.prompt(task, passages));
     if (tokens <= this.model.room) return [passages];
     const [first, second] = passages;
@@ -165,12 +169,12 @@ export class RecapWriter {
     const parts = second
       ? [passages.slice(0, half), passages.slice(half)]
       : slices(first.text, count).map((text) => [{ ...first, text }]);
-    const lots: (readonly Passage[])[] = [];
+    const lots: (readonly RecapInput[])[] = [];
     for (const part of parts) lots.push(...(await this.divide(task, part)));
     return lots;
   }
 
-  private async ask(task: Task, passages: readonly Passage[]): Promise<Written> {
+  private async ask(task: RecapTask, passages: readonly RecapInput[]): Promise<WrittenRecap> {
     const { level } = task;
     if (level === 'chapter' && passages.length <= SCRAP.messages) {
       const scrap = passages.map(({ name = '', text }) => `${name}: ${text}`).join('\n');
@@ -189,7 +193,7 @@ export class RecapWriter {
       form: level === 'chapter' ? formOf(template) : undefined,
     };
     const control = (): string => this.prompt({ ...task, previous: '', ledger: [] }, CONTROL_SCENE);
-    const read = async (reply: ModelReply): Promise<Written> => readRecap(await this.withoutBlocks(reply), asked);
+    const read = async (reply: ModelReply): Promise<WrittenRecap> => readRecap(await this.withoutBlocks(reply), asked);
     return this.model.call(prompt, read, { ...task, control });
   }
 

@@ -2,7 +2,7 @@ import type { Moment } from '../status/storyTime';
 import type { SceneObject } from './collectSceneObjects';
 
 /** A message or a recap to be summarised. */
-export type Passage = Partial<SceneObject> & {
+export type RecapInput = Partial<SceneObject> & {
   text: string;
   /** A recap's span of story time. */
   when?: string;
@@ -11,7 +11,7 @@ export type Passage = Partial<SceneObject> & {
 };
 
 /** The messages as a template gets them: each change of time or place is shown once, where it happens. */
-export function withMoments(passages: readonly Passage[]): (Passage & { moment: string })[] {
+export function withMoments(passages: readonly RecapInput[]): (RecapInput & { moment: string })[] {
   let shown: Moment = {};
   return passages.map(({ inForce = {}, ...passage }) => {
     const time = inForce.time && inForce.time !== shown.time ? [`Time: ${inForce.time}`] : [];
@@ -21,10 +21,10 @@ export function withMoments(passages: readonly Passage[]): (Passage & { moment: 
   });
 }
 
-export const withSpan = ({ text, when }: Passage): string => (when ? `(${when}) ${text}` : text);
+export const withSpan = ({ text, when }: RecapInput): string => (when ? `(${when}) ${text}` : text);
 
 /** The passages as plain text, much as the default prompts show them. */
-export const transcriptOf = (passages: readonly Passage[]): string =>
+export const transcriptOf = (passages: readonly RecapInput[]): string =>
   withMoments(passages)
     .map(({ moment, ...passage }) => {
       const line = passage.name ? `${passage.name}: ${passage.text}` : withSpan(passage);

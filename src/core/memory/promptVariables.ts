@@ -6,14 +6,14 @@ const HELPERS = ['if', 'unless', 'each', 'with', 'lookup'];
 const FIELDS = [...MESSAGE_FIELDS, 'user', 'char', 'type'];
 
 /** The names in reach at one place in a template, innermost first, and those that `as |name|` has bound. */
-interface Reach {
+interface NamesInReach {
   scopes: (readonly string[])[];
   bound: string[];
 }
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? (value as unknown[]) : []);
 
-function unknownInPath(path: Record<string, unknown>, { scopes, bound }: Reach): string[] {
+function unknownInPath(path: Record<string, unknown>, { scopes, bound }: NamesInReach): string[] {
   const [first, second] = listOf(path.parts).map(String);
   const isRoot = path.data === true && first === 'root';
   const name = isRoot ? second : first;
@@ -22,7 +22,7 @@ function unknownInPath(path: Record<string, unknown>, { scopes, bound }: Reach):
   return scope?.includes(name) ? [] : [name];
 }
 
-function unknownIn(node: unknown, reach: Reach): string[] {
+function unknownIn(node: unknown, reach: NamesInReach): string[] {
   if (Array.isArray(node)) return node.flatMap((child) => unknownIn(child, reach));
   if (!isRecord(node)) return [];
   if (node.type === 'PathExpression') return unknownInPath(node, reach);

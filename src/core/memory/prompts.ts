@@ -1,5 +1,5 @@
 import type { Options } from '../stored/settings';
-import type { Form } from './judge/form';
+import type { ReplyForm } from './judge/form';
 
 export type PromptName = keyof Options['prompts'];
 
@@ -111,7 +111,7 @@ export const MESSAGE_FIELDS = ['index', 'name', 'is_user', 'text', 'moment'];
 export const LINE_FIELDS = ['subject', 'topic', 'value'];
 
 /** What a chapter prompt asks for beside the recap. Under a prompt with no form, a list in the reply may be the recap. */
-export function formOf(template: string): Form | undefined {
+export function formOf(template: string): ReplyForm | undefined {
   const ledger = /^Ledger:/m.test(template);
   return ledger || (/^Title:/m.test(template) && /^Facts:/m.test(template)) ? { ledger } : undefined;
 }

@@ -28,7 +28,7 @@ export class UnclearFailure extends ModelError {
   }
 }
 
-interface Cause {
+interface FailureCause {
   kind: FailureKind;
   statuses: number[];
   words: RegExp;
@@ -40,7 +40,7 @@ interface Cause {
 const turnedDown = (): string => t`The provider turned the request down. Check the connection's model and parameters.`;
 
 /** The first whose words match decides, else the first whose status does: one status has several causes. */
-const CAUSES: Cause[] = [
+const CAUSES: FailureCause[] = [
   {
     kind: 'no_credit',
     statuses: [402],

@@ -1,7 +1,7 @@
 import { t } from '../i18n';
 import { estimateTokens } from '../tokens';
 import { endingOf, isLoop } from './judge/ending';
-import { readForm, type Form, type Layout, type Parts } from './judge/form';
+import { readForm, type ReplyForm, type Layout, type Parts } from './judge/form';
 import { overlapOf, type Material } from './judge/overlap';
 import { withoutReasoning } from './judge/reasoning';
 import { voiceOf } from './judge/voice';
@@ -13,7 +13,7 @@ export interface ModelReply {
   finish?: 'done' | 'length' | 'filter';
 }
 
-export interface Written extends Parts {
+export interface WrittenRecap extends Parts {
   /** Why the user should look at this recap. */
   doubt?: string;
 }
@@ -23,7 +23,7 @@ export interface Asked extends Material {
   /** The user wrote the prompt, which may ask for another language, voice or form. */
   custom: boolean;
   /** What the prompt asks for beside the recap, if anything. */
-  form?: Form;
+  form?: ReplyForm;
 }
 
 /** The model answered, but not with what was asked. */
@@ -134,7 +134,7 @@ function layoutOf(reply: string, { form }: Asked): Layout {
 }
 
 /** The recap in a reply, with a doubt if the user should look at it. Throws a `ModelError` if the reply has none. */
-export function readRecap(reply: ModelReply, asked: Asked): Written {
+export function readRecap(reply: ModelReply, asked: Asked): WrittenRecap {
   const full = layoutOf(withoutReasoning(reply.text), asked);
   // A reply that stops within its list still has a whole recap. Only its last line is lost.
   const isListCut = full.listed === true && (reply.finish === 'length' || (!reply.finish && full.midLine === true));

@@ -2,7 +2,7 @@ import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { promptTrial, sampleRange, type PromptTrial } from '../../app/recapCalls/promptTrial';
-import type { Written } from '../../app/recapCalls/recapWriter';
+import type { WrittenRecap } from '../../app/recapCalls/recapWriter';
 import type { Winnow } from '../../app/winnow';
 import { parseRange } from '../../core/chat/range';
 import { describeError } from '../../core/errors';
@@ -32,7 +32,7 @@ const Listed = ({ heading, items }: { heading: string; items: string[] }): VNode
     </>
   );
 
-const TrialRecap = ({ title, text, facts = [], lines = [], doubt }: Written): VNode => (
+const TrialRecap = ({ title, text, facts = [], lines = [], doubt }: WrittenRecap): VNode => (
   <>
     <Hint>{t`This is only a trial. Nothing was stored.`}</Hint>
     {doubt !== undefined && <Warning>{doubt}</Warning>}

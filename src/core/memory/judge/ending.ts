@@ -1,5 +1,5 @@
 /** `open` lacks a full stop and shows nothing else amiss. So does `list`, but the line before has none either. */
-export type Ending = 'whole' | 'list' | 'open' | 'broken';
+export type ReplyEnding = 'whole' | 'list' | 'open' | 'broken';
 
 /** A full stop or a closing mark. Thai and Lao have no full stop. */
 const CLOSED = /[\p{Sentence_Terminal}"'”’»«“」』)）】>|`\p{sc=Thai}\p{sc=Lao}]$/u;
@@ -11,7 +11,7 @@ const DANGLING = /[,:，、；：—–(-]$|\b(?:the|an?|and|or|but|Mrs?\.|Dr\.)
 const SENTENCE_END = /\p{Ll}{3}[.!?]["”]?\s|[。！？]./u;
 
 /** Whether the text was finished, as far as its last line shows. */
-export function endingOf(text: string): Ending {
+export function endingOf(text: string): ReplyEnding {
   const lines = text.split(/\n+/).map((line) => line.replace(DECORATION, '').replace(/„[^“”"]*[“”"]/g, '""'));
   const [last = '', before] = lines.reverse();
   // A straight quotation mark after a digit is a measure in inches.

@@ -3,7 +3,7 @@ import { isRecord } from '../../stored/repair';
 import { isUnfinished, readLedger } from '../ledgerLines';
 
 /** What a chapter prompt asks for beside the recap. It is a title, and either facts or a ledger. */
-export interface Form {
+export interface ReplyForm {
   ledger: boolean;
 }
 
@@ -73,7 +73,7 @@ interface FormLine {
   labelled: boolean;
 }
 
-function linesOf(answer: string, form: Form): FormLine[] {
+function linesOf(answer: string, form: ReplyForm): FormLine[] {
   const unfolded = (line: string): string[] =>
     /^\W*title:|Ledger:\W*(?:none\W*)?$/i.test(line) || BAR.test(line) ? line.split(RUN_ON) : [line];
   const lines: FormLine[] = [];
@@ -116,7 +116,7 @@ export interface Layout extends Parts {
 }
 
 /** Takes the title, the facts and the ledger lines out of a chapter's reply. Plain prose comes back as it is. */
-export function readForm(answer: string, form: Form): Layout {
+export function readForm(answer: string, form: ReplyForm): Layout {
   const all = linesOf(answer, form);
   const textsOf = (label: Label): string[] => all.filter(({ part }) => part === label).map(({ text }) => text);
   const itemsOf = (label: Label): string[] =>
