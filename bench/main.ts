@@ -5,6 +5,7 @@ import { benchCost } from './cost';
 import { benchFields } from './fields';
 import { withLab } from './lab';
 import { benchLedger, TRIAL_STEPS, tryLedger } from './ledger';
+import { benchMembers } from './members';
 import { benchPatterns } from './patterns';
 import { benchRecall } from './recall';
 import { benchRecallScale } from './recallScale';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   'recall-scale': () => withLab(benchRecallScale),
   patterns: benchPatterns,
   recaps: benchRecaps,
+  members: benchMembers,
   saving: benchSaving,
   adopting: () => withLab(benchAdopting),
   fields: benchFields,

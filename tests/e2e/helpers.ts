@@ -13,9 +13,10 @@ export const pattern = (source: string, fields: object = {}) => ({
 
 export const SEASON = pattern(String.raw`\[Season: [^\]\n]*\]`, { name: 'Season' });
 
-/** Winnow's settings with the one pattern that matches the blocks of `story`. */
+/** Winnow's settings with the one pattern that matches the blocks of `story`. A compaction leaves just 12 messages. */
 export const withSeason = (stripping: object = {}, options: object = {}) => ({
   content_stripping: { global_patterns: [SEASON], ...stripping },
+  keep_recent_percent: 0,
   ...options,
 });
 

@@ -6,7 +6,7 @@ import { sum } from '../../core/tokens';
 import type { Recapper } from './recapper';
 import { compactsByItself } from './review';
 import { compaction, repair, type Task } from './tasks';
-import { Work } from './work';
+import { Work, nextCutoff } from './work';
 
 /** Even with the context overflowing, a call is not made for fewer messages than this. */
 const FEWEST_MESSAGES = 4;
@@ -37,7 +37,7 @@ export function considerCompaction(recapper: Recapper, planned: () => Promise<Pl
   return recapper.scheduler.consider(async (): Promise<Task | undefined> => {
     if (!compactsByItself(session)) return undefined;
     const plan = await planned();
-    const work = new Work(session);
+    const work = new Work(session, nextCutoff(session));
     if (isCompactionDue(recapper, work, plan)) return compaction(recapper);
     return work.needsRepair() ? repair(recapper) : undefined;
   });

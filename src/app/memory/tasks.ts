@@ -6,9 +6,9 @@ import type { Failure } from '../../core/stored/recaps';
 import type { Running } from '../kernel/queue';
 import type { Caller } from '../recapCalls/caller';
 import { dateChapters } from './dates';
-import { failuresOf, keepRecaps } from './records';
+import { keepRecaps } from './records';
 import { startRun } from './run';
-import { endOfCompaction, Work } from './work';
+import { endOfCompaction, Work, nextCutoff } from './work';
 
 /** One piece of work for the scheduler. */
 export interface Task {
@@ -29,7 +29,7 @@ export function compaction(caller: Caller, retry: readonly Failure[] = []): Task
   const { session } = caller;
   const { chat } = session;
   // Messages that arrive meanwhile wait for the next compaction.
-  const target = endOfCompaction(session);
+  const target = nextCutoff(session);
   const end = (): number => Math.min(target, endOfCompaction(session));
   const perform = async (running: Running): Promise<Failure[]> => {
     const run = await startRun(caller, running, end);
@@ -56,7 +56,7 @@ export function compaction(caller: Caller, retry: readonly Failure[] = []): Task
 
 /** Whether a compaction would have anything to do. */
 export async function canCompact(caller: Caller): Promise<boolean> {
-  const work = new Work(caller.session);
+  const work = new Work(caller.session, nextCutoff(caller.session));
   if (work.scenes().length > 0 || work.needsRepair() || waitingChapters(work.memory, work.end).length > 0) return true;
   return work.merge({ budget: await caller.memoryBudget(), room: Infinity }, false) !== undefined;
 }

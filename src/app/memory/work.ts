@@ -13,16 +13,27 @@ import {
 import { isFailureOf } from '../../core/memory/failures';
 import { nextMerge, repairs, type Merge, type Sizes } from '../../core/memory/merging';
 import { idsOf, withChanges } from '../../core/memory/recapEdits';
+import { recentCount } from '../../core/memory/recentMessages';
 import { isCurrent, standsForStory, type Memory, type Placed } from '../../core/memory/tree';
 import { checkMemory } from '../../core/memory/validity';
 import type { Failure, Recaps } from '../../core/stored/recaps';
 import { cutAtAudiences } from '../../core/story/stretches';
+import { sum, estimateTokens } from '../../core/tokens';
 import type { Session } from '../kernel/session';
 import { momentsOf } from '../status';
 import { failuresOf } from './records';
 
+/** The first message that no compaction may recap. */
 export const endOfCompaction = (session: Session): number =>
   compactionEnd(session.chat.messages, session.options().keep_recent_messages);
+
+/** The first message that a compaction would leave word for word, if it started now. */
+export function nextCutoff(session: Session): number {
+  const { host, chat } = session;
+  const room = host.contextSize() - sum(host.restParts(true).texts.map(estimateTokens));
+  const cutoff = (session.state().chapters.findLast(({ live, prologue }) => live && !prologue)?.to ?? -1) + 1;
+  return compactionEnd(chat.messages, recentCount(chat.messages, cutoff, room, session.rules()));
+}
 
 /** What is left to write for a chat as it stands at this moment. Whatever has failed is passed over. */
 export class Work {

@@ -4,7 +4,7 @@ import { waitingChapters } from '../../core/memory/compaction';
 import type { Arrival } from '../arrival/arrival';
 import { toolToAdopt } from '../arrival/offers';
 import type { Session } from '../kernel/session';
-import { Work } from '../memory/work';
+import { Work, nextCutoff } from '../memory/work';
 
 function strippingIn({ store, scanner, chat }: Session): Circumstances['stripping'] {
   const patterns = store.patterns(chat);
@@ -28,7 +28,7 @@ export function verdictOn(arrival: Arrival, plan: Plan): Verdict {
     hasPrologue: chapters.some(({ prologue }) => prologue),
     toolToAdopt: toolToAdopt(arrival),
     compactsByItself: session.options().auto_compact,
-    canCompact: () => hasWork(new Work(session), plan),
+    canCompact: () => hasWork(new Work(session, nextCutoff(session)), plan),
     stripping: strippingIn(session),
   });
 }

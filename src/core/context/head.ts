@@ -14,12 +14,11 @@ import { inject, TAIL, tokensOf, type Injected } from './injections';
 import type { PlanInput } from './input';
 import type { PlacedLine } from '../ledger/fold';
 import { liveBefore, planLedger, sendableLines, type PlannedLedger } from './ledger';
-import { budgetBesideLedger, ledgerShare } from './memoryBudget';
+import { budgetBesideLedger, ledgerShare, recallAllowance } from './memoryBudget';
 import { keepLast, dropOrphanedReplies } from './orders';
 import { ceilingOf, roomOf } from './room';
 import { comingTokens, type Turn } from './turn';
 
-const MOST_SHARE_FOR_RECALL = 0.1;
 const MOST_SHARE_FOR_CORRECTIONS = 0.25;
 const MOST_SHARE_FOR_ASIDES = 0.1;
 const NO_MEMORY = { chapters: [], merged: [] };
@@ -64,7 +63,7 @@ function firstRecent({ chat, kind, options }: PlanInput): number {
 /** Lays the head out around one choice of recaps. */
 async function layOut({ input, turn, only, ...ground }: Split, memory: SelectedMemory): Promise<Head> {
   const { chat, options, state, contextSize, clock, count, cost } = input;
-  const { context_budget: budget, recall } = options;
+  const budget = options.context_budget;
   const room = roomOf(contextSize, input.rest);
   const entries = ground.entries.map((entry) => ({ ...entry }));
   const recent = firstRecent(input);
@@ -119,7 +118,7 @@ async function layOut({ input, turn, only, ...ground }: Split, memory: SelectedM
     room,
     spent: tokensOf(always) + (await coming(contextSize)),
     memory: tokensOf(recaps),
-    recall: recall.enabled ? Math.min(recall.max_tokens, Math.floor(contextSize * MOST_SHARE_FOR_RECALL)) : 0,
+    recall: recallAllowance(options, contextSize),
     anyLeftOut:
       memory.recaps.length > 0 || trim.index > 0 || budget.keep_last_messages > 0 || input.rules.includeHidden === true,
     trimPercent: budget.trim_percent,

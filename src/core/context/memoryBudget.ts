@@ -4,7 +4,7 @@ import type { PlacedLine } from '../ledger/fold';
 import { ledgerTokens } from '../ledger/injection';
 import { costOfAll, type Cost } from './entry';
 import { textOf, type ChatMessage } from '../chat/message';
-import type { Options } from '../stored/settings';
+import { DEFAULT_RECALL_TOKENS, type Options } from '../stored/settings';
 
 export const allowanceOf = (options: Options, contextSize: number): number =>
   options.context_budget.max_prompt_tokens || Math.floor(contextSize / 4);
@@ -40,4 +40,13 @@ export function budgetBesideLedger(lines: readonly PlacedLine[], budget: number,
   if (lines.length === 0) return budget;
   const chosen = lines.filter(({ pinned, author }) => pinned || author === 'user');
   return Math.max(budget - ledgerShare(lines, budget), Math.min(needed(), budget - ledgerShare(chosen, budget)));
+}
+
+/** Recall takes at most `most` of the context. By default it grows to `usual` of it, up to `tokens`. */
+const RECALL = { most: 0.1, usual: 0.02, tokens: 2000 };
+
+/** The tokens that recalled passages may take. */
+export function recallAllowance({ recall: { enabled, max_tokens } }: Options, contextSize: number): number {
+  const grown = max_tokens === DEFAULT_RECALL_TOKENS ? Math.min(RECALL.tokens, contextSize * RECALL.usual) : 0;
+  return enabled ? Math.floor(Math.min(Math.max(max_tokens, grown), contextSize * RECALL.most)) : 0;
 }

@@ -49,6 +49,8 @@ export const controlTable = (): Record<ControlGroup, ControlSpec[]> => ({
       { max: 100 }),
     number('options.keep_recent_messages', t`Newest messages that always stay`,
       t`No recap takes the place of these`),
+    number('options.keep_recent_percent', t`More of them, up to this percentage of the room`,
+      t`A compaction leaves as many more word for word as fit, up to 20,000 tokens. 0 is off`, { max: 50 }),
     checkbox('options.auto_scene_break_on_new_message', t`Find scene breaks (calls the model)`,
       t`Ask the model where scenes end, and recap each one as it does`),
   ],
@@ -104,7 +106,7 @@ export const controlTable = (): Record<ControlGroup, ControlSpec[]> => ({
     checkbox('options.recall.enabled', t`Quote old passages when a message reaches back to them`,
       t`Search the messages that are no longer sent. It calls no model`),
     number('options.recall.max_tokens', t`Tokens for recalled passages, at most`,
-      t`It never takes more than a tenth of the context`),
+      t`Left at 600, it grows to 2,000 with a large context. It never takes more than a tenth of the context`),
   ],
   budget: [
     number('options.context_budget.trim_percent', t`Percentage to free when the context is full`,

@@ -8,6 +8,7 @@ export type MemoryChoice = (typeof MEMORY_CHOICES)[number];
 interface Sizes {
   /** The verbatim history: it shrinks to `keep` messages at a compaction, which comes at either threshold. */
   keep: number;
+  keepPercent: number;
   compactAfter: number;
   compactAtPercent: number;
   chatTokens: number;
@@ -29,6 +30,7 @@ const messages = (context: number, share: number): number => 2 * Math.round((con
 function sizesOf({ context_budget: budget, recall, ...options }: Options): Sizes {
   return {
     keep: options.keep_recent_messages,
+    keepPercent: options.keep_recent_percent,
     compactAfter: options.compact_after_messages,
     compactAtPercent: options.compact_at_context_percent,
     chatTokens: budget.max_chat_tokens,
@@ -57,6 +59,7 @@ function sizesFor(choice: MemoryChoice, context: number): Sizes {
   return {
     ...defaults,
     keep,
+    keepPercent: 0,
     // Fewer than 12 messages to a chapter would spend more on the recap's prompt than the recap saves.
     compactAfter: keep + within(messages(used, 0.14), 12),
     // Long replies reach this first. It lies below the chat's budget, so that they are recapped before they are cut.
@@ -71,6 +74,7 @@ function sizesFor(choice: MemoryChoice, context: number): Sizes {
 export function applyMemoryChoice(options: Options, choice: MemoryChoice, context: number): void {
   const sizes = sizesFor(choice, context);
   options.keep_recent_messages = sizes.keep;
+  options.keep_recent_percent = sizes.keepPercent;
   options.compact_after_messages = sizes.compactAfter;
   options.compact_at_context_percent = sizes.compactAtPercent;
   options.context_budget.max_chat_tokens = sizes.chatTokens;

@@ -14,6 +14,9 @@ import {
   type Repaired,
 } from './repair';
 
+/** The default of `recall.max_tokens`. Left at this, it grows with the context. */
+export const DEFAULT_RECALL_TOKENS = 600;
+
 const SETTINGS_VERSION = 3;
 
 export const CACHE_RULES = ['none', 'prefix', 'claude', 'breakpoint'] as const;
@@ -51,11 +54,13 @@ const OPTIONS = {
   compact_after_messages: whole(120),
   compact_at_context_percent: whole(75, 0, 100),
   keep_recent_messages: whole(12),
+  keep_recent_percent: whole(15, 0, 50),
   connection_profile: text(),
   model_timeout_seconds: whole(120, 1, 3600),
   prompts: group({ chapter: text(), section: text(), long_term: text(), scene_break: text() }),
   ledger: group({ enabled: toggle(true) }),
   recall: group({ enabled: toggle(true), max_tokens: whole(600) }),
+  recall: group({ enabled: toggle(true), max_tokens: whole(DEFAULT_RECALL_TOKENS) }),
   cache: group({
     breakpoints: toggle(true),
     steady_lore: toggle(false),

@@ -19,6 +19,8 @@ export interface Company {
   presenceRuns?: boolean;
   /** The members whom Presence lets see everything. */
   allSeeing?: readonly string[];
+  /** See `viewsLeftBehind`. */
+  leftBehind?: () => Absent;
 }
 
 /** In Presence's list of those present, this stands for everyone. */
@@ -79,15 +81,22 @@ export function commonAudience(
   return { ...(only && { only: [...new Set(only)] }), ...(without.length > 0 && { without }) };
 }
 
+const absentByPresence = (message: ChatMessage, company: Company): Absent =>
+  absentFrom({ only: audienceOf(message, company)?.only }, company);
+
 /**
- * Whether the user or SillyTavern hid the message. Presence keeps messages from a member by hiding them too, and notes
- * on a message when the hiding was the user's.
+ * Presence hides all that a member missed while they answer, and may leave the file like that. These are the members
+ * whose view the chat shows: everything that they missed is hidden.
  */
+export function viewsLeftBehind(messages: readonly ChatMessage[], company: Company): Absent {
+  const shown = absentFromAny(messages.map((each) => (each.is_system ? NOBODY : absentByPresence(each, company))));
+  return company.members.map(({ avatar }) => avatar).filter((avatar) => !shown.includes(avatar));
+}
+
+/** Whether the user or SillyTavern hid the message, and not Presence, which notes on a message when it was the user. */
 export function isHiddenByUser(message: ChatMessage, company: Company | undefined): boolean {
   if (!message.is_system) return false;
   if (!company || message.presence_manually_hidden === true || !isHiddenStory(message)) return true;
-  const { present } = message;
-  const isKeptFromSome =
-    Array.isArray(present) && absentFrom({ only: audienceOf(message, company)?.only }, company).length > 0;
-  return !company.presenceRuns && !isKeptFromSome;
+  if (company.presenceRuns) return false;
+  return !absentByPresence(message, company).some((avatar) => company.leftBehind?.().includes(avatar));
 }

@@ -1,4 +1,4 @@
-import type { Company } from './audience';
+import { viewsLeftBehind, type Absent, type Company } from './audience';
 import type { StoryRules } from './visibility';
 import type { ChatMessage } from '../chat/message';
 import type { ChatState } from '../stored/chatState';
@@ -25,11 +25,16 @@ export function storyRules(
   // The message being answered is always sent, so the date never passes it.
   const answered = date > 0 ? messages.findLast(({ is_user }) => is_user) : undefined;
   const notBefore = Math.min(date, (answered && sentAt(answered)) || date);
+  let views: Absent | undefined;
   return {
     options,
     disabledCharacters: state?.disabled_characters ?? [],
     includeHidden: state?.include_hidden || (state?.hidden_answered ? false : undefined),
-    company: company && { ...company, mutedAreAway: state?.muted_are_away },
+    company: company && {
+      ...company,
+      mutedAreAway: state?.muted_are_away,
+      leftBehind: () => (views ??= viewsLeftBehind(messages, company)),
+    },
     isTooOld: date > 0 ? (message) => sentAt(message) < notBefore : undefined,
   };
 }

@@ -71,7 +71,7 @@ const RESTRICTIONS = {
     keepsFrom: (message, { speaker, company }) =>
       speaker !== undefined && absentAt(message, company).includes(speaker) && EVERY_USE,
     because: () => t`this member did not see it`,
-    leftOut: () => t`This member did not see it.`,
+    leftOut: () => t`The member who answers did not see it.`,
   },
   hidden: {
     keepsFrom: (message) =>

@@ -64,7 +64,7 @@ export function UnseenBoxes({ range }: { range: Range }): VNode | null {
   const target = ranges[extent.value];
   const chosen = messages.slice(target.from, target.to + 1);
   const labels = {
-    messages: t`Messages ${formatRange(range)}`,
+    messages: range.from === range.to ? t`This message` : t`Messages ${formatRange(range)}`,
     scene: t`The whole scene (${formatRange(ranges.scene)})`,
     before: t`All before message ${range.from}, for one who joins here`,
   };

@@ -147,7 +147,9 @@ export class FakeTavern {
   };
 
   constructor(messages: ChatMessage[], options: object = {}, stripping: object = {}) {
-    this.root = { auto_recap: { content_stripping: { global_patterns: [{ ...PATTERN }], ...stripping }, ...options } };
+    const content_stripping = { global_patterns: [{ ...PATTERN }], ...stripping };
+    // With no percentage, a compaction leaves exactly `keep_recent_messages`.
+    this.root = { auto_recap: { content_stripping, keep_recent_percent: 0, ...options } };
     this.write('main', { messages, metadata: {} });
     this.reload('main');
   }

@@ -11,6 +11,7 @@ import { compactNow, redoRecap, repairMemory } from '../../../src/app/memory/com
 import { acceptMemory, deleteRecap, editRecap } from '../../../src/app/memory/edit';
 import { pastChanged } from '../../../src/app/memory/events';
 import { previewRequest } from '../../../src/app/send/report';
+import type { ChatMessage } from '../../../src/core/chat/message';
 import type { Mark } from '../../../src/core/chat/notes';
 import type { Plan, RequestKind } from '../../../src/core/context/plan';
 import { isCurrent, type Placed } from '../../../src/core/memory/tree';
@@ -36,6 +37,11 @@ const onRecap =
 
 const mark = (name: Mark): Step =>
   onMessage(({ session }, index, pick) => setMark(session, name, { from: index, to: index }, pick % 4 !== 0));
+
+function setHidden(message: ChatMessage, on: boolean): void {
+  message.is_system = on;
+  if (message.present) message.presence_manually_hidden = on;
+}
 
 const whatIsSent = ({ entries, injections }: Plan, length: number) => ({
   messages: entries.slice(0, length).map(({ state, reason, text }) => ({ state, reason, text })),
@@ -94,9 +100,9 @@ const STEPS: Record<string, Step> = {
   },
   exclude: mark('exclude'),
   pin: mark('pin'),
-  hide: onMessage(({ tavern }, index) => (tavern.messages[index].is_system = !tavern.messages[index].is_system)),
+  hide: onMessage(({ tavern }, index) => setHidden(tavern.messages[index], !tavern.messages[index].is_system)),
   hideMany({ tavern }, pick) {
-    for (const message of pick % 3 === 0 ? tavern.messages.slice(0, 24) : []) message.is_system = pick % 2 === 0;
+    for (const message of pick % 3 === 0 ? tavern.messages.slice(0, 24) : []) setHidden(message, pick % 2 === 0);
   },
   answer: ({ tavern }, pick) => includeHidden(tavern.app.arrival, pick % 2 === 0),
   dropBefore: onMessage(({ session, tavern }, index, pick) =>
