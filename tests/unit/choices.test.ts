@@ -96,11 +96,11 @@ describe('profiles', () => {
     expect(bound()).toEqual(['Dark', '', '']);
   });
 
-  test('an export is version 2, and none passes for the default settings', () => {
+  test('an export is version 3, and none passes for the default settings', () => {
     const settings = defaults();
     settings.recall.max_tokens = 77;
     const file = exportProfile('Default', settings);
-    expect(JSON.parse(file).version).toBe(2);
+    expect(JSON.parse(file).version).toBe(3);
     expect(importProfile(settings, file)).toBe('Default (2)');
     expect(settings.profiles['Default (2)'].recall.max_tokens).toBe(77);
     expect(() => importProfile(settings, file.replace('"version": 2', '"version": 3'))).toThrow('newer Winnow');

@@ -59,7 +59,6 @@ const OPTIONS = {
   model_timeout_seconds: whole(120, 1, 3600),
   prompts: group({ chapter: text(), section: text(), long_term: text(), scene_break: text() }),
   ledger: group({ enabled: toggle(true) }),
-  recall: group({ enabled: toggle(true), max_tokens: whole(600) }),
   recall: group({ enabled: toggle(true), max_tokens: whole(DEFAULT_RECALL_TOKENS) }),
   cache: group({
     breakpoints: toggle(true),
