@@ -35,12 +35,12 @@ export async function main(args: string[]): Promise<void> {
   const [first, step = '', ...folders] = args;
   const [campaign, work] = folders.map((path) => resolve(process.env.INIT_CWD ?? '', path));
   if (first === 'ledger' && TRIAL_STEPS.includes(step) && campaign && work) return tryLedger(step, campaign, work);
-  // Recall is measured on conversations that are not part of the project, so it runs only when given their folder.
-  const folder = args[0] === 'recall' && args.length === 2 ? args[1] : undefined;
-  const names = folder ? [] : args.length > 0 ? args : Object.keys(BENCHMARKS);
+  // Recall is measured on conversations that are not part of the project, so it runs only when given their files.
+  const isRecall = first === 'recall' && args.length > 1;
+  const names = isRecall ? [] : args.length > 0 ? args : Object.keys(BENCHMARKS);
   if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
     console.error(
-      `Usage: npm run bench [${Object.keys(BENCHMARKS).join('|')}], or npm run bench recall <folder>, or npm run bench ledger ${TRIAL_STEPS.join('|')} <folder> <work folder>`,
+      `Usage: npm run bench [${Object.keys(BENCHMARKS).join('|')}], or npm run bench recall <file or folder>… [embed=<folder>], or npm run bench ledger ${TRIAL_STEPS.join('|')} <folder> <work folder>`,
     );
     process.exit(2);
   }
@@ -48,6 +48,6 @@ export async function main(args: string[]): Promise<void> {
   console.log(
     `Hardware: ${cpus()[0]?.model}, ${availableParallelism()} cores, ${memory} GiB, ${type()}, Node ${process.version}.`,
   );
-  if (folder) await benchRecall(resolve(process.env.INIT_CWD ?? '', folder));
+  if (isRecall) await benchRecall(args.slice(1));
   for (const name of names) await BENCHMARKS[name]?.();
 }

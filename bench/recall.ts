@@ -1,44 +1,46 @@
-// How often recall finds the evidence for a question, in conversations that the caller supplies.
-import MiniSearch from 'minisearch';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+// How often recall quotes what a turn needs, in conversations that the caller supplies.
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import * as v from 'valibot';
-import { previewPlan } from '../src/app/request/planner';
 import { findPassages } from '../src/app/recall';
+import { previewPlan } from '../src/app/request/planner';
 import type { ChatMessage } from '../src/core/chat/message';
 import { describeError } from '../src/core/errors';
-import { detectLanguages } from '../src/core/recall/languages';
-import { passagesOf } from '../src/core/recall/passages';
-import { quote, type Candidate, type Recalled } from '../src/core/recall/quote';
-import { wordsOf } from '../src/core/recall/words';
-import { realDate } from '../src/core/status/storyTime';
 import { sum } from '../src/core/tokens';
 import { installSillyTavern } from '../tests/support/install';
-import { FakeTavern, PATTERN } from '../tests/unit/support/fakeHost';
-import { newCorpus } from '../tests/unit/support/recallEngine';
 import { figure, printTable } from './markdown';
-import { inPassing, ORDINARY_TURNS } from './recallTurns';
+import { loadEmbedder } from './recallEmbedder';
+import { BUDGET, meaningMethods, tavernOf, WORD_METHODS, type Recaller, type RecallMethod } from './recallMethods';
+import { asStatement, inPassing, ORDINARY_TURNS } from './recallTurns';
 import { loadTokenizer, type Tokenizer } from './tokenizer';
-import { CONTEXT_TOKENS, history } from './workload';
+import { history } from './workload';
 
+const KINDS = ['mention', 'paraphrase', 'returning', 'raised', 'changed'] as const;
+
+const Quotes = v.array(v.object({ text: v.string() }));
+const RolePlayTurn = v.object({
+  kind: v.picklist([...KINDS, 'ordinary']),
+  previous: v.nullish(v.string()),
+  text: v.string(),
+  evidence: v.nullish(Quotes, []),
+  outdated: v.nullish(Quotes, []),
+});
 const Conversation = v.object({
   messages: v.pipe(
     v.array(v.object({ name: v.string(), mes: v.string(), is_user: v.boolean(), send_date: v.string() })),
     v.nonEmpty(),
   ),
-  questions: v.array(v.object({ text: v.string(), evidence: v.array(v.object({ text: v.string() })) })),
+  questions: v.optional(v.array(v.object({ text: v.string(), evidence: Quotes })), []),
+  turns: v.optional(v.array(RolePlayTurn), []),
 });
 type Conversation = v.InferOutput<typeof Conversation>;
-type Recaller = (text: string) => Promise<Recalled>;
 
-const BUDGET = 600;
-const IN_HISTORY = 4;
+/** The messages that the request holds beside a question, and beside a turn of role-play. */
+const IN_HISTORY = { questions: 4, turns: 12 };
 /** How many of a conversation's last messages are replayed as turns. */
 const REPLAYED = 100;
 const WORKLOAD_LENGTH = 400;
-const MOST_RESULTS = 120;
 
-const sentAt = ({ send_date }: ChatMessage): number => Date.parse(String(send_date));
 const bare = (text: string): string =>
   text
     .toLowerCase()
@@ -46,113 +48,110 @@ const bare = (text: string): string =>
     .trim();
 const mean = (values: number[]): number => sum(values) / values.length;
 
-function readSets(folder: string): [string, Conversation[]][] {
-  const files = readdirSync(folder).filter((file) => file.endsWith('.json'));
-  if (files.length === 0) throw new Error(`There is no .json file in ${folder}.`);
+function readSets(path: string): [string, Conversation[]][] {
+  const files = statSync(path).isDirectory()
+    ? readdirSync(path).flatMap((file) => (file.endsWith('.json') ? join(path, file) : []))
+    : [path];
+  if (files.length === 0) throw new Error(`There is no .json file in ${path}.`);
   return files.map((file) => {
     try {
-      const set = v.parse(v.array(Conversation), JSON.parse(readFileSync(join(folder, file), 'utf8')));
-      return [file.replace(/\.json$/, ''), set];
+      return [basename(file, '.json'), v.parse(v.array(Conversation), JSON.parse(readFileSync(file, 'utf8')))];
     } catch (error) {
       throw new Error(`${file} is not a list of conversations: ${describeError(error)}`, { cause: error });
     }
   });
 }
 
-/** The code that a send runs, from the plan to the counted text, on a host made of plain objects. */
-function winnow(messages: ChatMessage[], encode: Tokenizer): { tavern: FakeTavern; ask: Recaller } {
-  const global_patterns = [{ ...PATTERN, pattern: String.raw`\[Season: [^\]\n]*\]` }];
-  const tavern = new FakeTavern(
-    messages,
-    { context_budget: { keep_last_messages: IN_HISTORY + 1 } },
-    { global_patterns },
-  );
-  tavern.context = CONTEXT_TOKENS;
-  tavern.host.sentAt = sentAt;
-  tavern.host.countTokens = async (text) => encode(text).length;
-  tavern.app.store.changeState(tavern.chat, { real_dates: true });
-  const { app } = tavern;
-  return { tavern, ask: async (text) => findPassages(app.recall, await previewPlan(app.planner, text)) };
-}
-
-/** MiniSearch's ranking, quoted as Winnow quotes. It gets whole messages, or else Winnow's passages and terms. */
-async function miniSearch(messages: ChatMessage[], encode: Tokenizer, helped: boolean): Promise<Recaller> {
-  const candidates = messages.slice(0, -IN_HISTORY).flatMap(({ name, mes }, index): Candidate[] => {
-    const origin = { index, label: name, text: mes };
-    return (helped ? passagesOf(mes) : [{ from: 0, to: mes.length }]).map((span) => ({ origin, ...span }));
-  });
-  const { lexicon } = await newCorpus(detectLanguages(messages.map(({ mes }) => mes).join('\n')));
-  const index = new MiniSearch({ fields: ['text'], ...(helped && { tokenize: wordsOf, processTerm: lexicon.termOf }) });
-  index.addAll(candidates.map(({ origin, from, to }, id) => ({ id, text: origin.text.slice(from, to) })));
-  const count = async (text: string) => encode(text).length;
-  const dates = messages.map((message) => realDate(sentAt(message)));
-  const timeAt = async (at: number) => dates[at];
-  return (text) => {
-    const best = index.search(text).slice(0, MOST_RESULTS);
-    const quoting = { most: BUDGET, share: 1, count, now: messages.length, timeAt };
-    return quote(
-      best.flatMap(({ id }) => candidates[id] ?? []),
-      quoting,
-    );
+const withinBudget =
+  (ask: Recaller): Recaller =>
+  async (text, previous) => {
+    const recalled = await ask(text, previous);
+    if (recalled.tokens > BUDGET) throw new Error(`"${text}" went over the budget.`);
+    return recalled;
   };
-}
 
-interface Scores {
-  /** For each question, the percentage of its evidence that the request holds. */
-  asked: number[];
-  passing: number[];
-  /** For each turn, the tokens added. */
-  ordinary: number[];
-}
-
-async function score({ messages, questions }: Conversation, ask: Recaller): Promise<Scores> {
-  const recent = messages.slice(-IN_HISTORY).map(({ mes }) => mes);
-  const scores: Scores = { asked: [], passing: [], ordinary: [] };
-  for (const [turn, { text, evidence }] of questions.filter(({ evidence }) => evidence.length > 0).entries()) {
-    const share = async (turnText: string): Promise<number> => {
-      const recalled = await ask(turnText);
-      if (recalled.tokens > BUDGET) throw new Error(`"${turnText}" went over the budget.`);
-      const request = bare([...recent, recalled.text].join('\n'));
-      return 100 * mean(evidence.map((each) => Number(request.includes(bare(each.text)))));
-    };
-    scores.asked.push(await share(text));
-    scores.passing.push(await share(inPassing(text, turn)));
+/** A row of the table of role-play turns. A turn is served if any one of its evidence texts is quoted. */
+async function scoreTurns(set: Conversation[], method: RecallMethod, encode: Tokenizer): Promise<string[]> {
+  const results: { kind: string; isServed: boolean; isOld: boolean; tokens: number }[] = [];
+  for (const { messages, turns } of set) {
+    const ask = withinBudget(await method({ messages, inHistory: IN_HISTORY.turns, isDated: false, encode }));
+    for (const { kind, previous, text, evidence, outdated } of turns) {
+      const recalled = await ask(text, previous ?? undefined);
+      const isQuoted = (each: { text: string }): boolean => bare(recalled.text).includes(bare(each.text));
+      results.push({
+        kind,
+        isServed: evidence.some(isQuoted),
+        isOld: outdated.some(isQuoted),
+        tokens: recalled.tokens,
+      });
+    }
   }
-  for (const text of ORDINARY_TURNS) scores.ordinary.push((await ask(text)).tokens);
-  return scores;
+  const served = results.filter(({ isServed }) => isServed);
+  const ordinary = results.filter(({ kind }) => kind === 'ordinary');
+  return [
+    ...KINDS.map((wanted) => figure(served.filter(({ kind }) => kind === wanted).length)),
+    `${served.length} of ${results.length - ordinary.length}`,
+    figure(results.filter(({ isServed, isOld }) => isOld && !isServed).length),
+    figure(mean(ordinary.map(({ tokens }) => tokens))),
+  ];
+}
+
+const FORMS = [(question: string) => question, inPassing, asStatement];
+
+/** A row of the table of questions. The last conversation is also reported apart, to be kept out of any tuning. */
+async function scoreQuestions(set: Conversation[], method: RecallMethod, encode: Tokenizer): Promise<string[]> {
+  /** By conversation and by form, the percentage of each question's evidence that the request holds. */
+  const scores: number[][][] = [];
+  const ordinary: number[] = [];
+  for (const { messages, questions } of set) {
+    const ask = withinBudget(await method({ messages, inHistory: IN_HISTORY.questions, isDated: true, encode }));
+    const recent = messages.slice(-IN_HISTORY.questions).map(({ mes }) => mes);
+    const byForm = FORMS.map((): number[] => []);
+    for (const [turn, { text, evidence }] of questions.filter((each) => each.evidence.length > 0).entries()) {
+      for (const [i, form] of FORMS.entries()) {
+        const request = bare([...recent, (await ask(form(text, turn))).text].join('\n'));
+        byForm[i].push(100 * mean(evidence.map((each) => Number(request.includes(bare(each.text))))));
+      }
+    }
+    scores.push(byForm);
+    for (const text of ORDINARY_TURNS) ordinary.push((await ask(text)).tokens);
+  }
+  const shares = (some: number[][][]): string[] =>
+    FORMS.map((_, i) => `${figure(mean(some.flatMap((byForm) => byForm[i])), 1)}%`);
+  return [...shares(scores), shares(scores.slice(-1)).join(', '), figure(mean(ordinary))];
 }
 
 /** The tokens that recall adds to each of the user's own last turns, as the conversation was played. */
 async function replay(messages: ChatMessage[], encode: Tokenizer): Promise<number[]> {
-  const { tavern, ask } = winnow(messages.slice(0, -REPLAYED), encode);
+  const tavern = tavernOf({
+    messages: messages.slice(0, -REPLAYED),
+    inHistory: IN_HISTORY.turns,
+    isDated: false,
+    encode,
+  });
+  const { recall, planner } = tavern.app;
   const tokens: number[] = [];
   for (const message of messages.slice(-REPLAYED)) {
-    if (message.is_user) tokens.push((await ask(message.mes)).tokens);
+    if (message.is_user) tokens.push((await findPassages(recall, await previewPlan(planner, message.mes))).tokens);
     tavern.messages.push(message);
   }
   return tokens;
 }
 
-/** Each file's last conversation is reported apart: it is the one to keep out of any tuning. */
-export async function benchRecall(folder: string): Promise<void> {
-  const sets = readSets(folder);
+/** @param args Files and folders of conversations and, for the rows that need a model, `embed=<folder>`. */
+export async function benchRecall(args: string[]): Promise<void> {
+  const pathOf = (arg: string): string => resolve(process.env.INIT_CWD ?? '', arg.replace(/^embed=/, ''));
+  const embedding = args.find((arg) => arg.startsWith('embed='));
+  const sets = args.filter((arg) => arg !== embedding).flatMap((arg) => readSets(pathOf(arg)));
   const encode = loadTokenizer(installSillyTavern());
-  const methods: Record<string, (messages: ChatMessage[]) => Recaller | Promise<Recaller>> = {
-    Winnow: (messages) => winnow(messages, encode).ask,
-    'MiniSearch, defaults on whole messages': (messages) => miniSearch(messages, encode, false),
-    "MiniSearch, Winnow's passages and stems": (messages) => miniSearch(messages, encode, true),
-  };
-  const rows: string[][] = [];
-  const replayed: string[][] = [];
+  const forTurns = { ...WORD_METHODS, ...(embedding && meaningMethods(await loadEmbedder(pathOf(embedding)))) };
+  const [ofTurns, ofQuestions, replayed]: string[][][] = [[], [], []];
   for (const [name, set] of sets) {
-    for (const [method, make] of Object.entries(methods)) {
-      console.error(`Measuring: ${method} on ${name}`);
-      const all: Scores[] = [];
-      for (const conversation of set) all.push(await score(conversation, await make(conversation.messages)));
-      const of = (some: Scores[], key: keyof Scores): number => mean(some.flatMap((scores) => scores[key]));
-      const shares = (some: Scores[]): string[] =>
-        (['asked', 'passing'] as const).map((key) => `${figure(of(some, key), 1)}%`);
-      rows.push([name, method, ...shares(all), ...shares(all.slice(-1)), figure(of(all, 'ordinary'))]);
+    const hasTurns = set.some(({ turns }) => turns.length > 0);
+    for (const [label, method] of Object.entries(hasTurns ? forTurns : WORD_METHODS)) {
+      console.error(`Measuring: ${label} on ${name}`);
+      if (hasTurns) ofTurns.push([name, label, ...(await scoreTurns(set, method, encode))]);
+      else ofQuestions.push([name, label, ...(await scoreQuestions(set, method, encode))]);
     }
     const tokens: number[] = [];
     for (const { messages } of set) tokens.push(...(await replay(messages, encode)));
@@ -160,15 +159,19 @@ export async function benchRecall(folder: string): Promise<void> {
   }
   replayed.push(["The cost benchmark's chat", figure(mean(await replay(history(WORKLOAD_LENGTH, encode), encode)))]);
 
-  const sizes = sets.map(([name, set]) => `${name}: ${sum(set.map(({ questions }) => questions.length))} questions`);
-  console.log(`
-## Recall
-
-The share of the evidence that a request holds word for word, with ${BUDGET} tokens of recall and ${IN_HISTORY} messages of history (${sizes.join(', ')}).
-"Set aside" is each set's last conversation alone. The last column is the average over ${ORDINARY_TURNS.length} turns that reach back to nothing.`);
-  printTable(
-    ['Set', 'Method', 'Asked', 'Passing', 'Set aside: asked', 'Set aside: passing', 'Ordinary turn, tokens'],
-    rows,
-  );
+  console.log(`\n## Recall\n\nWith ${BUDGET} tokens of recall and no recaps.`);
+  if (ofTurns.length > 0) {
+    console.log(`\nTurns of role-play that are served, with ${IN_HISTORY.turns} messages of history:`);
+    printTable(['Set', 'Method', ...KINDS, 'All', 'Only the old state', 'Ordinary turn, tokens'], ofTurns);
+  }
+  if (ofQuestions.length > 0) {
+    console.log(
+      `\nThe share of a question's evidence that the request holds, with ${IN_HISTORY.questions} messages of history:`,
+    );
+    printTable(
+      ['Set', 'Method', 'Asked', 'Passing', 'Stated', 'The last conversation alone', 'Ordinary turn, tokens'],
+      ofQuestions,
+    );
+  }
   printTable([`The user's turns in the last ${REPLAYED} messages of`, 'Tokens a turn'], replayed);
 }

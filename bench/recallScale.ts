@@ -1,6 +1,9 @@
 // What recall costs the page on a very long chat: each figure is the same chat with recall on, less recall off.
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sum } from '../src/core/tokens';
+import { CHARACTER } from '../tests/support/characters';
+import { readChat, writeChat } from '../tests/support/chatFiles';
 import { mark } from '../tests/support/prose';
 import { deepMerge, type Json } from '../tests/support/settings';
 import type { Tavern } from '../tests/support/tavern';
@@ -14,7 +17,11 @@ import { median } from './statistics';
 import type { Tokenizer } from './tokenizer';
 import { history, textAt } from './workload';
 
-const LENGTH = 10_000;
+/** One long chat, and a saga: a chat with ten earlier ones. */
+const STORIES = [
+  { length: 10_000, earlier: 0 },
+  { length: 2000, earlier: 10 },
+];
 const SENDS = 5;
 const SETTLE_MS = 1500;
 
@@ -71,16 +78,37 @@ async function play(tavern: Tavern, start: number, encode: Tokenizer): Promise<T
   return turns;
 }
 
-export async function benchRecallScale({ software, encode, trial }: Lab, length = LENGTH): Promise<void> {
-  const winnow: Json = deepMerge(await trial('ten patterns', tenPatterns), { recall: { enabled: false } });
+/** Writes the earlier chats, each with texts of its own. Returns their bytes. */
+function writeEarlier({ server }: Tavern, names: string[], length: number, encode: Tokenizer): number {
+  const messages = history(length, encode);
+  for (const name of names) {
+    const own = messages.map((message) => ({ ...message, mes: `In ${name}. ${message.mes}` }));
+    writeChat(server, { name, owner: CHARACTER.name, messages: own, metadata: {} });
+  }
+  return sum(names.map((name) => statSync(readChat(server, CHARACTER.name, name).path).size));
+}
+
+export async function benchRecallScale(lab: Lab, stories = STORIES): Promise<void> {
+  const winnow: Json = deepMerge(await lab.trial('ten patterns', tenPatterns), { recall: { enabled: false } });
+  for (const story of stories) await benchStory(lab, winnow, story);
+}
+
+async function benchStory(
+  { software, encode, trial }: Lab,
+  winnow: Json,
+  { length, earlier }: (typeof STORIES)[number],
+): Promise<void> {
   const rows = await trial('recall off, then on', async (tavern) => {
     const { page } = tavern;
-    await openChat(tavern, history(length, encode), winnow);
+    const names = Array.from({ length: earlier }, (_, i) => `part${i + 1}`);
+    const links = names.map((name) => ({ name, opening: '' }));
+    await openChat(tavern, history(length, encode), winnow, { auto_recap: { links } });
+    const earlierBytes = writeEarlier(tavern, names, length, encode);
     await page.evaluate(installMeter);
     await page.evaluate(countIndexed);
     const off = await play(tavern, length, encode);
-    const fileBytes = statSync((await tavern.chatFile()).path).size;
-    const indexing = await watchIndexing(tavern, length + 4 * SENDS);
+    const fileBytes = earlierBytes + statSync((await tavern.chatFile()).path).size;
+    const indexing = await watchIndexing(tavern, (earlier + 1) * length + 4 * SENDS);
     const indexedBefore = await page.evaluate(() => window.indexed);
     const on = await play(tavern, length + 4 * SENDS, encode);
     const perMessage = ((await page.evaluate(() => window.indexed)) - indexedBefore) / (4 * SENDS);
@@ -107,11 +135,11 @@ export async function benchRecallScale({ software, encode, trial }: Lab, length 
     return [
       sendRow('An ordinary turn', 'ordinary'),
       sendRow('A question', 'asking'),
-      ['Indexing the chat', ms(indexing.totalMs), '', '', ''],
+      ['Reading and indexing', ms(indexing.totalMs), '', '', ''],
       ['Longest hold of the main thread meanwhile', ms(indexing.longestHoldMs), '', '', '50 ms'],
       ['Messages indexed for each new one', figure(perMessage, 1), '', '', '1'],
       [
-        "The index's heap, the chat's file",
+        "The index's heap, the chats' files",
         megabytes(indexBytes),
         megabytes(fileBytes),
         figure(indexBytes / fileBytes, 2),
@@ -122,7 +150,7 @@ export async function benchRecallScale({ software, encode, trial }: Lab, length 
   console.log(`
 ## Recall at scale
 
-${software}, ${figure(length)} messages of the cost benchmark's kind, 10 patterns, no recaps.
+${software}, ${figure(length)} messages of the cost benchmark's kind and ${earlier} earlier chats as long, 10 patterns, no recaps.
 Recall's time is Winnow's with recall on, less that with it off, each the median of ${SENDS} sends. The heap includes the Worker.`);
   printTable(['Measure', 'Figure', 'Against', 'Ratio', 'Target, at most'], rows);
 }

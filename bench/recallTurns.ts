@@ -22,6 +22,14 @@ const SMALL_TALK = [
 export const inPassing = (question: string, turn: number): string =>
   `${ACTIONS[turn % ACTIONS.length]} ${question} ${SMALL_TALK[turn % SMALL_TALK.length]}`;
 
+const OPENINGS = ['I keep thinking about', 'That reminds me of', 'My mind goes to'];
+const QUESTION_START =
+  /^(?:(?:what|who|whom|whose|where|when|why|which|how)(?: many| much| long| often)?\s+)?(?:(?:did|does|do|was|were|is|are|has|have|had|will|would|could)\s+)?/i;
+
+/** A question with no sign of being one: "What did Aggo vow?" gives "I keep thinking about Aggo vow." */
+export const asStatement = (question: string, turn: number): string =>
+  `${OPENINGS[turn % OPENINGS.length]} ${question.replace(QUESTION_START, '').replace(/\?+\s*$/, '')}.`;
+
 /** Turns that reach back to nothing. */
 export const ORDINARY_TURNS = [
   ...ACTIONS.map((action, i) => `${action} ${SMALL_TALK[i % SMALL_TALK.length]}`),

@@ -1,8 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Passage } from '../../src/core/recall/quote';
 import { blocksIn, expect, statusBlock, story, test, type Message, type Tavern } from '../support';
-import { compact, configure, editMessage, expectToast, recalled, withSeason } from './helpers';
+import { compact, configure, editMessage, expectToast, openWindow, recalled, status, withSeason } from './helpers';
 
 const QUESTION = 'Where did Borin hide the amber locket?';
 const hiddenIn = (place: string) => `Borin hid the amber locket in the ${place}.`;
@@ -128,4 +128,88 @@ test('a worker that hangs or fails costs recall and not the send, and only the s
   const request = await tavern.send(QUESTION);
   expect([recalled(request), blocksIn(request.text)]).toEqual(['', [statusBlock(40)]]);
   await expectToast(tavern, /Recall is off until this chat is opened again/);
+});
+
+/** A story of its own: `story` gives every chat the same texts, and a text that two chats share counts as one message. */
+const otherStory = (length: number): Message[] =>
+  story(length).map((message) => ({
+    ...message,
+    mes: `Later: ${message.mes}`,
+    swipes: undefined,
+    swipe_id: undefined,
+  }));
+
+test('a continued chat recalls and searches the one before, through an edit, a rename and its deletion @main', async ({
+  tavern,
+}) => {
+  const messages = story(31);
+  const places = { 4: 'chimney', 8: 'hayloft', 12: 'cistern', 16: 'belfry' };
+  for (const [index, place] of Object.entries(places)) plant(messages, Number(index), hiddenIn(place));
+  await tavern.open({ messages, winnow: withSeason() });
+  await tavern.command('/hide 8');
+  await tavern.command('/context-skip quiet=true 12');
+  await tavern.command('/recap-continue quiet=true name=sequel');
+  const before = await tavern.chatFile('main');
+  const written = statSync(before.path).mtimeMs;
+
+  const request = await ask(tavern);
+  expect([placesIn(recalled(request)), blocksIn(recalled(request))]).toEqual([['chimney', 'belfry'], []]);
+  expect(request.text).not.toMatch(/locket in the (hayloft|cistern)/);
+  const window = await openWindow(tavern, 'request');
+  await window.locator('.winnow-last-recall summary').click();
+  await expect(window.locator('.winnow-last-recall')).toContainText(`main #4 ${hiddenIn('chimney')}`);
+  await openWindow(tavern, 'story');
+  await window.getByLabel('Search recaps and messages').fill('elara "amber locket in"');
+  await expect(window.locator('.winnow-results [data-chat="main"]')).toHaveText([/chimney/, /belfry/]);
+  await tavern.page.keyboard.press('Escape');
+  expect([(await tavern.chatFile('main')).raw, statSync(before.path).mtimeMs]).toEqual([before.raw, written]);
+
+  await tavern.switchChat('main');
+  await editMessage(tavern, 16, hiddenIn('icehouse'));
+  await expect.poll(async () => (await tavern.chatFile()).raw).toContain('icehouse');
+  await tavern.command('/renamechat The manor');
+  await tavern.switchChat('sequel');
+  expect((await preview(tavern)).passages).toContainEqual({ chat: 'The manor', index: 16, text: hiddenIn('icehouse') });
+  await expect(tavern.command('/recap-link sequel')).rejects.toThrow(/itself/);
+  await expect(tavern.command('/recap-link main')).rejects.toThrow(/no chat named "main"/);
+  await tavern.switchChat('The manor');
+  await expect(tavern.command('/recap-link sequel')).rejects.toThrow(/circle/);
+
+  await tavern.switchChat('sequel');
+  const { chapters } = await status(tavern);
+  rmSync((await tavern.chatFile('The manor')).path);
+  await tavern.reload();
+  await expectToast(tavern, /"The manor" is gone/);
+  const without = await ask(tavern);
+  expect(placesIn(recalled(without))).toEqual([]);
+  expect([chapters.length > 0, (await status(tavern)).chapters]).toEqual([true, chapters]);
+  expect(tavern.pageErrors).toEqual([]);
+});
+
+test("a group's chat is linked from the list, and a member recalls only what they saw of it", async ({ tavern }) => {
+  const messages = story(21);
+  plant(messages, 4, hiddenIn('chimney'));
+  plant(messages, 8, hiddenIn('hayloft'));
+  await tavern.open({
+    group: true,
+    messages,
+    winnow: withSeason(),
+    chats: [{ name: 'later', messages: otherStory(3) }],
+  });
+  await tavern.command('/context-unseen quiet=true member=Bram 8');
+  await tavern.switchChat('later');
+  const before = await tavern.chatFile('main');
+  const window = await openWindow(tavern, 'story');
+  await window.locator('#winnow_link_chat').selectOption('main');
+  await window.locator('#winnow_link').click();
+  await expect(window.getByLabel('Unlink "main"')).toBeVisible();
+  await tavern.page.keyboard.press('Escape');
+
+  await preview(tavern);
+  expect(placesIn((await tavern.send(`Bram, ${QUESTION}`)).text)).toEqual(['chimney']);
+  expect(placesIn((await tavern.send(`Elara, ${QUESTION}`)).text)).toEqual(['chimney', 'hayloft']);
+  expect(await tavern.command('/recap-link quiet=true off=true main')).toEqual({ linked: [] });
+  expect((await preview(tavern)).passages).toEqual([]);
+  expect((await tavern.chatFile('main')).raw).toBe(before.raw);
+  expect(tavern.pageErrors).toEqual([]);
 });

@@ -56,9 +56,10 @@ export class EarlierChat extends Session {
   }
 
   override rules(): StoryRules {
-    const [rules, { disabled_characters, include_hidden }] = [this.open.rules(), this.state()];
+    const [rules, { disabled_characters, include_hidden, muted_are_away }] = [this.open.rules(), this.state()];
     const disabledCharacters = [...rules.disabledCharacters, ...disabled_characters];
-    return { ...rules, disabledCharacters, includeHidden: include_hidden };
+    const company = rules.company && { ...rules.company, mutedAreAway: muted_are_away };
+    return { ...rules, disabledCharacters, company, includeHidden: include_hidden };
   }
 
   /** The indexes of the messages that may be recalled for a speaker. While the rules stay, it is the same array. */

@@ -74,6 +74,11 @@ export class EarlierChats {
     return this.reading.chats;
   }
 
+  /** Frees the memory that the chats take. They are read again when they are next needed. */
+  forget(): void {
+    this.reading = undefined;
+  }
+
   /** A rename leaves this as it is, so that following one does not read every file again. */
   private names(): string {
     return JSON.stringify(linksOf(this.session.state()).map((link) => link.formerly?.at(-1) ?? link.name));

@@ -15,7 +15,7 @@ import { assertOpen } from '../kernel/store';
 import { storyClock } from '../status';
 import { EarlierChats } from './earlierChats';
 import { historyFor, pastValueOf } from './pastValue';
-import { StoryIndex, type Recallable } from './storyIndex';
+import { StoryIndex, type Candidates, type Recallable } from './storyIndex';
 
 /** A send goes without recall after this. It is a little under a second, when a held send would start to show. */
 const LONGEST_WAIT_MS = 900;
@@ -50,6 +50,7 @@ export class Recall {
 
   stop(): void {
     this.index?.close();
+    if (this.index) this.earlier.forget();
     this.index = this.expected = undefined;
     this.failed = false;
   }
@@ -65,7 +66,7 @@ async function recallableIn(recall: Recall, plan: Plan): Promise<Recallable> {
   const scope = scopeOf(plan);
   const earlier: Recallable['earlier'] = [];
   for (const chat of plan.entries.some(isInOnlyRange) ? [] : await recall.earlier.all())
-    earlier.push({ chat, indexes: await chat.recallable() });
+    earlier.push({ chat, indexes: await chat.recallable(plan.speaker) });
   return { scope, earlier, notes: notesOf(plan, scope) };
 }
 
@@ -123,19 +124,24 @@ export async function anticipateRecall(recall: Recall, text: string): Promise<vo
     await findPassages(recall, { ...expected, answering: text, typedTokens: estimateTokens(text) });
 }
 
+/** The saved text of the message being answered. Another extension may have added its own to the copy that is sent. */
+function turnOf(plan: Plan, now: number): string {
+  const answered = plan.entries[now]?.message;
+  return (answered ? textOf(answered) : plan.answering).trim();
+}
+
+/** The passages that a turn reaches back to, ranked, before any are quoted. */
+export const rankPassages = (recall: Recall, plan: Plan, turn: string): Promise<Candidates | undefined> =>
+  withIndex(recall, plan, (index, recallable) => index.search(recallable, turn));
+
 /** What recall adds to the request of this plan. It waits for the index, however long that takes. */
 export async function findPassages(recall: Recall, plan: Plan): Promise<Recalled> {
   const { session } = recall;
   const most = roomFor(recall, plan);
   if (plan.answering.trim() === '' || most === 0) return NOTHING_RECALLED;
   const { now } = scopeOf(plan);
-  // The saved text, since another extension may have added its own to the copy that is sent.
-  const answered = plan.entries[now]?.message;
-  const answering = (answered ? textOf(answered) : plan.answering).trim();
-  const [line, found] = await Promise.all([
-    pastValueOf(session, plan, answering),
-    withIndex(recall, plan, (index, recallable) => index.search(recallable, answering)),
-  ]);
+  const turn = turnOf(plan, now);
+  const [line, found] = await Promise.all([pastValueOf(session, plan, turn), rankPassages(recall, plan, turn)]);
   const timeAt = storyClock(session, (index) => plan.entries[index]?.visibility.derived !== undefined);
   const quoting = { most, share: found?.share ?? 0, atLeast: line.length + 1, count: session.count, now, timeAt };
   return quote([...line, ...(found?.candidates ?? [])], quoting);

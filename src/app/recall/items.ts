@@ -7,6 +7,7 @@ import type { Source } from '../../core/recall/corpus';
 import type { RecallNote } from '../../core/recall/notes';
 import { mergeSpans, removeSpans, type Span } from '../../core/spans';
 import { realDate, type Moment } from '../../core/status/storyTime';
+import { absentAt } from '../../core/story/audience';
 import { scanChat, scanIn, withStory } from '../kernel/matching/chatScan';
 import type { Session } from '../kernel/session';
 import { messageReader } from '../recapCalls/scene';
@@ -99,6 +100,10 @@ export async function* readMessages(
   const positions = new Map(items.map((item) => [item, positionOf(item)]));
   const written = (await scanChat(session.scanner, session.patterns(), messages, { strict: true })).scans;
   const status = await scanForStatus(session);
+  // The index serves every member of a group, so a message that some did not see dates no other.
+  const { company } = session.rules();
+  const isSecret = (index: number): boolean =>
+    status.messages[index] !== undefined && absentAt(status.messages[index], company).length > 0;
   for (const lot of lotsOf(items)) {
     const outgoing: { text: string; scan: Scan; isUser: boolean }[] = [];
     for (const item of lot) {
@@ -113,7 +118,7 @@ export async function* readMessages(
       outgoing.map(({ text, isUser }) => (isUser ? text : '')),
     );
     const from = lot[0]?.index ?? 0;
-    const moments = await momentsIn(session, status, { from, to: lot.at(-1)?.index ?? 0 });
+    const moments = await momentsIn(session, status, { from, to: lot.at(-1)?.index ?? 0 }, isSecret);
     const sources: DatedSource[] = [];
     for (const [i, { message, index }] of lot.entries()) {
       const [{ text = '', scan = NO_MATCH } = {}, moment] = [outgoing[i], moments[index - from]];

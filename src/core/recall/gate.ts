@@ -24,7 +24,7 @@ export interface Gate {
 
 export const GATES = {
   turn: {
-    chance: { base: 1, perWords: 0.35 },
+    chance: { base: 0.6, perWords: 0.5 },
     span: 0.8,
     full: 1,
     most: Infinity,
@@ -33,11 +33,11 @@ export const GATES = {
     other: 0.07,
   },
   before: {
-    chance: { base: 0.9, perWords: 0.3 },
+    chance: { base: 0.3, perWords: 0.6 },
     span: 2,
     full: 0.5,
-    most: 0.5,
-    name: 0.18,
+    most: 0.35,
+    name: 0.17,
     introduction: 0.8,
     other: 0.1,
   },

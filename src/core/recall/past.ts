@@ -28,7 +28,7 @@ const OTHER_FORM = 0.8;
 /** Mentions that are more than this many passages apart belong to different scenes. */
 const SCENE_GAP = 20;
 /** A term is rare when at most this share of the passages have it, and a few more, which counts in a short chat. */
-const RARE = { share: 0.03, few: 3 };
+const RARE = { share: 0.06, few: 3 };
 /** After this many passages without it, a word no longer belongs to the scene in hand. */
 const LONG_AWAY = 60;
 /** The most that a term gains by having its mentions in bunches. */

@@ -20,7 +20,7 @@ export const recallCommands = (app: Winnow): Command[] => [
         await previewPlan(app.planner, value, speakerNamed(app, text('member'))),
       );
       assertOpen(chat);
-      const indexes = [...new Set(passages.map(({ index }) => index))].join(', ');
+      const indexes = [...new Set(passages.map(({ index, chat }) => (chat ? `${index} (${chat})` : index)))].join(', ');
       tell(tokens > 0 ? t`Recalled from messages ${indexes}, in ${tokens} tokens.` : t`Nothing would be recalled.`);
       return { passages, tokens };
     },
