@@ -2,7 +2,17 @@ import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Passage } from '../../src/core/recall/quote';
 import { blocksIn, expect, statusBlock, story, test, type Message, type Tavern } from '../support';
-import { compact, configure, editMessage, expectToast, openWindow, recalled, status, withSeason } from './helpers';
+import {
+  closeDrawer,
+  compact,
+  configure,
+  editMessage,
+  expectToast,
+  openWindow,
+  recalled,
+  status,
+  withSeason,
+} from './helpers';
 
 const QUESTION = 'Where did Borin hide the amber locket?';
 const hiddenIn = (place: string) => `Borin hid the amber locket in the ${place}.`;
@@ -162,6 +172,8 @@ test('a continued chat recalls and searches the one before, through an edit, a r
   await window.getByLabel('Search recaps and messages').fill('elara "amber locket in"');
   await expect(window.locator('.winnow-results [data-chat="main"]')).toHaveText([/chimney/, /belfry/]);
   await tavern.page.keyboard.press('Escape');
+  await expect(window).toBeHidden();
+  await closeDrawer(tavern);
   expect([(await tavern.chatFile('main')).raw, statSync(before.path).mtimeMs]).toEqual([before.raw, written]);
 
   await tavern.switchChat('main');

@@ -153,7 +153,7 @@ describe('what is quoted', () => {
     const death = 'The fever takes Ottokar before dawn.';
     const planted = { ...HISTORY, 40: death, 59: 'She asks whether you still think of Ottokar.' };
     const tavern = new Tavern(chatWith(planted), { recall: { max_tokens } });
-    for (const turn of ['Where is he now?', 'I go to see Ottokar sweeping his doorstep.'])
+    for (const turn of ['Where is he now?', 'What did you do with him?', 'I go to see Ottokar sweeping his doorstep.'])
       expect((await tavern.ask(turn)).text, turn).toContain(death);
   });
 
@@ -202,6 +202,7 @@ describe('what is quoted', () => {
   test.each([
     '*I nod and open the window.* How are you?',
     'Go on.',
+    'I nod. How are you?',
     'How was your day?',
     'What did Mistress Quill sell me?',
     '"What now?" she asked.',

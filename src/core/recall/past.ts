@@ -27,8 +27,8 @@ const [REPEAT, KIN] = [0.3, 0.4];
 const OTHER_FORM = 0.8;
 /** Mentions that are more than this many passages apart belong to different scenes. */
 const SCENE_GAP = 20;
-/** A term is rare when at most this share of the passages have it, and a few more, which counts in a short chat. */
-const RARE = { share: 0.06, few: 3 };
+/** A term is rare when at most this share of the passages have it, or in a short chat only a few. */
+const RARE = { share: 0.06, few: 4 };
 /** After this many passages without it, a word no longer belongs to the scene in hand. */
 const LONG_AWAY = 60;
 /** The most that a term gains by having its mentions in bunches. */
@@ -121,7 +121,7 @@ export class Past {
 
   /** Whether the past has this term, in only a few passages. */
   isRare(term: string): boolean {
-    return this.worth(term) > 0 && this.mentions(term).length <= RARE.few + RARE.share * this.storyEnd;
+    return this.worth(term) > 0 && this.mentions(term).length <= Math.max(RARE.few, RARE.share * this.storyEnd);
   }
 
   /** From 0 for a term that the story used just before the request's history, to 1 for one that it has long left. */

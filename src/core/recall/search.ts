@@ -99,10 +99,10 @@ export function search(corpus: Corpus, query: RecallQuery): RecallResult {
   const [turn, before] = [readTurn(query.text, corpus), readTurn(query.before, corpus)];
   const lines = byCues(corpus, query.notes, turn, before);
   // "Where is he now?" names nothing, so it means whatever the exchange before it named.
-  const isMeant = turn.some(({ asks, words }) => asks && words.length === 0) && !wordsIn(turn).some(isTopic);
+  const isMeant = turn.some(({ asks, refersBack }) => asks && refersBack) && !wordsIn(turn).some(isTopic);
   const wanted = before.map((sentence): Sentence => {
     const words = sentence.words.filter((word) => isTopic(word) && (isMeant || !isHeld(word.term)));
-    return { words, asks: false, asksWhen: false, subjects: [] };
+    return { ...sentence, words, asks: false, asksWhen: false, subjects: [] };
   });
   // Reading the past takes most of a search's time, and is useless when the request holds every word that it has.
   const mayBeLost = (word: Word): boolean =>

@@ -20,6 +20,8 @@ export interface Sentence {
   words: Word[];
   asks: boolean;
   asksWhen: boolean;
+  /** It has "it", "she" or the like, which stand for something said before. */
+  refersBack: boolean;
   /** The numbers of the speakers whom it is about. "Mira, what did I say?" is not about Mira. */
   subjects: number[];
 }
@@ -33,6 +35,9 @@ const LONGEST_TURN = 4000;
 const SET_APART = /(\*[^*\s]+(?: [^*\s]+){2,}\*|["“«„「][^"“”«»„「」\n]*[?？]!?["”»“」])/;
 /** A name that opens or closes a sentence, set off by a comma. */
 const ADDRESS = /^\W*(?:\p{L}+,? )?\p{Lu}\p{L}+,|, \p{Lu}\p{L}+\W*$/gu;
+
+const PRONOUN =
+  /(?<!\p{L})(?:it|he|him|his|she|her|they|them|er|ihn|ihm|elle|él|ella|он|она|они|его|её)(?!\p{L})|[它他她]|それ|あれ|彼/iu;
 
 function readClause(text: string, { lexicon, written, vocabulary }: Corpus, speakers: readonly string[][]): Word[] {
   // Without articles to go by, as in Russian or Chinese, any word may be a thing.
@@ -70,6 +75,7 @@ export function readTurn(whole: string, corpus: Corpus): Sentence[] {
       words: sentence.split(/[,;:—]/).flatMap((clause) => readClause(clause, corpus, speakers)),
       asks: isQuestion(sentence),
       asksWhen: ASKS_WHEN.test(sentence),
+      refersBack: PRONOUN.test(sentence),
       subjects: speakers.flatMap((name, number) => (name.some((term) => about.includes(term)) ? [number] : [])),
     };
   });
