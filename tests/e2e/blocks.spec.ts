@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, story, test, type Message, type Tavern } from '../support';
 import { answer, closeDrawer, expectToast, openEditor, topDialog } from './helpers';
 
@@ -129,6 +131,7 @@ test("one state and all story reach the model, past a card's Regex script, a con
   );
   await tavern.generate(() => tavern.command('/continue await=true'));
   await expect.poll(async () => (await tavern.chatFile()).messages[10]?.extra).toHaveProperty('winnow.continued');
+  await expect.poll(() => readFileSync(join(tavern.server.userDir, 'settings.json'), 'utf8')).toContain('"shape"');
   await tavern.reload();
   const { text } = await tavern.send('Onward. (Note: go on)');
   expect(goldIn(text)).toEqual(['7000', '3']);

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { importScripts, scopeForCard } from '../../app/patterns/lists';
+import { importScripts, listPatterns, scopeForCard } from '../../app/patterns/lists';
 import { takeOver, whyStillNeeded } from '../../app/patterns/takeOver';
 import type { Scope } from '../../core/contentStripping/scopes';
 import type { Handover } from '../../core/contentStripping/takeOver';
@@ -76,10 +76,11 @@ export function importInstalled(editor: PatternEditorState): VNode {
     installed
       .filter(({ reach }) => (reach !== 'everywhere') === ofCard)
       .map(({ script, allowed }) => (allowed ? script : { ...script, disabled: true }));
-  const card = entriesOf(true);
-  // With a card's scripts among them, what is in force afterwards is told of that card's list.
+  const [others, card] = [entriesOf(false), entriesOf(true)];
+  // The effect is told of the card's list, unless that list is there already and hides what goes to Global.
+  const isHidden = others.length > 0 && listPatterns(editor.app, 'character').length > 0;
   const narrowest = card.length > 0 ? scopeForCard(scope) : scope;
-  const result = editor.change(narrowest, () => importScripts(editor.app, scope, entriesOf(false), card));
+  const result = editor.change(isHidden ? scope : narrowest, () => importScripts(editor.app, scope, others, card));
   const all = originals(editor, scope);
   return (
     <>
