@@ -57,7 +57,7 @@ export const GATES = {
 const WHOLE_MESSAGE = 0.5;
 
 /** The least strength of a question about a name, however common, or a rare thing that the request lacks. */
-const ASKED_OF_LOST = 0.3;
+const ASKED_OF_LOST = 0.55;
 
 /**
  * Any long sentence shares common words with some passage, and "I try to look innocent" shares a rare one by chance.

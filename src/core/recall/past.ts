@@ -18,7 +18,7 @@ export type Weights = ReadonlyMap<string, number>;
 export type Scores = Map<number, number>;
 
 /** BM25's k1, and low: a passage with several of the terms beats one that repeats a single term. */
-const SATURATION = 0.5;
+const SATURATION = 0.45;
 /** BM25's b. */
 const LENGTH_EFFECT = 0.5;
 /** What a repeat within a passage, and a word that is only akin, count for beside the term itself. */

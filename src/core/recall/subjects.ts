@@ -1,11 +1,11 @@
 // The people, places and things that a message speaks of: how each came into the story, and how it stands now.
-import type { Cue } from './byWords';
+import { leadOf, type Cue } from './byWords';
 import { scenesOf, type Past, type Scores, type Weights } from './past';
 import { bestOf } from './ranking';
 import { termsOf } from './words';
 
 /** How many of a message's names and things are followed up, and how many of them for any one passage. */
-const MOST_SUBJECTS = { ofMessage: 4, ofPassage: 2 };
+const MOST_SUBJECTS = { ofStatement: 4, ofQuestion: 2, ofPassage: 2 };
 /** A name or thing that adds less than this to a score is not what its message is about. */
 const LEAST_SUBJECT = 0.3;
 
@@ -31,7 +31,7 @@ export function statesFor(past: Past, cues: readonly Cue[], weights: Weights): (
   const ranked = [...new Set(named.map(({ term }) => term))].sort((a, b) => weightOf(b) - weightOf(a));
   const subjects = ranked
     .filter((term) => weightOf(term) >= Math.min(LEAST_SUBJECT, weightOf(ranked[0] ?? '')))
-    .slice(0, MOST_SUBJECTS.ofMessage)
+    .slice(0, leadOf(cues)?.sentence.asks ? MOST_SUBJECTS.ofQuestion : MOST_SUBJECTS.ofStatement)
     .map((term) => ({
       places: new Set([...past.mentions(term), ...past.notesWith(term)]),
       state: stateOf(past, term, weights),
