@@ -5,7 +5,7 @@ import { previewPlan } from '../src/app/request/planner';
 import type { ChatMessage } from '../src/core/chat/message';
 import { detectLanguages } from '../src/core/recall/languages';
 import { passagesOf, sentencesOf } from '../src/core/recall/passages';
-import { quote, type Candidate, type Recalled } from '../src/core/recall/quote';
+import { quote, type QuoteCandidate, type Recalled } from '../src/core/recall/quote';
 import { wordsOf } from '../src/core/recall/words';
 import { realDate } from '../src/core/status/storyTime';
 import { FakeTavern, PATTERN } from '../tests/unit/support/fakeHost';
@@ -30,10 +30,10 @@ export interface Trial {
 /** @param previous Takes the place of the last reply. */
 export type Recaller = (text: string, previous?: string) => Promise<Recalled>;
 export type RecallMethod = (trial: Trial) => Recaller | Promise<Recaller>;
-type Ranker = (text: string, previous?: string) => Promise<Candidate[]>;
+type Ranker = (text: string, previous?: string) => Promise<QuoteCandidate[]>;
 
 const sentAt = ({ send_date }: ChatMessage): number => Date.parse(String(send_date));
-const textIn = ({ origin, from, to }: Candidate): string => origin.text.slice(from, to);
+const textIn = ({ origin, from, to }: QuoteCandidate): string => origin.text.slice(from, to);
 
 /** Winnow on a host made of plain objects. */
 export function tavernOf({ messages, inHistory, isDated, encode }: Trial): FakeTavern {
@@ -74,7 +74,7 @@ function quoting({ messages, isDated, encode }: Trial, rank: Ranker): Recaller {
   return async (text, previous) => quote((await rank(text, previous)).slice(0, MOST_RESULTS), rules);
 }
 
-const passagesIn = ({ messages, inHistory }: Trial): Candidate[] =>
+const passagesIn = ({ messages, inHistory }: Trial): QuoteCandidate[] =>
   messages.slice(0, -inHistory).flatMap(({ name, mes }, index) => {
     const origin = { index, label: name, text: mes };
     return passagesOf(mes).map((span) => ({ origin, ...span }));
@@ -118,8 +118,8 @@ async function byMeaning(trial: Trial, embed: Embedder): Promise<Ranker> {
 }
 
 /** Reciprocal rank fusion, with a constant small enough that each ranking's first few passages are quoted. */
-function fused(rankings: [weight: number, ranking: Candidate[]][]): Candidate[] {
-  const merged = new Map<string, { candidate: Candidate; score: number }>();
+function fused(rankings: [weight: number, ranking: QuoteCandidate[]][]): QuoteCandidate[] {
+  const merged = new Map<string, { candidate: QuoteCandidate; score: number }>();
   for (const [weight, ranking] of rankings) {
     ranking.slice(0, MOST_RESULTS).forEach((candidate, rank) => {
       const key = `${candidate.origin.index} ${candidate.from}`;

@@ -101,7 +101,7 @@ async function benchStory(
   const rows = await trial('recall off, then on', async (tavern) => {
     const { page } = tavern;
     const names = Array.from({ length: earlier }, (_, i) => `part${i + 1}`);
-    const links = names.map((name) => ({ name, opening: '' }));
+    const links = names.map((name) => ({ name, print: '' }));
     await openChat(tavern, history(length, encode), winnow, { auto_recap: { links } });
     const earlierBytes = writeEarlier(tavern, names, length, encode);
     await page.evaluate(installMeter);

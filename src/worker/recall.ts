@@ -1,6 +1,6 @@
 // The recall worker. It holds one chat's search index, so that indexing and searching cannot freeze the page.
 import { expose } from 'comlink';
-import { Corpus, type Source } from '../core/recall/corpus';
+import { Corpus, type CorpusSource } from '../core/recall/corpus';
 import type { Language, Stemmer } from '../core/recall/languages';
 import { search, type RecallQuery } from '../core/recall/search';
 import { loadLexicon } from '../core/recall/words';
@@ -18,7 +18,7 @@ const calls = {
   async start(languages: Language[]): Promise<void> {
     corpus = new Corpus(await loadLexicon(languages, loadStemmer));
   },
-  add: (sources: Source[]) => corpus.add(sources),
+  add: (sources: CorpusSource[]) => corpus.add(sources),
   search: (query: RecallQuery) => search(corpus, query),
 };
 

@@ -150,10 +150,13 @@ describe('a linked chat', () => {
     saga.open('second');
     await saga.link('main');
     const copy = saga.server.copies.get('main')!;
+    // Another chat that opens in the same way is not taken for it.
+    saga.write('twin', { messages: [...saga.read('main').messages.slice(0, 20), ...chat('twin')], metadata: {} });
     saga.server.copies.delete('main');
     for (let opening = 0; opening < 2; opening++) {
-      await saga.turnTo('second');
+      saga.reload('second');
       expect(await saga.places()).toEqual([]);
+      await expect.poll(() => saga.server.copies.get('second')).toContain('"gone":true');
     }
     expect(saga.notices).toEqual([expect.stringContaining('"main" is gone')]);
     saga.server.copies.set('main', copy);

@@ -7,7 +7,7 @@ import { Cancelled, SlowRule } from '../../src/app/kernel/ports';
 import { anticipateRecall, prepareRecall, findPassages } from '../../src/app/recall';
 import type { ChatMessage } from '../../src/core/chat/message';
 import type { Plan } from '../../src/core/context/plan';
-import type { Source } from '../../src/core/recall/corpus';
+import type { CorpusSource } from '../../src/core/recall/corpus';
 import { detectLanguages } from '../../src/core/recall/languages';
 import { passagesOf } from '../../src/core/recall/passages';
 import { RECALL_FRAME } from '../../src/core/recall/quote';
@@ -31,7 +31,7 @@ function chatWith(planted: Record<number, string>, length = 60): ChatMessage[] {
 }
 
 class Tavern extends FakeTavern {
-  indexed: Source[] = [];
+  indexed: CorpusSource[] = [];
   searches = 0;
   engines = { started: 0, stopped: 0 };
   timeUp = deferred<void>();

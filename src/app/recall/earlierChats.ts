@@ -120,8 +120,9 @@ export class EarlierChats {
   private replace(link: ChatLink, now: ChatLink): void {
     const { store, chat } = this.session;
     if (JSON.stringify(link) === JSON.stringify(now) || !store.isWritable(chat)) return;
-    store.changeState(chat, {
-      links: this.session.state().links.map((each) => (each.name === link.name ? now : each)),
-    });
+    const links = this.session.state().links.map((each) => (each.name === link.name ? now : each));
+    // A rename or a loss is saved at once, so that it is not looked for, or told, at each opening.
+    if (now.name === link.name && now.gone === link.gone) store.changeState(chat, { links });
+    else store.saveState(chat, { links }).catch(() => undefined);
   }
 }

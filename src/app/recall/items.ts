@@ -3,7 +3,7 @@ import { mayHaveAttachments } from '../../core/chat/attachments';
 import { textOf, type ChatMessage, type Extra } from '../../core/chat/message';
 import { NO_MATCH, type Scan } from '../../core/contentStripping/match';
 import { namesOf, speakerOf } from '../../core/memory/cast';
-import type { Source } from '../../core/recall/corpus';
+import type { CorpusSource } from '../../core/recall/corpus';
 import type { RecallNote } from '../../core/recall/notes';
 import { mergeSpans, removeSpans, type Span } from '../../core/spans';
 import { realDate, type Moment } from '../../core/status/storyTime';
@@ -64,7 +64,7 @@ async function quotedBlocks(session: Session, texts: readonly string[]): Promise
 }
 
 /** A message as it may be quoted, with the story time at which it stands. */
-export interface DatedSource extends Source {
+export interface DatedSource extends CorpusSource {
   time?: string;
 }
 
@@ -139,7 +139,7 @@ export async function* readMessages(
 export async function* readNotes(
   session: Session,
   notes: readonly RecallNote[],
-): AsyncGenerator<[RecallNote[], Source[]]> {
+): AsyncGenerator<[RecallNote[], CorpusSource[]]> {
   for (let from = 0; from < notes.length; from += LOT) {
     const lot = notes.slice(from, from + LOT);
     const { scans } = await session.scanner.scanStrictly(

@@ -54,7 +54,7 @@ export async function linkChat(session: Session, earlier: EarlierChats, typed: s
   await store.restored(chat);
   const known = await earlier.all();
   const story = new Map<string, EarlierChat>();
-  await gather(session, { name, opening: '' }, [...others, chat.id], story, []);
+  await gather(session, { name, print: '' }, [...others, chat.id], story, []);
   assertOpen(chat);
   const linked = story.get(name);
   if (!linked) return;

@@ -4,7 +4,7 @@ import { isSent } from '../../core/context/entry';
 import type { Plan } from '../../core/context/plan';
 import { scriptedText } from '../../core/memory/outgoingText';
 import { PAST_VALUE_LABEL, pastValueFor, type PastValue } from '../../core/recall/pastValues';
-import type { Candidate } from '../../core/recall/quote';
+import type { QuoteCandidate } from '../../core/recall/quote';
 import { scopeOf } from '../../core/recall/scope';
 import type { StatusField } from '../../core/status/history';
 import type { Session } from '../kernel/session';
@@ -26,7 +26,7 @@ export function historyFor(session: Session, plan: Plan): Promise<StatusField[]>
 }
 
 /** The line of a field's history that the turn reaches back to, as a passage to quote. There is one at most. */
-export async function pastValueOf(session: Session, plan: Plan, turn: string): Promise<Candidate[]> {
+export async function pastValueOf(session: Session, plan: Plan, turn: string): Promise<QuoteCandidate[]> {
   const isWanted = ({ index, value, thing }: PastValue): boolean => {
     const entry = plan.entries[index];
     if (!entry || entry.visibility.recall || (isSent(entry) && entry.text.includes(value))) return false;

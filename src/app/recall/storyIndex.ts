@@ -6,8 +6,8 @@ import { detectLanguages, type Language } from '../../core/recall/languages';
 import { namesOfLink } from '../../core/recall/links';
 import type { RecallNote } from '../../core/recall/notes';
 import type { IndexedNote } from '../../core/recall/past';
-import type { Candidate, Origin } from '../../core/recall/quote';
-import type { Scope } from '../../core/recall/scope';
+import type { QuoteCandidate, Origin } from '../../core/recall/quote';
+import type { RecallScope } from '../../core/recall/scope';
 import type { PassageRef } from '../../core/recall/search';
 import { sum } from '../../core/tokens';
 import { Cancelled } from '../kernel/ports';
@@ -18,7 +18,7 @@ import { SearchIndex } from './searchIndex';
 
 /** All that one request may recall. */
 export interface Recallable {
-  scope: Scope;
+  scope: RecallScope;
   /** Oldest first, each with the indexes of the messages that may be quoted. */
   earlier: { chat: EarlierChat; indexes: readonly number[] }[];
   notes: RecallNote[];
@@ -26,11 +26,11 @@ export interface Recallable {
 
 export interface Candidates {
   /** The best first. */
-  candidates: Candidate[];
+  candidates: QuoteCandidate[];
   /** The share of the budget that they may take. */
   share: number;
   /** The ledger lines that have come up. They go first, and are not counted in that share. */
-  lines: Candidate[];
+  lines: QuoteCandidate[];
 }
 
 /** The messages of one chat that a search reads. */
@@ -141,7 +141,7 @@ export class StoryIndex {
         return { index: at, label: speaker, text, earlier: chat?.earlier && { ...chat.earlier, time } };
       };
       const origins = new Map<number, Origin>();
-      const candidateOf = ({ source, from, to }: PassageRef): Candidate => {
+      const candidateOf = ({ source, from, to }: PassageRef): QuoteCandidate => {
         const origin = origins.get(source) ?? originAt(source);
         origins.set(source, origin);
         // Half of a ledger line could say the opposite of the whole.

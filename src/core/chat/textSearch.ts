@@ -75,7 +75,7 @@ export async function search<T>(
   return [...asWords, ...inWords];
 }
 
-export interface Snippet {
+export interface SearchSnippet {
   before: string;
   match: string;
   after: string;
@@ -85,7 +85,7 @@ export interface Snippet {
 const tidy = (text: string): string => text.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '').replace(/\s+/g, ' ');
 
 /** One line around the first term's match. With no query or no match, the text's opening words. */
-export function snippetOf(text: string, [term]: Query = []): Snippet {
+export function snippetOf(text: string, [term]: Query = []): SearchSnippet {
   const found = term?.wholeWord.exec(text) ?? term?.anywhere.exec(text);
   const [from, to] = found ? [found.index, found.index + found[0].length] : [0, 0];
   const start = Math.max(0, from - SNIPPET.lead);

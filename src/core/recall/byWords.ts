@@ -2,7 +2,7 @@
 import { TRAIT } from './corpus';
 import { pairOf } from './occurrences';
 import type { Past, Scores, Weights } from './past';
-import type { Sentence, Word } from './turn';
+import type { Sentence, TurnWord } from './turn';
 
 /** A sentence that is searched for. */
 export interface Cue {
@@ -13,7 +13,7 @@ export interface Cue {
 }
 
 /** A statement's verbs and everyday words are often gestures. In a question, each word says what is wanted. */
-const KIND_WEIGHTS: Record<'statement' | 'question', Record<Word['kind'], number>> = {
+const KIND_WEIGHTS: Record<'statement' | 'question', Record<TurnWord['kind'], number>> = {
   statement: { name: 1.1, thing: 1, plain: 0.8, everyday: 0.35, speaker: 0.2 },
   question: { name: 1.1, thing: 1, plain: 1, everyday: 0.55, speaker: 0.2 },
 };
@@ -26,7 +26,7 @@ const ABOUT_SPEAKER = { statement: 0.5, question: 1.3 };
 export function cueOf(past: Past, sentence: Sentence, shareOf: (term: string) => number = () => 1): Cue {
   const { words, asks, subjects } = sentence;
   const form = asks ? 'question' : 'statement';
-  const weightOf = ({ term, kind }: Word): number => KIND_WEIGHTS[form][kind] * shareOf(term);
+  const weightOf = ({ term, kind }: TurnWord): number => KIND_WEIGHTS[form][kind] * shareOf(term);
   const weights = new Map(words.map((word) => [word.term, weightOf(word)]));
   words.forEach((word, i) => {
     const next = words[i + 1];

@@ -3,7 +3,7 @@ import { isQuestion, passagesOf, sentencesOf } from './passages';
 import { wordsOf, type Lexicon } from './words';
 
 /** A message, or a note such as a chapter, as it may be quoted. */
-export interface Source {
+export interface CorpusSource {
   text: string;
   speaker: string;
   /** Words that are searched and not quoted, such as when and where it was. */
@@ -19,7 +19,7 @@ const traitsOf = (text: string): number =>
 const INNER_CAPITAL = /(?<=\p{Ll},? )\p{Lu}\p{Ll}+/gu;
 
 /** A list of whole numbers at four bytes each, with little unused room. */
-class Column {
+class NumberColumn {
   values = new Uint32Array(64);
   length = 0;
 
@@ -53,26 +53,26 @@ export class Corpus {
   readonly speakers = new Map<string, number>();
   /** The numbers of the terms that have been written with a capital inside a sentence, and of those without one. */
   readonly written = { capital: new Set<number>(), lowerCase: new Set<number>() };
-  readonly terms = new Column();
+  readonly terms = new NumberColumn();
   /** By passage: where its text ends in its source, where its terms and its questions end, and its traits. */
   readonly passages = {
-    textEnd: new Column(),
-    termsEnd: new Column(),
-    questionsEnd: new Column(),
-    traits: new Column(),
+    textEnd: new NumberColumn(),
+    termsEnd: new NumberColumn(),
+    questionsEnd: new NumberColumn(),
+    traits: new NumberColumn(),
   };
   /** By sentence that asks something: where its terms start and end. */
-  readonly questions = { from: new Column(), to: new Column() };
+  readonly questions = { from: new NumberColumn(), to: new NumberColumn() };
   /** By source: where its passages end, its speaker, and where the terms of its setting end. */
-  readonly sources = { passagesEnd: new Column(), speaker: new Column(), settingEnd: new Column() };
-  readonly settingTerms = new Column();
+  readonly sources = { passagesEnd: new NumberColumn(), speaker: new NumberColumn(), settingEnd: new NumberColumn() };
+  readonly settingTerms = new NumberColumn();
   /** The term numbers of the words in the sources being added. Stemming is the slow part of indexing. */
   private readonly stemmed = new Map<string, number>();
 
   constructor(readonly lexicon: Lexicon) {}
 
   /** Sources are numbered from 0 in the order that they are added. */
-  add(sources: readonly Source[]): void {
+  add(sources: readonly CorpusSource[]): void {
     for (const { text, speaker, setting } of sources) {
       for (const { from, to } of passagesOf(text)) {
         this.addPassage(text.slice(from, to));
@@ -112,7 +112,7 @@ export class Corpus {
     this.passages.traits.push(traitsOf(passage));
   }
 
-  private addTerms(column: Column, text: string): void {
+  private addTerms(column: NumberColumn, text: string): void {
     for (const word of wordsOf(text)) {
       let number = this.stemmed.get(word);
       if (number === undefined) {

@@ -2,7 +2,7 @@
 import { sum } from '../tokens';
 import { weightsOf, type Cue } from './byWords';
 import { scenesOf, type Past } from './past';
-import { isTopic, type Word } from './turn';
+import { isTopic, type TurnWord } from './turn';
 
 /** Whether the request has a term already, before the last exchange. */
 export type IsHeld = (term: string) => boolean;
@@ -77,7 +77,7 @@ export function strengthOfMatch(past: Past, cues: readonly Cue[], lead: Cue, isH
   const match = lead.match + WHOLE_MESSAGE * past.best(weightsOf(cues));
   const chance = gate.chance.base + gate.chance.perWords * Math.log1p(tried);
   const strength = Math.min(gate.most, (gate.full * (match - chance)) / gate.span);
-  const isLost = ({ term, kind }: Word): boolean =>
+  const isLost = ({ term, kind }: TurnWord): boolean =>
     !isHeld(term) && (kind === 'name' ? past.worth(term) > 0 : kind === 'thing' && past.isRare(term));
   return asks && lead.sentence.words.some(isLost) ? Math.max(strength, ASKED_OF_LOST) : strength;
 }

@@ -10,9 +10,9 @@ import type { Recaps } from '../stored/recaps';
 
 const LinkSchema = v.looseObject({
   name: v.string(),
-  /** What the chat is known by after a rename. See `marksOf`. */
+  /** What the chat is known by after a rename. See `printOfFile`. */
   integrity: v.optional(v.string()),
-  opening: v.fallback(v.optional(v.string()), undefined),
+  print: v.fallback(v.optional(v.string()), undefined),
   /** The names that it had before, the latest first. */
   formerly: v.fallback(v.optional(v.array(v.string())), undefined),
   /** For a chat that was continued, the fingerprints of the last exchange, which the next chat went on from. */
@@ -26,33 +26,33 @@ export type ChatLink = v.InferOutput<typeof LinkSchema>;
 /** A chat's links, oldest first. */
 export const linksOf = ({ links }: ChatState): ChatLink[] => links.map((link) => v.parse(LinkSchema, link));
 
-/** The first message is the card's greeting, which all its chats have. */
-const OPENING_MESSAGES = 3;
+const integrityOf = ({ metadata: { integrity } }: ParsedCopy): string | undefined =>
+  typeof integrity === 'string' ? integrity : undefined;
 
-/** What a chat's file is known by after a rename. Its opening serves for an old file that has no `integrity`. */
-export function marksOf({ metadata, messages }: ParsedCopy): Pick<ChatLink, 'integrity' | 'opening'> {
-  const opening = messages.slice(0, OPENING_MESSAGES).map((message) => [message.send_date, fingerprint(message)]);
-  const { integrity } = metadata;
-  return {
-    integrity: typeof integrity === 'string' ? integrity : undefined,
-    opening: hashText(JSON.stringify(opening)),
-  };
+/**
+ * What an old file with no `integrity` is known by: how many messages it had when it was last read, and a hash of the
+ * first two and the last of those. It still matches once more have been added.
+ */
+function printOfFile({ messages }: ParsedCopy, length = messages.length): string {
+  const telling = [0, 1, length - 1].map(
+    (index) => messages[index] && [messages[index].send_date, fingerprint(messages[index])],
+  );
+  return `${length} ${hashText(JSON.stringify(telling))}`;
 }
+
+const hasPrint = (file: ParsedCopy, { print = '' }: ChatLink): boolean => printOfFile(file, parseInt(print)) === print;
 
 /** Whether the file under the link's name is still that chat, and not another that has taken the name. */
 export function isLinked(link: ChatLink, file: ParsedCopy): boolean {
-  const { integrity, opening } = marksOf(file);
   // SillyTavern gives a chat an `integrity` as it opens, which an old file lacks until it is saved.
-  return (
-    link.integrity === undefined || integrity === undefined || integrity === link.integrity || opening === link.opening
-  );
+  const [wanted, found] = [link.integrity, integrityOf(file)];
+  return wanted === undefined || found === undefined || wanted === found || hasPrint(file, link);
 }
 
-/** Whether a file under another name is the linked chat. A branch has the same marks, and names that chat as its parent. */
+/** Whether a file under another name is the linked chat. A branch may look the same, but names that chat as its parent. */
 export function isRenamed(link: ChatLink, file: ParsedCopy): boolean {
   if (namesOfLink(link).includes(String(file.metadata.main_chat))) return false;
-  const { integrity, opening } = marksOf(file);
-  return link.integrity === undefined ? opening === link.opening : integrity === link.integrity;
+  return link.integrity === undefined ? hasPrint(file, link) : integrityOf(file) === link.integrity;
 }
 
 /** Its name, and those that it had before. A prologue's chapters know their chat by the name that it had then. */
@@ -60,11 +60,12 @@ export const namesOfLink = ({ name, formerly = [] }: ChatLink): string[] => [nam
 
 /** The link, brought up to date with the file that it led to. */
 export function foundAs(link: ChatLink, name: string, file: ParsedCopy): ChatLink {
-  // "Continue in a new chat" stores a link without an opening, and the new chat reads it at once.
-  const exchange = link.opening === undefined ? file.messages.slice(lastExchange(file.messages)) : undefined;
+  // "Continue in a new chat" stores a link without a print, and the new chat reads it at once.
+  const exchange = link.print === undefined ? file.messages.slice(lastExchange(file.messages)) : undefined;
   return {
     ...link,
-    ...marksOf(file),
+    integrity: integrityOf(file),
+    print: printOfFile(file),
     ...(name !== link.name && { name, formerly: namesOfLink(link) }),
     ...(exchange && { handed_on: exchange.map(fingerprint) }),
     gone: undefined,

@@ -4,7 +4,7 @@ import type { Corpus } from './corpus';
  * The passages that one search reads: those of the messages in story order, then those of the notes.
  * A *place* is a position in these lists, so places 7 and 8 are neighbours in the story.
  */
-export interface Shelf {
+export interface PassageShelf {
   /** The passage's number in the corpus. */
   passage: Uint32Array;
   /** Its source's position among those searched. */
@@ -84,7 +84,7 @@ function kinOf(corpus: Corpus, wanted: readonly string[]): Int16Array {
   return kin;
 }
 
-function shelve(corpus: Corpus, searched: ArrayLike<number>): Shelf {
+function shelve(corpus: Corpus, searched: ArrayLike<number>): PassageShelf {
   const { passagesEnd } = corpus.sources;
   const passage = new Uint32Array(corpus.passages.textEnd.length);
   const source = new Uint32Array(passage.length);
@@ -144,7 +144,7 @@ function watchFor(corpus: Corpus, phrases: readonly (readonly string[])[], found
 }
 
 /** This loop runs for every term of the chat, so it does as little as it can. */
-function watchTexts(corpus: Corpus, shelf: Shelf, { slots, places, pairs }: Watch): void {
+function watchTexts(corpus: Corpus, shelf: PassageShelf, { slots, places, pairs }: Watch): void {
   const seen = new Uint8Array(corpus.vocabulary.size);
   const { termsEnd } = corpus.passages;
   const terms = corpus.terms.values;
@@ -169,7 +169,12 @@ function watchTexts(corpus: Corpus, shelf: Shelf, { slots, places, pairs }: Watc
   }
 }
 
-function watchSettings(corpus: Corpus, shelf: Shelf, searched: ArrayLike<number>, { slots, settings }: Watch): void {
+function watchSettings(
+  corpus: Corpus,
+  shelf: PassageShelf,
+  searched: ArrayLike<number>,
+  { slots, settings }: Watch,
+): void {
   const { settingEnd, passagesEnd } = corpus.sources;
   for (let place = 0; place < shelf.source.length;) {
     const source = searched[shelf.source[place] ?? 0] ?? 0;
@@ -189,7 +194,7 @@ export function findOccurrences(
   corpus: Corpus,
   phrases: readonly (readonly string[])[],
   searched: ArrayLike<number>,
-): { shelf: Shelf; found: Map<string, Occurrences> } {
+): { shelf: PassageShelf; found: Map<string, Occurrences> } {
   const found = new Map<string, Occurrences>();
   const watch = watchFor(corpus, phrases, found);
   const shelf = shelve(corpus, searched);

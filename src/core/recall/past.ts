@@ -1,6 +1,6 @@
 // The past as one search sees it: where the words searched for occur, and what each occurrence scores (BM25).
 import type { Corpus } from './corpus';
-import { findOccurrences, NOWHERE, type Occurrences, type Shelf } from './occurrences';
+import { findOccurrences, NOWHERE, type Occurrences, type PassageShelf } from './occurrences';
 
 /** A text about the story that is searched beside its messages, such as a chapter. See `RecallNote`. */
 export interface IndexedNote {
@@ -59,7 +59,7 @@ export function scenesOf(places: readonly number[]): number[][] {
 }
 
 export class Past {
-  readonly shelf: Shelf;
+  readonly shelf: PassageShelf;
   /** The places below this are the messages'. The rest are notes, which have no neighbours. */
   readonly storyEnd: number;
   private readonly found: Map<string, Occurrences>;

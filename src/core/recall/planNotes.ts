@@ -3,13 +3,13 @@ import type { Plan } from '../context/plan';
 import { lineText } from '../ledger/injection';
 import { isChapter, isCurrent, isPrologue, type PlacedChapter } from '../memory/tree';
 import type { RecallNote } from './notes';
-import type { Scope } from './scope';
+import type { RecallScope } from './scope';
 
 /** The messages that a chapter was written from. Those of the prologue are in an earlier chat. */
 const messagesOf = (chapter: PlacedChapter): RecallNote['tells'] =>
   isPrologue(chapter) ? chapter.recap.origin : { from: chapter.from, to: chapter.to };
 
-function chapterNotes(plan: Plan, scope: Scope): RecallNote[] {
+function chapterNotes(plan: Plan, scope: RecallScope): RecallNote[] {
   const noteOf = (chapter: PlacedChapter, isSent: boolean): RecallNote => ({
     label: 'Summary',
     text: chapter.recap.text,
@@ -33,4 +33,7 @@ const ledgerNotes = ({ ledger }: Plan): RecallNote[] =>
     isSent: ledger.sent.has(line),
   }));
 
-export const notesOf = (plan: Plan, scope: Scope): RecallNote[] => [...chapterNotes(plan, scope), ...ledgerNotes(plan)];
+export const notesOf = (plan: Plan, scope: RecallScope): RecallNote[] => [
+  ...chapterNotes(plan, scope),
+  ...ledgerNotes(plan),
+];

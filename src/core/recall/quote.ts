@@ -15,10 +15,10 @@ export interface Origin {
   text: string;
 }
 
-export interface Candidate extends Span {
+export interface QuoteCandidate extends Span {
   origin: Origin;
   /** It is quoted only together with these. */
-  needs?: readonly Candidate[];
+  needs?: readonly QuoteCandidate[];
 }
 
 export interface Passage {
@@ -58,7 +58,7 @@ export interface Quoting {
   timeAt: (index: number) => Promise<string | undefined>;
 }
 
-type Dated = Candidate & { time: string | undefined };
+type Dated = QuoteCandidate & { time: string | undefined };
 
 /** Undated passages this few messages apart share a heading. */
 const SAME_SCENE = 12;
@@ -86,7 +86,7 @@ function arrange(chosen: readonly Dated[]): Dated[] {
   return joined;
 }
 
-const wordsIn = ({ origin, from, to }: Candidate): string => origin.text.slice(from, to).trim();
+const wordsIn = ({ origin, from, to }: QuoteCandidate): string => origin.text.slice(from, to).trim();
 
 function format(chosen: readonly Dated[], now: number): string {
   let text = RECALL_FRAME.start;
@@ -109,13 +109,13 @@ function format(chosen: readonly Dated[], now: number): string {
 const MOST_PASSED_OVER = 8;
 
 /** The best candidates that fit, when all the budget is `room` estimated tokens. Repeated words are quoted once. */
-async function choose(candidates: readonly Candidate[], room: number, quoting: Quoting): Promise<Dated[]> {
+async function choose(candidates: readonly QuoteCandidate[], room: number, quoting: Quoting): Promise<Dated[]> {
   const { share, atLeast = 1, now, timeAt } = quoting;
   const timeOf = async ({ index, earlier, isPresent }: Origin): Promise<string | undefined> =>
     isPresent ? 'still true now' : earlier ? earlier.time : timeAt(index);
   const chosen: Dated[] = [];
   let used = 0;
-  const add = async (group: readonly Candidate[], limit: number): Promise<boolean> => {
+  const add = async (group: readonly QuoteCandidate[], limit: number): Promise<boolean> => {
     const quoted = new Set(['', ...chosen.map(wordsIn)]);
     const fresh = group.filter((each) => !quoted.has(wordsIn(each)) && quoted.add(wordsIn(each)));
     if (used + estimateTokens(fresh.map(wordsIn).join('')) > limit) return fresh.length === 0;
@@ -147,7 +147,7 @@ const AIM = 0.98;
  * Quotes the best candidates that fit the budget, by the real count of the whole text. Passages are chosen by estimate,
  * and each count corrects the estimate for the next try.
  */
-export async function quote(candidates: readonly Candidate[], quoting: Quoting): Promise<Recalled> {
+export async function quote(candidates: readonly QuoteCandidate[], quoting: Quoting): Promise<Recalled> {
   const { most, count, now } = quoting;
   let fitting = NOTHING_RECALLED;
   let room = most * AIM;

@@ -6,7 +6,7 @@ import type { Plan } from '../context/plan';
 import type { Reason } from '../context/reasons';
 import { isChapter, isCurrent, isPrologue, type PlacedChapter, type Placed } from '../memory/tree';
 
-export interface Scope {
+export interface RecallScope {
   /** The index of the message being answered. Nothing from there on counts, so a swipe sees what the first try did. */
   now: number;
   /** The messages that are out of the request for lack of room, or hidden and still history, in order. */
@@ -34,11 +34,11 @@ const isAnswered = ({ fixed, message }: Entry): boolean => fixed && Boolean(mess
 const mergedInto = ({ recap, sources }: Placed): PlacedChapter[] =>
   recap.edited || recap.struck ? [] : sources.flatMap((source) => (isChapter(source) ? source : mergedInto(source)));
 
-export function scopeOf(plan: Plan): Scope {
+export function scopeOf(plan: Plan): RecallScope {
   const { entries, answering, typedTokens } = plan;
   const now = typedTokens > 0 || answering === '' ? entries.length : entries.findLastIndex(isAnswered);
   const hasOnlyRange = entries.some(isInOnlyRange);
-  const scope: Scope = { now, lost: [], held: [], chapters: [] };
+  const scope: RecallScope = { now, lost: [], held: [], chapters: [] };
   for (const entry of entries.slice(0, Math.max(0, now))) {
     const { reason, visibility, message } = entry;
     const isLost = FOR_LACK_OF_ROOM.has(reason);

@@ -10,7 +10,7 @@ import { termsIn } from './occurrences';
 import { Past, type IndexedNote, type Weights } from './past';
 import { bestOf, merge, type Ranking } from './ranking';
 import { introductionOf, stateOf, statesFor } from './subjects';
-import { isTopic, readTurn, type Sentence, type Word } from './turn';
+import { isTopic, readTurn, type Sentence, type TurnWord } from './turn';
 
 export interface RecallQuery {
   /** The message being answered. */
@@ -44,7 +44,7 @@ export interface RecallResult {
   lines: number[];
 }
 
-const wordsIn = (sentences: readonly Sentence[]): Word[] => sentences.flatMap(({ words }) => words);
+const wordsIn = (sentences: readonly Sentence[]): TurnWord[] => sentences.flatMap(({ words }) => words);
 
 /** The share of the turn's strength for what an earlier asking was answered, and for introductions in a question. */
 const SECOND_BEST = 0.6;
@@ -105,7 +105,7 @@ export function search(corpus: Corpus, query: RecallQuery): RecallResult {
     return { ...sentence, words, asks: false, asksWhen: false, subjects: [] };
   });
   // Reading the past takes most of a search's time, and is useless when the request holds every word that it has.
-  const mayBeLost = (word: Word): boolean =>
+  const mayBeLost = (word: TurnWord): boolean =>
     isTopic(word) && !isHeld(word.term) && (corpus.vocabulary.has(word.term) || corpus.lexicon.isRough(word.term));
   const mayReach = turn.some(({ asks, subjects }) => asks || subjects.length > 0);
   if (!mayReach && !wordsIn([...turn, ...wanted]).some(mayBeLost)) return { hits: [], share: 0, lines };

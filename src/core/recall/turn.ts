@@ -4,7 +4,7 @@ import { ASKS_WHEN } from './english';
 import { isQuestion, sentencesOf } from './passages';
 import { termsOf, wordsOf } from './words';
 
-export interface Word {
+export interface TurnWord {
   term: string;
   /**
    * In "Mira sees Borin hide his amber locket", `speaker` is Mira, who writes in the chat, and `name` is Borin.
@@ -14,10 +14,10 @@ export interface Word {
   kind: 'speaker' | 'name' | 'thing' | 'everyday' | 'plain';
 }
 
-export const isTopic = ({ kind }: Word): boolean => kind !== 'everyday' && kind !== 'speaker';
+export const isTopic = ({ kind }: TurnWord): boolean => kind !== 'everyday' && kind !== 'speaker';
 
 export interface Sentence {
-  words: Word[];
+  words: TurnWord[];
   asks: boolean;
   asksWhen: boolean;
   /** It has "it", "she" or the like, which stand for something said before. */
@@ -39,11 +39,11 @@ const ADDRESS = /^\W*(?:\p{L}+,? )?\p{Lu}\p{L}+,|, \p{Lu}\p{L}+\W*$/gu;
 const PRONOUN =
   /(?<!\p{L})(?:it|he|him|his|she|her|they|them|er|ihn|ihm|elle|él|ella|он|она|они|его|её)(?!\p{L})|[它他她]|それ|あれ|彼/iu;
 
-function readClause(text: string, { lexicon, written, vocabulary }: Corpus, speakers: readonly string[][]): Word[] {
+function readClause(text: string, { lexicon, written, vocabulary }: Corpus, speakers: readonly string[][]): TurnWord[] {
   // Without articles to go by, as in Russian or Chinese, any word may be a thing.
   const hasArticles = lexicon.determiners.size > 0;
   let followsArticle = false;
-  return wordsOf(text).flatMap((word, position): Word[] => {
+  return wordsOf(text).flatMap((word, position): TurnWord[] => {
     const term = lexicon.termOf(word);
     const isThing = followsArticle || !hasArticles;
     if (term === '') followsArticle = lexicon.determiners.has(word.toLowerCase());

@@ -1,4 +1,4 @@
-import type { Source } from '../../../core/recall/corpus';
+import type { CorpusSource } from '../../../core/recall/corpus';
 import type { Language } from '../../../core/recall/languages';
 import type { RecallQuery, RecallResult } from '../../../core/recall/search';
 import type { ParsedCopy } from '../../../core/saving/chatCopy';
@@ -6,7 +6,7 @@ import type { ParsedCopy } from '../../../core/saving/chatCopy';
 /** One index, off the main thread. Once a call has rejected, it is of no further use. */
 export interface RecallEngine {
   /** Sources are numbered from 0 in the order that they are added. */
-  add(sources: Source[]): Promise<void>;
+  add(sources: CorpusSource[]): Promise<void>;
   search(query: RecallQuery): Promise<RecallResult>;
   stop(): void;
 }
