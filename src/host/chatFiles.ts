@@ -136,7 +136,7 @@ function addressIn(json: string): Address | undefined {
 }
 
 /** The text of a body that is inside a `Request`, or is bytes. With compression on, a long chat leaves gzipped. */
-async function readBody(input: RequestInfo | URL, init: RequestInit | undefined): Promise<string> {
+export async function readBody(input: RequestInfo | URL, init: RequestInit | undefined): Promise<string> {
   const request = new Request(input instanceof Request ? input.clone() : input, init);
   if (request.headers.get('Content-Encoding') !== 'gzip') return request.text();
   return new Response((await request.blob()).stream().pipeThrough(new DecompressionStream('gzip'))).text();

@@ -54,20 +54,58 @@ test('marks reach the model only where they are documented @main', async ({ tave
   expect((await tavern.chatFile()).raw).not.toMatch(MARK);
 });
 
-test('after a provider answers 400 to a marked request, the next send works and marks stay off', async ({ tavern }) => {
+test('marks outlast an outage, and a request whose mark is refused is answered without it', async ({ tavern }) => {
+  const { model } = tavern;
   await tavern.open({ messages: story(21), winnow: withSeason(), settings: connectedTo('openai', 'gpt-5.6') });
+  model.on('chat', (_, call) => (call === 0 ? { status: 503 } : undefined));
+  for (const text of ['One.', 'Two.', 'Three.']) expect(markedIn(await tavern.send(text))).toHaveLength(1);
+
   const refusal = { status: 400, body: { error: { message: 'Unknown parameter: prompt_cache_breakpoint' } } };
-  tavern.model.on('chat', (request) => (markedIn(request).length > 0 ? refusal : undefined));
-  expect(markedIn(await tavern.send('One.'))).toHaveLength(1);
-  const second = await tavern.send('Two.');
-  expect((await tavern.chatFile()).messages.at(-1)?.mes).toBe(second.reply);
+  model.on('chat', (request) => (markedIn(request).length > 0 ? refusal : undefined));
+  for (const [name, stream_openai] of [
+    ['gpt-5.6', true],
+    ['gpt-6', false],
+  ] as const) {
+    await connect(tavern, 'openai', name, { stream_openai });
+    const refused = await tavern.send('Four.');
+    const again = model.requests.at(-1)!;
+    expect([markedIn(refused).length, markedIn(again).length, again.messages]).toEqual([1, 0, refused.messages]);
+    expect((await tavern.chatFile()).messages.at(-1)?.mes).toBe(again.reply);
+  }
   await expectToast(tavern, /switched marks off for this connection/);
   await expect
     .poll(async () => (await tavern.settingsFile()).extension_settings.auto_recap?.marks_refused)
-    .toHaveLength(1);
-  await tavern.reload();
-  expect(markedIn(await tavern.send('Three.'))).toEqual([]);
-  expect(await tavern.command('/context-cost quiet=true')).toMatchObject({ rule: 'breakpoint', turns: 1, recaps: 0 });
+    .toHaveLength(2);
+  expect(markedIn(await tavern.send('Five.'))).toEqual([]);
+});
+
+test('for Claude by OpenRouter, no system message changes, and held lore is framed and runs no macro', async ({
+  tavern,
+}) => {
+  const messages = story(41);
+  messages[3].mes = 'I bury the amber locket beneath the chapel floor.';
+  const lore = [{ key: ['dragon'], content: '{{user}}: "Dragons?"\n{{char}}: "Visit {{incvar::visits}}."' }];
+  await tavern.open({
+    messages,
+    winnow: withSeason({}, { cache: { steady_lore: true }, context_budget: { keep_last_messages: 20 } }),
+    metadata: { world_info: 'lore' },
+    settings: {
+      ...connectedTo('openrouter', 'anthropic/claude-sonnet-4.5'),
+      world_info_settings: { world_info_recursive: true, world_info_max_recursion_steps: 1 },
+    },
+    prepare: (userDir) => writeLore(userDir, lore),
+  });
+  const inRole = (role: string, request: ModelRequest) =>
+    request.messages.filter((message) => message.role === role).map(({ content }) => content);
+  const held = /\[Background lore.*\nRowan: "Dragons\?"\nElara: "Visit 1."\n\[End of lore\]/;
+  const first = await tavern.send('Hello.');
+  for (const text of ['A dragon!', 'Where did I bury the amber locket?', 'Onward.']) {
+    const request = await tavern.send(text);
+    expect(inRole('system', request)).toEqual(inRole('system', first));
+    expect(inRole('user', request).join()).toMatch(held);
+    expect(inRole('user', request).join().includes('beneath the chapel floor')).toBe(text.includes('locket'));
+  }
+  expect(await tavern.command('/getvar visits')).toBe(1);
 });
 
 test('lore that breaks the cache is offered the cure, and then stays where it came in @main', async ({ tavern }) => {

@@ -1,6 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { curesFor } from '../../src/app/cost/cures';
-import { messageReceived, requestEnded } from '../../src/app/cost/marks';
+import { sendMarked } from '../../src/app/cost/refusal';
 import { costTotals } from '../../src/app/cost/totals';
 import { compactNow } from '../../src/app/memory/compact';
 import { Cache, type Block } from '../../src/core/cost/cache';
@@ -54,8 +54,45 @@ test.each([
   expect(tariffOf({ source, model, url, postProcessing: true }).field).toBeUndefined();
 });
 
+const tariffFor = (source: string, model: string) => tariffOf({ source, model, url: '', postProcessing: false });
+
+test.each([
+  [4096, 'claude-opus-4-5-20251101 anthropic/claude-opus-4.6 claude-haiku-4-5 gemini-3.1-pro-preview gemini-3.5-flash'],
+  [2048, 'claude-opus-4-7 anthropic/claude-4.7-opus google/gemini-2.5-pro gemini-2.5-flash'],
+  [1024, 'gpt-5.6 claude-opus-4-8 claude-opus-4-20250514 claude-sonnet-4-5 claude-sonnet-5 local'],
+  [512, 'claude-opus-5 ~anthropic/claude-opus-latest'],
+])('nothing under %i tokens is cached for %s', (minimum, models) => {
+  for (const model of models.split(' ')) expect(tariffFor('openrouter', model).minimum, model).toBe(minimum);
+});
+
+test.each([
+  ['zai', 'glm-4.6', 0.2],
+  ['openrouter', 'z-ai/glm-5', 0.2],
+  ['moonshot', 'kimi-k2.5', 0.25],
+  ['xai', 'grok-4', 0.25],
+  ['openai', 'gpt-4o', 0.5],
+])('%s with %s reads a repeated start at %f', (source, model, read) => {
+  expect(tariffFor(source, model)).toMatchObject({ rule: 'prefix', read });
+});
+
+test.each([
+  ['claude', 'claude-opus-4', 'claude:\n  cachingAtDepth: 0'],
+  ['openrouter', 'anthropic/claude-opus-4', 'claude:\n  cachingAtDepth: 0'],
+  ['nanogpt', 'claude-opus-4', 'claude:\n  enableSystemPromptCache: true'],
+  ['openrouter', '~anthropic/claude-opus-latest', undefined],
+])('with no marks of its own on %s with %s, Winnow advises only what the server heeds', async (source, model, code) => {
+  const tavern = connected(source, model);
+  tavern.connection.postProcessing = true;
+  await play(tavern, 2);
+  expect(cure(tavern, 'claude')?.code).toBe(code);
+  if (code) return;
+  const { spending } = tavern.app.costs;
+  expect(spending.bills()).toEqual(spending.bills('none'));
+  expect(cure(tavern, 'marks')?.text).toContain('post-processing');
+});
+
 describe('prices', () => {
-  const terms = { read: 0.1, claudeDepth: 0 };
+  const terms = { read: 0.1, minimum: 1024, claudeDepth: 0 };
   const request = (...texts: string[]): Block[] =>
     texts.map((text) => ({
       role: { s: 'system', u: 'user', a: 'assistant' }[text[0]]!,
@@ -111,9 +148,32 @@ describe('prices', () => {
     expect(await costTotals(tavern.app.costs)).toMatchObject({ rule: 'prefix', turns: 3, recaps: 0 });
     await compactNow(tavern.app.recapper);
     const [cached, plain] = [await costTotals(tavern.app.costs), await costTotals(tavern.app.costs, 'none')];
-    expect(cached.recaps).toBe(Math.ceil(tavern.requests[0].prompt.length / 4));
+    expect(cached.recaps).toBe(Math.ceil(tavern.requests[0].prompt.length / 4) + 5 * Math.ceil('Recap 1.'.length / 4));
     expect(plain.without).toBeGreaterThan(plain.billed - plain.recaps);
     expect(cached.without).toBeLessThan(plain.without / 2);
+  });
+
+  test("a request under the model's own minimum is billed in full", async () => {
+    const share = async (model: string) => {
+      const tavern = connected('openrouter', model);
+      await play(tavern, 3);
+      const { spending } = tavern.app.costs;
+      return spending.bills()[2].billed / spending.bills('none')[2].billed;
+    };
+    expect(await share('anthropic/claude-opus-4.5')).toBe(1);
+    expect(await share('anthropic/claude-sonnet-4.5')).toBeLessThan(0.2);
+  });
+
+  test("lore that its author sends mid-chat as the system's is priced at the top, where OpenRouter puts it", async () => {
+    const share = async (source: string, model: string) => {
+      const tavern = connected(source, model);
+      const lorebook = [{ world: 'w', uid: 0, key: ['key;'], content: 'Lore.', position: 4, depth: 1 }];
+      await play(tavern, 3, { lorebook }, (turn) => (turn === 1 ? ' key;' : ''));
+      const { spending } = tavern.app.costs;
+      return spending.bills()[2].billed / spending.bills('none')[2].billed;
+    };
+    expect(await share('openrouter', 'anthropic/claude-sonnet-4.5')).toBeCloseTo(1.25);
+    expect(await share('claude', 'claude-sonnet-4-5')).toBeLessThan(0.2);
   });
 
   test('a chat that stripping makes too short to cache is said to be dearer for that, and no other is', async () => {
@@ -197,47 +257,54 @@ describe('marks', () => {
     },
   );
 
-  test('after a marked request fails and an unmarked one works, marks are off for that connection', async () => {
-    const tavern = connected('openai', 'gpt-5.6');
-    const isMarked = async (ways?: HostWays) => (await playTurn(tavern, ways)).marks !== undefined;
-    // An outage fails both kinds, and a request that the user stops says nothing.
-    expect([await isMarked({ fails: true }), await isMarked({ fails: true }), await isMarked({ fails: true })]).toEqual(
-      [true, false, true],
-    );
-    requestEnded(tavern.app.costs, false);
-    expect([await isMarked({ fails: true }), await isMarked(), await isMarked()]).toEqual([true, false, false]);
-    expect(tavern.offers.map(({ text }) => text)).toEqual([expect.stringContaining('switched marks off')]);
-    tavern.connection.model = 'gpt-6';
-    expect(await isMarked()).toBe(true);
-    tavern.connection.model = 'gpt-5.6';
-    await isMarked();
-    cure(tavern, 'marks')?.action?.run();
-    expect(await isMarked()).toBe(true);
-  });
+  const MARKED = [{ role: 'user', content: [{ type: 'text', text: 'Hi', cache_control: { type: 'ephemeral' } }] }];
+  const failure = (status: number, message: string) => () => Response.json({ error: { message } }, { status });
+  const answered = () => Response.json({ choices: [] });
+  const stream = (event: object) => () => new Response(`: waiting\n\ndata: ${JSON.stringify(event)}\n\n`);
 
-  test('an empty message is no reply, so a refusal inside the stream also ends the marks', async () => {
-    const tavern = connected('openrouter', 'openai/gpt-5.6');
-    const marks = [];
-    for (const text of ['', 'A reply.', 'Another.']) {
-      marks.push((await playTurn(tavern, { fails: true })).marks !== undefined);
-      messageReceived(tavern.app.costs, reply(text));
-    }
-    expect(marks).toEqual([true, false, false]);
-    expect(tavern.offers.map(({ text }) => text)).toEqual([expect.stringContaining('switched marks off')]);
+  test.each([
+    ['a refusal of the mark', true, [failure(400, 'Unknown parameter: cache_control'), answered], true],
+    ['the same unstreamed', false, [failure(200, 'Bad Request'), answered], true],
+    ['the same inside a stream', true, [stream({ error: { code: 400, message: 'No cache_control here' } })], true],
+    ['a request that is bad either way', false, [failure(200, 'Bad Request'), failure(200, 'Bad Request')], false],
+    ['an outage', true, [failure(503, 'Invalid request upstream')], false],
+    ['an outage unstreamed', false, [failure(200, 'Service Unavailable')], false],
+    ['an outage inside a stream', true, [stream({ error: { code: 502, message: 'Provider returned error' } })], false],
+    ['a rate limit', true, [failure(429, 'Slow down')], false],
+    ['a request that is too long', true, [failure(400, 'Maximum context length exceeded')], false],
+    ['a reply that speaks of marks', true, [stream({ choices: [{ delta: { content: 'cache_control' } }] })], false],
+  ])('%s is told from the other failures', async (_, streamed, answers, refused) => {
+    const onRefused = vi.fn();
+    const sent: unknown[] = [];
+    const answer = await sendMarked(
+      { field: 'cache_control', streamed, onRefused },
+      JSON.stringify({ messages: MARKED }),
+      async (body) => answers[sent.push(JSON.parse(body).messages) - 1](),
+    );
+    expect(await answer.text()).toBe(await answers.at(-1)!().text());
+    await new Promise((resolve) => setTimeout(resolve));
+    expect(sent).toEqual([MARKED, [{ role: 'user', content: 'Hi' }]].slice(0, answers.length));
+    expect(onRefused).toHaveBeenCalledTimes(Number(refused));
   });
 
   test.each([
     ['openai', 'gpt-5.6'],
     ['openrouter', 'anthropic/claude-opus-4'],
-  ])('after a passing failure on %s, both the notice and the window set them again', async (source, model) => {
-    const tavern = connected(source, model);
-    for (const setAgain of [() => tavern.offers[0].accept(), () => cure(tavern, 'marks')?.action?.run()]) {
-      await playTurn(tavern, { fails: true });
-      expect((await play(tavern, 2)).map(({ marks }) => marks)).toEqual([undefined, undefined]);
-      setAgain();
-      expect((await playTurn(tavern)).marks).toBeDefined();
-    }
-  });
+  ])(
+    'a refusal on %s ends them for that model, until the notice or the window sets them again',
+    async (source, model) => {
+      const tavern = connected(source, model);
+      for (const setAgain of [() => tavern.offers[0].accept(), () => cure(tavern, 'marks')?.action?.run()]) {
+        (await playTurn(tavern)).marks?.onRefused();
+        expect((await playTurn(tavern)).marks).toBeUndefined();
+        tavern.connection.model = `${model}-other`;
+        expect((await playTurn(tavern)).marks).toBeDefined();
+        tavern.connection.model = model;
+        setAgain();
+        expect((await playTurn(tavern)).marks).toBeDefined();
+      }
+    },
+  );
 
   test('where marks cannot be set, the cure is offered once and works', async () => {
     const processed = connected('openai', 'gpt-5.6');
@@ -268,7 +335,7 @@ describe('lore', () => {
   const lorebook = range(0, 7).map((uid) => entry(uid));
   const mention = (turn: number) => ` key${(turn * 3) % 8};`;
   const loreIn = ({ messages }: { messages: { text: string }[] }) =>
-    messages.flatMap(({ text }, at) => (text.startsWith('Lore') ? [`${text.slice(0, 6)} at ${at}`] : []));
+    messages.flatMap(({ text }, at) => /^Lore \d/m.exec(text)?.map((name) => `${name} at ${at}`) ?? []);
 
   test('is named as the cause and offered the cure, after which each entry stays where it came in', async () => {
     const tavern = connected('custom', 'local');
@@ -299,6 +366,19 @@ describe('lore', () => {
     expect(own).toHaveLength(1);
     expect(loreIn(await playTurn(tavern, { lorebook: [entry(9, { world: 'other' })] }, ' key0;'))).toEqual([]);
     expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual(own);
+  });
+
+  test('that is held keeps the text that it came with, and is let go if its macros would have to run again', async () => {
+    const tavern = connected('custom', 'local', { cache: { steady_lore: true } });
+    const turn = async (content: string, hash: number, said = '') => {
+      const { messages } = await playTurn(tavern, { lorebook: [entry(0, { content, hash })] }, said);
+      return /^Lore.*/m.exec(messages.map(({ text }) => text).join('\n'))?.[0];
+    };
+    const [saved, run] = ['Lore {{incvar::visits}}', 'Lore 1'];
+    await turn(saved, 1, ' key0;');
+    expect([await turn(run, 1), await turn(saved, 1)]).toEqual([run, run]);
+    // Its author edits it twice.
+    expect([await turn('Lore of {{char}}', 2), await turn(saved, 3)]).toEqual(['Lore of {{char}}', undefined]);
   });
 
   test('keeps to the budget, and lets go of an entry that is switched off', async () => {

@@ -1,5 +1,6 @@
 import type { Cause, SentRequest } from '../../core/cost/causes';
 import { Spending } from '../../core/cost/spending';
+import type { LoreEntry } from '../../core/cost/steadyLore';
 import type { Sender } from '../send/sender';
 import type { Session } from '../kernel/session';
 
@@ -15,8 +16,8 @@ export class Costs {
   sent: (SentRequest & { time: number; steadyLore: boolean; setUp: string })[] = [];
   /** For each request but the first: what changed its prefix, and the one that it is compared with: how long ago, and how set. */
   changes: { cause: Cause | undefined; pause: number; steadyLore: boolean }[] = [];
-  /** A request that has had no reply yet: one with marks, or one that tries whether the marks were the trouble. */
-  unanswered?: { marked: boolean; connection: string };
+  /** The text that each lore entry had when it was last called for, by the entry's hash, with its macros already run. */
+  readonly loreTexts = new Map<LoreEntry['hash'], string>();
 
   constructor(readonly sender: Sender) {
     this.session = sender.session;

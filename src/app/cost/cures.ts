@@ -33,7 +33,10 @@ interface Case {
 function cureMarks({ costs, session, billing }: Case): Cure | undefined {
   const { store, host } = session;
   const stripping = costs.lastSent?.unsteady.some(({ source }) => source === 'block' || source === 'tail');
-  if (!billing.refused && (billing.rule !== 'breakpoint' || !stripping)) return undefined;
+  // Where SillyTavern's server cannot mark a Claude request, Winnow's marks are the only ones.
+  const needed =
+    billing.rule === 'breakpoint' ? stripping : billing.rule === 'claude' && billing.obstacle && !billing.serverSetting;
+  if (!billing.refused && !needed) return undefined;
   const why = t`This model reads its cache only up to a mark. Without one, stripping and recall make each request several times dearer.`;
   const cure = (text: string, label: string, run: () => unknown): Cure => ({
     id: 'marks',
@@ -64,7 +67,7 @@ function cureMarks({ costs, session, billing }: Case): Cure | undefined {
     store.changeOptions(session.chat, (options) => (options.cache.breakpoints = true));
   };
   return cure(
-    billing.refused ? t`A marked request failed on this connection, so marks are off.` : t`Marks are switched off.`,
+    billing.refused ? t`The provider refused a mark on this connection, so marks are off.` : t`Marks are switched off.`,
     t`Set marks again`,
     resume,
   );
@@ -150,6 +153,14 @@ function cureKeepLatest({ session, isStanding }: Case): Cure | undefined {
 
 function cureClaude({ costs, session, billing }: Case): Cure | undefined {
   if (billing.rule !== 'claude' || (billing.field && !billing.refused)) return undefined;
+  if (billing.serverSetting === 'enableSystemPromptCache') {
+    return {
+      id: 'claude',
+      text: t`Claude caches nothing on NanoGPT unless SillyTavern's config.yaml says so, and Winnow cannot read that file. Set these lines and restart SillyTavern:`,
+      code: 'claude:\n  enableSystemPromptCache: true',
+    };
+  }
+  if (!billing.serverSetting) return undefined;
   const depth = claudeDepthFor(costs.lastSent?.unsteady ?? []);
   const adopt = (): void => session.store.changeOptions(session.chat, ({ cache }) => (cache.claude_depth = depth));
   return {

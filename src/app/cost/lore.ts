@@ -6,6 +6,7 @@ import {
   keptOnByMemory,
   loreKey,
   placeLore,
+  withSettledTexts,
   type LoreEntry,
   type LoreScan,
 } from '../../core/cost/steadyLore';
@@ -31,17 +32,19 @@ async function noteMemoryLore(costs: Costs, plan: Plan, scan: LoreScan): Promise
 }
 
 /** World Info has finished its scan. Returns the entries to send instead, if the scan is for a plan of Winnow's. */
-export async function loreScanned(costs: Costs, scan: LoreScan): Promise<LoreEntry[] | undefined> {
+export async function loreScanned(costs: Costs, found: LoreScan): Promise<LoreEntry[] | undefined> {
   const { session, sender } = costs;
   const { sending } = sender;
   const plan = sending?.plan ?? sender.trying;
   if (!plan) return undefined;
+  const scan = withSettledTexts(found, costs.loreTexts);
   const { lore } = headStateOf(session.state(), plan.headOwner);
   const held = session.options().cache.steady_lore
     ? await holdLore(scan, lore.head === headOf(plan) ? lore.held : undefined, plan, session.count)
     : undefined;
   const sent = held && placeLore(scan, held, plan);
   if (sending) {
+    for (const { hash, content } of scan.active) costs.loreTexts.set(hash, content);
     sending.lore = { called: scan.active, sent: sent ?? scan.active, held };
     void session.attempt(() => noteMemoryLore(costs, plan, scan));
   }

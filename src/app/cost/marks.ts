@@ -1,10 +1,10 @@
-// Cache marks, and the way back when a provider refuses them.
-import { hasMedia, textOf, type ChatMessage } from '../../core/chat/message';
+// A cache mark tells a provider to keep a request up to the end of one message, for the next request to read cheaply.
 import type { Plan } from '../../core/context/plan';
 import { LIFETIME, type Block } from '../../core/cost/cache';
 import type { MarkField } from '../../core/cost/tariff';
 import { placeMarks, type Unsteady } from '../../core/cost/unsteady';
 import { t } from '../../core/i18n';
+import type { Session } from '../kernel/session';
 import type { Store } from '../kernel/store';
 import type { Costs } from './costs';
 import { billingOf } from './terms';
@@ -16,6 +16,8 @@ export interface Marks {
   field: MarkField;
   /** Positions among the request's messages. */
   positions: number[];
+  /** Switches marks off for the connection that these were set for. */
+  onRefused: () => void;
 }
 
 function isClaudeMarkWasted({ changes }: Costs): boolean {
@@ -34,9 +36,7 @@ export function chooseMarks(
 ): Marks | undefined {
   const { session } = costs;
   const { field, refused, connection } = billingOf(session);
-  const suspect = costs.unanswered?.marked === true && costs.unanswered.connection === connection;
-  costs.unanswered = suspect ? { marked: false, connection } : undefined;
-  if (!field || refused || suspect || !session.options().cache.breakpoints) return undefined;
+  if (!field || refused || !session.options().cache.breakpoints) return undefined;
   // OpenAI's own breakpoint, after the newest user message, serves as long as nothing before it changes.
   if (field === 'prompt_cache_breakpoint' ? unsteady.every(({ depth }) => depth === 0) : isClaudeMarkWasted(costs)) {
     return undefined;
@@ -44,8 +44,7 @@ export function chooseMarks(
   // Claude allows four marks, and SillyTavern's server may add three.
   const positions = placeMarks(unsteady, plan, messages).slice(0, field === 'cache_control' ? 1 : undefined);
   if (positions.length === 0) return undefined;
-  costs.unanswered = { marked: true, connection };
-  return { field, positions };
+  return { field, positions, onRefused: () => switchMarksOff(session, connection) };
 }
 
 export function forgetRefusal(store: Store, connection: string): void {
@@ -54,22 +53,11 @@ export function forgetRefusal(store: Store, connection: string): void {
   });
 }
 
-/** The last request has had a reply, or the user stopped it, which says nothing of its marks. */
-export function requestEnded(costs: Costs, replied: boolean): void {
-  const { store, host } = costs.session;
-  const request = costs.unanswered;
-  if (!request) return;
-  costs.unanswered = undefined;
-  if (request.marked || !replied) return;
-  store.changeSettings((settings) => settings.marks_refused.push(request.connection));
+function switchMarksOff({ store, host }: Session, connection: string): void {
+  store.changeSettings((settings) => settings.marks_refused.push(connection));
   host.offer(
-    t`A request with cache marks failed and the next one without them worked, so Winnow has switched marks off for this connection. Requests cost more without them. If the failure had another cause, such as a rate limit, set them again here or under "Next request".`,
+    t`The provider refused a cache mark, so Winnow has switched marks off for this connection. Requests cost more without them.`,
     t`Set marks again`,
-    () => forgetRefusal(store, request.connection),
+    () => forgetRefusal(store, connection),
   );
-}
-
-/** A provider that refuses after its stream has begun, as OpenRouter can, leaves an empty message and no error. */
-export function messageReceived(costs: Costs, message: ChatMessage): void {
-  if (/\S/.test(textOf(message)) || hasMedia(message) || message.extra?.reasoning) requestEnded(costs, true);
 }

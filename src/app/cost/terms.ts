@@ -12,10 +12,15 @@ export interface Billing extends Tariff, Terms {
 export function billingOf({ host, store, chat }: Pick<Kernel, 'host' | 'store' | 'chat'>): Billing {
   const { rule, claude_depth } = store.options(chat).cache;
   const connection = connectionKey(host.connection());
+  const tariff = tariffOf(host.connection());
+  // NanoGPT has no depth to set: it is taken to mark the newest turn.
+  const depths = { cachingAtDepth: claude_depth, enableSystemPromptCache: Math.min(0, claude_depth) };
+  // Where the server cannot mark a Claude request, only Winnow's marks count. Any other model is priced as if it could.
+  const unmarked = tariff.rule === 'claude' ? -1 : claude_depth;
   return {
-    ...tariffOf(host.connection()),
+    ...tariff,
     ...(rule !== 'auto' && { rule }),
-    claudeDepth: claude_depth,
+    claudeDepth: tariff.serverSetting ? depths[tariff.serverSetting] : unmarked,
     connection,
     refused: store.settings().marks_refused.includes(connection),
   };

@@ -1,6 +1,7 @@
 // What happens as a turn's request leaves: it is compared with the last, marked for the cache, and priced.
-import { REQUESTS_COMPARED, type Block } from '../../core/cost/cache';
+import { REQUESTS_COMPARED, withSystemOnTop, type Block } from '../../core/cost/cache';
 import { changingMacroIn, describePlan, findCause } from '../../core/cost/causes';
+import type { CallTokens } from '../../core/cost/spending';
 import { isOnTop, LORE_PLACE, loreKey, type LoreEntry } from '../../core/cost/steadyLore';
 import { unsteadyInPlan, type Unsteady } from '../../core/cost/unsteady';
 import { requestWithoutWinnow, weigh } from '../../core/cost/without';
@@ -75,7 +76,9 @@ async function price(costs: Costs, checked: Checked, messages: readonly Outbound
     tokens: rest - loreTokens(sent) + loreTokens(called),
     depth: depths.length > 0 ? Math.max(...depths) : undefined,
   };
-  costs.spending.addTurn(request, requestWithoutWinnow(plan, hostPart, scale), billing.rule, billing, now);
+  const arriving = (blocks: Block[]): Block[] => (billing.movesSystem ? withSystemOnTop(blocks) : blocks);
+  const without = requestWithoutWinnow(plan, hostPart, scale);
+  costs.spending.addTurn(arriving(request), arriving(without), billing.rule, billing, now);
   if (session.chat.isOpen()) offerCure(costs);
   session.emit('data');
 }
@@ -95,7 +98,7 @@ export function turnLeaves(costs: Costs, checked: Checked, messages: readonly Ou
 }
 
 /** Adds one of Winnow's own calls to the open chat's bill. */
-export function billCall(costs: Costs, tokens: number): void {
+export function billCall(costs: Costs, tokens: CallTokens): void {
   const billing = billingOf(costs.session);
   costs.spending.addCall(tokens, billing.rule, billing);
 }

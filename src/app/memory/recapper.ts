@@ -15,7 +15,7 @@ export class Recapper implements Caller {
 
   constructor(
     readonly planner: Planner,
-    readonly onCall: (tokens: number) => void,
+    readonly onCall: Caller['onCall'],
   ) {
     this.session = planner.session;
     this.scheduler = new Scheduler(this, () => refreshInjection(planner));

@@ -136,7 +136,7 @@ export class Model {
       const request = { prompt, maxTokens, profile, signal: AbortSignal.any([signal, timeout]) };
       const reply = await this.caller.session.host.complete(request);
       signal.throwIfAborted();
-      this.caller.onCall(await this.measure(prompt));
+      this.caller.onCall({ input: await this.measure(prompt), output: await this.measure(reply.text) });
       return reply;
     } catch (error) {
       signal.throwIfAborted();

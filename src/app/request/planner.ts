@@ -2,7 +2,9 @@
 import { isOffered, isToolCall, type ChatMessage } from '../../core/chat/message';
 import { hasMark } from '../../core/chat/notes';
 import { applyEdits } from '../../core/chat/slots';
+import { TAIL } from '../../core/context/injections';
 import { planRequest, type Plan, type RequestKind } from '../../core/context/plan';
+import { roleForChangingText } from '../../core/cost/tariff';
 import { factsFor } from '../../core/memory/facts';
 import { checkMemory, prepareCheck } from '../../core/memory/validity';
 import { headStateOf } from '../../core/stored/chatState';
@@ -97,6 +99,7 @@ export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSig
     options,
     contextSize,
     rest,
+    tail: { ...TAIL, role: roleForChangingText(host.connection()) },
     clock: { now: host.now(), sentAt: (message) => host.sentAt(message) },
     count,
     cost: messageCost(session, hurry),

@@ -10,7 +10,7 @@ import { locateCut, storeCut } from './cut';
 import { isSent, type Entry } from './entry';
 import { fitFacts } from './facts';
 import { dropPinsBeyond, fitBudget, fitRoom, roughTotal, tokensOfTurn, type Fitted, type History } from './fit';
-import { inject, TAIL, tokensOf, type Injected } from './injections';
+import { inject, tokensOf, type Injected } from './injections';
 import type { PlanInput } from './input';
 import type { PlacedLine } from '../ledger/fold';
 import { liveBefore, planLedger, sendableLines, type PlannedLedger } from './ledger';
@@ -100,7 +100,7 @@ async function layOut({ input, turn, only, ...ground }: Split, memory: SelectedM
   });
   const lines = await inject('ledger', ledger.text, { ...state.injection, scan: false }, count);
   const recaps = [...(await inject('memory', memory.text, state.injection, count)), ...lines];
-  const tail = await inject('corrections', corrections, TAIL, count);
+  const tail = await inject('corrections', corrections, input.tail, count);
   const forTurn =
     input.facts.length > 0 ? (await tokensOfTurn(history, turn.answered?.index)) + (await coming(contextSize)) : 0;
   const facts = await fitFacts(input.facts, room - forTurn - tokensOf(tail), state.injection, count);

@@ -17,7 +17,7 @@ export interface Injected {
   place: Place;
 }
 
-/** Just above the newest message, where a text that changes with every turn costs no cache. */
+/** Just above the newest message, where a text that changes with every turn costs no cache. A plan may change the role. */
 export const TAIL: Place = { position: 1, depth: 1, scan: false, role: 'system' };
 
 export const isInHead = ({ key }: Injected): boolean => key === 'memory' || key === 'ledger' || key === 'facts';

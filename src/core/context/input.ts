@@ -8,6 +8,7 @@ import type { StoryRules } from '../story/visibility';
 import type { CountTokens } from '../tokens';
 import type { Clock } from './attachments';
 import type { Cost, Outgoing } from './entry';
+import type { Place } from './injections';
 import type { Rest } from './room';
 import type { RequestKind } from './turn';
 
@@ -35,6 +36,8 @@ export interface PlanInput {
   /** The context, less the reply length. */
   contextSize: number;
   rest: Rest;
+  /** Where the texts go that change between turns: corrections and recall. */
+  tail: Place;
   clock: Clock;
   count: CountTokens;
   cost: Cost;

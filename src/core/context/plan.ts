@@ -7,7 +7,7 @@ import type { CountTokens } from '../tokens';
 import { blameWithheld, isMissed } from './covers';
 import { isSent, type Entry, type State } from './entry';
 import { planHead, type Head } from './head';
-import { inject, TAIL, type Injected } from './injections';
+import { inject, type Injected } from './injections';
 import type { PlanInput } from './input';
 import { pinTokens, allowanceOf, budgetBesidePins } from './memoryBudget';
 import { applyOnlyRange } from './orders';
@@ -24,6 +24,7 @@ export interface Plan {
   /** One for each message of the chat. */
   entries: Entry[];
   injections: Injected[];
+  tail: PlanInput['tail'];
   retrieved: PlanInput['retrieved'];
   /** The patterns that ran. */
   patterns: readonly Pattern[];
@@ -122,6 +123,7 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
   return {
     entries: head.entries,
     injections: head.injections,
+    tail: input.tail,
     retrieved: input.retrieved,
     patterns: input.patterns,
     speaker: input.rules.speaker,
@@ -145,5 +147,5 @@ export async function planRequest(input: PlanInput): Promise<Plan> {
 
 /** The plan with recalled passages in its tail. */
 export async function withRecall(plan: Plan, text: string, count: CountTokens): Promise<Plan> {
-  return { ...plan, injections: [...plan.injections, ...(await inject('recall', text, TAIL, count))] };
+  return { ...plan, injections: [...plan.injections, ...(await inject('recall', text, plan.tail, count))] };
 }

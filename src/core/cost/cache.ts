@@ -1,7 +1,7 @@
 // A model of a provider's prompt cache, for estimating what requests cost. Prices are multiples of plain input.
 import { hashText } from '../hash';
 import { sum } from '../tokens';
-import type { CacheRule } from './tariff';
+import type { CacheRule, Tariff } from './tariff';
 
 /** One message of a request. A text prompt is a single one. */
 export interface Block {
@@ -12,14 +12,12 @@ export interface Block {
   marked?: boolean;
 }
 
-export interface Terms {
-  read: number;
+export interface Terms extends Pick<Tariff, 'read' | 'minimum'> {
   /** SillyTavern's `claude.cachingAtDepth`; -1 is off. */
   claudeDepth: number;
 }
 
 const WRITE = 1.25;
-export const LEAST_CACHED = 1024;
 /** How many blocks (Claude) or user messages (OpenAI) before a mark are searched for an earlier write. */
 const LOOK_BACK = 20;
 const MINUTE = 60_000;
@@ -54,6 +52,10 @@ function serverMarks(request: readonly Block[], depth: number): number[] {
   return depth < 0 ? [] : [depth, depth + 2].flatMap((back) => turnEnds.at(-1 - back) ?? []);
 }
 
+/** The request as it reaches a model whose provider gathers all system messages at the top. */
+export const withSystemOnTop = (request: readonly Block[]): Block[] =>
+  request.toSorted((a, b) => Number(b.role === 'system') - Number(a.role === 'system'));
+
 /** Prices a series of requests under one rule, remembering what each has left in the cache. */
 export class Cache {
   private earlier: (readonly Block[])[] = [];
@@ -68,7 +70,7 @@ export class Cache {
     if (this.rule !== 'prefix') return this.priceMarked(request, terms, this.rule, now);
     const shared = Math.max(0, ...this.earlier.map((earlier) => sharedTokens(request, earlier)));
     this.earlier = [...this.earlier, request].slice(-REQUESTS_COMPARED);
-    return shared < LEAST_CACHED ? total : total - shared * (1 - terms.read);
+    return shared < terms.minimum ? total : total - shared * (1 - terms.read);
   }
 
   private priceMarked(request: readonly Block[], terms: Terms, rule: keyof typeof LIFETIME, now: number): number {
@@ -83,7 +85,7 @@ export class Cache {
     const implicit =
       rule === 'claude' ? serverMarks(request, terms.claudeDepth) : [prefixes.findLastIndex((p) => p.isUser)];
     const marks = prefixes.filter(
-      (each) => (each.marked === true || implicit.includes(each.end)) && each.tokens >= LEAST_CACHED,
+      (each) => (each.marked === true || implicit.includes(each.end)) && each.tokens >= terms.minimum,
     );
     const endings = rule === 'claude' ? prefixes : prefixes.filter(({ isUser }) => isUser);
     const searched = marks.flatMap((mark) => endings.filter(({ end }) => end <= mark.end).slice(-LOOK_BACK));

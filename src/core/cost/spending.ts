@@ -1,5 +1,5 @@
 import { sum } from '../tokens';
-import { Cache, LEAST_CACHED, priceAlone, type Block, type Terms } from './cache';
+import { Cache, priceAlone, type Block, type Terms } from './cache';
 import { CACHE_RULES } from '../stored/settings';
 import { type CacheRule } from './tariff';
 
@@ -12,9 +12,18 @@ export interface Bill {
 
 export interface Totals extends Bill {
   turns: number;
-  /** The part of `billed` that recap calls took. */
+  /** The part of `billed` that Winnow's own calls took, with what they wrote. */
   recaps: number;
 }
+
+/** The size of one of Winnow's own calls, such as a recap. */
+export interface CallTokens {
+  input: number;
+  output: number;
+}
+
+/** The price of a token that the model writes, where one that it reads is 1. */
+const OUTPUT_PRICE = 5;
 
 /** The newest exchange, and the one before it, whose reply has just lost its block. */
 const UNSETTLED_MESSAGES = 4;
@@ -37,11 +46,11 @@ export class Spending {
       without: this.caches[rule].without.price(without, terms, now),
     }));
     const settled = sum(request.slice(0, -UNSETTLED_MESSAGES).map(({ tokens }) => tokens));
-    this.turns.push({ own, bills, short: settled < LEAST_CACHED });
+    this.turns.push({ own, bills, short: settled < terms.minimum });
   }
 
-  addCall(tokens: number, own: CacheRule, terms: Terms): void {
-    this.calls.push({ own, prices: byRule((rule) => priceAlone(rule, tokens, terms)) });
+  addCall({ input, output }: CallTokens, own: CacheRule, terms: Terms): void {
+    this.calls.push({ own, prices: byRule((rule) => priceAlone(rule, input, terms) + output * OUTPUT_PRICE) });
   }
 
   /** Each turn's bill, oldest first: under `rule`, or else under the rule of its own connection. */

@@ -7,7 +7,10 @@ import type { Plan } from '../context/plan';
 export interface LoreEntry {
   world: string;
   uid: number;
+  /** World Info runs its macros in place when it switches the entry on. */
   content: string;
+  /** Of the entry as its author saved it. */
+  hash?: number;
   key?: string[];
   position: number;
   depth?: number;
@@ -27,7 +30,7 @@ export interface LoreEntry {
 
 /** World Info's numbers for where an entry goes. */
 export const LORE_PLACE = { beforeCard: 0, afterCard: 1, aboveNote: 2, belowNote: 3, atDepth: 4 };
-const SYSTEM_ROLE = 0;
+const LORE_ROLES = { system: 0, user: 1, assistant: 2 };
 
 /** An entry that stays on, above the message at `index`, or where its author put it if that is -1. */
 export interface HeldLore {
@@ -60,6 +63,28 @@ export interface LoreScan {
   /** World Info's budget, in tokens. */
   budget: number;
 }
+
+/** Any macro but the two names may set a variable, or give another text each time. */
+const ACTIVE_MACRO = /\{\{(?!(?:user|char)\}\})/i;
+
+/**
+ * The scan, with each entry that is not called for ready to be sent without running its macros: it has the text that
+ * it was last sent with, from `texts`. If that is not known, as after a reload, one with macros counts as switched off.
+ */
+export function withSettledTexts(scan: LoreScan, texts: ReadonlyMap<number | undefined, string>): LoreScan {
+  const called = new Set(scan.active.map(loreKey));
+  const all = scan.all.map((entry) => {
+    if (called.has(loreKey(entry)) || !entry.content.includes('{{')) return entry;
+    const content = texts.get(entry.hash);
+    if (content !== undefined) return { ...entry, content };
+    return ACTIVE_MACRO.test(entry.content) ? { ...entry, disable: true } : entry;
+  });
+  return { ...scan, all };
+}
+
+/** Among the messages, an entry that is written as dialogue would otherwise read as part of the conversation. */
+const framed = (content: string): string =>
+  /\S/.test(content) ? `[Background lore, not part of the conversation]\n${content}\n[End of lore]` : content;
 
 /** With no earlier holds the top is new anyway, so the entries that are on now stay there. */
 const holdAfresh = ({ active }: LoreScan): HeldLore[] =>
@@ -100,7 +125,9 @@ export function placeLore({ all, active }: LoreScan, held: readonly HeldLore[], 
     // Quick Reply runs an entry's automation whenever the entry is sent.
     const entry = on ?? { ...listed, automationId: '' };
     const depth = history.filter(({ index }) => index >= anchor).length;
-    return anchor < 0 ? entry : { ...entry, position: LORE_PLACE.atDepth, depth, role: SYSTEM_ROLE };
+    if (anchor < 0) return entry;
+    const role = LORE_ROLES[plan.tail.role];
+    return { ...entry, content: framed(entry.content), position: LORE_PLACE.atDepth, depth, role };
   });
 }
 

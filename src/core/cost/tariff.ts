@@ -1,6 +1,6 @@
-// Which caching rule a connection follows, and whether Winnow may set the marks that the rule needs.
-
+// A tariff is how a connection bills a request: its caching rule and prices, and who may mark what is to be cached.
 import type { CACHE_RULES } from '../stored/settings';
+import { cacheMinimum, gptVersion, prefixRead, USUAL_READ } from './models';
 
 export type CacheRule = (typeof CACHE_RULES)[number];
 
@@ -21,18 +21,25 @@ export interface Tariff {
   rule: CacheRule;
   /** The price of a cached token, where a plain one is 1. */
   read: number;
+  /** The fewest tokens that are cached. */
+  minimum: number;
+  /** The provider moves a system message from the middle of the chat to the top of the request. */
+  movesSystem: boolean;
+  /** The setting under `claude` in SillyTavern's config.yaml that makes its server mark this connection's requests. */
+  serverSetting?: 'cachingAtDepth' | 'enableSystemPromptCache';
   /** The mark that the provider documents for this model, if there is one. */
   field?: MarkField;
   /** Why a mark that is needed cannot be set. */
   obstacle?: 'post_processing' | 'unknown_endpoint';
 }
 
-const USUAL_READ = 0.1;
 const FIRST_WITH_BREAKPOINTS = 5.6;
 const HOSTS: Record<string, string> = { 'api.openai.com': 'openai', 'openrouter.ai': 'openrouter' };
 const DOCUMENT_BREAKPOINTS = ['openai', 'azure_openai', 'openrouter'];
-/** SillyTavern's server can mark a Claude request on these. */
-const MARK_CLAUDE = ['claude', 'openrouter', 'electronhub', 'nanogpt'];
+/** For these, SillyTavern itself turns a system message in the chat into one of the user's, or into plain text. */
+const KEEP_SYSTEM_IN_PLACE = ['text', 'claude', 'makersuite', 'vertexai'];
+/** These models have one system prompt, at the top, so a gateway gathers all system messages there. */
+const ONE_SYSTEM_PROMPT = /claude|gemini|deepseek/;
 /** These cache a repeated prefix for any model, as local servers do. */
 const CACHE_BY_PREFIX = ['text', 'custom', 'deepseek', 'makersuite', 'vertexai'];
 
@@ -41,27 +48,42 @@ function providerOf({ source, url }: Connection): string {
   return (source === 'custom' && Object.hasOwn(HOSTS, host) ? HOSTS[host] : undefined) ?? source;
 }
 
+/** The server goes by the source and the start of the model's id, so it misses `~anthropic/claude-opus-latest`. */
+function serverSettingOf({ source, model }: Connection): Tariff['serverSetting'] {
+  if (source === 'nanogpt') return 'enableSystemPromptCache';
+  const marksAtDepth =
+    source === 'claude' ||
+    (source === 'openrouter' && model.startsWith('anthropic/claude')) ||
+    (source === 'electronhub' && model.startsWith('claude-'));
+  return marksAtDepth ? 'cachingAtDepth' : undefined;
+}
+
 export function tariffOf(connection: Connection): Tariff {
   const provider = providerOf(connection);
   const model = connection.model.toLowerCase();
-  const marked = (rule: CacheRule, field: MarkField): Tariff =>
-    connection.postProcessing
-      ? { rule, read: USUAL_READ, obstacle: 'post_processing' }
-      : { rule, read: USUAL_READ, field };
+  const gpt = gptVersion(model);
+  // An id at OpenRouter may be an alias or a router, which can lead to any model.
+  const movesSystem =
+    provider === 'openrouter' ? gpt === 0 : !KEEP_SYSTEM_IN_PLACE.includes(provider) && ONE_SYSTEM_PROMPT.test(model);
+  const usual = { read: USUAL_READ, minimum: cacheMinimum(model), movesSystem };
+  const marking = (field: MarkField): Pick<Tariff, 'field' | 'obstacle'> =>
+    connection.postProcessing ? { obstacle: 'post_processing' } : { field };
   if (provider === 'claude' || model.includes('claude')) {
-    if (provider === 'openrouter') return marked('claude', 'cache_control');
-    return { rule: MARK_CLAUDE.includes(provider) ? 'claude' : 'none', read: USUAL_READ };
+    const serverSetting = serverSettingOf(connection);
+    if (provider === 'openrouter') return { ...usual, rule: 'claude', serverSetting, ...marking('cache_control') };
+    return { ...usual, rule: serverSetting ? 'claude' : 'none', serverSetting };
   }
-  // One digit, since Azure writes 3.5 as 35.
-  const gpt = Number(/\bgpt-(\d(?:\.\d+)?)(?!\d)/.exec(model)?.[1] ?? 0);
   if (gpt >= FIRST_WITH_BREAKPOINTS) {
-    if (DOCUMENT_BREAKPOINTS.includes(provider)) return marked('breakpoint', 'prompt_cache_breakpoint');
-    return { rule: 'breakpoint', read: USUAL_READ, obstacle: 'unknown_endpoint' };
+    return DOCUMENT_BREAKPOINTS.includes(provider)
+      ? { ...usual, rule: 'breakpoint', ...marking('prompt_cache_breakpoint') }
+      : { ...usual, rule: 'breakpoint', obstacle: 'unknown_endpoint' };
   }
-  if (model.includes('gpt-4o')) return { rule: 'prefix', read: 0.5 };
-  if (gpt === 4.1) return { rule: 'prefix', read: 0.25 };
-  const cached = CACHE_BY_PREFIX.includes(provider) || gpt >= 5 || /(?:^|\/)(?:o\d|deepseek|gemini)/.test(model);
-  return { rule: cached ? 'prefix' : 'none', read: USUAL_READ };
+  const read = prefixRead(model) ?? (CACHE_BY_PREFIX.includes(provider) ? USUAL_READ : undefined);
+  return read === undefined ? { ...usual, rule: 'none' } : { ...usual, rule: 'prefix', read };
 }
+
+/** The role for a text in the chat that changes between turns. At the top of the request it would forfeit the cache. */
+export const roleForChangingText = (connection: Connection): 'system' | 'user' =>
+  tariffOf(connection).movesSystem ? 'user' : 'system';
 
 export const connectionKey = ({ source, model, url }: Connection): string => [source, model, url].join(' ').trim();

@@ -1,15 +1,15 @@
 // The places near the end of a request that will read differently in the next one.
-import { probeOf } from '../context/builtText';
+import { hasArrived, probeOf } from '../context/builtText';
 import { isInHistory, type Entry } from '../context/entry';
 import { isInHead } from '../context/injections';
 import type { Plan } from '../context/plan';
 
-export type Source = 'note' | 'lore' | 'memory' | 'tail' | 'block' | 'other';
+type UnsteadySource = 'note' | 'lore' | 'memory' | 'tail' | 'block' | 'other';
 
 /** The request changes at this place, and the newest `depth` messages of the history stand after it. */
 export interface Unsteady {
   depth: number;
-  source: Source;
+  source: UnsteadySource;
 }
 
 /** A change this near the end is taken to come with every turn. A block further back may stay current for long. */
@@ -64,8 +64,11 @@ export function placeMarks(
   const history = plan.entries.filter(isInHistory);
   // A text that is injected deeper than the history is long stays at its top.
   const inside = places.filter(({ depth }) => depth < history.length);
+  // Recall may go in the user's role, and may quote the words by which one of their messages is looked for.
+  const isInjected = (text: string): boolean => plan.injections.some((injected) => hasArrived(injected.text, text));
+  const spoken = messages.map((message) => (isInjected(message.text) ? { ...message, role: 'system' } : message));
   const depths = new Set([deepest(inside.filter(everyTurn)), deepest(inside)]);
-  return [...new Set([...depths].flatMap((depth) => userMessageAt(depth, history, messages) ?? []))];
+  return [...new Set([...depths].flatMap((depth) => userMessageAt(depth, history, spoken) ?? []))];
 }
 
 /**

@@ -17,8 +17,18 @@ interface Sizes {
   recallTokens: number;
 }
 
+/** A connection's prompt cache: the price of a cached token where a plain one is 1, and the fewest tokens that it caches. */
+export interface CachePrices {
+  read: number;
+  minimum: number;
+}
+
 /** Between a user's line and a reply of a few paragraphs. */
 const TOKENS_A_MESSAGE = 175;
+/** In a chat of a line or two at a time. */
+const TOKENS_A_SHORT_MESSAGE = 60;
+/** Fewer messages to a chapter would spend more on the recap's prompt than the recap saves. */
+const SHORTEST_CHAPTER = 12;
 /** Someone who wants the cheapest does not want it to grow with a context of a million tokens. */
 const CHEAPEST_CONTEXT = 32_000;
 
@@ -40,8 +50,27 @@ function sizesOf({ context_budget: budget, recall, ...options }: Options): Sizes
   };
 }
 
+/**
+ * With a cache, old messages cost little and each compaction has the request billed anew. So compactions come less
+ * often than in the `uncached` sizes, and leave enough of the request for the provider to cache it.
+ */
+function cheapestWithCache(uncached: Sizes, defaults: Sizes, context: number, { read, minimum }: CachePrices): Sizes {
+  // The cost of the messages that wait and the cost of compacting balance at this many.
+  const chapter = Math.round(SHORTEST_CHAPTER / Math.sqrt(read));
+  // A compaction keeps at most half of the messages.
+  const toStayCached = Math.round((2 * minimum) / TOKENS_A_SHORT_MESSAGE);
+  return {
+    ...uncached,
+    keepPercent: Math.min(defaults.keepPercent, Math.ceil((100 * minimum) / Math.max(1, context))),
+    compactAfter: within(toStayCached, uncached.keep + chapter, defaults.compactAfter),
+    compactAtPercent: defaults.compactAtPercent,
+    chatTokens: defaults.chatTokens,
+    memoryTokens: Math.max(uncached.memoryTokens, Math.min(minimum, tokens(context, 0.25))),
+  };
+}
+
 /** "Balanced" is the defaults, which scale by themselves. */
-function sizesFor(choice: MemoryChoice, context: number): Sizes {
+function sizesFor(choice: MemoryChoice, context: number, cache: CachePrices | undefined): Sizes {
   const defaults = sizesOf(repairOptions(undefined, '', []));
   if (choice === 'balanced') return defaults;
   if (choice === 'most') {
@@ -56,23 +85,23 @@ function sizesFor(choice: MemoryChoice, context: number): Sizes {
   }
   const used = Math.min(context, CHEAPEST_CONTEXT);
   const keep = within(messages(used, 0.06), 4);
-  return {
+  const uncached = {
     ...defaults,
     keep,
     keepPercent: 0,
-    // Fewer than 12 messages to a chapter would spend more on the recap's prompt than the recap saves.
-    compactAfter: keep + within(messages(used, 0.14), 12),
+    compactAfter: keep + within(messages(used, 0.14), SHORTEST_CHAPTER),
     // Long replies reach this first. It lies below the chat's budget, so that they are recapped before they are cut.
     compactAtPercent: within(Math.round((45 * used) / Math.max(1, context)), 1),
     chatTokens: tokens(used, 0.5),
     memoryTokens: within(tokens(used, 0.06), 400),
     recallTokens: within(tokens(used, 0.02), 200, 400),
   };
+  return cache ? cheapestWithCache(uncached, defaults, context, cache) : uncached;
 }
 
-/** Writes the choice's settings for a context of this many tokens. */
-export function applyMemoryChoice(options: Options, choice: MemoryChoice, context: number): void {
-  const sizes = sizesFor(choice, context);
+/** Writes the choice's settings for a context of this many tokens, on a connection with this cache or with none. */
+export function applyMemoryChoice(options: Options, choice: MemoryChoice, context: number, cache?: CachePrices): void {
+  const sizes = sizesFor(choice, context, cache);
   options.keep_recent_messages = sizes.keep;
   options.keep_recent_percent = sizes.keepPercent;
   options.compact_after_messages = sizes.compactAfter;
@@ -84,10 +113,10 @@ export function applyMemoryChoice(options: Options, choice: MemoryChoice, contex
 }
 
 /** The choice that would write these very settings, if there is one. */
-export function memoryChoiceOf(options: Options, context: number): MemoryChoice | undefined {
+export function memoryChoiceOf(options: Options, context: number, cache?: CachePrices): MemoryChoice | undefined {
   const actual = Object.entries(sizesOf(options));
   return MEMORY_CHOICES.find((choice) => {
-    const sizes = sizesFor(choice, context);
+    const sizes = sizesFor(choice, context, cache);
     return actual.every(([key, value]) => sizes[key as keyof Sizes] === value);
   });
 }

@@ -16,6 +16,7 @@ import { t } from '../../core/i18n';
 import type { MessageCopy } from '../../core/neighbours/copyList';
 import { context, type Listeners } from '../context';
 import { settleMacros } from '../arrival/macro';
+import { expectMarked } from '../cost/markedFetch';
 import { readWire, withMarks, type WireMessage } from '../cost/wire';
 import { openChat } from '../openChat';
 import { inspectRequest, type GenerateData, type TextParts } from './builtRequest';
@@ -144,11 +145,13 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
       if (Array.isArray(data.prompt)) checked = turn;
       else if (turn) turnLeaves(app.costs, turn, [{ role: 'user', text: turn.built.text }]);
     },
-    CHAT_COMPLETION_SETTINGS_READY(body: { messages: WireMessage[] }) {
+    CHAT_COMPLETION_SETTINGS_READY(body: { messages: WireMessage[]; stream?: boolean }) {
       const turn = checked;
       checked = undefined;
       const marks = turn && app.open && turnLeaves(app.costs, turn, body.messages.map(readWire));
-      if (marks) body.messages = withMarks(body.messages, marks);
+      if (!marks) return;
+      body.messages = withMarks(body.messages, marks);
+      expectMarked({ ...marks, streamed: body.stream === true });
     },
     GENERATION_ENDED() {
       if (app.open) app.sender.sending = undefined;

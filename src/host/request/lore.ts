@@ -26,7 +26,7 @@ export function loreTexts(chosen: readonly LoreEntry[]): string[] {
 
 /** What World Info tells its listeners after each round of a scan. It goes on with the map as they leave it. */
 export interface LoreScanRound {
-  state: { next: number };
+  state: { next: number; loopCount: number };
   activated: { entries: Map<string, LoreEntry> };
   sortedEntries: LoreEntry[];
   budget: { current: number };
@@ -34,12 +34,16 @@ export interface LoreScanRound {
 
 const NO_FURTHER_ROUND = 0;
 
+/** When "Max Recursion Steps" ends a scan, its last round still announces another. */
+const isLastRound = ({ state }: LoreScanRound): boolean =>
+  state.next === NO_FURTHER_ROUND || state.loopCount === worldInfo.world_info_max_recursion_steps;
+
 /** After the last round, lets `revise` replace the entries that are sent. */
 export async function reviseLoreScan(
   round: LoreScanRound,
   revise: (scan: LoreScan) => Promise<LoreEntry[] | undefined>,
 ): Promise<void> {
-  if (round.state.next !== NO_FURTHER_ROUND) return;
+  if (!isLastRound(round)) return;
   const { entries } = round.activated;
   const revised = await revise({
     all: round.sortedEntries,

@@ -77,7 +77,7 @@ export function CostView(): VNode {
   };
   return (
     <div class="winnow-cost">
-      <p>{describeTotals(app.costs.spending)}</p>
+      <p>{describeTotals(app.costs)}</p>
       <Hint>
         {describeRule(billingOf(app).rule)} {t`Prices are estimates from the provider's documented rules.`}
       </Hint>

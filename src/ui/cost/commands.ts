@@ -19,9 +19,9 @@ export function costCommands(app: Winnow): Command[] {
       },
       async run({ choice, tell }) {
         const rule = choice('rule', CACHE_RULES);
-        const { spending } = app.costs;
-        const totals = await costTotals(app.costs, rule);
-        tell(describeTotals(spending, rule));
+        const { costs } = app;
+        const totals = await costTotals(costs, rule);
+        tell(describeTotals(costs, rule));
         return totals;
       },
     },

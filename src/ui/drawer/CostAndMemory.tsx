@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { billingOf } from '../../app/cost/terms';
 import { t } from '../../core/i18n';
 import { applyMemoryChoice, memoryChoiceOf, type MemoryChoice } from '../../core/stored/memoryChoice';
 import type { Options } from '../../core/stored/settings';
@@ -8,7 +9,7 @@ import { Hint, Warning } from '../kit/Text';
 
 function ChoiceNote({ choice, options }: { choice: MemoryChoice | undefined; options: Options }): VNode {
   const { keep_recent_messages: keep, context_budget: budget } = options;
-  if (!choice) return <Hint>{t`Your own settings, or a choice that was made for another context size.`}</Hint>;
+  if (!choice) return <Hint>{t`Your own settings, or a choice that was made for another context size or model.`}</Hint>;
   if (choice === 'balanced') return <Hint>{t`The defaults: up to a quarter of the context for memory.`}</Hint>;
   return (
     <>
@@ -26,7 +27,9 @@ function ChoiceNote({ choice, options }: { choice: MemoryChoice | undefined; opt
 export function CostAndMemory(): VNode {
   const { store, host, chat } = useApp();
   const options = store.options(chat);
-  const choice = memoryChoiceOf(options, host.contextSize());
+  const billing = billingOf({ store, host, chat });
+  const cache = billing.rule === 'none' ? undefined : billing;
+  const choice = memoryChoiceOf(options, host.contextSize(), cache);
   const items: MenuItem<MemoryChoice | 'custom'>[] = menuItems<MemoryChoice>({
     cheapest: t`Cheapest`,
     balanced: t`Balanced`,
@@ -34,7 +37,8 @@ export function CostAndMemory(): VNode {
   });
   if (!choice) items.push(['custom', t`Custom`]);
   const choose = (chosen: MemoryChoice | 'custom'): void => {
-    if (chosen !== 'custom') store.changeOptions(chat, (each) => applyMemoryChoice(each, chosen, host.contextSize()));
+    if (chosen !== 'custom')
+      store.changeOptions(chat, (each) => applyMemoryChoice(each, chosen, host.contextSize(), cache));
   };
   return (
     <>

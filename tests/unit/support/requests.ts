@@ -1,5 +1,4 @@
 import { loreScanned } from '../../../src/app/cost/lore';
-import { requestEnded } from '../../../src/app/cost/marks';
 import { turnLeaves, type Outbound } from '../../../src/app/cost/turns';
 import { requestBuilt } from '../../../src/app/send/check';
 import { loreChosen } from '../../../src/app/send/send';
@@ -20,8 +19,6 @@ export interface HostWays {
   /** An entry is on when it is constant, or its key is in the last two messages or the scanned memory. */
   lorebook?: LoreEntry[];
   loreBudget?: number;
-  /** The provider answers with an error. */
-  fails?: boolean;
 }
 
 async function chooseLore(tavern: FakeTavern, { lorebook = [], loreBudget = 1000 }: HostWays): Promise<LoreEntry[]> {
@@ -47,13 +44,18 @@ export async function build(tavern: FakeTavern, ways: HostWays = {}) {
   const lore = await chooseLore(tavern, ways);
   const { plan } = tavern.app.sender.sending!;
   const injected = ways.losesInjections ? [] : plan.injections;
-  const texts = [
-    ...lore.map(({ content, position, depth }) => ({
+  const texts: { text: string; depth?: number; role?: string }[] = [
+    ...lore.map(({ content, position, depth, role }) => ({
       text: content,
+      role: role === 1 ? 'user' : 'system',
       depth: position === LORE_PLACE.atDepth ? depth : undefined,
     })),
     { text: tavern.card + (ways.unseen ?? ''), depth: undefined },
-    ...injected.map(({ text, place }) => ({ text, depth: place.position === 1 ? place.depth : undefined })),
+    ...injected.map(({ text, place }) => ({
+      text,
+      role: place.role,
+      depth: place.position === 1 ? place.depth : undefined,
+    })),
     ...(tavern.noteDepth === undefined ? [] : [{ text: 'A note.', depth: tavern.noteDepth }]),
   ];
   const around = sum(texts.map(({ text }) => estimateTokens(text)));
@@ -63,7 +65,7 @@ export async function build(tavern: FakeTavern, ways: HostWays = {}) {
   while (dropped < history.length && size(history.slice(dropped)) + (ways.keptBack ?? 0) > tavern.context) dropped++;
   const arrived = history.slice(dropped);
   const at = (depth?: number): Outbound[] =>
-    texts.filter((each) => each.depth === depth).map(({ text }) => ({ role: 'system', text }));
+    texts.filter((each) => each.depth === depth).map(({ text, role = 'system' }) => ({ role, text }));
   const messages = [
     ...at(undefined),
     ...arrived.flatMap(({ message, text }, i) => [
@@ -89,9 +91,7 @@ export async function build(tavern: FakeTavern, ways: HostWays = {}) {
 /** Sends, and adds the reply and the user's next message, which ends with `said`. */
 export async function playTurn(tavern: FakeTavern, ways: HostWays = {}, said = '') {
   const built = await build(tavern, ways);
-  if (ways.fails) return built;
   const n = tavern.messages.length;
   tavern.messages.push(reply(`${line(n)}\n\n[HP: ${n}]`), user(line(n + 1) + said));
-  requestEnded(tavern.app.costs, true);
   return built;
 }
