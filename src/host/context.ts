@@ -1,5 +1,5 @@
 import type { ChatMessage } from '../core/chat/message';
-import type { LoreTimers } from '../core/context/timedLore';
+import type { LoreTimers } from '../core/cost/timedLore';
 
 export type Payload = Record<string, unknown>;
 type Prompt = { role: 'user'; content: string }[];

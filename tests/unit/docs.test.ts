@@ -22,7 +22,7 @@ const written = (values: object, prefix = '') =>
   Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + key, JSON.stringify(value)]));
 
 test('the reference gives every setting with its default, and every stored key', () => {
-  const { content_stripping, context_budget, recall, cache, prompts, ...top } = openSettings(undefined).value;
+  const { content_stripping, context_budget, ledger, recall, cache, prompts, ...top } = openSettings(undefined).value;
   const state = openChatState(undefined).value;
   const stored = Object.keys(table('formats', 'Settings'));
   const documented = (values: object, prefix = '') =>
@@ -30,6 +30,7 @@ test('the reference gives every setting with its default, and every stored key',
 
   expect(table('settings', 'Stripping')).toEqual(written(documented(content_stripping, 'content_stripping.')));
   expect(table('settings', 'Memory')).toEqual({ ...written(documented(top)), ...written(prompts, 'prompts.') });
+  expect(table('settings', 'Ledger')).toEqual(written(ledger));
   expect(table('settings', 'Recall')).toEqual(written(recall));
   expect(table('settings', 'Prompt cache')).toEqual(written(cache));
   expect(table('settings', 'Context budget')).toEqual(written(context_budget));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { nextSpeakers, REPLY_STRATEGY } from '../../src/core/context/nextSpeakers';
-import { timedChanges, type HashedLore, type LoreTimers } from '../../src/core/context/timedLore';
+import { timedChanges, type HashedLore, type LoreTimers } from '../../src/core/cost/timedLore';
 
 describe('timed lore', () => {
   const entry = (uid: number, fields: object): HashedLore => ({

@@ -182,11 +182,26 @@ describe('facts', () => {
     await addFact(tavern.app.requireSession(), 'By hand.');
     for (const index of [2, 12, 18]) await addFact(tavern.app.requireSession(), `From ${index}.`, index);
     const { messages, metadata } = tavern.read();
-    tavern.write('branch', { messages: messages.slice(5, 14), metadata: { ...metadata, main_chat: 'main' } });
+    tavern.write('branch', { messages: messages.slice(0, 14), metadata: { ...metadata, main_chat: 'main' } });
     tavern.write('renamed', { messages: messages.slice(0, 3), metadata });
     tavern.open('branch');
     expect(texts(tavern)).toEqual(['By hand.', 'From 2.', 'From 12.']);
     tavern.open('renamed');
     expect(texts(tavern)).toHaveLength(4);
+  });
+
+  test('a branch from just before a message that has moved down lacks its fact, and a renamed branch keeps its own', async () => {
+    const tavern = new FakeTavern(chatOf(20));
+    for (const index of [4, 10]) await addFact(tavern.app.requireSession(), `From ${index}.`, index);
+    const { messages, metadata } = tavern.read();
+    messages.unshift(user('First.'), user('Second.'));
+    tavern.write('branch', { messages: messages.slice(0, 12), metadata: { ...metadata, main_chat: 'main' } });
+    tavern.open('branch');
+    expect(texts(tavern)).toEqual(['From 4.']);
+    tavern.messages.splice(6, 1);
+    await tavern.hostSave();
+    tavern.write('renamed branch', tavern.read());
+    tavern.open('renamed branch');
+    expect(texts(tavern)).toEqual(['From 4.']);
   });
 });

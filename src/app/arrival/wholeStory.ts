@@ -20,7 +20,7 @@ import { quoteGaps } from '../memory/freeChapters';
 import { sceneOf } from '../recapCalls/scene';
 import type { Arrival } from './arrival';
 import { transcriptOf } from '../../core/memory/passages';
-import { ledgerBefore } from '../ledger/lines';
+import { ledgerBefore } from '../recapCalls/ledgerBefore';
 
 /** When this many scenes fail, the trouble is the model, and the new chat would be mostly a copy of the old. */
 const MOST_FAILURES = 3;

@@ -8,8 +8,8 @@ import type { Running } from '../kernel/queue';
 import type { Session } from '../kernel/session';
 import { checkedMemory, keepRecaps } from '../memory/records';
 import type { Caller } from '../recapCalls/caller';
+import { ledgerBefore } from '../recapCalls/ledgerBefore';
 import { Model } from '../recapCalls/model';
-import { ledgerBefore } from './lines';
 
 /** Stores the lines of the chapters that are still as the call read them, and returns how many those are. */
 async function keepLines(

@@ -22,7 +22,7 @@ import { sceneOf } from '../recapCalls/scene';
 import { datesOf } from './dates';
 import { findRecap, keepRecaps } from './records';
 import { transcriptOf } from '../../core/memory/passages';
-import { ledgerBefore } from '../ledger/lines';
+import { ledgerBefore } from '../recapCalls/ledgerBefore';
 
 export interface Writing {
   writer: RecapWriter;

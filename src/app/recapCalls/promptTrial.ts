@@ -8,7 +8,7 @@ import type { Level } from '../../core/stored/recaps';
 import type { Options } from '../../core/stored/settings';
 import { NOBODY } from '../../core/story/audience';
 import type { Session } from '../kernel/session';
-import { ledgerBefore } from '../ledger/lines';
+import { ledgerBefore } from './ledgerBefore';
 import type { Caller } from './caller';
 import { Model } from './model';
 import { RecapWriter, type RecapInput, type WrittenRecap } from './recapWriter';

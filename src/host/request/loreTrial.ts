@@ -5,7 +5,7 @@ import * as script from '/script.js';
 import * as worldInfo from '/scripts/world-info.js';
 import { isOffered, type ChatMessage } from '../../core/chat/message';
 import { isInHistory, type Entry } from '../../core/context/entry';
-import { timedChanges } from '../../core/context/timedLore';
+import { timedChanges } from '../../core/cost/timedLore';
 import { loreKey, type LoreEntry } from '../../core/cost/steadyLore';
 import { defuseMacros } from '../../core/macros';
 import { context } from '../context';

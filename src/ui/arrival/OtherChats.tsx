@@ -2,25 +2,23 @@ import type { VNode } from 'preact';
 import { adoptable } from '../../app/arrival/adopt';
 import { continueStory } from '../../app/arrival/continueStory';
 import { importMemory } from '../../app/arrival/importMemory';
-import { adoptByHand, countHidden, includeHidden, toolToAdopt } from '../../app/arrival/offers';
+import { adoptByHand, countHidden, includeHidden } from '../../app/arrival/offers';
 import type { OpenChat } from '../../app/kernel/ports';
 import { assertOpen } from '../../app/kernel/store';
 import type { Winnow } from '../../app/winnow';
 import { TOOL_NAMES } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
-import { askText, confirm, notify } from '../../host/dialogs';
+import { askText, notify } from '../../host/dialogs';
 import { Button, FileButton } from '../kit/Button';
 import { Checkbox } from '../kit/Inputs';
 import { useLiveApp, useLiveAsync } from '../kit/live';
 import { Row } from '../kit/Text';
 import { LinkedChats } from '../recall/LinkedChats';
 import { useWindow } from '../window/Tab';
-import { describeImport, describeSequel } from './commands';
+import { describeImport, describeSequel, agreesToLeaveSummaries } from './commands';
 
 async function continueByHand(app: Winnow, chat: OpenChat): Promise<void> {
-  const tool = toolToAdopt(app.arrival);
-  const question = tool && t`The summaries by ${tool} go along only if you adopt them first.`;
-  if (question && !(await confirm(question, t`Continue without them`))) return;
+  if (!(await agreesToLeaveSummaries(app))) return;
   const name = await askText(
     t`The new chat starts with this one's memory, facts, pins, current blocks and last exchange, and can recall and search its messages. Messages that have no recap yet get one first. Name it, or leave this empty:`,
     '',

@@ -1,10 +1,18 @@
 import { continueStory } from '../../app/arrival/continueStory';
 import { importMemory } from '../../app/arrival/importMemory';
-import { adoptByHand } from '../../app/arrival/offers';
+import { adoptByHand, toolToAdopt } from '../../app/arrival/offers';
+import { Cancelled } from '../../app/kernel/ports';
 import type { Winnow } from '../../app/winnow';
 import { TOOLS } from '../../core/arrival/summary';
 import { t } from '../../core/i18n';
+import { confirm } from '../../host/dialogs';
 import type { Command } from '../commands/define';
+
+/** Asks before a chat is continued without another tool's summaries. True when there are none to leave behind. */
+export async function agreesToLeaveSummaries(app: Winnow): Promise<boolean> {
+  const tool = toolToAdopt(app.arrival);
+  return !tool || confirm(t`The summaries by ${tool} go along only if you adopt them first.`, t`Continue without them`);
+}
 
 export const describeImport = (imported: number): string =>
   imported > 0
@@ -31,6 +39,7 @@ export function arrivalCommands(app: Winnow): Command[] {
       help: t`Opens a new chat that starts with this one's memory, facts, pins, current blocks and last exchange.`,
       named: { name: { description: t`The new chat's name`, type: 'string' } },
       async run({ text, quiet, tell }) {
+        if (!quiet && !(await agreesToLeaveSummaries(app))) throw new Cancelled(t`Cancelled.`);
         const chat = await continueStory(app, text('name'), quiet);
         tell(describeSequel(chat), 'success');
         return { chat };

@@ -1,6 +1,7 @@
 import { signal, type ReadonlySignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { activeScope } from '../../app/patterns/lists';
+import { useRef } from 'preact/hooks';
 import type { PlanFeed } from '../../app/send/planFeed';
 import { verdictOn } from '../../app/window/verdict';
 import type { Winnow } from '../../app/winnow';
@@ -97,9 +98,13 @@ function PatternCount({ advised }: { advised: boolean }): VNode {
 /** The controls work while the drawer is closed too, for scripts. What reads the whole chat waits until it is `inView`. */
 function Drawer({ feed, inView }: { feed: PlanFeed; inView: ReadonlySignal<boolean> }): VNode {
   const app = useLiveApp();
+  const judged = useRef<Verdict | undefined>(undefined);
   const verdict = useLiveAsync(() => {
     const latest = feed.latest.value;
-    return inView.value && latest && latest.chat === app.chat ? verdictOn(app.arrival, latest.plan) : undefined;
+    if (!inView.value || latest?.chat !== app.chat) judged.current = undefined;
+    // A plan from before the last change does not belong with the memory as it is now, so the old verdict stays.
+    else if (latest?.isCurrent()) judged.current = verdictOn(app.arrival, latest.plan);
+    return judged.current;
   }).value;
   const memory = useLiveAsync(() => (inView.value ? describeMemory(app) : ''));
   const lookUp = lookUpSettings(app);

@@ -1,6 +1,6 @@
 // A lore entry can be timed: a sticky one stays on for some messages after it was called, and one with a cooldown
 // then stays off. World Info's dry scan ignores both, so this gives it entries that act the same without a timer.
-import { loreKey, type LoreEntry } from '../cost/steadyLore';
+import { loreKey, type LoreEntry } from './steadyLore';
 
 /** An entry as World Info scans it. `hash` changes when the entry is edited, which ends its timers. */
 export type HashedLore = LoreEntry & { hash: number };
