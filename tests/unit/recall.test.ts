@@ -11,6 +11,7 @@ import type { CorpusSource } from '../../src/core/recall/corpus';
 import { detectLanguages } from '../../src/core/recall/languages';
 import { passagesOf } from '../../src/core/recall/passages';
 import { RECALL_FRAME } from '../../src/core/recall/quote';
+import { search } from '../../src/core/recall/search';
 import { estimateTokens } from '../../src/core/tokens';
 import { prose } from '../support/prose';
 import { recapOf } from '../support/recaps';
@@ -544,6 +545,21 @@ test('the forms of a Russian name or noun are one term, and a question needs no 
   const tavern = new Tavern(chatWith(planted.with(23, 'Иван спрятал перстень под берёзой.')));
   for (const turn of ['Я пишу письмо Ивану.', 'что там было с перстнем'])
     expect((await tavern.ask(turn)).text, turn).toContain('под берёзой');
+});
+
+test('in a very long story, common words still choose among the passages that a rare one finds', async () => {
+  const corpus = await newCorpus(['en']);
+  const texts = Array.from({ length: 7000 }, (_, i) => (i % 2 === 0 ? 'The harbour is quiet.' : 'The road is long.'));
+  Object.assign(texts, {
+    1001: 'The road has a gibbet.',
+    3000: 'The harbour has a gibbet.',
+    5001: 'The road had a gibbet.',
+  });
+  corpus.add(texts.map((text) => ({ text, speaker: 'Mira', setting: '' })));
+  const best = (text: string) =>
+    search(corpus, { text, before: '', searched: [...texts.keys()], held: [], notes: [] }).hits[0];
+  expect(best('Where is the gibbet by the harbour?').source).toBe(3000);
+  expect(best('Where is the gibbet by the harbour?').needs.map(({ source }) => source)).toContain(5001);
 });
 
 test('a chat has one language for each script, or none', () => {

@@ -5,6 +5,7 @@ import { namesOf } from '../../core/memory/cast';
 import { detectLanguages, type Language } from '../../core/recall/languages';
 import { namesOfLink } from '../../core/recall/links';
 import type { RecallNote } from '../../core/recall/notes';
+import { countBelow } from '../../core/recall/occurrences';
 import type { IndexedNote } from '../../core/recall/past';
 import type { QuoteCandidate, Origin } from '../../core/recall/quote';
 import type { RecallScope } from '../../core/recall/scope';
@@ -53,17 +54,6 @@ const EXCHANGE = 2;
 function sampleOf(messages: readonly ChatMessage[]): string {
   const step = Math.ceil(messages.length / SAMPLE.messages);
   return messages.flatMap((each, i) => (i % step === 0 ? textOf(each).slice(0, SAMPLE.characters) : [])).join('\n');
-}
-
-/** How many of the indexes, which rise, are below `index`. */
-function countBelow(indexes: readonly number[], index: number): number {
-  let [low, high] = [0, indexes.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((indexes[middle] ?? 0) < index) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 function tellsOf({ tells }: RecallNote, chats: readonly SearchedChat[]): IndexedNote['tells'] {

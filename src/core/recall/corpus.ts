@@ -53,6 +53,8 @@ export class Corpus {
   readonly speakers = new Map<string, number>();
   /** The numbers of the terms that have been written with a capital inside a sentence, and of those without one. */
   readonly written = { capital: new Set<number>(), lowerCase: new Set<number>() };
+  /** By term number, how often it occurs in all sources and their settings. */
+  readonly counts: number[] = [];
   readonly terms = new NumberColumn();
   /** By passage: where its text ends in its source, where its terms and its questions end, and its traits. */
   readonly passages = {
@@ -121,7 +123,9 @@ export class Corpus {
         this.stemmed.set(word, number);
         if (/^\p{Ll}/u.test(word)) this.written.lowerCase.add(number);
       }
-      if (number >= 0) column.push(number);
+      if (number < 0) continue;
+      column.push(number);
+      this.counts[number] = (this.counts[number] ?? 0) + 1;
     }
   }
 }

@@ -24,6 +24,17 @@ export interface Occurrences {
 
 export const NOWHERE: Occurrences = { places: [], kin: [], settings: [] };
 
+/** How many of the numbers, which rise, are below `limit`. */
+export function countBelow(numbers: ArrayLike<number>, limit: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] ?? 0) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 export const pairOf = (first: string, second: string): string => `${first} ${second}`;
 
 /** Unrelated words often share a shorter start or end. A single Chinese character is long enough. */

@@ -1,6 +1,6 @@
 // The past as one search sees it: where the words searched for occur, and what each occurrence scores (BM25).
 import type { Corpus } from './corpus';
-import { findOccurrences, NOWHERE, type Occurrences, type PassageShelf } from './occurrences';
+import { countBelow, findOccurrences, NOWHERE, type Occurrences, type PassageShelf } from './occurrences';
 
 /** A text about the story that is searched beside its messages, such as a chapter. See `RecallNote`. */
 export interface IndexedNote {
@@ -46,7 +46,18 @@ const NEARBY = Array.from({ length: 2 * REACH + 1 }, (_, i) => {
 /** Scoring for the passages around takes 60 steps for each occurrence, so terms with more than this skip it. */
 const MOST_SPREAD = 400;
 
-const distinct = (places: readonly number[]): number[] => places.filter((place, i) => place !== places[i - 1]);
+/** A term with more occurrences than this, unless it is a search's rarest, only adds to passages that others found. */
+const MOST_LISTED = 3000;
+
+const countOf = ({ places, kin, settings }: Occurrences): number => places.length + kin.length + settings.length;
+
+/** A loop, since `filter` is several times slower on the long lists of common words. */
+function distinct(places: readonly number[]): number[] {
+  const once: number[] = [];
+  let last = -1;
+  for (const place of places) if (place !== last) once.push((last = place));
+  return once;
+}
 
 /** Groups places in rising order into scenes: 3, 9, 80 give [3, 9] and [80]. */
 export function scenesOf(places: readonly number[]): number[][] {
@@ -90,7 +101,7 @@ export class Past {
 
   /** The first place of the source at this position among the messages and then the notes, or of the next that has any text. */
   firstPlaceOf(position: number): number {
-    return this.shelf.source.findLastIndex((source) => source < position) + 1;
+    return countBelow(this.shelf.source, position);
   }
 
   passageAt(place: number): number {
@@ -111,10 +122,11 @@ export class Past {
   mentions(term: string): number[] {
     const known = this.mentioned.get(term);
     if (known) return known;
-    const { places, kin } = this.found.get(term) ?? NOWHERE;
+    const { places, kin } = this.occurrencesOf(term);
     const all =
       places.length === 0 || this.corpus.lexicon.isRough(term) ? [...places, ...kin].sort((a, b) => a - b) : places;
-    const mentions = distinct(all).filter((place) => place < this.storyEnd && !this.ignored.has(place));
+    const inStory = distinct(all.slice(0, countBelow(all, this.storyEnd)));
+    const mentions = this.ignored.size > 0 ? inStory.filter((place) => !this.ignored.has(place)) : inStory;
     this.mentioned.set(term, mentions);
     return mentions;
   }
@@ -132,8 +144,8 @@ export class Past {
 
   /** The places of the notes that have this term. */
   notesWith(term: string): number[] {
-    const { places } = this.found.get(term) ?? NOWHERE;
-    return distinct(places.slice(places.findLastIndex((place) => place < this.storyEnd) + 1));
+    const { places } = this.occurrencesOf(term);
+    return distinct(places.slice(countBelow(places, this.storyEnd)));
   }
 
   /**
@@ -141,13 +153,13 @@ export class Past {
    * mentions come in bunches, as those of a thing that the story dwells on do. Those of "suddenly" are spread evenly.
    */
   worth(term: string): number {
-    const { places, kin } = this.found.get(term) ?? NOWHERE;
+    const { places, kin } = this.occurrencesOf(term);
     // Notes repeat the story's names, which makes those no more common.
     const mentions = this.mentions(term);
     const having = mentions.length > 0 ? mentions : distinct(places.length > 0 ? places : kin);
     if (having.length === 0) return 0;
     const scenesByChance = having.length * Math.exp((-having.length * SCENE_GAP) / this.sums.length);
-    const bunching = Math.log(scenesByChance / scenesOf(having).length);
+    const bunching = having.length > MOST_LISTED ? 0 : Math.log(scenesByChance / scenesOf(having).length);
     return this.rarity(having.length) * (1 + BUNCHED * Math.min(1, Math.max(0, bunching)));
   }
 
@@ -160,10 +172,15 @@ export class Past {
 
   /** The places that score at least this share of the best. */
   score(weights: Weights, leastOfBest: number): Scores {
-    const credits = Array.from(weights, ([term, weight]) => ({ weight, ...this.creditOf(term) }));
+    const terms = Array.from(weights, ([term, weight]) => ({ term, weight, count: countOf(this.occurrencesOf(term)) }));
+    const mostListed = Math.max(MOST_LISTED, Math.min(...terms.map(({ count }) => count || Infinity)));
+    const credits = terms.flatMap(({ term, weight, count }) =>
+      count > mostListed ? [] : { weight, ...this.creditOf(term) },
+    );
     const scored: number[] = [];
     for (const { weight, places, values } of credits)
       for (let i = 0; i < places.length; i++) this.addTo(scored, places[i] ?? 0, weight * (values[i] ?? 0));
+    for (const { term, weight, count } of terms) if (count > mostListed) this.addCommon(scored, term, weight);
     const least = leastOfBest * scored.reduce((best, place) => Math.max(best, this.sums[place] ?? 0), 0);
     const scores: Scores = new Map();
     this.collect(scored, (place, sum) => sum >= least && scores.set(place, sum));
@@ -182,6 +199,18 @@ export class Past {
   best(weights: Weights): number {
     const [best = 0] = this.score(weights, 1).values();
     return best;
+  }
+
+  private occurrencesOf(term: string): Occurrences {
+    return this.found.get(term) ?? NOWHERE;
+  }
+
+  /** Adds a common term to the sums of these places, without regard to their length or their neighbours. */
+  private addCommon(scored: readonly number[], term: string, weight: number): void {
+    const { places, settings } = this.occurrencesOf(term);
+    const [inText, inSetting] = [weight * this.worth(term), weight * this.rarity(settings.length)];
+    const has = (list: readonly number[], place: number): number => Number(list[countBelow(list, place)] === place);
+    for (const place of scored) this.addTo([], place, inText * has(places, place) + inSetting * has(settings, place));
   }
 
   private lengthAt(place: number): number {
@@ -212,7 +241,7 @@ export class Past {
   private creditOf(term: string): { places: number[]; values: number[] } {
     const known = this.credits.get(term);
     if (known) return known;
-    const { places, kin, settings } = this.found.get(term) ?? NOWHERE;
+    const { places, kin, settings } = this.occurrencesOf(term);
     const reach = places.length + kin.length > MOST_SPREAD ? 0 : REACH;
     const touched: number[] = [];
     const count = (occurrences: readonly number[], value: number): void =>

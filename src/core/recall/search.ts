@@ -105,8 +105,11 @@ export function search(corpus: Corpus, query: RecallQuery): RecallResult {
     return { ...sentence, words, asks: false, asksWhen: false, subjects: [] };
   });
   // Reading the past takes most of a search's time, and is useless when the request holds every word that it has.
+  const said = wordsIn(before);
+  const isElsewhere = (term: string): boolean =>
+    (corpus.counts[corpus.vocabulary.get(term) ?? -1] ?? 0) > said.filter((word) => word.term === term).length;
   const mayBeLost = (word: TurnWord): boolean =>
-    isTopic(word) && !isHeld(word.term) && (corpus.vocabulary.has(word.term) || corpus.lexicon.isRough(word.term));
+    isTopic(word) && !isHeld(word.term) && (corpus.lexicon.isRough(word.term) || isElsewhere(word.term));
   const mayReach = turn.some(({ asks, subjects }) => asks || subjects.length > 0);
   if (!mayReach && !wordsIn([...turn, ...wanted]).some(mayBeLost)) return { hits: [], share: 0, lines };
 
