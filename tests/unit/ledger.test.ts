@@ -18,6 +18,7 @@ import { writeLorebook } from '../../src/app/ledger/lorebook';
 import { compactNow, redoRecap, repairMemory } from '../../src/app/memory/compact';
 import { editRecap } from '../../src/app/memory/edit';
 import { exportOf } from '../../src/app/memory/export';
+import { findPassages } from '../../src/app/recall';
 import { previewPlan } from '../../src/app/request/planner';
 import { isInHead, tokensOf } from '../../src/core/context/injections';
 import { readFill } from '../../src/core/ledger/fill';
@@ -94,10 +95,13 @@ describe('the fold', () => {
     expect(await ledgerSent(tavern)).toContain('- whereabouts: jailed at Thornfield\n- debt: six coins to Odo');
   });
 
-  test('shows a call the standing lines of those whom its scene names', async () => {
-    const tavern = await played({ 2: [...JAIL[2]!, 'the blacksmith | temper | foul | anger'] });
+  test('shows a call the standing lines whose subject or topic its scene names', async () => {
+    const tavern = await played({
+      2: [...JAIL[2]!, 'the blacksmith | temper | foul | anger', 'Party | mill | rented | flour'],
+    });
     const { prompt } = tavern.requests[1]!;
     expect(prompt).toContain('- Mira | whereabouts | jailed at Thornfield\n');
+    expect(prompt).toContain('- Party | mill | rented\n');
     expect(prompt).not.toMatch(/blacksmith|prison/);
   });
 
@@ -161,6 +165,14 @@ describe('the budget', () => {
   test('leaves out old lines, which are recalled by a cue that is never sent, or sent once pinned', async () => {
     const tavern = await crowded(600);
     expect(await ledgerSent(tavern)).not.toContain('bees');
+    const recalled = async (turn: string) =>
+      (await findPassages(tavern.app.recall, await previewPlan(tavern.app.planner, turn))).text;
+    for (const turn of ['I buy some honey.', 'Odo waves.'])
+      expect(await recalled(turn)).toMatch(
+        /^.*\n\(still true now\)\nLedger: Odo \(trade\): keeps bees behind the chapel\n.*$/,
+      );
+    expect(await recalled('I walk past the chapel and sit down.')).not.toContain('honey');
+    expect(await recalled('I sit down.')).toBe('');
     await pinLine(session(tavern), ledgerOf(session(tavern))[0]!, true);
     expect(await ledgerSent(tavern)).toContain('bees');
   });

@@ -7,7 +7,7 @@ import { t } from '../../core/i18n';
 import { notesOf } from '../../core/recall/planNotes';
 import { NOTHING_RECALLED, quote, type Passage, type Recalled } from '../../core/recall/quote';
 import { scopeOf } from '../../core/recall/scope';
-import { estimateTokens } from '../../core/tokens';
+import { estimateTokens, sum } from '../../core/tokens';
 import { PatternsSuspended } from '../kernel/matching/scanner';
 import { Cancelled } from '../kernel/ports';
 import type { Session } from '../kernel/session';
@@ -24,6 +24,9 @@ const MOST_AWAITED = 1500;
 
 /** The passages of a request, or `late` if it could not wait for the index. */
 export type AddedPassages = readonly Passage[] | 'late';
+
+/** Of recall's tokens, for the ledger lines that have come up. The passages need the rest. */
+const MOST_SHARE_FOR_LINES = 1 / 3;
 
 /** Recall's state for the open chat. */
 export class Recall {
@@ -143,8 +146,20 @@ export async function findPassages(recall: Recall, plan: Plan): Promise<Recalled
   const turn = turnOf(plan, now);
   const [line, found] = await Promise.all([pastValueOf(session, plan, turn), rankPassages(recall, plan, turn)]);
   const timeAt = storyClock(session, (index) => plan.entries[index]?.visibility.derived !== undefined);
-  const quoting = { most, share: found?.share ?? 0, atLeast: line.length + 1, count: session.count, now, timeAt };
-  return quote([...line, ...(found?.candidates ?? [])], quoting);
+  const { candidates = [], share = 0, lines = [] } = found ?? {};
+  let left = most * MOST_SHARE_FOR_LINES;
+  const fitting = lines.filter(({ origin }, i) => (left -= estimateTokens(origin.text)) >= 0 || i === 0);
+  const ofLines = sum(fitting.map(({ origin }) => estimateTokens(`${origin.label}: ${origin.text}`))) / most;
+  const first = [...line, ...fitting];
+  const quoting = {
+    most,
+    share: Math.min(1, share + ofLines),
+    atLeast: first.length + 1,
+    count: session.count,
+    now,
+    timeAt,
+  };
+  return quote([...first, ...candidates], quoting);
 }
 
 /** The plan with its recalled passages, or without them if they are not found in time. */

@@ -46,5 +46,6 @@ export async function planLedger(
     const told = new Set(recaps.flatMap((placed) => chaptersUnder(placed)));
     lines = sendableLines(input, (chapter) => liveBefore(end)(chapter) && (isCurrent(chapter) || told.has(chapter)));
   }
-  return { lines, ...(await fitLedger(lines, room, input.count)) };
+  const whole = new Set<unknown>(recaps);
+  return { lines, ...(await fitLedger(lines, room, input.count, ({ chapter }) => whole.has(chapter))) };
 }

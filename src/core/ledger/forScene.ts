@@ -1,16 +1,18 @@
-// What a call that writes a chapter is shown of the ledger, so that it can replace a line and not add a rival to it.
-import { wordsIn } from '../memory/userWords';
-import { bySubject, holds, type PlacedLine } from './fold';
-import { foremost } from './injection';
+// What a call that writes a chapter is shown of the ledger. A line that it is not shown cannot be changed or ended by it.
+import { holds, type PlacedLine } from './fold';
+import { byRank, firstThatFit } from './injection';
 import type { SubjectNames } from './names';
 
-const MOST_TOKENS = 600;
+const MOST_TOKENS = 800;
 /** Of the tokens that one call can read. */
 const MOST_SHARE = 1 / 8;
-/** A shorter word of a name, such as "the" or "of", is in every scene. */
-const SHORTEST_WORD = 4;
+/** Shorter words, such as "the" and "of", are in every scene. In Chinese or Japanese two characters are a word. */
+const WORD = /[\p{sc=Han}\p{sc=Katakana}]{2}|\p{L}{4,}/gu;
 
-/** The standing lines of the subjects that a scene names, by a whole name or one word of it, as far as they fit. */
+/**
+ * The standing lines whose subject or topic a scene names, as far as they fit. Those whose topic and cues it has go
+ * first: a scene that sells the manacles must be shown "Party | manacles | in the cart", however old that is.
+ */
 export function linesForScene(
   ledger: readonly PlacedLine[],
   names: SubjectNames,
@@ -18,13 +20,20 @@ export function linesForScene(
   room: number,
 ): PlacedLine[] {
   const text = scene.toLowerCase();
-  const isNamed = (name: string): boolean =>
-    [name.toLowerCase(), ...wordsIn(name).filter(({ length }) => length >= SHORTEST_WORD)].some((word) =>
-      text.includes(word),
-    );
-  const named = bySubject(ledger.filter(holds))
-    .filter(({ subject }) => [subject, ...names.others(subject)].some(isNamed))
-    .flatMap(({ lines }) => lines);
-  const shown = new Set(foremost(named, Math.min(MOST_TOKENS, room * MOST_SHARE)));
-  return named.filter((line) => shown.has(line));
+  const found = new Map<string, boolean>();
+  const has = (word: string): boolean => found.get(word) ?? found.set(word, text.includes(word)).get(word) === true;
+  const shareOf = (phrase: string): number => {
+    const words = phrase.toLowerCase().match(WORD) ?? [];
+    return words.filter(has).length / Math.max(1, words.length);
+  };
+  const isNamed = (name: string): boolean => has(name.toLowerCase()) || shareOf(name) > 0;
+  const scores = new Map<PlacedLine, number>();
+  for (const line of ledger.filter(holds)) {
+    const subject = Number([line.subject, ...names.others(line.subject)].some(isNamed));
+    const topic = shareOf(line.topic);
+    if (subject > 0 || topic === 1) scores.set(line, subject / 2 + topic + shareOf(line.cues));
+  }
+  const ranked = [...scores.keys()].sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0) || byRank(a, b));
+  const shown = new Set(firstThatFit(ranked, Math.min(MOST_TOKENS, room * MOST_SHARE)));
+  return ledger.filter((line) => shown.has(line));
 }

@@ -40,23 +40,31 @@ export function ledgerTokens(lines: readonly PlacedLine[], enough: number): numb
 const rankOf = ({ pinned, author, before }: PlacedLine): number =>
   pinned ? 3 : author === 'user' ? 2 : before ? 1 : 0;
 
-/** The first lines that fit `room` estimated tokens: the pinned, the user's, the changed and the rest, each newest first. */
-export function foremost(lines: readonly PlacedLine[], room: number): PlacedLine[] {
-  const ranked = lines.toSorted((a, b) => rankOf(b) - rankOf(a) || b.index - a.index);
+/** Sorts the pinned lines first, then the user's, the changed and the rest, each newest first. */
+export const byRank = (a: PlacedLine, b: PlacedLine): number => rankOf(b) - rankOf(a) || b.index - a.index;
+
+/** @param room In estimated tokens. */
+export function firstThatFit(ranked: readonly PlacedLine[], room: number): readonly PlacedLine[] {
   let left = room;
   const end = ranked.findIndex((line) => (left -= tokensOf(line)) < 0);
   return end < 0 ? ranked : ranked.slice(0, end);
 }
 
-/** The lines that fit `room` by the real count of their text, and that text. */
+/**
+ * The lines that fit `room` by the real count of their text, and that text.
+ * @param isTold Whether the request says much the same in a recap. Such lines are the first to be left out.
+ */
 export async function fitLedger(
   lines: readonly PlacedLine[],
   room: number,
   count: CountTokens,
+  isTold: (line: PlacedLine) => boolean,
 ): Promise<{ sent: Set<PlacedLine>; text: string }> {
+  const isSpare = (line: PlacedLine): number => Number(rankOf(line) === 0 && isTold(line));
+  const ranked = lines.toSorted((a, b) => isSpare(a) - isSpare(b) || byRank(a, b));
   // The estimate names the subject on every line, so the first try is given more than there is.
   for (let guess = room * 1.25; ;) {
-    const sent = new Set(foremost(lines, guess));
+    const sent = new Set(firstThatFit(ranked, guess));
     const text = formatLedger(lines.filter((line) => sent.has(line)));
     const tokens = text === '' ? 0 : await count(defuseMacros(text));
     if (tokens <= Math.max(0, room)) return { sent, text };

@@ -54,7 +54,7 @@ Give each event its date, working out words like "yesterday" or "next month" fro
 {{/if}}
 Then give up to eight ledger lines on what now holds of a person, place, thing or open matter, where the scene set or changed it. Choose what will still matter many scenes later, such as who someone is and how they look, who has a thing and what it does, or what is owed. Each is one line of subject | topic | value | cues. A value is a short phrase. Cues are a few words, not in the value, that a later turn might use when it matters.
 {{#if ledger}}
-To change a line of the ledger, repeat its subject and topic. To end one, give - as its value. Leave the others out.
+First change every line of the ledger that the scene made untrue: repeat its subject and topic, with the new value, or with - if nothing is left to say. Leave the others out.
 {{/if}}
 ${STYLE}, in this form, with its three labels in English:
 Title: a few words
