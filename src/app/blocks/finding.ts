@@ -102,7 +102,13 @@ async function copiesOf(app: Examiner, read: Texts, proposal: Proposal, matches:
     const speaker = read.chat?.messages[index]?.name ?? '';
     return { speaker, isReply, text: () => text, scan: { ...NO_MATCH, hits }, continues: [] };
   });
-  const scans = await sortCopies([proposal], pages, app.scanner.pacer());
+  const scans = pages.map(
+    await sortCopies(
+      [proposal],
+      pages.filter(({ isReply }) => isReply),
+      app.scanner.pacer(),
+    ),
+  );
   return scans.flatMap(({ hits }, index) =>
     hits.length > 0 ? { index, text: read.texts[index] ?? '', spans: hits } : [],
   );

@@ -83,21 +83,25 @@ function pageOf(own: Written, [scan = NO_MATCH, ...earlier]: Scan[]): Page {
   return (own.page = { speaker, isReply: isReplyText(slot.message), text, scan, continues, aside });
 }
 
-const lastSorted = new WeakMap<Scanner, { key: string; pages: readonly Page[]; scans: Scan[] }>();
+const lastSorted = new WeakMap<Scanner, { key: string; replies: readonly Page[]; scanOf: (page: Page) => Scan }>();
 
-/** The plan, the folds, the status and recall all ask after each change, and the answer is worked out for the first. */
+/** The replies are sorted once after each change to them, so a send that only adds the user's message need not. */
 async function sortOnce(
   scanner: Scanner,
   patterns: Pattern[],
   pages: Page[],
   pace: () => Promise<void>,
 ): Promise<Scan[]> {
-  const [key, last] = [JSON.stringify(patterns), lastSorted.get(scanner)];
-  const isSame = last?.key === key && last.pages.length === pages.length;
-  if (isSame && pages.every((page, i) => page === last.pages[i])) return last.scans;
-  const scans = await sortCopies(patterns, pages, pace);
-  lastSorted.set(scanner, { key, pages, scans });
-  return scans;
+  const [key, last, replies] = [
+    JSON.stringify(patterns),
+    lastSorted.get(scanner),
+    pages.filter((page) => page.isReply),
+  ];
+  const isSame = last?.key === key && last.replies.length === replies.length;
+  if (isSame && replies.every((page, i) => page === last.replies[i])) return pages.map(last.scanOf);
+  const scanOf = await sortCopies(patterns, replies, pace);
+  lastSorted.set(scanner, { key, replies, scanOf });
+  return pages.map(scanOf);
 }
 
 /** Runs the patterns over the messages as they were written, and leaves out the matches that are story. */

@@ -140,22 +140,21 @@ function sortedScan(page: Page, changes: Changes | undefined, formOf: ReadonlyMa
 }
 
 /**
- * Each page's scan, with only the copies of blocks left in it. A look-alike, such as a stranger's sheet, is a match
+ * Returns a function that gives a page's scan, with only the copies of blocks left in it. A look-alike, such as a stranger's sheet, is a match
  * that is out of the block's place or about someone else, and is story. Two forms of one block get the same rule.
- * @param pages A whole chat, oldest first.
+ * @param replies All replies of a chat, oldest first. Other messages have no bearing on what is a copy.
  */
 export async function sortCopies(
   patterns: readonly PatternDraft[],
-  pages: readonly Page[],
+  replies: readonly Page[],
   pace: Pace,
-): Promise<Scan[]> {
+): Promise<(page: Page) => Scan> {
   const changed = new Map<Page, Changes>();
   const change = (page: Page): Changes => {
     const changes = changed.get(page) ?? { lookAlikes: [], added: [], replaced: [] };
     changed.set(page, changes);
     return changes;
   };
-  const replies = pages.filter(({ isReply }) => isReply);
   const holders = patterns.map((): Page[] => []);
   for (const page of replies) {
     if (page.aside) continue;
@@ -180,5 +179,5 @@ export async function sortCopies(
       change(page).replaced.push(...replacedByContinue(page, rule, holders[rule] ?? []));
     });
   }
-  return pages.map((page) => sortedScan(page, changed.get(page), formOf));
+  return (page) => sortedScan(page, changed.get(page), formOf);
 }
