@@ -88,6 +88,13 @@ test.each([
   expect([...(imports.get('kernel') ?? [])]).toEqual([]);
 });
 
+test('no two types of the source have one name', () => {
+  const names = sourceFiles().flatMap((path) =>
+    Array.from(read(path).matchAll(/^(?:export )?(?:interface|type|class) ([A-Z]\w*)/gm), ([, name]) => name),
+  );
+  expect(names.filter((name, i) => names.indexOf(name) < i)).toEqual([]);
+});
+
 test('the Chinese translation has every string and no other, with the same placeholders', () => {
   const { _winnow_translation: credit, ...words } = JSON.parse(read('locales/zh-cn.json')) as Record<string, string>;
   expect(credit).toContain('model-translated');

@@ -2,11 +2,8 @@ import type { Effect } from '../../core/contentStripping/inForce';
 import type { PatternDraft } from '../../core/contentStripping/pattern';
 import type { Scope } from '../../core/contentStripping/scopes';
 import { t } from '../../core/i18n';
-import type { Kernel } from '../kernel/kernel';
-import { activeScope, addBesideActive, listPatterns, updatePattern, withEffect } from '../patterns/lists';
+import { activeScope, addBesideActive, listPatterns, updatePattern, withEffect, type Lists } from '../patterns/lists';
 import type { Finding } from './finding';
-
-type Lists = Pick<Kernel, 'store' | 'chat' | 'attempt'>;
 
 /** Where accepted findings go unless the user says otherwise: the character, or the chat if its list hides that. */
 export function scopeForFindings(app: Lists): Scope {

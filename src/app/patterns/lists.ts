@@ -22,7 +22,7 @@ import { shortened } from '../../core/shortened';
 import type { Kernel } from '../kernel/kernel';
 import { carryList } from './follow';
 
-type Lists = Pick<Kernel, 'store' | 'chat' | 'attempt'>;
+export type Lists = Pick<Kernel, 'store' | 'chat' | 'attempt'>;
 
 export const listPatterns = (app: Lists, scope: Scope): Pattern[] =>
   patternsIn(app.store.settings().content_stripping, scope, app.chat);

@@ -3,14 +3,14 @@ import type { Range } from '../../core/chat/range';
 import { NO_MATCH } from '../../core/contentStripping/match';
 import { namesOf } from '../../core/memory/cast';
 import { readScene, type Scene } from '../../core/memory/collectSceneObjects';
-import { outgoingText, type Outgoing, type OutgoingScript } from '../../core/memory/outgoingText';
+import { outgoingText, type OutgoingRules, type OutgoingScript } from '../../core/memory/outgoingText';
 import type { Kernel } from '../kernel/kernel';
 import type { Host } from '../kernel/ports';
 import { scanChat, scanIn, withStory } from '../kernel/matching/chatScan';
 import { rulesOf } from '../kernel/session';
 
 /** What the host does to a message on its way to the model, as it is set up at this moment. */
-export function outgoingOf(host: Pick<Host, 'cast' | 'outgoingScripts' | 'readFile'>): Outgoing {
+export function outgoingOf(host: Pick<Host, 'cast' | 'outgoingScripts' | 'readFile'>): OutgoingRules {
   const bySpeaker = new Map<string, readonly OutgoingScript[]>();
   return {
     names: namesOf(host.cast()),

@@ -68,7 +68,7 @@ interface OwnWrite {
   carried(): void;
 }
 
-type Chat = Pick<OpenChat, 'messages' | 'metadata' | 'isOpen'>;
+type SavedChat = Pick<OpenChat, 'messages' | 'metadata' | 'isOpen'>;
 
 /**
  * Writes one chat's file without ever replacing a newer copy by an older. The server takes whole chats and the last
@@ -117,7 +117,7 @@ export class GuardedFile {
    * Resolves once the chat as it is now is in the file, or the user has skipped the wait for that. It starts no write
    * after the chat has closed.
    */
-  async save(chat: Chat, { signal = NEVER, unasked = false }: SaveOptions = {}): Promise<void> {
+  async save(chat: SavedChat, { signal = NEVER, unasked = false }: SaveOptions = {}): Promise<void> {
     const earlier = this.saves;
     const saved = unlessAborted(earlier, signal).then(() => this.saveNow(chat, signal, unasked));
     this.saves = Promise.allSettled([earlier, saved]).then(() => undefined);
@@ -129,7 +129,7 @@ export class GuardedFile {
   }
 
   /** Whether the file holds something that this tab has not seen. */
-  async isNewerThan(chat: Chat): Promise<boolean> {
+  async isNewerThan(chat: SavedChat): Promise<boolean> {
     await this.hostIsDone();
     const copy = await copyOf(chat.metadata(), chat.messages, this.host.pacer());
     const seen = [...this.seen];
@@ -139,7 +139,7 @@ export class GuardedFile {
     return found !== copy && !(await this.isKnown(found, known, await this.digest(copy)));
   }
 
-  private async saveNow(chat: Chat, signal: AbortSignal, unasked: boolean): Promise<void> {
+  private async saveNow(chat: SavedChat, signal: AbortSignal, unasked: boolean): Promise<void> {
     if (unasked) await this.host.sleep(WAIT_FOR_HOST_MS, signal);
     for (let start = 0; start < MOST_STARTS; start++) {
       await unlessAborted(this.hostIsDone(), signal);
@@ -182,7 +182,7 @@ export class GuardedFile {
     return holdsNothingNew(file, own);
   }
 
-  private async writeUnlessCancelled(chat: Chat, copy: string, signal: AbortSignal): Promise<void> {
+  private async writeUnlessCancelled(chat: SavedChat, copy: string, signal: AbortSignal): Promise<void> {
     const written = this.write(copy);
     const { lastWrite } = this;
     try {

@@ -40,7 +40,7 @@ export interface Carried
 }
 
 /** A stretch of the story, with its chapters and the recaps that nothing is built on yet. */
-interface Part extends Range {
+interface StoryPart extends Range {
   chapters: Chapter[];
   tops: Recap[];
 }
@@ -93,7 +93,7 @@ function asChapter(carried: Carried, id: string): Chapter {
  * whose sources are not all there becomes a chapter, so that it is never opened into less than it tells.
  */
 export function asPrologue(recaps: readonly Carried[], newId: () => string): Recaps {
-  const parts: Part[] = [];
+  const parts: StoryPart[] = [];
   const merged: Merged[] = [];
   const made = new Map<string, Recap>();
   const merge = (carried: Carried, level: Merged['level'], sources: readonly Recap[]): Merged => {

@@ -1,7 +1,7 @@
 import type { ChatMessage } from '../chat/message';
 import type { Hit } from '../contentStripping/match';
 import { keepLatest, type Pattern } from '../contentStripping/pattern';
-import { COPIES_COMPARED, endingOf, type Ending, type Printed } from './unfinished';
+import { COPIES_COMPARED, endingOf, type Ending, type PrintedCopy } from './unfinished';
 
 /** A message with what the patterns found in it. The text is read only for the few that have to be judged. */
 export interface Holder {
@@ -85,7 +85,7 @@ export function currentRules<T extends Holder>(patterns: readonly Pattern[], mes
   }
   const current = new Map<T, number[]>();
   patterns.forEach((pattern, rule) => {
-    const printed = ({ text, hits }: T): Printed => ({
+    const printed = ({ text, hits }: T): PrintedCopy => ({
       text: text(),
       spans: hits.filter((hit) => hit.rule === rule && !hit.replaced),
     });

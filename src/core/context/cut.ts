@@ -8,19 +8,19 @@ const FURTHEST_MOVE = 200;
 /** How much emptier than two steps a history must be before its cut moves back. */
 const SLACK = 0.05;
 
-export interface StoredCut {
+export interface CutPosition {
   index: number;
   /** The fingerprint of the message there. */
   first: string;
 }
 
-export function storeCut(chat: readonly ChatMessage[], index: number): StoredCut {
+export function storeCut(chat: readonly ChatMessage[], index: number): CutPosition {
   const first = chat[index];
   return first && index > 0 ? { index, first: fingerprint(first) } : { index: 0, first: '' };
 }
 
 /** Where a stored cut stands now; 0 if its message is gone. */
-export function locateCut(chat: readonly ChatMessage[], cut: StoredCut): number {
+export function locateCut(chat: readonly ChatMessage[], cut: CutPosition): number {
   const start = Math.min(cut.index, chat.length - 1);
   for (let index = start; index > Math.max(0, start - FURTHEST_MOVE); index--) {
     const message = chat[index];

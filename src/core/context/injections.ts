@@ -6,7 +6,7 @@ import type { CountTokens } from '../tokens';
 export const INJECTION_KEYS = ['memory', 'ledger', 'facts', 'corrections', 'recall'] as const;
 export type InjectionKey = (typeof INJECTION_KEYS)[number];
 
-export type Place = Pick<Injection, 'position' | 'depth' | 'scan' | 'role'>;
+export type InjectionPlace = Pick<Injection, 'position' | 'depth' | 'scan' | 'role'>;
 
 /** A text that Winnow adds to the request. */
 export interface Injected {
@@ -14,16 +14,21 @@ export interface Injected {
   /** As the model gets it, with its macros defused. */
   text: string;
   tokens: number;
-  place: Place;
+  place: InjectionPlace;
 }
 
 /** Just above the newest message, where a text that changes with every turn costs no cache. A plan may change the role. */
-export const TAIL: Place = { position: 1, depth: 1, scan: false, role: 'system' };
+export const TAIL: InjectionPlace = { position: 1, depth: 1, scan: false, role: 'system' };
 
 export const isInHead = ({ key }: Injected): boolean => key === 'memory' || key === 'ledger' || key === 'facts';
 
 /** A list of one, or of none for an empty text. */
-export async function inject(key: InjectionKey, raw: string, place: Place, count: CountTokens): Promise<Injected[]> {
+export async function inject(
+  key: InjectionKey,
+  raw: string,
+  place: InjectionPlace,
+  count: CountTokens,
+): Promise<Injected[]> {
   const text = defuseMacros(raw);
   return text === '' ? [] : [{ key, text, tokens: await count(text), place }];
 }

@@ -8,7 +8,7 @@ import type { StoryRules } from '../story/visibility';
 import type { CountTokens } from '../tokens';
 import type { Clock } from './attachments';
 import type { Cost, Outgoing } from './entry';
-import type { Place } from './injections';
+import type { InjectionPlace } from './injections';
 import type { Rest } from './room';
 import type { RequestKind } from './turn';
 
@@ -37,7 +37,7 @@ export interface PlanInput {
   contextSize: number;
   rest: Rest;
   /** Where the texts go that change between turns: corrections and recall. */
-  tail: Place;
+  tail: InjectionPlace;
   clock: Clock;
   count: CountTokens;
   cost: Cost;

@@ -16,12 +16,12 @@ export interface MessageReport {
   estimate?: true;
 }
 
-export type Part = 'other' | 'memory' | 'facts' | 'pins' | 'chat' | 'tools' | 'recall';
+export type RequestPart = 'other' | 'memory' | 'facts' | 'pins' | 'chat' | 'tools' | 'recall';
 
 export interface Report {
   messages: MessageReport[];
   /** The parts add up to `total`. `lore` is the share of `other` that World Info takes. */
-  tokens: Record<Part | 'lore' | 'context' | 'total' | 'saved', number>;
+  tokens: Record<RequestPart | 'lore' | 'context' | 'total' | 'saved', number>;
   warnings: string[];
 }
 
@@ -47,7 +47,7 @@ export async function buildReport(plan: Plan, cost: Cost): Promise<Report> {
   for (const entry of entries.filter(isSent)) costs.set(entry, await cost(entry));
 
   const injected = (key: InjectionKey): number => tokensOf(injections.filter((each) => each.key === key));
-  const parts: Record<Part, number> = {
+  const parts: Record<RequestPart, number> = {
     other: rest.tokens,
     memory: injected('memory') + injected('ledger') + injected('corrections'),
     facts: injected('facts'),

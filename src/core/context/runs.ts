@@ -21,7 +21,7 @@ export function countFates(entries: readonly Entry[]): Record<Fate, number> {
 }
 
 /** Neighbouring messages that fare alike for one reason. */
-export interface Run extends Range {
+export interface EntryRun extends Range {
   fate: Fate;
   reason: Reason;
   /** How many of them lose old status blocks. */
@@ -29,8 +29,8 @@ export interface Run extends Range {
 }
 
 /** In story order. Losing an old block starts no run, or every second message would. A pin does. */
-export function runsOf(entries: readonly Entry[]): Run[] {
-  const runs: Run[] = [];
+export function runsOf(entries: readonly Entry[]): EntryRun[] {
+  const runs: EntryRun[] = [];
   for (const entry of entries) {
     const stripped = entry.reason === 'stale_blocks' ? 1 : 0;
     const reason = stripped ? (isPinned(entry) ? 'pinned' : 'sent') : entry.reason;

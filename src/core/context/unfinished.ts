@@ -2,7 +2,7 @@ import { removeSpans, type Span } from '../spans';
 import { readFields, type Field } from '../status/fields';
 
 /** A message's text, and what one pattern matched in it. */
-export interface Printed {
+export interface PrintedCopy {
   text: string;
   spans: readonly Span[];
   /** Given by a caller that has read them already. */
@@ -32,7 +32,7 @@ const CLOSER = /(?:[<[]\/[^<>[\]\n]{1,40}[>\]]|```|~~~|-->|[\]})】」])$/;
 const CODE_SPAN = /^`[^`]+`$/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 
-interface Block {
+interface PrintedBlock {
   text: string;
   fields: Field[];
   /** The fields' names, as `letters`. */
@@ -45,9 +45,9 @@ interface Block {
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 const count = (text: string, part: string): number => text.split(part).length - 1;
 const lastLine = (text: string): string => text.slice(text.lastIndexOf('\n') + 1);
-const textAfter = ({ text, spans }: Printed): string => text.slice(spans.at(-1)?.to).trim();
+const textAfter = ({ text, spans }: PrintedCopy): string => text.slice(spans.at(-1)?.to).trim();
 
-function readBlock(printed: Printed): Block {
+function readBlock(printed: PrintedCopy): PrintedBlock {
   const parts = printed.spans.map(({ from, to }) => printed.text.slice(from, to).trim());
   const whole = parts.join('\n');
   const text = whole.length > LONGEST_JUDGED ? '' : whole;
@@ -83,7 +83,7 @@ function isEnclosed(text: string): boolean {
 }
 
 /** Whether the block lacks the end of the usual one's wrapper. `isShort` says that fields are missing too. */
-function isLeftOpen(block: Block, usual: Block, isShort: boolean): boolean {
+function isLeftOpen(block: PrintedBlock, usual: PrintedBlock, isShort: boolean): boolean {
   if (CODE_SPAN.test(usual.text) && /^`[^`]*$/.test(block.text)) return true;
   const closer = closerOf(usual.text);
   if (!closer || isOpen(usual.text, closer)) return false;
@@ -92,11 +92,11 @@ function isLeftOpen(block: Block, usual: Block, isShort: boolean): boolean {
 }
 
 /** Whether every copy had a bottom rule but this one. A rule that the model draws only now and then shows nothing. */
-const lacksBottomRule = (block: Block, copies: readonly Block[]): boolean =>
+const lacksBottomRule = (block: PrintedBlock, copies: readonly PrintedBlock[]): boolean =>
   !hasBottomRule(block.text) && copies.every(({ text }) => hasBottomRule(text) && !closerOf(text));
 
 /** The names of the usual block's fields that come after the last one that this block has. */
-function missingAtEnd(block: Block, usual: Block): string[] {
+function missingAtEnd(block: PrintedBlock, usual: PrintedBlock): string[] {
   const present = new Set(block.names);
   const last = usual.names.findLastIndex((name) => present.has(name));
   // A block that ends on a field of its own has changed, not broken off.
@@ -109,14 +109,14 @@ const startsField = (line: string, name: string): boolean =>
   name.startsWith(letters(line)) || letters(line).startsWith(name);
 
 /** Whether the last value stops in the middle of the word that it had before: `the mi` after `the mill`. */
-function stopsMidWord(block: Block, usual: Block): boolean {
+function stopsMidWord(block: PrintedBlock, usual: PrintedBlock): boolean {
   const value = block.fields.at(-1)?.value ?? '';
   const before = usual.fields[usual.names.indexOf(block.names.at(-1) ?? '')]?.value ?? '';
   return before.startsWith(value) && /^\p{L}\p{L}$/u.test(before.slice(value.length - 1, value.length + 1));
 }
 
 /** Whether the message visibly breaks off on the way to the field `next`. */
-function breaksOff(block: Block, usual: Block, next: string): boolean {
+function breaksOff(block: PrintedBlock, usual: PrintedBlock, next: string): boolean {
   if (block.after !== '') return startsField(block.after, next);
   const line = lastLine(block.text);
   const lastCell = line.split(/[|│]/).at(-1) ?? '';
@@ -126,27 +126,28 @@ function breaksOff(block: Block, usual: Block, next: string): boolean {
 }
 
 /** Whether ending early is nothing new: the copy before had the same fields, or most copies end early too. */
-function isHabit(block: Block, usual: Block, copies: readonly Block[]): boolean {
+function isHabit(block: PrintedBlock, usual: PrintedBlock, copies: readonly PrintedBlock[]): boolean {
   const endingEarly = copies.filter((copy) => missingAtEnd(copy, usual).length > 0);
   return String(copies[0]?.names) === String(block.names) || endingEarly.length > copies.length / 2;
 }
 
 /** One field less is the model's usual drift, unless the block is small and has always had the same ones. */
-function isSmallAndFixed([first, ...others]: readonly Block[]): boolean {
+function isSmallAndFixed([first, ...others]: readonly PrintedBlock[]): boolean {
   if (!first || others.length === 0 || first.fields.length > SMALL_BLOCK_FIELDS) return false;
   return others.every(({ names }) => String(names) === String(first.names));
 }
 
-const isMuchShorter = (block: Block, copy: Block): boolean => block.text.length < MUCH_SHORTER * copy.text.length;
+const isMuchShorter = (block: PrintedBlock, copy: PrintedBlock): boolean =>
+  block.text.length < MUCH_SHORTER * copy.text.length;
 
 /** Whether both end with the same field, if of another character, as when the others have left the scene. */
-function endsOnSameField(block: Block, copy: Block): boolean {
+function endsOnSameField(block: PrintedBlock, copy: PrintedBlock): boolean {
   const [own, other] = [block, copy].map(({ fields }) => fields.at(-1)?.name.split('.').at(-1));
   return own !== undefined && own === other;
 }
 
 /** A stop can leave fields that read as new ones. Then only its length shows that an unclosed block may be a part. */
-function mayBePart(block: Block, copies: readonly Block[]): boolean {
+function mayBePart(block: PrintedBlock, copies: readonly PrintedBlock[]): boolean {
   const isWrapped = CODE_SPAN.test(block.text) || (closerOf(block.text) !== undefined && isEnclosed(block.text));
   const endsAlike =
     hasBottomRule(block.text) && copies.some(({ text }) => lastLine(text)[0] === lastLine(block.text)[0]);
@@ -159,7 +160,7 @@ function mayBePart(block: Block, copies: readonly Block[]): boolean {
  * Judges a block by the copies before it, newest first. No message says that it was stopped, and a format may have no
  * closing mark at all, so only a block that ends its message, and ends otherwise than they do, is in question.
  */
-export function endingOf(printed: Printed, earlier: readonly Printed[]): Ending {
+export function endingOf(printed: PrintedCopy, earlier: readonly PrintedCopy[]): Ending {
   const after = textAfter(printed);
   if (after.length > LONGEST_BROKEN_LINE || after.includes('\n')) return 'whole';
   // A pattern that takes whole messages, as an imported depth limit does, takes story and not blocks.

@@ -46,7 +46,7 @@ export interface Merge extends Range {
   target?: Placed;
 }
 
-type Draft = Pick<Merge, 'level' | 'sources'>;
+type MergeDraft = Pick<Merge, 'level' | 'sources'>;
 
 const tokensOf = (recaps: readonly Placed[]): number => sum(recaps.map(recapTokens));
 const isLongTerm = ({ recap }: Placed): boolean => recap.level === 'long_term';
@@ -91,7 +91,7 @@ function leading(recaps: readonly Placed[], tokens: number): Placed[] {
  * A long-term summary of the oldest recaps of a run, just enough of them to free `needed` tokens. When a catch-up leaves
  * more than one request holds, sections are first folded in groups, which keeps the tree of merges shallow.
  */
-function fold(run: readonly Placed[], needed: number, room: number): Draft {
+function fold(run: readonly Placed[], needed: number, room: number): MergeDraft {
   let freed = 0;
   const oldest = run.filter((placed, i) => (freed += recapTokens(placed)) - recapTokens(placed) < needed || i < 2);
   if (tokensOf(oldest) <= room) return { level: 'long_term', sources: oldest };
@@ -105,7 +105,7 @@ function* drafts(
   excess: number,
   { budget, room }: Sizes,
   scattered: boolean,
-): Generator<Draft> {
+): Generator<MergeDraft> {
   const needed = excess + budget / 2;
   const newest = top.at(-1);
   const chapterRuns = runsOf(top, isChapter, scattered);
@@ -125,7 +125,7 @@ function* drafts(
     yield { level: isChapter(newest) ? 'section' : 'long_term', sources: [newest] };
 }
 
-function sized({ level, sources }: Draft, free: number, budget: number): Merge {
+function sized({ level, sources }: MergeDraft, free: number, budget: number): Merge {
   const { least, most } = SHARES[level];
   const tokens = Math.floor(Math.max(SHORTEST_TOKENS, budget * least, Math.min(free, budget * most)));
   return { level, sources, tokens, from: sources[0]?.from ?? 0, to: Math.max(...sources.map(({ to }) => to)) };

@@ -3,7 +3,7 @@ import { textOf, type ChatMessage } from '../chat/message';
 import type { Options } from '../stored/settings';
 import { visibility, type Restriction, type StoryRules } from '../story/visibility';
 import { estimateTokens, type CountTokens } from '../tokens';
-import { scriptedText, type Outgoing } from './outgoingText';
+import { scriptedText, type OutgoingRules } from './outgoingText';
 
 /** Why a recap does not read a message: it may not, or the message is too short, of the wrong side or all
  * block, or it is an aside, which others saw than saw the rest of its scene. */
@@ -33,7 +33,7 @@ export function fitsRecapTypes(message: ChatMessage, { scene_recap_message_types
 export function likelyExclusion(
   message: ChatMessage,
   rules: StoryRules,
-  outgoing: Pick<Outgoing, 'names' | 'scripts'>,
+  outgoing: Pick<OutgoingRules, 'names' | 'scripts'>,
 ): Exclusion | 'script' | undefined {
   const reason = visibility(message, rules).recaps ?? (fitsRecapTypes(message, rules.options) ? undefined : 'type');
   const text = textOf(message);

@@ -17,7 +17,7 @@ export interface Names {
   char: string;
 }
 
-export interface Outgoing {
+export interface OutgoingRules {
   names: Names;
   /** A script's pattern may hold the names. */
   scripts: (names: Names) => readonly OutgoingScript[];
@@ -50,7 +50,10 @@ function namesIn(message: ChatMessage, names: Names): Names {
 }
 
 /** The message's own text after the scripts. */
-export function scriptedText(message: ChatMessage, { names, scripts }: Pick<Outgoing, 'names' | 'scripts'>): string {
+export function scriptedText(
+  message: ChatMessage,
+  { names, scripts }: Pick<OutgoingRules, 'names' | 'scripts'>,
+): string {
   const own = namesIn(message, names);
   return scripts(own)
     .filter((script) => (message.is_user ? script.onUser : script.onReplies))
@@ -58,7 +61,7 @@ export function scriptedText(message: ChatMessage, { names, scripts }: Pick<Outg
 }
 
 /** The message as the chat model would read it: its files, its text after the scripts, then its captions. */
-export async function outgoingText(message: ChatMessage, outgoing: Outgoing): Promise<string> {
+export async function outgoingText(message: ChatMessage, outgoing: OutgoingRules): Promise<string> {
   const text = scriptedText(message, outgoing);
   const files: string[] = [];
   for (const { text: inline, url } of filesOf(message)) {

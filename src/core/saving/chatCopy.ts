@@ -1,10 +1,9 @@
 import type { ChatMessage } from '../chat/message';
 import { hashText } from '../hash';
+import type { Pace } from '../pace';
 import { isRecord } from '../stored/repair';
 
 // A "copy" is a whole chat as it travels to and from the server: the JSON text of `[header, ...messages]`.
-
-type Pace = () => Promise<void>;
 
 /** What a copy holds, small enough to keep: a hash of each message, and of each key of the metadata. */
 export interface Digest {

@@ -5,7 +5,7 @@ export const MEMORY_CHOICES = ['cheapest', 'balanced', 'most'] as const;
 export type MemoryChoice = (typeof MEMORY_CHOICES)[number];
 
 /** The settings that a choice writes. It has none of its own. */
-interface Sizes {
+interface ChoiceSizes {
   /** The verbatim history: it shrinks to `keep` messages at a compaction, which comes at either threshold. */
   keep: number;
   keepPercent: number;
@@ -37,7 +37,7 @@ const tokens = (context: number, share: number): number => Math.round((context *
 /** Whole exchanges, so an even number. */
 const messages = (context: number, share: number): number => 2 * Math.round((context * share) / TOKENS_A_MESSAGE / 2);
 
-function sizesOf({ context_budget: budget, recall, ...options }: Options): Sizes {
+function sizesOf({ context_budget: budget, recall, ...options }: Options): ChoiceSizes {
   return {
     keep: options.keep_recent_messages,
     keepPercent: options.keep_recent_percent,
@@ -54,7 +54,12 @@ function sizesOf({ context_budget: budget, recall, ...options }: Options): Sizes
  * With a cache, old messages cost little and each compaction has the request billed anew. So compactions come less
  * often than in the `uncached` sizes, and leave enough of the request for the provider to cache it.
  */
-function cheapestWithCache(uncached: Sizes, defaults: Sizes, context: number, { read, minimum }: CachePrices): Sizes {
+function cheapestWithCache(
+  uncached: ChoiceSizes,
+  defaults: ChoiceSizes,
+  context: number,
+  { read, minimum }: CachePrices,
+): ChoiceSizes {
   // The cost of the messages that wait and the cost of compacting balance at this many.
   const chapter = Math.round(SHORTEST_CHAPTER / Math.sqrt(read));
   // A compaction keeps at most half of the messages.
@@ -70,7 +75,7 @@ function cheapestWithCache(uncached: Sizes, defaults: Sizes, context: number, { 
 }
 
 /** "Balanced" is the defaults, which scale by themselves. */
-function sizesFor(choice: MemoryChoice, context: number, cache: CachePrices | undefined): Sizes {
+function sizesFor(choice: MemoryChoice, context: number, cache: CachePrices | undefined): ChoiceSizes {
   const defaults = sizesOf(repairOptions(undefined, '', []));
   if (choice === 'balanced') return defaults;
   if (choice === 'most') {
@@ -117,6 +122,6 @@ export function memoryChoiceOf(options: Options, context: number, cache?: CacheP
   const actual = Object.entries(sizesOf(options));
   return MEMORY_CHOICES.find((choice) => {
     const sizes = sizesFor(choice, context, cache);
-    return actual.every(([key, value]) => sizes[key as keyof Sizes] === value);
+    return actual.every(([key, value]) => sizes[key as keyof ChoiceSizes] === value);
   });
 }

@@ -1,6 +1,6 @@
 import { useComputed, useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { tryRule, type Trial } from '../../app/kernel/matching/tryRule';
+import { tryRule, type RuleTrial } from '../../app/kernel/matching/tryRule';
 import { SlowRule } from '../../app/kernel/ports';
 import type { Winnow } from '../../app/winnow';
 import { textOf } from '../../core/chat/message';
@@ -18,8 +18,8 @@ const TYPING_PAUSE_MS = 200;
 
 interface TestResultProps {
   sample: string;
-  onSample: Trial;
-  onChat: Trial;
+  onSample: RuleTrial;
+  onChat: RuleTrial;
   messageCount: number;
 }
 

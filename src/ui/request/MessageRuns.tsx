@@ -3,7 +3,7 @@ import { hasMark } from '../../core/chat/notes';
 import { formatRange } from '../../core/chat/range';
 import type { Entry } from '../../core/context/entry';
 import type { MessageReport } from '../../core/context/report';
-import { runsOf, type Run } from '../../core/context/runs';
+import { runsOf, type EntryRun } from '../../core/context/runs';
 import { t } from '../../core/i18n';
 import { sum } from '../../core/tokens';
 import { Fold, Paged } from '../kit/Lists';
@@ -15,16 +15,16 @@ interface MessageRunsProps {
   reports: readonly MessageReport[];
 }
 
-const runId = ({ from }: Run): string => `run:${from}`;
+const runId = ({ from }: EntryRun): string => `run:${from}`;
 
-function describeRun({ from, to, reason, stripped }: Run): string {
+function describeRun({ from, to, reason, stripped }: EntryRun): string {
   if (from === to) return besideTag(stripped > 0 ? 'stale_blocks' : reason);
   if (stripped > 0) return t`Old status blocks are stripped from ${stripped} of them.`;
   if (reason === 'recap') return t`Recaps are sent in their place.`;
   return reason === 'context_full' ? t`The context is full, and no recap stands for them.` : besideTag(reason);
 }
 
-function RunRow({ run, entries, reports }: MessageRunsProps & { run: Run }): VNode {
+function RunRow({ run, entries, reports }: MessageRunsProps & { run: EntryRun }): VNode {
   const { from, to, fate } = run;
   const messages = entries.slice(from, to + 1);
   const tokens = sum(reports.slice(from, to + 1).map((report) => report.tokens));

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import type { Part, Report } from '../../core/context/report';
+import type { RequestPart, Report } from '../../core/context/report';
 import { t } from '../../core/i18n';
 import { figure } from '../kit/Text';
 
 /** How the request fills the context, part by part, in the order in which the model reads them. */
 export function TokenBar({ tokens }: Pick<Report, 'tokens'>): VNode {
-  const labels: Record<Part | 'lore', string> = {
+  const labels: Record<RequestPart | 'lore', string> = {
     other: t`Card and prompts`,
     lore: t`Lore`,
     memory: t`Memory`,

@@ -46,7 +46,7 @@ interface Matches {
   scans: Map<string, Scan>;
 }
 
-interface Job {
+interface ScanJob {
   key: string;
   /** Among the scan's sources. */
   position: number;
@@ -63,9 +63,9 @@ const MOST_CACHED_TEXTS = 200_000;
 const MOST_CACHED_LISTS = 8;
 
 const keyOf = (source: Source): string => (typeof source === 'string' ? source : source.key);
-const read = ({ source }: Job): string => (typeof source === 'string' ? source : source.read());
-const scanOf = ({ matches, key }: Job): Scan | undefined => (matches ? matches.scans.get(key) : NO_MATCH);
-const isDue = (job: Job): boolean => scanOf(job) === undefined;
+const read = ({ source }: ScanJob): string => (typeof source === 'string' ? source : source.read());
+const scanOf = ({ matches, key }: ScanJob): Scan | undefined => (matches ? matches.scans.get(key) : NO_MATCH);
+const isDue = (job: ScanJob): boolean => scanOf(job) === undefined;
 
 /** Settles with the work, or as soon as the signal aborts. */
 function untilAborted(work: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
@@ -135,7 +135,7 @@ export class Scanner {
       const patterns = this.runnable(wanted);
       const jobs = this.jobs(patterns, sources);
       // A send finds nearly all of a long chat's texts matched already, so each of those is looked up only once.
-      const due: Job[] = [];
+      const due: ScanJob[] = [];
       const scans = jobs.map((job) => {
         const known = scanOf(job);
         if (!known) due.push(job);
@@ -156,7 +156,7 @@ export class Scanner {
     return scanned;
   }
 
-  private jobs(patterns: readonly Pattern[], sources: readonly Source[]): Job[] {
+  private jobs(patterns: readonly Pattern[], sources: readonly Source[]): ScanJob[] {
     const byRole = new Map<Role | undefined, Matches | undefined>();
     return sources.map((source, position) => {
       const role = typeof source === 'string' ? undefined : source.role;
@@ -183,13 +183,13 @@ export class Scanner {
 
   private async work(
     patterns: readonly Pattern[],
-    due: readonly Job[],
+    due: readonly ScanJob[],
     isOutdated: () => boolean,
     signal: AbortSignal | undefined,
   ): Promise<void> {
     const { chatsLeft } = this;
     const pace = this.host.pacer();
-    function* stillDue(): Generator<Job> {
+    function* stillDue(): Generator<ScanJob> {
       for (const job of due) if (isDue(job)) yield job;
     }
     for (const batch of batches(stillDue(), read)) {
@@ -202,7 +202,7 @@ export class Scanner {
     }
   }
 
-  private async match(patterns: readonly Pattern[], batch: ReadonlyMap<Job, string>): Promise<void> {
+  private async match(patterns: readonly Pattern[], batch: ReadonlyMap<ScanJob, string>): Promise<void> {
     try {
       for (const matches of new Set(Array.from(batch.keys(), (job) => job.matches))) {
         const due = [...batch].filter(([job]) => job.matches === matches && isDue(job));

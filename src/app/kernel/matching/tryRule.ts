@@ -11,7 +11,7 @@ export interface Sample {
   spans: readonly Span[];
 }
 
-export interface Trial {
+export interface RuleTrial {
   /** The texts that matched, in order. */
   samples: Sample[];
   /** How many of them would lose most of their text. */
@@ -30,7 +30,7 @@ const spansOf = (scan: Scan, text: string): readonly Span[] =>
  * Runs one rule over all the texts, whomever it applies to, and without suspending it.
  * Rejects with `SlowRule` when it passes the time limit.
  */
-export async function tryRule(app: Pick<Kernel, 'matcher'>, rule: Rule, texts: readonly string[]): Promise<Trial> {
+export async function tryRule(app: Pick<Kernel, 'matcher'>, rule: Rule, texts: readonly string[]): Promise<RuleTrial> {
   const scans: Scan[] = [];
   let ms = 0;
   for (const batch of batches(texts.keys(), (index) => texts[index] ?? '')) {

@@ -4,23 +4,23 @@ import type { Audience } from '../../stored/audience';
 import { isRecord } from '../../stored/repair';
 import { indexesIn, wordsOf, type ForeignChat, type Summary } from '../summary';
 
-type Entry = Record<string, unknown>;
+type BookEntry = Record<string, unknown>;
 
 /** An entry that was written from messages, not from other entries. Older ones do not name their chat. */
-interface Scene extends Range {
+interface BookScene extends Range {
   chat: string;
 }
 
-const entriesOf = (book: unknown): Entry[] =>
+const entriesOf = (book: unknown): BookEntry[] =>
   Object.values(isRecord(book) && isRecord(book.entries) ? book.entries : {})
     .filter(isRecord)
     .filter((entry) => entry.stmemorybooks === true);
 
-const sceneOf = ({ STMB_start: from, STMB_end: to, STMB_chatId: chat }: Entry): Scene | undefined =>
+const sceneOf = ({ STMB_start: from, STMB_end: to, STMB_chatId: chat }: BookEntry): BookScene | undefined =>
   typeof from === 'number' && typeof to === 'number' ? { from, to, chat: wordsOf(chat) } : undefined;
 
 /** A merged entry names its sources, or they name it. Ids are strings in one place and numbers in the other. */
-function sourcesOf(merged: Entry, entries: readonly Entry[]): Entry[] {
+function sourcesOf(merged: BookEntry, entries: readonly BookEntry[]): BookEntry[] {
   const named = new Set(Array.isArray(merged.stmbSourceEntryUids) ? merged.stmbSourceEntryUids.map(String) : []);
   const id = String(merged.uid);
   return entries.filter(
@@ -30,7 +30,7 @@ function sourcesOf(merged: Entry, entries: readonly Entry[]): Entry[] {
 }
 
 /** An entry and all that it was merged from, down the tiers. */
-function familyOf(entry: Entry, entries: readonly Entry[]): Entry[] {
+function familyOf(entry: BookEntry, entries: readonly BookEntry[]): BookEntry[] {
   const family = new Set([entry]);
   for (const member of family)
     if (!sceneOf(member)) for (const source of sourcesOf(member, entries)) family.add(source);
@@ -41,7 +41,7 @@ function familyOf(entry: Entry, entries: readonly Entry[]): Entry[] {
  * The name that this chat had before it was renamed: that of the only other chat whose scenes end just where this one's
  * begin or, if it has none, at the last message that the tool says it has processed.
  */
-function formerName(scenes: readonly Scene[], { name, isBranch, metadata }: ForeignChat): string | undefined {
+function formerName(scenes: readonly BookScene[], { name, isBranch, metadata }: ForeignChat): string | undefined {
   const starts = scenes.filter(({ chat }) => chat === name).map(({ from }) => from);
   const processed = isRecord(metadata.STMemoryBooks) ? metadata.STMemoryBooks.highestMemoryProcessed : undefined;
   const end = starts.length > 0 ? Math.min(...starts) - 1 : processed;
@@ -53,14 +53,14 @@ function formerName(scenes: readonly Scene[], { name, isBranch, metadata }: Fore
 }
 
 /** World Info's character filter names members by their avatar file, less its ending. */
-function filterOf({ characterFilter: filter }: Entry): Audience | undefined {
+function filterOf({ characterFilter: filter }: BookEntry): Audience | undefined {
   if (!isRecord(filter) || !Array.isArray(filter.names) || filter.names.length === 0) return undefined;
   const avatars = filter.names.map((name) => `${String(name)}.png`);
   return filter.isExclude === true ? { without: avatars } : { only: avatars };
 }
 
-function summariesIn(entries: readonly Entry[], chat: ForeignChat): Summary[] {
-  const scenesOf = (some: readonly Entry[]): Scene[] => some.flatMap((entry) => sceneOf(entry) ?? []);
+function summariesIn(entries: readonly BookEntry[], chat: ForeignChat): Summary[] {
+  const scenesOf = (some: readonly BookEntry[]): BookScene[] => some.flatMap((entry) => sceneOf(entry) ?? []);
   const names = ['', chat.name, formerName(scenesOf(entries), chat)];
   const families = entries
     .filter(({ disable, content }) => disable !== true && wordsOf(content) !== '')

@@ -1,4 +1,5 @@
 // Decides which matches in a chat are copies of a block. Every feature that removes or reads blocks starts from this.
+import type { Pace } from '../../pace';
 import type { Hit, Scan } from '../../scan';
 import { withTidying } from '../../spans';
 import { FEWEST_REPLIES } from '../detect/chat';
@@ -12,8 +13,6 @@ import { LOOK_AHEAD, Series } from './series';
 import { haveSameLabels, isStartOf, type Sheet } from './sheet';
 
 export type { Page };
-
-type Pace = () => Promise<void>;
 
 /** What sorting has changed on one page. */
 interface Changes {

@@ -1,5 +1,5 @@
 import type { BlockShape } from '../shape/shape';
-import type { Verdict } from './judge';
+import type { BlockVerdict } from './judge';
 import type { Piece } from './labels';
 
 /** A block that a finder has found and judged, with the copies that it was learned from. */
@@ -7,7 +7,7 @@ export interface Candidate {
   /** The ways to describe it, best first. The first whose regex takes the copies is used. */
   shapes: BlockShape[];
   pieces: readonly Piece[];
-  verdict: Verdict;
+  verdict: BlockVerdict;
 }
 
 /** A shape's frame before one has been looked for. */

@@ -14,7 +14,7 @@ import { readValueList, separatorOf } from './valueList';
 import { namesState } from './vocabulary';
 
 /** A run of lines. Its `parts` are the lines themselves, since a regex knows a line by how it opens. */
-interface Run extends Piece {
+interface LineRun extends Piece {
   parts: readonly Line[];
 }
 
@@ -31,7 +31,7 @@ const MOST_HEADINGS = 4;
 
 const hasMarkup = (lines: readonly Line[]): boolean => lines.some(({ lead }) => /<[a-z]/.test(lead));
 
-function quorumOf(runs: readonly Run[], labels: readonly string[], isAtEdge: boolean): number {
+function quorumOf(runs: readonly LineRun[], labels: readonly string[], isAtEdge: boolean): number {
   const seen = usualLeast(runs.map((run) => countLabels(run, labels)));
   if (seen <= 2) return Math.max(1, seen);
   // A field may go missing. At the reply's edge the regex allows for that by itself, so there three stay three.
@@ -39,7 +39,7 @@ function quorumOf(runs: readonly Run[], labels: readonly string[], isAtEdge: boo
 }
 
 /** The most lines between two labels, with room for one more. */
-function gapOf(runs: readonly Run[], labels: readonly string[]): number {
+function gapOf(runs: readonly LineRun[], labels: readonly string[]): number {
   const keys = new Set(labels.map((label) => label.toLowerCase()));
   const gaps = runs.flatMap(({ parts }) => {
     const places = parts.flatMap(({ key }, i) => (keys.has(key) ? [i] : []));
@@ -49,20 +49,20 @@ function gapOf(runs: readonly Run[], labels: readonly string[]): number {
   return widest > 1 ? LONGEST_GAP : widest + 2;
 }
 
-function bulletsOf(chat: Chat, runs: readonly Run[]): Bullet[] {
+function bulletsOf(chat: Chat, runs: readonly LineRun[]): Bullet[] {
   const lines = runs.flatMap(({ parts }) => parts);
   const used = unique(lines.flatMap(({ bullet }) => bullet ?? []));
   const common = used.filter(
     (bullet) => share(runs, ({ parts }) => parts.slice(1).some((line) => line.bullet === bullet)) >= SOME,
   );
   // Where story never touches the block, one more bold label directly under it is a field.
-  const endsParagraph = ({ reply, to }: Run): boolean =>
+  const endsParagraph = ({ reply, to }: LineRun): boolean =>
     /^[ \r]*(?:\n[ \r]*)?(?:\n|$)/.test(textOf(chat, { reply, from: to, to: Infinity }));
   const isBold = share(lines, ({ lead }) => lead.startsWith('**')) >= MOST && runs.every(endsParagraph);
   return isBold ? [...common, 'bold'] : common;
 }
 
-function edgeOfReply(chat: Chat, runs: readonly Run[]): LinesShape['edge'] {
+function edgeOfReply(chat: Chat, runs: readonly LineRun[]): LinesShape['edge'] {
   const isBlank = (reply: number, from: number, to: number): boolean => !hasWords(textOf(chat, { reply, from, to }));
   if (chat.chosen) return undefined;
   if (share(runs, ({ reply, to }) => isBlank(reply, to, Infinity)) >= NEARLY_ALL) return 'end';
@@ -70,7 +70,7 @@ function edgeOfReply(chat: Chat, runs: readonly Run[]): LinesShape['edge'] {
 }
 
 /** The marks that open the first line, when that has no steady label in most copies. */
-function headingsOf(runs: readonly Run[], steady: readonly string[]): string[] {
+function headingsOf(runs: readonly LineRun[], steady: readonly string[]): string[] {
   const changes = ({ key, kind }: Line): boolean =>
     (runs.length === 1 && kind === 'title') || !steady.some((label) => label.toLowerCase() === key);
   const heads = runs.flatMap(({ parts }) => parts.slice(0, 1)).filter(changes);
@@ -78,7 +78,7 @@ function headingsOf(runs: readonly Run[], steady: readonly string[]): string[] {
   return unique(heads.flatMap(({ lead }) => /\S{1,2}/u.exec(lead) ?? [])).slice(0, MOST_HEADINGS);
 }
 
-function linesShape(chat: Chat, runs: readonly Run[]): LinesShape {
+function linesShape(chat: Chat, runs: readonly LineRun[]): LinesShape {
   const lines = runs.flatMap(({ parts }) => parts);
   // A list's rows may recur by chance, and are taken as rows anyway.
   const openers = runs.map((run) => ({ ...run, parts: run.parts.filter(({ kind }, i) => kind !== 'row' || i === 0) }));
@@ -115,7 +115,7 @@ function linesShape(chat: Chat, runs: readonly Run[]): LinesShape {
 
 /** Finds blocks of several lines with no wrapper: fields, lists, tables and boxes. */
 export function* findLines(chat: Chat): Generator<Candidate> {
-  const runs = findRuns(chat, chat.open.map(readLines)).flatMap((parts): Run[] => {
+  const runs = findRuns(chat, chat.open.map(readLines)).flatMap((parts): LineRun[] => {
     const [first, last] = [parts[0], parts.at(-1)];
     return first && last && first !== last ? [{ reply: first.reply, from: first.from, to: last.to, parts }] : [];
   });

@@ -4,7 +4,7 @@ import type { ValueList, WrappedShape } from '../shape/shape';
 import { NO_FRAME, type Candidate } from './candidate';
 import { isTaken, take, type Chat } from './chat';
 import { gather, titleOf, type Evidence } from './evidence';
-import { judgeExtra, judgeInPlace, type Setting, type Verdict } from './judge';
+import { judgeExtra, judgeInPlace, type Setting, type BlockVerdict } from './judge';
 import { countLabels, labelsOf, sentenceRoom, sortByLabels, spokenLabels, type Piece } from './labels';
 import { readParts } from './parts';
 import { listsChanges } from './records';
@@ -111,7 +111,7 @@ function reachOf(pieces: readonly Wrapped[], labels: readonly string[]): number 
   return Math.ceil((2 * largest(pieces.map(second)) + 1) / REACH_STEP) * REACH_STEP;
 }
 
-function shapesOf(first: Wrapped, pieces: readonly Wrapped[], { kind }: Verdict): WrappedShape[] {
+function shapesOf(first: Wrapped, pieces: readonly Wrapped[], { kind }: BlockVerdict): WrappedShape[] {
   const labels = labelsOf(pieces, MOST).slice(0, MOST_LABELS);
   const stretches = pieces.flatMap(({ body }) => body.split(new RegExp(`[${STRETCH_ENDS}]`)));
   const shape: WrappedShape = {

@@ -22,7 +22,7 @@ export type Kind = 'state' | 'extra' | 'record';
 /** Why a proposal is not selected. */
 export type Doubt = RecordReason | 'story' | 'voice' | 'menu' | 'unsure' | 'single';
 
-export interface Verdict {
+export interface BlockVerdict {
   kind: Kind;
   /** Absent when stripping the block is plainly safe. */
   doubt?: Doubt;
@@ -51,7 +51,7 @@ const COMMAND =
 const INSERTION = /insertRow\(|_\.insert\(|"op" ?: ?"(?:add|insert)"/i;
 
 /** The model follows the newest copy's example, so one is kept of everything but its reasoning. */
-const verdict = (kind: Kind, doubt?: Doubt): Verdict => ({ kind, doubt, keep: 1 });
+const verdict = (kind: Kind, doubt?: Doubt): BlockVerdict => ({ kind, doubt, keep: 1 });
 
 function isReasoning(evidence: Evidence): boolean {
   const { chat, titled, around, pieces } = evidence;
@@ -64,7 +64,7 @@ function isReasoning(evidence: Evidence): boolean {
 }
 
 /** A block that is no part of the story by its very name or content. */
-export function judgeExtra(evidence: Evidence, { wrapped }: Setting): Verdict | undefined {
+export function judgeExtra(evidence: Evidence, { wrapped }: Setting): BlockVerdict | undefined {
   const { chat, pieces, name, titled } = evidence;
   const doubt = standsAlone(evidence) ? 'story' : undefined;
   if (wrapped && isReasoning(evidence)) return { kind: 'extra', doubt, keep: 0 };
@@ -98,7 +98,7 @@ function isSteady(evidence: Evidence): boolean {
 }
 
 /** What a block is and whether it is safe to strip. Undefined when it is story, or nothing that can be named. */
-export function judge(evidence: Evidence, setting: Setting): Verdict | undefined {
+export function judge(evidence: Evidence, setting: Setting): BlockVerdict | undefined {
   const { chat, pieces, name, titled, data, around } = evidence;
   const extra = judgeExtra(evidence, setting);
   if (extra) return extra;
@@ -131,7 +131,7 @@ export function judgeInPlace<P extends Piece>(
   all: readonly P[],
   name: string,
   setting: Setting,
-): { pieces: readonly P[]; verdict: Verdict } | undefined {
+): { pieces: readonly P[]; verdict: BlockVerdict } | undefined {
   for (const pieces of new Set([inPlace(chat, all), all].map((some) => (some.length === all.length ? all : some)))) {
     const found = countReplies(pieces) >= chat.needed ? judge(gather(chat, pieces, name), setting) : undefined;
     if (found && (pieces === all || found.kind === 'state')) return { pieces, verdict: found };
