@@ -29,7 +29,7 @@ export function chatChanged(app: Winnow, chat: OpenChat | undefined): void {
 /** The automatic work after a reply, each step queued when the last ends: strip, detect, recap, compact. */
 export async function afterReply(app: Winnow): Promise<void> {
   const { open } = app;
-  if (!open) return;
+  if (!open?.session.state().enabled) return;
   if (app.store.settings().content_stripping.auto_strip_on_message) {
     await app.attempt(() => stripContentFromMessages(app, { automatic: true }));
   }

@@ -10,6 +10,7 @@ import { Recall, addRecall } from './recall';
 import { OwnValues } from './ledger/listing';
 import { Recapper } from './memory/recapper';
 import { Planner } from './request/planner';
+import { BlockWatch } from './setup/blockWatch';
 import type { Session } from './kernel/session';
 
 /** The features that keep state for the open chat. A new set is built each time that a chat opens. */
@@ -22,6 +23,7 @@ export interface ChatFeatures {
   costs: Costs;
   arrival: Arrival;
   ownValues: OwnValues;
+  blockWatch: BlockWatch;
 }
 
 /** The one place where features are joined. Each is handed the few others that it uses. */
@@ -43,6 +45,7 @@ function featuresFor(session: Session): ChatFeatures {
     costs,
     arrival: new Arrival(recapper),
     ownValues: new OwnValues(session),
+    blockWatch: new BlockWatch(session),
   };
 }
 

@@ -1,5 +1,5 @@
 import { tellOfDoubles } from '../app/arrival/doubles';
-import { makeOffers, offerHidden } from '../app/arrival/offers';
+import { lookAtPast, offerHidden } from '../app/arrival/offers';
 import type { Winnow } from '../app/winnow';
 import { t } from '../core/i18n';
 import { AT_MACRO } from '../core/stored/chatState';
@@ -19,7 +19,7 @@ function explainEmptyMacro({ host, store, open }: Winnow): void {
 
 /** Ways into a chat and onward: other tools' summaries, hidden history, imports, new chats, and the memory's macro. */
 export function arrival(app: Winnow): Feature {
-  const opened = (): unknown => app.open && makeOffers(app.arrival);
+  const opened = (): unknown => app.open && lookAtPast(app.arrival);
   return {
     events: {
       CHAT_CHANGED: opened,

@@ -13,6 +13,7 @@ import { memory } from './memory';
 import { patterns } from './patterns';
 import { recall } from './recall';
 import { request } from './request';
+import { setup } from './setup';
 import { status } from './status';
 import { stripping } from './stripping';
 import { theWindow } from './window';
@@ -33,6 +34,7 @@ const FEATURES: ((app: Winnow, feed: PlanFeed) => Feature)[] = [
   status,
   theWindow,
   arrival,
+  setup,
 ];
 
 export async function startFeatures(app: Winnow): Promise<void> {

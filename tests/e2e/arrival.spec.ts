@@ -3,7 +3,18 @@ import { dirname, join } from 'node:path';
 import { blocksIn, expect, proseOf, story, test, type Tavern } from '../support';
 import { authorsNote } from '../support/lore';
 import { LOREBOOK, peer } from '../support/peers';
-import { answer, compact, expectToast, openWindow, recalled, report, SEASON, sent, status } from './helpers';
+import {
+  acceptOffer,
+  answer,
+  compact,
+  expectToast,
+  openWindow,
+  recalled,
+  report,
+  SEASON,
+  sent,
+  status,
+} from './helpers';
 
 const MACROS = 'Mine {{setvar::ran::1}} {{char}} <USER> $& too.';
 
@@ -28,7 +39,7 @@ test("each other tool's summaries are adopted and sent, and its data stays as it
   for (const { name, messages, metadata, chapters } of peers) {
     await clearToasts();
     await tavern.switchChat(name);
-    if (name === 'qvink') await accept(tavern, 'Adopt them');
+    if (name === 'qvink') await acceptOffer(tavern, 'adopt');
     else expect(await tavern.command('/recap-adopt')).toEqual({ source: name, adopted: chapters.length });
     await expect
       .poll(async () => (await tavern.chatFile()).metadata.auto_recap)

@@ -4,7 +4,7 @@ import { expect, proseOf, story, test, type ModelRequest, type Tavern } from '..
 import { authorsNote, LORE_AT, writeLore } from '../support/lore';
 import { prose } from '../support/prose';
 import { connectedTo, type Source } from '../support/providers';
-import { expectToast, withSeason } from './helpers';
+import { acceptOffer, expectToast, withSeason } from './helpers';
 
 const MARK = /prompt_cache|cache_control/;
 const BREAKPOINT = { prompt_cache_breakpoint: { mode: 'explicit' } };
@@ -129,10 +129,12 @@ test('lore that breaks the cache is offered the cure, and then stays where it ca
   const book = () => readFileSync(join(tavern.server.userDir, 'worlds/lore.json'), 'utf8');
   const written = book();
   for (const word of words.slice(0, 3)) await tavern.send(`A ${word}?`);
-  await page.locator('.winnow-offer', { hasText: 'Keep lore steady' }).click();
+  await acceptOffer(tavern, 'lore');
   await tavern.command('/context-report');
   await page.locator('.winnow-cure[data-cure="note"] button').click();
   await expect(page.locator('.winnow-cure')).toHaveCount(0);
+  await expect(page.locator('.winnow-change')).toContainText('is at depth 1, and was at 4');
+  await expect(page.getByRole('button', { name: 'Move the note back to depth 4' })).toBeVisible();
   await page.keyboard.press('Escape');
 
   const requests: ModelRequest[] = [];

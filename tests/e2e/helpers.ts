@@ -124,6 +124,18 @@ export async function answer(tavern: Tavern, button: 'ok' | 'cancel' = 'ok'): Pr
   await dialog?.waitForElementState('hidden');
 }
 
+/** Takes the offer above the message box with only these steps ticked, and closes its result. */
+export async function acceptOffer(tavern: Tavern, ...steps: string[]): Promise<void> {
+  const dialog = tavern.page.locator('.winnow-setup');
+  await tavern.page.locator('#winnow_offer_open').click();
+  await dialog.locator('#winnow_setup_run').waitFor();
+  for (const card of await dialog.locator('[data-step]').all())
+    await card.getByRole('checkbox').setChecked(steps.includes((await card.getAttribute('data-step'))!));
+  await dialog.locator('#winnow_setup_run').click();
+  await expect(dialog.locator('.winnow-change')).toHaveCount(steps.length);
+  await answer(tavern);
+}
+
 export async function closeDrawer(tavern: Tavern): Promise<void> {
   await tavern.page.locator('#extensions-settings-button > .drawer-toggle').click();
   await expect(tavern.page.locator('#winnow_settings')).toBeHidden();

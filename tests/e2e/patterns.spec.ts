@@ -22,7 +22,6 @@ const names = async (tavern: Tavern, scope = '') =>
 test('three clicks take a fresh install to a clean request', async ({ tavern }) => {
   const messages = story(21);
   await tavern.open({ messages });
-  await expectToast(tavern, /repeats a status block/);
   const drawer = await tavern.openDrawer();
   await drawer.locator('#winnow_find_blocks').click();
   await expect(topDialog(tavern).locator('.winnow-finding')).toContainText('Matches: 11');
@@ -33,7 +32,6 @@ test('three clicks take a fresh install to a clean request', async ({ tavern }) 
   const request = await tavern.send('Onward.');
   expect(blocksIn(request.text)).toEqual([statusBlock(20)]);
   expect(sent(request, messages)).toEqual(range(0, 20));
-  expect((await tavern.toasts()).filter((toast) => toast.includes('repeats a status block'))).toHaveLength(1);
 });
 
 test('/strip-detect proposes and adds, and a selection makes a pattern', async ({ tavern }) => {

@@ -22,7 +22,7 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   await expect(drawer.locator('#winnow_verdict strong')).toHaveText(verdict);
   await expect(drawer.locator('.winnow-primary')).toHaveText('Compact Now');
   const controls = drawer.locator('#winnow_content').locator('a, button, input, select, summary');
-  expect(await controls.filter({ visible: true }).count()).toBeLessThanOrEqual(10);
+  expect(await controls.filter({ visible: true }).count()).toBeLessThanOrEqual(12);
   await openSettings(tavern);
   const untitled = (all: HTMLElement[]) => all.filter((each) => !each.closest('[title]')).map((each) => each.outerHTML);
   expect(await controls.filter({ visible: true }).evaluateAll(untitled)).toEqual([]);
@@ -37,10 +37,10 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   await expect(window.locator('.winnow-run').last()).toContainText(messages[forgotten].mes.slice(0, 40));
   await window.locator('.winnow-verdict').getByRole('button', { name: 'Compact Now' }).click();
   const question = page.getByText('Start?');
-  await question.or(window.getByText('Nothing is forgotten')).waitFor();
+  await question.or(window.getByText('The model gets recaps')).waitFor();
   if (await question.isVisible()) await answer(tavern);
   await expect(window.locator('.winnow-run .winnow-tag')).toHaveText(['Recapped', 'Sent']);
-  await expect(window.locator('.winnow-verdict')).toContainText('Nothing is forgotten');
+  await expect(window.locator('.winnow-verdict')).toContainText('The model gets recaps');
 
   await window.getByLabel('Try a question').fill('Where did I hide the garnet brooch?');
   await window.getByLabel('Try a question').press('Enter');

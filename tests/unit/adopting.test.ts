@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { adopt } from '../../src/app/arrival/adopt';
 import { tellOfDoubles } from '../../src/app/arrival/doubles';
-import { adoptByHand, includeHidden, makeOffers } from '../../src/app/arrival/offers';
+import { adoptByHand, includeHidden, lookAtPast } from '../../src/app/arrival/offers';
 import { compactNow, repairMemory } from '../../src/app/memory/compact';
 import { acceptMemory, editRecap } from '../../src/app/memory/edit';
 import { refreshMemory } from '../../src/app/memory/refresh';
@@ -152,9 +152,9 @@ test("a message hidden by hand does not shorten Memory Books' last chapter", asy
 describe('after a compaction that passed over hidden messages', () => {
   test.each(['summaryception', 'memorybooks'])('the summaries of %s take the place of its chapter', async (tool) => {
     const { tavern, chapters } = sample(tool);
-    await makeOffers(tavern.app.arrival);
+    await lookAtPast(tavern.app.arrival);
     await compactNow(tavern.app.recapper);
-    expect(verdictOn(tavern.app.arrival, await tavern.send()).remedy).toBe('adopt');
+    expect((await verdictOn(tavern.app, await tavern.send())).remedy).toBe('adopt');
     expect(describeMemory(tavern.app)).toMatch(/ [24] messages are recapped/);
     expect([
       (await adopt(tavern.app.requireSession())).adopted,
@@ -199,8 +199,8 @@ describe('after a compaction that passed over hidden messages', () => {
 
 describe('the verdict on a chat with summaries', () => {
   async function remedyIn(tavern: FakeTavern) {
-    await makeOffers(tavern.app.arrival);
-    return verdictOn(tavern.app.arrival, await previewPlan(tavern.app.planner)).remedy;
+    await lookAtPast(tavern.app.arrival);
+    return (await verdictOn(tavern.app, await previewPlan(tavern.app.planner))).remedy;
   }
 
   test.each(TOOLS)('leads to adopting from %s before compacting, after a missed offer too', async (tool) => {
@@ -343,19 +343,20 @@ describe('hidden history', () => {
   const recalled = async ({ app }: FakeTavern) =>
     (await findPassages(app.recall, await previewPlan(app.planner, 'Who shared a raw onion under the hull?'))).passages;
 
-  test('each question is put once, and hidden messages are recalled only after a yes', async () => {
+  test('the question is put once, after the adoption, and hidden messages are recalled only after a yes', async () => {
     const { tavern } = sample('summaryception');
     const reopen = async () => {
       await tavern.hostSave();
       tavern.reload();
-      await makeOffers(tavern.app.arrival);
+      await lookAtPast(tavern.app.arrival);
     };
-    for (let i = 0; i < 3; i++) await reopen();
+    await reopen();
+    expect(tavern.offers).toEqual([]);
+    await adopt(tavern.app.requireSession());
+    for (let i = 0; i < 2; i++) await reopen();
     expect(tavern.offers.map(({ text }) => text)).toEqual([
-      expect.stringContaining('Summaryception (6)'),
       expect.stringContaining('47 messages of this chat are hidden'),
     ]);
-    await adopt(tavern.app.requireSession());
     expect(await recalled(tavern)).toEqual([]);
     await includeHidden(tavern.app.arrival, true);
     expect(await recalled(tavern)).toContainEqual({ index: 36, text: expect.stringContaining('onion') });

@@ -7,6 +7,7 @@ import { Cache, type Block } from '../../src/core/cost/cache';
 import type { LoreEntry } from '../../src/core/cost/steadyLore';
 import { tariffOf } from '../../src/core/cost/tariff';
 import { claudeDepthFor } from '../../src/core/cost/unsteady';
+import { recapOf } from '../support/recaps';
 import { chatOf, FakeTavern, line, PATTERN, range, reply, user } from './support/fakeHost';
 import { playTurn, tokens, type HostWays } from './support/requests';
 
@@ -22,6 +23,7 @@ function connected(source: string, model: string, options: object = {}, strippin
 
 const cures = (tavern: FakeTavern) => curesFor(tavern.app.costs);
 const cure = (tavern: FakeTavern, id: string) => cures(tavern).find((each) => each.id === id);
+const dueCures = (tavern: FakeTavern) => cures(tavern).filter(({ offer }) => offer?.due);
 const lastCause = (tavern: FakeTavern) => tavern.app.costs.changes.at(-1)?.cause?.text;
 
 async function play(tavern: FakeTavern, turns: number, ways: HostWays = {}, say: (turn: number) => string = () => '') {
@@ -310,13 +312,13 @@ describe('marks', () => {
     const processed = connected('openai', 'gpt-5.6');
     processed.connection.postProcessing = true;
     await play(processed, 2);
-    expect(processed.offers).toMatchObject([{ text: expect.stringContaining('post-processing') }]);
-    processed.offers[0].accept();
+    expect(dueCures(processed)).toMatchObject([{ text: expect.stringContaining('post-processing') }]);
+    expect(await dueCures(processed)[0].action?.run()).toContain('choose "Strict"');
     expect((await playTurn(processed)).marks).toBeDefined();
 
     const unknown = connected('custom', 'gpt-5.6');
     await play(unknown, 2);
-    unknown.offers[0].accept();
+    await dueCures(unknown)[0].action?.run();
     await play(unknown, 3);
     const { billed, without } = unknown.app.costs.spending.bills().at(-1)!;
     expect(billed / without).toBeCloseTo(1, 1);
@@ -342,8 +344,8 @@ describe('lore', () => {
     const before = structuredClone(lorebook);
     await play(tavern, 4, { lorebook }, mention);
     expect(lastCause(tavern)).toContain('lore');
-    expect(tavern.offers).toHaveLength(1);
-    tavern.offers[0].accept();
+    expect(dueCures(tavern)).toMatchObject([{ id: 'lore' }]);
+    await dueCures(tavern)[0].action?.run();
     expect(cures(tavern)).toEqual([]);
     const played = await play(tavern, 12, { lorebook }, (turn) => mention(turn + 4));
     for (const [turn, request] of played.entries()) {
@@ -356,6 +358,7 @@ describe('lore', () => {
     await tavern.chat.save();
     tavern.reload();
     expect(loreIn(await playTurn(tavern, { lorebook }, mention(0)))).toEqual(loreIn(played.at(-1)!));
+    tavern.model = ({ prompt }) => recapOf(prompt, 'Recap.');
     await compactNow(tavern.app.recapper);
     expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual(['Lore 0 at 0']);
   });
@@ -411,8 +414,8 @@ describe('lore', () => {
     tavern.model = () => 'At the mill they spoke of key1; and of key2; too.';
     await compactNow(tavern.app.recapper);
     expect((await play(tavern, 2, { lorebook })).map((request) => loreIn(request).length)).toEqual([2, 2]);
-    expect(tavern.offers).toMatchObject([{ text: expect.stringContaining('entries: 2, about 101 tokens') }]);
-    tavern.offers[0].accept();
+    expect(dueCures(tavern)).toMatchObject([{ text: expect.stringContaining('entries: 2, about 101 tokens') }]);
+    await dueCures(tavern)[0].action?.run();
     expect(loreIn(await playTurn(tavern, { lorebook }))).toEqual([]);
   });
 });

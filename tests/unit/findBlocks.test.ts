@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { acceptFindings } from '../../src/app/blocks/accept';
 import { findBlocks, findBlocksIn, learnBlock } from '../../src/app/blocks/find';
-import { patternToMend, shouldOfferBlocks } from '../../src/app/blocks/offer';
+import { hasUnstrippedBlock, patternToMend } from '../../src/app/blocks/offer';
 import { addPatterns, changePatterns, listPatterns } from '../../src/app/patterns/lists';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import type { ChatMessage } from '../../src/core/chat/message';
@@ -49,7 +49,7 @@ describe('a found block', () => {
   test('is a record, and not selected, when it sums up its turn', async () => {
     const tavern = open(turnsOf((v) => `<summary>They left ${v.place} with ${v.items[0]}.</summary>`));
     expect(await findBlocks(tavern.app)).toMatchObject([{ kind: 'record', selected: false, doubt: 'summary' }]);
-    expect(await shouldOfferBlocks(tavern.app)).toBe(false);
+    expect(await hasUnstrippedBlock(tavern.app, tavern.chat)).toBe(false);
   });
 
   const group = (block: (v: Turn, name: string) => string): FakeTavern =>

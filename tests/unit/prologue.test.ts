@@ -248,7 +248,7 @@ describe('continuing', () => {
     await continueStory(tavern.app);
     expect(told(await tavern.send())).toEqual(chapterTexts(tavern));
     switchOff();
-    expect(verdictOn(tavern.app.arrival, await tavern.send())).toMatchObject({ remedy: 'memory_on' });
+    expect(await verdictOn(tavern.app, await tavern.send())).toMatchObject({ remedy: 'memory_on' });
   });
 
   test("an out-of-date chapter is written again, and the user's words go along", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { acceptFindings, scopeForFindings } from '../../src/app/blocks/accept';
 import { findBlocks, learnBlock } from '../../src/app/blocks/find';
-import { shouldOfferBlocks } from '../../src/app/blocks/offer';
+import { hasUnstrippedBlock } from '../../src/app/blocks/offer';
 import { addPatterns, changePatterns, importPatterns, presetDraft, removePattern } from '../../src/app/patterns/lists';
 import { previewStrip, stripContentFromMessages } from '../../src/app/stripping/strip';
 import { clearStripFlags, undoStrips } from '../../src/app/stripping/undo';
@@ -152,11 +152,10 @@ describe('finding blocks', () => {
     expect((await tryRule(tavern.app, draft('.+'), ['abc', ''])).greedy).toBe(1);
   });
 
-  test('is offered once, and only where there are no patterns', async () => {
-    expect(await shouldOfferBlocks(new FakeTavern(messages).app)).toBe(false);
-    const tavern = new FakeTavern(messages, {}, { global_patterns: [] });
-    expect(await shouldOfferBlocks(tavern.app)).toBe(true);
-    tavern.reload();
-    expect(await shouldOfferBlocks(tavern.app)).toBe(false);
+  test('is noticed until a pattern removes it, whatever other patterns there are', async () => {
+    const { app, chat } = new FakeTavern(messages);
+    expect(await hasUnstrippedBlock(app, chat)).toBe(true);
+    acceptFindings(app, scopeForFindings(app), await findBlocks(app));
+    expect(await hasUnstrippedBlock(app, chat)).toBe(false);
   });
 });

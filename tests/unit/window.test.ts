@@ -16,7 +16,7 @@ import { forgotten } from './support/memory';
 import { read } from './support/sources';
 
 const planOf = (tavern: FakeTavern) => previewPlan(tavern.app.planner);
-const verdictOf = async (tavern: FakeTavern) => verdictOn(tavern.app.arrival, await planOf(tavern));
+const verdictOf = async (tavern: FakeTavern) => verdictOn(tavern.app, await planOf(tavern));
 
 describe('the verdict', () => {
   test('counts what is forgotten, and its remedy ends that', async () => {
@@ -28,7 +28,10 @@ describe('the verdict', () => {
       remedy: 'compact',
     });
     await compactNow(tavern.app.recapper);
-    expect(await verdictOf(tavern)).toMatchObject({ tone: 'good', text: expect.stringMatching(/^Nothing is forg/) });
+    expect(await verdictOf(tavern)).toMatchObject({
+      tone: 'good',
+      text: 'The model gets recaps of 187 older messages, and 13 messages word for word.',
+    });
     const { store } = tavern.app;
     await store.saveState(tavern.chat, { injection: { ...store.state(tavern.chat).injection, enabled: false } });
     expect(await verdictOf(tavern)).toMatchObject({ tone: 'warning', remedy: 'memory_on' });
@@ -52,7 +55,6 @@ describe('the verdict', () => {
   });
 
   test.each([
-    [{ global_patterns: [] }, 'find_blocks'],
     [{ apply_to_prompt: false }, 'strip_on'],
     [{ global_patterns: [{ ...PATTERN, pattern: '(' }] }, 'patterns'],
     [{}, undefined],

@@ -15,10 +15,10 @@ const INJECTION_KEYS: Record<Tool, string[]> = {
 
 async function doublesIn(session: Session): Promise<string[]> {
   const { host } = session;
-  const { chapters, injection } = session.state();
+  const { chapters, enabled, injection } = session.state();
   const textsOf = (tool: Tool): string[] =>
     chapters.flatMap(({ adopted, original, text }) => (adopted === tool ? (original ?? text) : []));
-  if (!injection.enabled) return [];
+  if (!enabled || !injection.enabled) return [];
   const notices = TOOLS.filter(
     (tool) => INJECTION_KEYS[tool].some((key) => host.isInjected(key)) && textsOf(tool).length > 0,
   ).map(

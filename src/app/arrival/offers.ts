@@ -1,4 +1,4 @@
-// The two questions that a chat with a past elsewhere raises. Each is put once, and neither holds anything up.
+// What Winnow asks and says in a chat that has another tool's summaries, or many hidden messages.
 import { countPassedOver } from '../../core/arrival/adoption';
 import { TOOL_NAMES, type Tool } from '../../core/arrival/summary';
 import { isHiddenStory } from '../../core/chat/message';
@@ -14,22 +14,13 @@ import { adopt, adoptable, type Adoption } from './adopt';
 import type { Arrival } from './arrival';
 import { tellOfDoubles } from './doubles';
 
-type Question = 'adopt' | 'hidden';
-
 export const countHidden = (chat: OpenChat): number => chat.messages.filter(isHiddenStory).length;
-
-const isOpenQuestion = ({ store, chat }: Session, question: Question): boolean =>
-  chat.isOpen() && store.isWritable(chat) && !store.state(chat).asked.includes(question);
 
 /** A toast outlives its chat, and its button must not act on the next. */
 function offer(session: Session, text: string, label: string, accept: () => Promise<unknown>): void {
   session.host.offer(text, label, () => {
     if (session.chat.isOpen()) void session.attempt(accept);
   });
-}
-
-function noteAsked({ store, chat }: Session, question: Question): void {
-  store.changeState(chat, { asked: [...store.state(chat).asked, question] });
 }
 
 export async function includeHidden(arrival: Arrival, include: boolean): Promise<void> {
@@ -43,11 +34,13 @@ export async function includeHidden(arrival: Arrival, include: boolean): Promise
 /** Asks whether hidden messages are history, if there are many and the user has not been asked. */
 export function offerHidden(arrival: Arrival): void {
   const { session } = arrival;
-  const { chat } = session;
-  if (!isOpenQuestion(session, 'hidden') || session.state().include_hidden) return;
+  const { chat, store } = session;
+  if (!chat.isOpen() || !store.isWritable(chat)) return;
+  const { asked, include_hidden, enabled } = session.state();
+  if (!enabled || include_hidden || asked.includes('hidden')) return;
   const hidden = countHidden(chat);
   if (hidden < MUCH_HIDDEN) return;
-  noteAsked(session, 'hidden');
+  store.changeState(chat, { asked: [...asked, 'hidden'] });
   const text = t`${hidden} messages of this chat are hidden. Should Winnow recap and recall them as part of the story? They stay hidden.`;
   offer(session, text, t`Recap and recall them`, () => includeHidden(arrival, true));
 }
@@ -87,26 +80,18 @@ export async function adoptByHand(arrival: Arrival, tool?: Tool, quiet = false):
 const hasChapters = ({ store, chat }: Session): boolean =>
   store.state(chat).chapters.some((each) => !each.prologue && countPassedOver(each) * 2 <= each.to - each.from + 1);
 
-/** Names the tool whose summaries could be the memory of a chat that has none yet. The offer is put once, and may be missed. */
-export const toolToAdopt = (arrival: Arrival): string | undefined =>
-  hasChapters(arrival.session) ? undefined : arrival.foundTool;
+/** Names the tool whose summaries could be the memory of a chat that has none yet. */
+export const toolToAdopt = ({ session, found }: Arrival): string | undefined =>
+  found && !hasChapters(session) ? TOOL_NAMES[found.tool] : undefined;
 
-/** To be called as a chat opens. It puts one question at most: the other follows the adoption, or the next reply. */
-export async function makeOffers(arrival: Arrival): Promise<void> {
+/** To be called as a chat opens. It looks for summaries to adopt. If there are none, it asks about hidden messages. */
+export async function lookAtPast(arrival: Arrival): Promise<void> {
   const { session } = arrival;
   const { chat } = session;
   await session.store.restored(chat);
   const isNew = chat.isOpen() && session.store.isWritable(chat) && !hasChapters(session);
-  const [best] = isNew || isOpenQuestion(session, 'adopt') ? await adoptable(session) : [];
-  if (best?.fits) {
-    arrival.foundTool = TOOL_NAMES[best.tool];
-    session.emit('data');
-  }
-  if (!best || !isOpenQuestion(session, 'adopt')) {
-    offerHidden(arrival);
-    return;
-  }
-  noteAsked(session, 'adopt');
-  const text = t`This chat has summaries by ${TOOL_NAMES[best.tool]} (${best.count}). Winnow can adopt them as its memory, with no model call.`;
-  offer(session, text, t`Adopt them`, () => adoptByHand(arrival, best.tool));
+  const [best] = isNew ? await adoptable(session) : [];
+  arrival.found = best?.fits ? best : undefined;
+  if (arrival.found) session.emit('data');
+  else offerHidden(arrival);
 }

@@ -1,6 +1,6 @@
 import type { Pattern } from '../../core/contentStripping/pattern';
 import type { Kernel } from '../kernel/kernel';
-import { activeScope, listPatterns } from '../patterns/lists';
+import type { OpenChat } from '../kernel/ports';
 import { tryRule } from '../kernel/matching/tryRule';
 import { detectDrift, newest, readReplies, speakersOf, type Finder } from './find';
 import { coverOf, examine, HABIT } from './finding';
@@ -12,19 +12,18 @@ const OFFER_REPLIES = 30;
 /** An interruption needs more evidence than a search that the user asked for. */
 const FEWEST_FOR_OFFER = 4;
 
-/** True once for each character: when a chat with no patterns plainly has a block that is safe to strip. */
-export async function shouldOfferBlocks(app: Offerer): Promise<boolean> {
-  const { chat } = app;
-  const topic = `offer:${chat?.owner ?? ''}`;
-  if (!chat || listPatterns(app, activeScope(app)).length > 0 || app.store.settings().told.includes(topic))
-    return false;
-  const replies = newest(await readReplies(app, chat, OFFER_REPLIES), OFFER_REPLIES);
+/** Whether the newest replies plainly repeat a block that is safe to strip, and that no pattern in force removes. */
+export async function hasUnstrippedBlock(app: Finder, chat: OpenChat): Promise<boolean> {
+  const read = await readReplies(app, chat, OFFER_REPLIES);
+  const replies = newest(read, OFFER_REPLIES);
   if (replies.length < FEWEST_FOR_OFFER) return false;
-  const proposals = await app.matcher.detect(replies, speakersOf(chat));
-  const plain = proposals.some(
-    ({ selected, matches }) => selected && matches >= Math.max(FEWEST_FOR_OFFER, replies.length / 2),
-  );
-  return plain && chat.isOpen() && app.store.isFirstTime(topic);
+  for (const proposal of await app.matcher.detect(replies, speakersOf(chat))) {
+    if (!proposal.selected || proposal.matches < Math.max(FEWEST_FOR_OFFER, replies.length / 2)) continue;
+    const { samples } = await tryRule(app, proposal, replies);
+    const latest = samples.slice(-HABIT).map((sample) => ({ ...sample, index: read.replies[sample.index] ?? -1 }));
+    if (!(await coverOf(app, chat, latest)).some(Boolean)) return true;
+  }
+  return false;
 }
 
 /** A pattern in force that the newest replies have stopped matching and that can be mended, once while a chat is open. */

@@ -10,7 +10,6 @@ import { sum } from '../../core/tokens';
 import type { Session } from '../kernel/session';
 import type { Checked } from '../send/check';
 import type { Costs } from './costs';
-import { offerCure } from './cures';
 import { keepHeldLore } from './lore';
 import { chooseMarks, type Marks } from './marks';
 import { billingOf } from './terms';
@@ -79,7 +78,6 @@ async function price(costs: Costs, checked: Checked, messages: readonly Outbound
   const arriving = (blocks: Block[]): Block[] => (billing.movesSystem ? withSystemOnTop(blocks) : blocks);
   const without = requestWithoutWinnow(plan, hostPart, scale);
   costs.spending.addTurn(arriving(request), arriving(without), billing.rule, billing, now);
-  if (session.chat.isOpen()) offerCure(costs);
   session.emit('data');
 }
 

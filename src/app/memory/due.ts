@@ -13,7 +13,8 @@ const FEWEST_MESSAGES = 4;
 
 const countIn = (ranges: readonly Range[]): number => sum(ranges.map(({ from, to }) => to - from + 1));
 
-function isCompactionDue(recapper: Recapper, work: Work, plan: Plan): boolean {
+/** Whether the chat has reached one of the settings' thresholds for a compaction, and one would gain something. */
+export function isCompactionDue(recapper: Recapper, work: Work, plan: Plan): boolean {
   const { session } = recapper;
   const { chat } = session;
   const options = session.options();

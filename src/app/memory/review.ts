@@ -9,8 +9,9 @@ import { checkedMemory, tidied } from './records';
 import { repair } from './tasks';
 import { Work } from './work';
 
-export const compactsByItself = (session: Session): boolean =>
-  session.options().auto_compact && session.state().injection.enabled;
+const usesMemory = (session: Session): boolean => session.state().enabled && session.state().injection.enabled;
+
+export const compactsByItself = (session: Session): boolean => session.options().auto_compact && usesMemory(session);
 
 /** Names what has happened under a chapter, in a way that does not change when earlier messages come or go. */
 const changeKey = (placed: Placed): string => {
@@ -90,7 +91,7 @@ export async function reviewMemory(recapper: Recapper): Promise<void> {
   const work = new Work(session);
   const scheduler = recapper.scheduler;
   const automatic = compactsByItself(session) && work.needsRepair();
-  const matters = session.state().injection.enabled && allRecaps(work.memory).some((placed) => !isCurrent(placed));
+  const matters = usesMemory(session) && allRecaps(work.memory).some((placed) => !isCurrent(placed));
   if (news.length > 0 && matters)
     session.host.notify('warning', describeNews(news, automatic && scheduler.phase === 'idle'));
   if (automatic) await scheduler.consider(() => (new Work(session).needsRepair() ? repair(recapper) : undefined));

@@ -7,6 +7,7 @@ import { Reported, type Running } from '../kernel/queue';
 import { Cancelled } from '../kernel/ports';
 import type { Caller } from '../recapCalls/caller';
 import type { Session } from '../kernel/session';
+import { assertOn } from '../kernel/switch';
 import { PatternsSuspended } from '../kernel/matching/scanner';
 import { announce, type Consent } from './estimate';
 import { Elsewhere, inOneTab } from '../saving/claim';
@@ -92,7 +93,8 @@ export class Scheduler {
   consider(choose: () => Promise<Task | undefined> | Task | undefined, start: Start = {}): Promise<unknown> {
     const { session } = this;
     const { chat } = session;
-    const isFree = (): boolean => chat.isOpen() && session.store.isWritable(chat) && this.phase === 'idle';
+    const isFree = (): boolean =>
+      chat.isOpen() && session.store.isWritable(chat) && session.state().enabled && this.phase === 'idle';
     const decide = async (): Promise<void> => {
       const task = isFree() ? await choose() : undefined;
       if (!task || !isFree()) return;
@@ -104,7 +106,8 @@ export class Scheduler {
   }
 
   /** Runs a task at the user's word. Rejects with `Cancelled`, or with `Reported` if any part of it failed. */
-  run(task: Task, start: Start = {}): Promise<void> {
+  async run(task: Task, start: Start = {}): Promise<void> {
+    assertOn(this.session);
     return this.active.get(task.key) ?? this.launch(task, { ...start, byUser: true }).done;
   }
 
@@ -195,7 +198,7 @@ export class Scheduler {
   }
 
   private async pauseFor(reason: Pause['reason'], cause: Pick<Pause, 'error' | 'task'> = {}): Promise<void> {
-    if (!this.session.chat.isOpen()) return;
+    if (!this.session.chat.isOpen() || !this.session.state().enabled) return;
     const last = this.pause?.reason === 'passing' ? this.pause.rest : undefined;
     const rests: Partial<Record<Pause['reason'], number>> = {
       passing: last ? Math.min(last * 2, REST_MESSAGES.longest) : REST_MESSAGES.first,

@@ -57,11 +57,13 @@ export async function chatDeleted(
 }
 
 export function characterRenamed({ store }: Follower, from: string, to: string): void {
-  store.changeSettings(({ content_stripping, character_profiles }) => {
+  store.changeSettings(({ content_stripping, character_profiles, refused_steps }) => {
     moveCharacterLists(content_stripping, from, to);
-    const profile = own(character_profiles, from);
-    delete character_profiles[from];
-    if (profile) character_profiles[to] = profile;
+    for (const byCharacter of [character_profiles, refused_steps] as Record<string, unknown>[]) {
+      const value = own(byCharacter, from);
+      delete byCharacter[from];
+      if (value) byCharacter[to] = value;
+    }
   });
 }
 
@@ -76,8 +78,9 @@ export function characterCopied({ store }: Follower, from: string, to: string): 
 
 /** The next character to get this file name is another one. */
 export function characterDeleted({ store }: Follower, owner: string): void {
-  store.changeSettings(({ content_stripping, character_profiles }) => {
+  store.changeSettings(({ content_stripping, character_profiles, refused_steps }) => {
     delete content_stripping.character_patterns[owner];
+    delete refused_steps[owner];
     delete character_profiles[owner];
   });
 }

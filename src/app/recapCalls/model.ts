@@ -7,6 +7,7 @@ import { providerError, UnclearFailure } from '../../core/memory/providerErrors'
 import { BadReply, wholeText, type ModelReply } from '../../core/memory/replies';
 import type { Options } from '../../core/stored/settings';
 import { estimateTokens } from '../../core/tokens';
+import { assertOn } from '../kernel/switch';
 import type { Caller } from './caller';
 
 /** The waits before each further try, by the kind of failure. A kind that is not here cannot pass by itself. */
@@ -130,6 +131,7 @@ export class Model {
 
   private async complete(prompt: string, maxTokens: number, signal: AbortSignal): Promise<ModelReply> {
     signal.throwIfAborted();
+    assertOn(this.caller.session);
     const { connection_profile: profile, model_timeout_seconds: seconds } = this.options;
     const timeout = AbortSignal.timeout(seconds * 1000);
     try {

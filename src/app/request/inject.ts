@@ -2,7 +2,10 @@ import { previewPlan, type Planner } from './planner';
 import { t } from '../../core/i18n';
 import type { Plan } from '../../core/context/plan';
 import type { Session } from '../kernel/session';
-export function injectPlan({ host, store }: Pick<Session, 'host' | 'store'>, plan: Plan): void {
+
+export function injectPlan(session: Session, plan: Plan): void {
+  const { host, store } = session;
+  if (!session.state().enabled) return;
   host.inject(plan.injections);
   if (plan.memoryText !== '' && host.summarizeInjects() && store.isFirstTime('summarize')) {
     host.notify(

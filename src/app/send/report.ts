@@ -3,12 +3,13 @@ import { buildReport, type Report } from '../../core/context/report';
 import { planDraft, previewDraft, type Draft } from '../request/planner';
 import { injectPlan } from '../request/inject';
 import { messageCost } from '../request/messageCost';
+import { assertOn } from '../kernel/switch';
 import type { Sender } from './sender';
 
 /** Tells the gauge how much lore the plan would bring in. Returns false while that cannot be tried. */
 async function tryLore(sender: Sender, plan: Plan, { coming }: Draft): Promise<boolean> {
   const { session, planner } = sender;
-  if (sender.sending || !session.chat.isOpen()) return false;
+  if (sender.sending || !session.chat.isOpen() || !session.state().enabled) return false;
   // World Info scans the memory too.
   injectPlan(session, plan);
   sender.trying = plan;
@@ -33,6 +34,7 @@ async function planWithLore(sender: Sender, speaker?: string): Promise<Plan> {
 
 /** The whole plan of the next send, recall included, and the report on it. In a group, that of `speaker` if given. */
 export async function previewRequest(sender: Sender, speaker?: string): Promise<{ plan: Plan; report: Report }> {
+  assertOn(sender.session);
   const plan = await sender.withAdditions(await planWithLore(sender, speaker));
   return { plan, report: await buildReport(plan, messageCost(sender.session)) };
 }

@@ -30,14 +30,8 @@ function warnOnce(sender: Sender, plan: Plan): void {
 }
 
 function storeCuts(session: Session, { stored, headOwner }: Plan): void {
-  const { store, chat, host } = session;
+  const { store, chat } = session;
   const { trim, cut } = headStateOf(store.state(chat), headOwner);
-  if (stored.cut.index > cut.index && store.isFirstTime('dropped')) {
-    host.notify(
-      'info',
-      t`The context is full, so the oldest messages are being forgotten. Compact Now recaps them instead.`,
-    );
-  }
   const moved = trim.index !== stored.trim.index || trim.budget !== stored.trim.budget;
   if ((moved || cut.index !== stored.cut.index || cut.basis !== stored.cut.basis) && store.isWritable(chat)) {
     store.changeState(chat, withHeadState(store.state(chat), headOwner, stored));

@@ -1,16 +1,16 @@
 import type { Plan } from '../../core/context/plan';
 import { verdictOf, type Circumstances, type Verdict } from '../../core/context/verdict';
 import { waitingChapters } from '../../core/memory/compaction';
-import type { Arrival } from '../arrival/arrival';
 import { toolToAdopt } from '../arrival/offers';
-import type { Session } from '../kernel/session';
 import { Work, nextCutoff } from '../memory/work';
+import type { Winnow } from '../winnow';
 
-function strippingIn({ store, scanner, chat }: Session): Circumstances['stripping'] {
-  const patterns = store.patterns(chat);
-  if (patterns.length === 0) return 'no_patterns';
-  if (!store.settings().content_stripping.apply_to_prompt) return 'off';
-  return scanner.runnable(patterns).length < patterns.length ? 'pattern_cannot_run' : 'on';
+async function whyBlocksAreSent(app: Winnow): Promise<Circumstances['blocksSent']> {
+  const { session, blockWatch } = app.requireOpen();
+  const patterns = session.patterns();
+  if (patterns.length > 0 && !app.store.settings().content_stripping.apply_to_prompt) return 'stripping_off';
+  if (app.scanner.runnable(patterns).length < patterns.length) return 'pattern_cannot_run';
+  return (await blockWatch.hasUnstripped(app)) ? 'no_pattern' : undefined;
 }
 
 function hasWork(work: Work, { memoryBudget }: Plan): boolean {
@@ -20,15 +20,17 @@ function hasWork(work: Work, { memoryBudget }: Plan): boolean {
 }
 
 /** The verdict on a plan of the open chat's next request. */
-export function verdictOn(arrival: Arrival, plan: Plan): Verdict {
-  const { session } = arrival;
-  const { injection, chapters } = session.state();
+export async function verdictOn(app: Winnow, plan: Plan): Promise<Verdict> {
+  const { session, arrival } = app.requireOpen();
+  const blocksSent = await whyBlocksAreSent(app);
+  const { enabled, injection, chapters } = session.state();
   return verdictOf(plan, {
+    winnowOn: enabled,
     memoryOn: injection.enabled,
     hasPrologue: chapters.some(({ prologue }) => prologue),
     toolToAdopt: toolToAdopt(arrival),
     compactsByItself: session.options().auto_compact,
     canCompact: () => hasWork(new Work(session, nextCutoff(session)), plan),
-    stripping: strippingIn(session),
+    blocksSent,
   });
 }

@@ -45,6 +45,10 @@ const repairChatState = group({
   version: whole(CHAT_STATE_VERSION, 1),
   /** The chat's name when this was written. Another name now means a rename or a branch. */
   chat_id: text(),
+  /** False while Winnow is switched off in this chat. It then changes no request and calls no model. */
+  enabled: toggle(true),
+  /** The depth that the author's note had before Winnow moved it, or 0. */
+  note_depth_before: whole(0),
   injection: group({
     enabled: toggle(true),
     position: field(v.picklist([AT_MACRO, 0, 1, 2]), 0),

@@ -13,7 +13,7 @@ export type ControlGroup =
 export const controlTable = (): Record<ControlGroup, ControlSpec[]> => ({
   front: [
     checkbox('options.auto_compact', t`Compact automatically (calls the model)`,
-      t`Write recaps whenever the chat grows long, so that nothing is forgotten`),
+      t`Write recaps whenever the chat grows long, and send them in place of the older messages`),
   ],
   blocks: [
     checkbox('stripping.apply_to_prompt', t`Strip old blocks from the request`,

@@ -94,6 +94,8 @@ const repairSettings = group({
   former_avatars: mapOf(listOf(v.string())),
   /** The connections on which a request with cache marks has failed. */
   marks_refused: listOf(v.string()),
+  /** By character or group, the steps of the set-up that the user refused. `all` stands for every step. */
+  refused_steps: mapOf(listOf(v.string())),
   /** Advice that has been given once and is not repeated. */
   told: listOf(v.string()),
 });

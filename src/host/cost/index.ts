@@ -47,9 +47,15 @@ export const costHost: CostHost = {
   },
   injectedInChat,
   loreScanDepth: () => worldInfo.world_info_depth,
+  lorebookEntries: () => worldInfo.getSortedEntries(),
   // Through the host's own controls, which store the value and show it.
   setNoteDepth: (depth) => void $('#extension_floating_depth').val(depth).trigger('input'),
-  endPostProcessing: () => void $('#custom_prompt_post_processing').val('').trigger('change'),
+  endPostProcessing() {
+    const menu = $('#custom_prompt_post_processing');
+    const chosen = menu.find(':selected').text().trim();
+    menu.val('').trigger('change');
+    return chosen;
+  },
   offer(text, label, accept) {
     const toast = notify('info', text, { timeOut: OFFER_MS, extendedTimeOut: OFFER_MS });
     $('<button type="button" class="menu_button winnow-offer">').text(label).on('click', accept).appendTo(toast);

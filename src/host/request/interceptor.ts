@@ -21,6 +21,7 @@ import { readWire, withMarks, type WireMessage } from '../cost/wire';
 import { openChat } from '../openChat';
 import { inspectRequest, type GenerateData, type TextParts } from './builtRequest';
 import { loreTexts } from './lore';
+import { injectForLoreScan } from './injections';
 import { loreTrial } from './loreTrial';
 import { Offer } from './offer';
 import { instructionFor } from './restParts';
@@ -56,7 +57,7 @@ async function plan(
   copies: MessageCopy[],
   contextSize: number,
   { type, prompt = '', offered = [] }: Begun & { type: string | undefined },
-): Promise<Offer> {
+): Promise<Offer | undefined> {
   const messages = [...session.chat.messages];
   const offer = new Offer(copies, messages, new Set([...offered, ...offeredNow(session, type === 'swipe')]));
   const hiddenPins = messages.filter(isHiddenPin);
@@ -75,7 +76,10 @@ async function plan(
     retrieved: offer.hits,
     contextSize,
   });
-  offer.apply(await prepareSend(app.sender, draft, type === 'quiet' || type === 'impersonate'));
+  const planned = await prepareSend(app.sender, draft, type === 'quiet' || type === 'impersonate');
+  // The user may have switched Winnow off while the send waited.
+  if (!session.state().enabled) return (app.sender.sending = undefined);
+  offer.apply(planned);
   return offer;
 }
 
@@ -95,7 +99,9 @@ export function followSends(app: Winnow): { intercept: Interceptor; listeners: L
       await loreTrial.ended();
       // A send proves that the chat has loaded, even if something replaced it without the usual event.
       if (!app.session) chatChanged(app, openChat());
-      if (app.session) offer = await plan(app, app.session, copies, contextSize, { type, ...begun.get(type) });
+      injectForLoreScan('');
+      if (app.session?.state().enabled)
+        offer = await plan(app, app.session, copies, contextSize, { type, ...begun.get(type) });
     } catch (error) {
       app.host.inject([]);
       // The reply to a chat that has closed would be written into the one that is open now.

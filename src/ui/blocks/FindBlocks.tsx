@@ -30,7 +30,7 @@ export interface FindOptions {
   onAdded?: (scope: Scope) => void;
 }
 
-function whatStays({ keep_latest, per_speaker }: Finding): string {
+export function whatStays({ keep_latest, per_speaker }: Finding): string {
   if (keep_latest === 0) return t`No copy is sent.`;
   return per_speaker ? t`Each speaker's newest copy is still sent.` : t`The newest copy is still sent.`;
 }

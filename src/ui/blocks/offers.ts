@@ -1,4 +1,4 @@
-import { patternToMend, shouldOfferBlocks } from '../../app/blocks/offer';
+import { patternToMend } from '../../app/blocks/offer';
 import type { LatestPlan } from '../../app/send/planFeed';
 import type { Winnow } from '../../app/winnow';
 import { textOf, type ChatMessage } from '../../core/chat/message';
@@ -10,13 +10,12 @@ import { showFindBlocks } from './FindBlocks';
 const OFFER_MS = 10_000;
 
 async function offerText(app: Winnow): Promise<string | undefined> {
-  if (await shouldOfferBlocks(app)) return t`This chat repeats a status block. Click here to see what Winnow can save.`;
   const pattern = await patternToMend(app);
   return pattern && t`The latest replies no longer match "${pattern.name}". Click here to mend it.`;
 }
 
-/** After each new reply, offers a first pattern for the chat's block, or the mending of one that has stopped matching. */
-export function offerBlocks(app: Winnow): (latest: LatestPlan) => void {
+/** After each new reply, offers to mend a pattern that has stopped matching. */
+export function offerMending(app: Winnow): (latest: LatestPlan) => void {
   let looked: { message: ChatMessage; text: string } | undefined;
   const offer = async (): Promise<void> => {
     // The user did not ask, so a missing worker or a chat that was closed meanwhile is not worth a notice.

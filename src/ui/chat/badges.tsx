@@ -64,7 +64,9 @@ export function drawBadges(
   unseenBy: string,
 ): void {
   element.classList.toggle('winnow-scene-end', hasMark(entry.message, 'scene_break'));
-  const badges = badgesOf(entry, exclusion, unseenBy);
+  // While Winnow is off the plan is not what is sent, so only the badge for text that was stripped is true.
+  const { enabled } = app.requireSession().state();
+  const badges = badgesOf(entry, exclusion, unseenBy).filter(({ kind }) => enabled || kind === 'scissors');
   let holder = element.querySelector<HTMLElement>('.winnow-marks');
   if (!holder) {
     if (badges.length === 0) return;

@@ -1,12 +1,11 @@
 import type { VNode } from 'preact';
 import type { Costs } from '../../app/cost/costs';
-import { curesFor } from '../../app/cost/cures';
 import { billingOf } from '../../app/cost/terms';
 import type { CacheRule } from '../../core/cost/tariff';
 import { t } from '../../core/i18n';
-import { Button } from '../kit/Button';
 import { useLiveApp } from '../kit/live';
 import { figure, Hint } from '../kit/Text';
+import { Cures } from './Cures';
 import { describeTotals } from './totals';
 
 const REQUESTS_CHARTED = 30;
@@ -70,11 +69,6 @@ function CostChart({ costs: { spending, changes } }: { costs: Costs }): VNode | 
 /** What the recent requests cost by the connection's own rule, what broke the cache, and how to cure that. */
 export function CostView(): VNode {
   const app = useLiveApp();
-  const cure = async (run: () => unknown): Promise<void> => {
-    await run();
-    // Some cures change SillyTavern's own settings, which raises no event.
-    app.emit('data');
-  };
   return (
     <div class="winnow-cost">
       <p>{describeTotals(app.costs)}</p>
@@ -82,15 +76,7 @@ export function CostView(): VNode {
         {describeRule(billingOf(app).rule)} {t`Prices are estimates from the provider's documented rules.`}
       </Hint>
       <CostChart costs={app.costs} />
-      <div class="winnow-list">
-        {curesFor(app.costs).map(({ id, text, code, action }) => (
-          <div key={id} class="winnow-card winnow-cure" data-cure={id}>
-            <p>{text}</p>
-            {code && <pre>{code}</pre>}
-            {action && <Button onPress={() => cure(action.run)}>{action.label}</Button>}
-          </div>
-        ))}
-      </div>
+      <Cures />
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import { signal, type ReadonlySignal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { switchWinnow } from '../../app/kernel/switch';
 import { activeScope } from '../../app/patterns/lists';
 import { useRef } from 'preact/hooks';
 import type { PlanFeed } from '../../app/send/planFeed';
@@ -11,11 +12,13 @@ import { t } from '../../core/i18n';
 import { controlTable } from '../../core/stored/controls';
 import { addSettingsPanel } from '../../host/page';
 import { Button } from '../kit/Button';
+import { Checkbox } from '../kit/Inputs';
 import { useLiveApp, useLiveAsync } from '../kit/live';
 import { mount, useApp } from '../kit/mount';
 import { Actions, Hint, Row, Warning } from '../kit/Text';
 import { describeMemory } from '../memory/actions';
 import { Queue } from '../memory/Queue';
+import { showSetup } from '../setup/SetupDialog';
 import type { TabName } from '../window/Tab';
 import { RemedyButton, VerdictText } from '../window/Verdict';
 import { showWindow } from '../window/Window';
@@ -30,7 +33,8 @@ const ALWAYS_OFFERED: readonly Remedy[] = ['find_blocks', 'compact', 'patterns']
 
 /** How the open chat stands, and what to do next. */
 function VerdictCard({ verdict }: { verdict: Verdict | undefined }): VNode {
-  const { chat } = useApp();
+  const app = useApp();
+  const { chat } = app;
   const remedy = verdict?.remedy;
   return (
     <div class="winnow-card winnow-verdict">
@@ -45,6 +49,12 @@ function VerdictCard({ verdict }: { verdict: Verdict | undefined }): VNode {
         <span id="winnow_remedy">{remedy && !ALWAYS_OFFERED.includes(remedy) && <RemedyButton remedy={remedy} />}</span>
         <RemedyButton id="winnow_find_blocks" remedy="find_blocks" advised={remedy === 'find_blocks'} />
         <RemedyButton id="winnow_compact_now" remedy="compact" advised={remedy === 'compact'} disabled={!chat} />
+        <Button
+          id="winnow_setup"
+          title={t`See all that Winnow can do for this chat, and do it with one button`}
+          disabled={!chat}
+          onPress={() => showSetup(app)}
+        >{t`Set up…`}</Button>
       </Row>
     </div>
   );
@@ -98,12 +108,12 @@ function PatternCount({ advised }: { advised: boolean }): VNode {
 /** The controls work while the drawer is closed too, for scripts. What reads the whole chat waits until it is `inView`. */
 function Drawer({ feed, inView }: { feed: PlanFeed; inView: ReadonlySignal<boolean> }): VNode {
   const app = useLiveApp();
-  const judged = useRef<Verdict | undefined>(undefined);
-  const verdict = useLiveAsync(() => {
+  const judged = useRef<Promise<Verdict> | undefined>(undefined);
+  const verdict = useLiveAsync<Verdict | undefined>(() => {
     const latest = feed.latest.value;
     if (!inView.value || latest?.chat !== app.chat) judged.current = undefined;
     // A plan from before the last change does not belong with the memory as it is now, so the old verdict stays.
-    else if (latest?.isCurrent()) judged.current = verdictOn(app.arrival, latest.plan);
+    else if (latest?.isCurrent()) judged.current = verdictOn(app, latest.plan);
     return judged.current;
   }).value;
   const memory = useLiveAsync(() => (inView.value ? describeMemory(app) : ''));
@@ -111,6 +121,15 @@ function Drawer({ feed, inView }: { feed: PlanFeed; inView: ReadonlySignal<boole
   const profile = app.store.profileName(app.chat);
   return (
     <>
+      <Checkbox
+        id="winnow_enabled"
+        title={t`Off, requests are SillyTavern's own and Winnow calls no model`}
+        checked={app.session?.state().enabled ?? true}
+        disabled={!app.chat}
+        onChange={(on) => switchWinnow(app.requireSession(), on)}
+      >
+        {t`Use Winnow in this chat`}
+      </Checkbox>
       <VerdictCard verdict={verdict} />
       <Queue id="winnow_queue" />
       <TabButtons />

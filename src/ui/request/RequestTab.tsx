@@ -34,7 +34,7 @@ async function readRequest(app: Winnow, speaker: string | undefined): Promise<Ne
   const recalls = plan.injections.some(({ key }) => key === 'recall');
   const passages = recalls ? (await findPassages(app.recall, plan)).passages : [];
   await app.costs.pricing;
-  return { plan, report, passages, verdict: verdictOn(app.arrival, plan) };
+  return { plan, report, passages, verdict: await verdictOn(app, plan) };
 }
 
 function AddedText({ injected: { key, text, tokens } }: { injected: Injected }): VNode {

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { adoptByHand } from '../../app/arrival/offers';
 import { setMark } from '../../app/chat/marks';
+import { switchWinnow } from '../../app/kernel/switch';
 import type { Winnow } from '../../app/winnow';
 import type { Remedy, Verdict } from '../../core/context/verdict';
 import { t } from '../../core/i18n';
@@ -35,6 +36,11 @@ const remedies = (): Record<Remedy, [label: string, tooltip: string, run: (app: 
   find_blocks: [t`Find status blocks`, t`Look for text that the replies repeat. It calls no model`, showFindBlocks],
   patterns: [t`Manage patterns`, t`See and edit the patterns that tell Winnow what a block is`, showPatternEditor],
   strip_on: [t`Switch stripping on`, t`Send only the current status block. The chat stays as it is`, switchStrippingOn],
+  winnow_on: [
+    t`Switch Winnow on`,
+    t`Let Winnow shape this chat's requests again`,
+    (app) => switchWinnow(app.requireSession(), true),
+  ],
 });
 
 interface RemedyButtonProps extends Pick<ButtonProps, 'id' | 'disabled'> {

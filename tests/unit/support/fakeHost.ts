@@ -11,6 +11,7 @@ import { scanTexts } from '../../../src/core/contentStripping/match';
 import { isSent } from '../../../src/core/context/entry';
 import type { Injected } from '../../../src/core/context/injections';
 import type { Plan, RequestKind } from '../../../src/core/context/plan';
+import type { LoreEntry } from '../../../src/core/cost/steadyLore';
 import type { Cast } from '../../../src/core/memory/cast';
 import type { OutgoingScript } from '../../../src/core/memory/outgoingText';
 import type { ModelReply } from '../../../src/core/memory/replies';
@@ -75,6 +76,7 @@ export class FakeTavern {
   typed = '';
   connection = { source: 'custom', model: 'local', url: '', postProcessing: false };
   noteDepth?: number;
+  lorebook: LoreEntry[] = [];
   offers: { text: string; accept: () => void }[] = [];
   context = 4000;
   agrees = true;
@@ -111,8 +113,12 @@ export class FakeTavern {
     connection: () => this.connection,
     injectedInChat: () => (this.noteDepth === undefined ? [] : [{ depth: this.noteDepth, source: 'note' }]),
     loreScanDepth: () => 2,
+    lorebookEntries: async () => this.lorebook,
     setNoteDepth: (depth) => void (this.noteDepth = depth),
-    endPostProcessing: () => void (this.connection.postProcessing = false),
+    endPostProcessing: () => {
+      this.connection.postProcessing = false;
+      return 'Strict';
+    },
     offer: (text, _, accept) => void this.offers.push({ text, accept }),
     sendsToolCalls: () => true,
     sentAt: (message) => Number(message.send_date),

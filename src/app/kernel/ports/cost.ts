@@ -1,3 +1,4 @@
+import type { LoreEntry } from '../../../core/cost/steadyLore';
 import type { Connection } from '../../../core/cost/tariff';
 import type { Unsteady } from '../../../core/cost/unsteady';
 
@@ -7,8 +8,11 @@ export interface CostHost {
   injectedInChat(): Unsteady[];
   /** How many of the newest messages World Info scans. */
   loreScanDepth(): number;
+  /** Every entry of the lorebooks that the open chat uses. */
+  lorebookEntries(): Promise<LoreEntry[]>;
   setNoteDepth(depth: number): void;
-  endPostProcessing(): void;
+  /** Returns the name that the setting's menu gave the old choice. */
+  endPostProcessing(): string;
   /** A notice with a button. */
   offer(text: string, label: string, accept: () => void): void;
 }

@@ -1,0 +1,110 @@
+import { useSignal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { compactAfterSetup, runSteps, type SetupResult } from '../../app/setup/run';
+import type { SetupStep, StepId } from '../../app/setup/step';
+import { findSteps } from '../../app/setup/steps';
+import { assertOn } from '../../app/kernel/switch';
+import type { Winnow } from '../../app/winnow';
+import { t } from '../../core/i18n';
+import { whatStays } from '../blocks/FindBlocks';
+import { Button } from '../kit/Button';
+import { openDialog } from '../kit/dialog';
+import { MessageExcerpts } from '../kit/Excerpt';
+import { Checkbox } from '../kit/Inputs';
+import { useAsync } from '../kit/live';
+import { Loaded } from '../kit/Loaded';
+import { useApp } from '../kit/mount';
+import { Hint } from '../kit/Text';
+import { Changes } from './Changes';
+
+interface StepCardProps {
+  step: SetupStep;
+  ticked: boolean;
+  onTick: (ticked: boolean) => void;
+}
+
+const StepCard = ({ step: { id, title, details, finding }, ticked, onTick }: StepCardProps): VNode => (
+  <div class="winnow-card" data-step={id}>
+    <Checkbox checked={ticked} onChange={onTick}>
+      <strong>{title}</strong>
+    </Checkbox>
+    {details.map((text) => (
+      <Hint key={text}>{text}</Hint>
+    ))}
+    {finding && (
+      <>
+        <Hint>
+          {t`Matches: ${finding.matches} · Tokens saved across the chat: about ${finding.tokens}`} ·{' '}
+          {whatStays(finding)}
+        </Hint>
+        <MessageExcerpts messages={finding.samples} step={1} />
+      </>
+    )}
+  </div>
+);
+
+interface SetupProps {
+  onDone: (result: SetupResult) => void;
+}
+
+function Steps({ steps, onDone }: SetupProps & { steps: readonly SetupStep[] }): VNode {
+  const open = useApp().requireOpen();
+  const ticked = useSignal(steps.filter((step) => step.ticked));
+  const running = useSignal(false);
+  const result = useSignal<SetupResult>();
+  const tick = (step: SetupStep, on: boolean): void => {
+    ticked.value = steps.filter((each) => (each === step ? on : ticked.value.includes(each)));
+  };
+  const run = async (): Promise<void> => {
+    running.value = true;
+    result.value = await runSteps(open, steps, ticked.value).finally(() => (running.value = false));
+    onDone(result.value);
+    await compactAfterSetup(open, result.value);
+  };
+  if (result.value) return <Changes texts={result.value.changes} />;
+  return (
+    <>
+      <Hint>{t`Untick what you do not want. No step changes a message, and each can be undone.`}</Hint>
+      {steps.map((step, i) => (
+        <StepCard key={i} step={step} ticked={ticked.value.includes(step)} onTick={(on) => tick(step, on)} />
+      ))}
+      <div class="winnow-setup-foot">
+        <Button
+          id="winnow_setup_run"
+          class="winnow-primary"
+          inactive={ticked.value.length === 0 || running.value}
+          onPress={run}
+        >
+          {t`Set up`}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function Setup({ onDone }: SetupProps): VNode {
+  const app = useApp();
+  const found = useAsync(() => findSteps(app));
+  return (
+    <div class="winnow-list" aria-live="polite">
+      <Loaded from={found} progress={t`Reading the chat…`}>
+        {(steps) =>
+          steps.length === 0 ? (
+            <p>{t`There is nothing to set up in this chat.`}</p>
+          ) : (
+            <Steps steps={steps} onDone={onDone} />
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+/** Shows all that Winnow can do for the open chat, with one button. Resolves, once it is closed, to what was done. */
+export async function showSetup(app: Winnow): Promise<StepId[]> {
+  assertOn(app.requireSession());
+  let done: StepId[] = [];
+  const spec = { title: t`Set up Winnow`, class: 'winnow-setup' };
+  await openDialog(app, spec, <Setup onDone={(result) => ({ done } = result)} />).result;
+  return done;
+}
