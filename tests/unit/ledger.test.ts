@@ -194,7 +194,9 @@ describe('the user’s line', () => {
     await compactNow(tavern.app.recapper);
     ownValues.look();
     expect([await ledgerSent(tavern), tavern.notices]).toEqual([expect.stringContaining('in the attic'), []]);
+    const calls = tavern.requests.length;
     await playOn(tavern, 171);
+    expect(tavern.requests[calls]!.prompt).toContain('| whereabouts | in the attic');
     ownValues.look();
     ownValues.look();
     expect(tavern.notices).toEqual([expect.stringMatching(/"at sea"\. "in the attic" stays/)]);

@@ -91,7 +91,7 @@ export async function tellWholeStory(
     const before = story.recaps.find((recap) => recap.level === 'chapter' && recap.to === from - 1);
     // The call is shown only what all who get its chapter may know.
     const context = (absent: Absent, text: string): RecapContext => ({
-      ledger: ledgerBefore(session, { from, text, absent }, writer.room),
+      ledger: ledgerBefore(session, { from, to, text, absent }, writer.room),
       previous: isAmong(absentFrom(before?.audience, session.rules().company), absent) ? before?.text : undefined,
       onWait: (note) => running.update({ note }),
     });

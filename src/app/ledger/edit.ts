@@ -11,6 +11,8 @@ import type { LedgerEdits, LedgerTopic, OwnLine } from '../../core/stored/ledger
 import type { Session } from '../kernel/session';
 import { saveRecaps } from '../memory/records';
 import { ledgerOf, subjectNames } from './lines';
+import { LONGEST } from '../../core/memory/ledgerLines';
+import { shortened } from '../../core/shortened';
 
 const save = (session: Session, changes: Partial<LedgerEdits>): Promise<void> =>
   session.store.saveState(session.chat, changes);
@@ -44,7 +46,7 @@ export async function setLine(
 
 /** A kept suggestion is the user's line, at the place of its chapter. */
 export const keepSuggestion = (session: Session, line: PlacedLine): Promise<void> =>
-  setLine(session, line, line.value, line.index);
+  setLine(session, line, shortened(line.value, LONGEST.value), line.index);
 
 export async function dismissSuggestion(session: Session, { chapter, value }: PlacedLine): Promise<void> {
   const state = session.state();
