@@ -1,3 +1,4 @@
+import type { ReadonlySignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { exportOf } from '../../app/memory/export';
 import { adopting } from '../../core/context/verdict';
@@ -11,7 +12,7 @@ import { Facts } from '../facts/Facts';
 import { Button } from '../kit/Button';
 import { Paged } from '../kit/Lists';
 import { useApp } from '../kit/mount';
-import { Hint, Row } from '../kit/Text';
+import { Hint, Row, type WithChildren } from '../kit/Text';
 import { draftOf } from '../kit/viewState';
 import { Tab, useTarget, useWindow } from '../window/Tab';
 import { RemedyButton } from '../window/Verdict';
@@ -86,6 +87,11 @@ function Recaps({ story }: StoryProps): VNode {
   );
 }
 
+/** Hides its children during a search. Only this is drawn again at a keystroke, and not the lists inside it. */
+const UnlessSearching = ({ search, children }: WithChildren & { search: ReadonlySignal<string> }): VNode => (
+  <div hidden={search.value.trim() !== ''}>{children}</div>
+);
+
 function Story({ story }: StoryProps): VNode {
   const search = draftOf(useWindow().session.chat, 'search', '');
   useTarget((index, view) => {
@@ -100,12 +106,12 @@ function Story({ story }: StoryProps): VNode {
     <>
       <Queue />
       <StorySearch story={story} text={search} />
-      <div hidden={search.value.trim() !== ''}>
+      <UnlessSearching search={search}>
         <Facts />
         {story.recaps.length === 0 ? <NoRecaps story={story} /> : <Recaps story={story} />}
         <h4>{t`Other chats and tools`}</h4>
         <OtherChats />
-      </div>
+      </UnlessSearching>
     </>
   );
 }
