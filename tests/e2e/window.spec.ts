@@ -96,6 +96,7 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   await expect(window.locator('.winnow-message[data-index="202"] summary')).toBeFocused();
   // A pinned reply that also loses its old block.
   await expect(window.locator('.winnow-run', { hasText: 'Message 198' })).toContainText(/Pinned.*without its old/);
+  await tavern.command('/context-pin quiet=true off=true 198');
   await window.getByRole('button', { name: 'Send all messages again' }).click();
   await expect(window.locator('.winnow-verdict')).toContainText('Nothing is forgotten');
   expect(tavern.pageErrors).toEqual([]);
