@@ -119,7 +119,7 @@ export async function benchMembers(): Promise<void> {
   console.log(`
 ## Groups
 
-Four members, whose company changes every ${SCENE} messages. ${figure(LONG)} messages are caught up, and ${TURNS} turns are then played with automatic compaction.
+Four members, whose company changes every ${SCENE} messages. ${figure(LENGTH)} messages are caught up, and ${TURNS} turns are then played with automatic compaction.
 Pairs are with secrets, and without. The last column compares a group with no secrets to the same chat with no group.`);
   printTable(
     ['Context', 'Calls', 'Ratio', 'Fullest memory, of its budget', 'Forgotten', 'Cached prefix', 'Same request'],

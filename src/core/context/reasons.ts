@@ -7,7 +7,7 @@ import { restrictionRule, type Restriction } from '../story/visibility';
 const UNREAD: Record<Exclude<Exclusion, Restriction>, () => string> = {
   short: () => t`it is shorter than the length threshold`,
   type: () => t`recaps do not read this side of the conversation`,
-  aside: () => t`it is a side remark, which other members saw than saw the rest of its scene`,
+  aside: () => t`it is a side remark, heard by other members than the rest of its scene`,
   pattern: () => t`patterns leave nothing of it`,
 };
 
