@@ -12,6 +12,8 @@ export interface Losses {
   forgotten: number;
   /** Lore entries that the last two messages called for and the request lacked. */
   missingLore: number;
+  /** The turns that were sent recalled passages. */
+  recalled: number;
 }
 
 const RECALL = /\[Recalled from earlier[^]*?\[End of recall\]/;
@@ -30,13 +32,14 @@ const inputOf = ({ text }: ModelRequest): string => /<(scene|records)>[^]*<\/\1>
 export function tallyLosses(requests: ModelRequest[], first: number, withLore: boolean): Losses {
   const summaries = requests.filter((request) => !isChatTurn(request));
   const summaryInputs = new Map(summaries.map((request) => [marksIn(request.reply ?? '')[0] ?? '', inputOf(request)]));
-  const losses = { staleBlocks: 0, withoutCurrentBlock: 0, forgotten: 0, missingLore: 0 };
+  const losses = { staleBlocks: 0, withoutCurrentBlock: 0, forgotten: 0, missingLore: 0, recalled: 0 };
   for (const [turn, { text }] of requests.filter(isChatTurn).entries()) {
     const index = first + 2 * turn;
     const blocks = blocksIn(text);
     const current = blockAt(index - 1);
     losses.staleBlocks += blocks.filter((block) => block !== current).length;
     if (!blocks.includes(current)) losses.withoutCurrentBlock++;
+    if (RECALL.test(text)) losses.recalled++;
     const known = marksKnownTo(text, summaryInputs);
     const forgotten = Array.from({ length: index + 1 }, (_, each) => mark(each)).filter((each) => !known.has(each));
     losses.forgotten = Math.max(losses.forgotten, forgotten.length);

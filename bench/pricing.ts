@@ -5,9 +5,13 @@ import type { ModelRequest, RequestMessage } from '../tests/support/modelWire';
 import type { Tokenizer } from './tokenizer';
 
 export const RULES = ['none', 'prefix', 'claude', 'breakpoint'] as const;
-export type Rule = (typeof RULES)[number];
+export type PricingRule = (typeof RULES)[number];
 
-const [READ, WRITE] = [0.1, 1.25];
+export const byRule = <T>(value: (rule: PricingRule) => T): Record<PricingRule, T> =>
+  Object.fromEntries(RULES.map((rule) => [rule, value(rule)])) as Record<PricingRule, T>;
+
+/** The prices of a token that is read from the cache, written to it, or written by the model. A plain one costs 1. */
+export const [READ, WRITE, OUTPUT] = [0.1, 1.25, 5];
 const LEAST_CACHED = 1024;
 const LOOK_BACK = 20;
 const [MESSAGE_START, MESSAGE_END] = [-1, -2];
@@ -26,32 +30,43 @@ interface Ending {
   hash: string;
   tokens: number;
   role: string;
-  explicit: boolean;
+  /** The message as it was sent, with any mark. */
+  wire: string;
 }
 
-function endingsOf({ messages, body }: ModelRequest, encode: Tokenizer): Ending[] {
+type Arrived = RequestMessage & Pick<Ending, 'wire'>;
+
+/** The messages in the order in which the model reads them. */
+function arrived({ messages, body }: ModelRequest, movesSystem: boolean): Arrived[] {
+  const all = messages.map((message, i) => ({ ...message, wire: JSON.stringify((body.messages as unknown[])[i]) }));
+  const isOnTop = ({ role }: Arrived): boolean => movesSystem && role === 'system';
+  return [...all.filter(isOnTop), ...all.filter((message) => !isOnTop(message))];
+}
+
+function endingsOf(messages: Arrived[], encode: Tokenizer): Ending[] {
   const digest = createHash('sha1');
   let tokens = 0;
-  return messages.map((message, i) => ({
+  return messages.map((message) => ({
     hash: digest.update(`${message.role}\0${message.content}\0`).copy().digest('hex'),
     tokens: (tokens += serialise([message], encode).length),
     role: message.role,
-    explicit: JSON.stringify((body.messages as unknown[])[i]).includes('prompt_cache_breakpoint'),
+    wire: message.wire,
   }));
 }
 
-/** With `cachingAtDepth: 0`, SillyTavern marks the ends of the last two user turns. A system message joins those. */
+/** Winnow's mark, and SillyTavern's with `cachingAtDepth: 0`: the ends of the last two user turns, system messages included. */
 function claudeMarks(endings: Ending[]): Ending[] {
   const firstTurn = endings.findIndex(({ role }) => role !== 'system');
   const endsUserTurn = ({ role }: Ending, i: number): boolean =>
     i >= firstTurn && role !== 'assistant' && (endings[i + 1]?.role ?? 'assistant') === 'assistant';
-  return endings.filter(endsUserTurn).slice(-2);
+  const servers = endings.filter(endsUserTurn).slice(-2);
+  return endings.filter((ending) => servers.includes(ending) || ending.wire.includes('cache_control'));
 }
 
 /** The explicit breakpoints, and the one that ends the newest user message. The newest three are written. */
 function breakpoints(endings: Ending[]): Ending[] {
   const newestUser = endings.findLast(({ role }) => role === 'user');
-  return endings.filter((ending) => ending.explicit || ending === newestUser).slice(-3);
+  return endings.filter((ending) => ending.wire.includes('prompt_cache_breakpoint') || ending === newestUser).slice(-3);
 }
 
 function markedPrices(
@@ -76,9 +91,14 @@ function markedPrices(
 }
 
 /** The input that each request is billed, under each rule. No cache entry expires. */
-export function priceRequests(requests: ModelRequest[], encode: Tokenizer): Record<Rule, number[]> {
-  const sequences = requests.map(({ messages }) => serialise(messages, encode));
-  const endings = requests.map((request) => endingsOf(request, encode));
+export function priceRequests(
+  requests: ModelRequest[],
+  encode: Tokenizer,
+  movesSystem = false,
+): Record<PricingRule, number[]> {
+  const read = requests.map((request) => arrived(request, movesSystem));
+  const sequences = read.map((messages) => serialise(messages, encode));
+  const endings = read.map((messages) => endingsOf(messages, encode));
   return {
     none: sequences.map(({ length }) => length),
     prefix: sequences.map((tokens, i) => {

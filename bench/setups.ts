@@ -1,11 +1,15 @@
 import type { ModelRequest } from '../tests/support/modelWire';
+import { connectedTo } from '../tests/support/providers';
+import type { Json } from '../tests/support/settings';
 import type { OpenOptions, Tavern } from '../tests/support/tavern';
 import { until } from '../tests/support/until';
 import { CONTEXT_TOKENS } from './workload';
 
 export interface Setup {
-  name: string;
+  title: string;
   options: OpenOptions;
+  /** In a chat that fills the context, each of its turns costs the same. */
+  levelWhenFull?: boolean;
   /** Summarises the history, before counting starts. */
   catchUp?(tavern: Tavern): Promise<void>;
   /** Waits for the background work that a turn started. */
@@ -47,10 +51,10 @@ const messagesSinceSummary = (tavern: Tavern): Promise<number> =>
     return chat.length - 1 - chat.findLastIndex((message) => message.extra.memory);
   });
 
-const ALONE: Setup = { name: 'SillyTavern alone', options: { extension: false } };
+const ALONE: Setup = { title: 'SillyTavern alone', options: { extension: false }, levelWhenFull: true };
 
 const REGEX_AND_SUMMARIZE: Setup = {
-  name: 'Regex and Summarize',
+  title: 'Regex and Summarize',
   options: { extension: false, settings: { extension_settings: { regex: [REGEX_SCRIPT], memory: SUMMARIZE } } },
   async catchUp(tavern) {
     // Summarize never reads the newest message.
@@ -61,18 +65,10 @@ const REGEX_AND_SUMMARIZE: Setup = {
   settle: (tavern) => until('Summarize', async () => (await messagesSinceSummary(tavern)) < SUMMARIZE.promptInterval),
 };
 
-const addPattern = async (tavern: Tavern): Promise<void> =>
-  void (await tavern.command('/strip-patterns quiet=true preset status-line'));
-
-const STRIPPING: Setup = { name: 'Winnow: one pattern, no recaps', options: {}, catchUp: addPattern };
-
-const COMPACTING: Setup = {
-  name: 'Winnow: one pattern, `auto_compact`',
-  options: { winnow: { auto_compact: true } },
-  async catchUp(tavern) {
-    await addPattern(tavern);
-    await tavern.command('/recap-now quiet=true');
-  },
+const TWO_CLICKS: Setup = {
+  title: 'Winnow, after its set-up',
+  options: {},
+  catchUp: async (tavern) => console.error(await tavern.command('/winnow-setup quiet=true')),
   settle: (tavern) =>
     until(
       "Winnow's queue",
@@ -80,48 +76,65 @@ const COMPACTING: Setup = {
     ),
 };
 
-/** The three cures that Winnow offers for this chat: steady lore, no scan of the memory, and the note at depth 1. */
-const CURED: Setup = {
-  ...COMPACTING,
-  name: 'The same, with the cures that it offers',
-  options: {
-    winnow: { auto_compact: true, cache: { steady_lore: true } },
-    metadata: { note_depth: 1, auto_recap: { injection: { scan: false } } },
+const CHEAPEST: Setup = {
+  ...TWO_CLICKS,
+  title: 'The same, set to "Cheapest"',
+  async catchUp(tavern) {
+    await tavern.page.locator('#winnow_memory_choice').selectOption('cheapest', { force: true });
+    await TWO_CLICKS.catchUp?.(tavern);
   },
 };
 
-const CHEAPEST: Setup = {
-  ...COMPACTING,
-  name: 'The same, set to "Cheapest"',
-  async catchUp(tavern) {
-    await tavern.page.locator('#winnow_memory_choice').selectOption('cheapest', { force: true });
-    await COMPACTING.catchUp?.(tavern);
-  },
-};
+export const SETUPS = { alone: ALONE, regex: REGEX_AND_SUMMARIZE, winnow: TWO_CLICKS, cheapest: CHEAPEST };
+export type SetupName = keyof typeof SETUPS;
 
 export interface Scenario {
   title: string;
   /** The messages that the chat has before the counted turns. */
   history: number;
+  turns: number;
   context: number;
+  /** Those messages fill the context. */
+  full: boolean;
+  /** SillyTavern's settings for the source and the model. */
+  connection: Json;
+  /** The provider gathers all system messages at the top of the request. */
+  movesSystem?: boolean;
   withLore?: boolean;
-  /** The first is what the others are compared with. */
-  setups: Setup[];
+  group?: boolean;
+  setups: SetupName[];
 }
 
-export const SCENARIOS: Record<string, Scenario> = {
-  lore: {
-    title: 'A full chat with 20 keyword lore entries and a note at depth 4',
-    history: 150,
-    context: CONTEXT_TOKENS,
-    withLore: true,
-    setups: [ALONE, COMPACTING, CURED],
-  },
-  bare: {
-    title: 'A full chat with no lore or note',
-    history: 150,
-    context: CONTEXT_TOKENS,
-    setups: [ALONE, REGEX_AND_SUMMARIZE, STRIPPING, COMPACTING, CHEAPEST],
-  },
-  fits: { title: 'A chat that fits the context', history: 10, context: 2 * CONTEXT_TOKENS, setups: [ALONE, STRIPPING] },
+const BARE: Scenario = {
+  title: 'A full chat with no lore or note',
+  history: 150,
+  turns: 60,
+  context: CONTEXT_TOKENS,
+  full: true,
+  // Its requests carry Winnow's marks, which the other rules ignore.
+  connection: connectedTo('openai', 'gpt-5.6'),
+  setups: ['alone', 'winnow'],
 };
+
+const WITH_LORE: Scenario = {
+  ...BARE,
+  title: 'A full chat with 20 keyword lore entries and a note at depth 4',
+  withLore: true,
+};
+
+export const SCENARIOS: Record<string, Scenario> = {
+  lore: WITH_LORE,
+  bare: { ...BARE, setups: ['alone', 'regex', 'winnow', 'cheapest'] },
+  fits: { ...BARE, title: 'A chat that fits the context', history: 10, context: 2 * CONTEXT_TOKENS, full: false },
+  '200k': { ...BARE, title: 'A long chat in a large context', history: 440, context: 200_000, full: false },
+  group: { ...BARE, title: 'A full chat of a group of two, who take turns', group: true },
+  openrouter: {
+    ...WITH_LORE,
+    title: 'The chat with lore and a note, for Claude by OpenRouter',
+    connection: connectedTo('openrouter', 'anthropic/claude-sonnet-4.5'),
+    movesSystem: true,
+  },
+};
+
+/** With no source chosen, the test server is a custom one, as a local server is. */
+export const LOCAL_SCENARIO: Scenario = { ...WITH_LORE, turns: 30, connection: {} };

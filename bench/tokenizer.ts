@@ -13,3 +13,13 @@ export function loadTokenizer(appDir: string): Tokenizer {
   const encoding = tiktoken.encoding_for_model('gpt-3.5-turbo');
   return (text) => [...encoding.encode_ordinary(text)];
 }
+
+/** Encodes each text once, since the requests of one chat repeat most of their messages. */
+export function remembering(encode: Tokenizer): Tokenizer {
+  const known = new Map<string, number[]>();
+  return (text) => {
+    const tokens = known.get(text) ?? encode(text);
+    known.set(text, tokens);
+    return tokens;
+  };
+}

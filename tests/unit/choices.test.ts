@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { billingOf } from '../../src/app/cost/terms';
 import { afterReply } from '../../src/app/lifecycle';
 import { isSent } from '../../src/core/context/entry';
 import { applyMemoryChoice, MEMORY_CHOICES, memoryChoiceOf } from '../../src/core/stored/memoryChoice';
@@ -8,7 +9,7 @@ import { openSettings } from '../../src/core/stored/settings';
 import { estimateTokens, sum } from '../../src/core/tokens';
 import { recapOf } from '../support/recaps';
 import { FakeTavern, line, range, reply, user } from './support/fakeHost';
-import { tokens } from './support/requests';
+import { build, tokens } from './support/requests';
 
 const defaults = () => openSettings(undefined).value;
 
@@ -67,6 +68,34 @@ describe('the choice between cost and memory', () => {
     },
     60_000,
   );
+
+  test.each(['claude-opus-4-5', 'claude-sonnet-4-5'])(
+    '"cheapest" is no dearer than "balanced" with the cache of %s, and with what the recaps write',
+    async (model) => {
+      const exchange = (n: number) => [user(line(n)), reply(`${`${line(n + 1)} `.repeat(16)}\n\n[HP: ${n}]`)];
+      const billed = async (choice: 'cheapest' | 'balanced') => {
+        const tavern = new FakeTavern(
+          range(0, 19).flatMap((n) => exchange(2 * n)),
+          { auto_compact: true },
+        );
+        Object.assign(tavern.connection, { source: 'claude', model });
+        tavern.context = 16_000;
+        tavern.model = ({ prompt }) => recapOf(prompt, 'Recap.', prompt.length * 0.15);
+        applyMemoryChoice(tavern.app.store.settings(), choice, tavern.context, billingOf(tavern.app));
+        for (const n of range(20, 79)) {
+          await afterReply(tavern.app);
+          await tavern.settled();
+          const [asked, answered] = exchange(2 * n);
+          tavern.messages.push(asked);
+          await build(tavern);
+          tavern.messages.push(answered);
+        }
+        return tavern.app.costs.spending.totals().billed;
+      };
+      expect(await billed('cheapest')).toBeLessThanOrEqual(await billed('balanced'));
+    },
+    60_000,
+  );
 });
 
 describe('profiles', () => {
@@ -103,6 +132,6 @@ describe('profiles', () => {
     expect(JSON.parse(file).version).toBe(3);
     expect(importProfile(settings, file)).toBe('Default (2)');
     expect(settings.profiles['Default (2)'].recall.max_tokens).toBe(77);
-    expect(() => importProfile(settings, file.replace('"version": 2', '"version": 3'))).toThrow('newer Winnow');
+    expect(() => importProfile(settings, file.replace('"version": 3', '"version": 4'))).toThrow('newer Winnow');
   });
 });

@@ -29,6 +29,8 @@ const TOKENS_A_MESSAGE = 175;
 const TOKENS_A_SHORT_MESSAGE = 60;
 /** Fewer messages to a chapter would spend more on the recap's prompt than the recap saves. */
 const SHORTEST_CHAPTER = 12;
+/** In a context under this many times the cache's minimum, a smaller request would too often go uncached. */
+const MINIMUMS_TO_SHRINK = 3;
 /** Someone who wants the cheapest does not want it to grow with a context of a million tokens. */
 const CHEAPEST_CONTEXT = 32_000;
 
@@ -60,17 +62,17 @@ function cheapestWithCache(
   context: number,
   { read, minimum }: CachePrices,
 ): ChoiceSizes {
+  if (context < minimum * MINIMUMS_TO_SHRINK) return { ...defaults, recallTokens: uncached.recallTokens };
   // The cost of the messages that wait and the cost of compacting balance at this many.
   const chapter = Math.round(SHORTEST_CHAPTER / Math.sqrt(read));
   // A compaction keeps at most half of the messages.
   const toStayCached = Math.round((2 * minimum) / TOKENS_A_SHORT_MESSAGE);
   return {
     ...uncached,
-    keepPercent: Math.min(defaults.keepPercent, Math.ceil((100 * minimum) / Math.max(1, context))),
+    keepPercent: Math.ceil((100 * minimum) / context),
     compactAfter: within(toStayCached, uncached.keep + chapter, defaults.compactAfter),
     compactAtPercent: defaults.compactAtPercent,
     chatTokens: defaults.chatTokens,
-    memoryTokens: Math.max(uncached.memoryTokens, Math.min(minimum, tokens(context, 0.25))),
   };
 }
 

@@ -36,6 +36,7 @@ declare module '*/scripts/utils.js' {
 
 declare module '*/scripts/world-info.js' {
   export const world_info_depth: number;
+  export const world_info_max_recursion_steps: number;
   export const world_info_include_names: boolean;
   export function getSortedEntries(): Promise<import('../../core/cost/timedLore').HashedLore[]>;
   export function getWorldInfoPrompt(

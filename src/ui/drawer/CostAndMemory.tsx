@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { billingOf } from '../../app/cost/terms';
+import { allowanceOf } from '../../core/context/memoryBudget';
 import { t } from '../../core/i18n';
 import { applyMemoryChoice, memoryChoiceOf, type MemoryChoice } from '../../core/stored/memoryChoice';
 import type { Options } from '../../core/stored/settings';
@@ -8,16 +9,21 @@ import { useApp } from '../kit/mount';
 import { Hint, Warning } from '../kit/Text';
 
 function ChoiceNote({ choice, options }: { choice: MemoryChoice | undefined; options: Options }): VNode {
+  const memory = allowanceOf(options, useApp().host.contextSize());
   const { keep_recent_messages: keep, context_budget: budget } = options;
   if (!choice) return <Hint>{t`Your own settings, or a choice that was made for another context size or model.`}</Hint>;
   if (choice === 'balanced') return <Hint>{t`The defaults: up to a quarter of the context for memory.`}</Hint>;
   return (
     <>
       <Hint>
-        {t`At least ${keep} messages word for word, ${budget.max_prompt_tokens} tokens for memory and ${options.recall.max_tokens} for recall.`}
+        {t`At least ${keep} messages word for word, ${memory} tokens for memory and ${options.recall.max_tokens} for recall.`}
       </Hint>
-      {budget.max_chat_tokens > 0 && !options.auto_compact && (
-        <Warning>{t`Switch on "Compact automatically" too, or older messages are forgotten.`}</Warning>
+      {choice === 'cheapest' && !options.auto_compact && (
+        <Warning>
+          {budget.max_chat_tokens > 0
+            ? t`Switch on "Compact automatically" too, or older messages are forgotten.`
+            : t`Switch on "Compact automatically" too, or this choice saves little.`}
+        </Warning>
       )}
     </>
   );
