@@ -99,7 +99,7 @@ test('for Claude by OpenRouter, no system message changes, and held lore is fram
     request.messages.filter((message) => message.role === role).map(({ content }) => content);
   const held = /\[Background lore.*\nRowan: "Dragons\?"\nElara: "Visit 1."\n\[End of lore\]/;
   const first = await tavern.send('Hello.');
-  for (const text of ['A dragon!', 'Where did I bury the amber locket?', 'Onward.']) {
+  for (const text of ['A dragon!', 'Onward.', 'Where did I bury the amber locket?']) {
     const request = await tavern.send(text);
     expect(inRole('system', request)).toEqual(inRole('system', first));
     expect(inRole('user', request).join()).toMatch(held);
