@@ -18,10 +18,12 @@ interface Measure {
   value: number;
 }
 
+/** CPU time in milliseconds, which other work on the machine does not add to. */
 function time(run: () => unknown): number {
-  const start = performance.now();
+  const start = process.cpuUsage();
   run();
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
 }
 
 /** Ten small runs against one large, by turns, so that a change in the machine's load falls on both alike. */

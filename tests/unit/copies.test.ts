@@ -6,6 +6,7 @@ import { matchOutgoing } from '../../src/app/request/outgoing';
 import { staleSpans } from '../../src/app/request/folds';
 import { sceneOf } from '../../src/app/recapCalls/scene';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
+import { markContinueEdits } from '../../src/core/chat/continues';
 import { applyEdits } from '../../src/core/chat/slots';
 import type { ChatMessage } from '../../src/core/chat/message';
 import { carryScan } from '../../src/core/contentStripping/carry';
@@ -105,6 +106,16 @@ describe('a continue that joins story and a new block to the old one', () => {
     tavern.messages.push(...chatOf([`She wakes.\n\n${season(5)}`]));
     const sent = (await repliesSent(tavern)).join('');
     expect([sent.match(/Day \d/g), sent.includes(PARAGRAPH)]).toEqual([['Day 5'], true]);
+  });
+
+  test('leaves one block when the host saves the reply as a Regex script made it', async () => {
+    const texts = turns(PRINTS.details, 0, 3);
+    const tavern = open(texts, ticked(texts));
+    const offered = texts[3].replace(/<[^>]+>/g, '');
+    applyEdits(markContinueEdits(tavern.messages[6], offered));
+    const added = `${PARAGRAPH}\n\n${PRINTS.details('Status', player(9))}`;
+    tavern.messages[6].mes = offered + added;
+    expect(squeeze((await repliesSent(tavern))[3])).toBe(squeeze(`Turn 3 goes by.${added}`));
   });
 
   test.each(Object.entries(PRINTS))('leaves one block after a reload: %s', async (_, print) => {

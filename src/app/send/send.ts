@@ -64,7 +64,7 @@ export async function prepareSend(sender: Sender, draft: () => Draft, quiet: boo
     throw new Cancelled(t`Cancelled.`);
   }
   // The host saves this with the continued reply.
-  if (continued) applyEdits(markContinueEdits(continued));
+  if (continued) applyEdits(markContinueEdits(continued, first.texts[first.messages.lastIndexOf(continued)] ?? ''));
   let plan = await planInTime(sender, first, hurry);
   const mayWait = !quiet && !hurry.signal.aborted;
   for (const wait of mayWait ? sender.steps.waits : []) {

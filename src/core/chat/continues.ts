@@ -15,14 +15,17 @@ export function continuesOf(slot: Slot): number[] {
   return continued.flatMap(([length, hash]) => (hashText(text.slice(0, length)) === hash ? [length] : []));
 }
 
-/** Records that the message is about to be continued. */
-export function markContinueEdits(message: ChatMessage): Edit[] {
+/**
+ * Records that the message is about to be continued.
+ * @param offered Its text after the user's Regex scripts, which SillyTavern may save in place of the message's own.
+ */
+export function markContinueEdits(message: ChatMessage, offered: string): Edit[] {
   return showingSlots(message)
     .filter((slot) => hasReadableNotes(slotExtra(slot)))
     .map((slot) => {
-      const text = writtenText(slot).trimEnd();
-      const lengths = [...new Set([...continuesOf(slot), text.length])];
-      const continued = lengths.map((length): [number, string] => [length, hashText(text.slice(0, length))]);
+      const text = writtenText(slot);
+      const starts = [...continuesOf(slot).map((length) => text.slice(0, length)), text.trimEnd(), offered.trimEnd()];
+      const continued = [...new Set(starts)].map((start): [number, string] => [start.length, hashText(start)]);
       return edit(slot, { winnow: changeNotes(slotExtra(slot), { continued }) });
     });
 }

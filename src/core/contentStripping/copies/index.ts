@@ -7,7 +7,7 @@ import { HALF, share, SOME } from '../detect/stats';
 import { keepLatest, type PatternDraft } from '../pattern';
 import { readShape } from '../shape/shape';
 import { areTwins, learnHabits } from './habits';
-import { findOtherForm } from './otherForm';
+import { findBeforeContinues, findOtherForm } from './otherForm';
 import { hitsOn, ofRule, sheetsOn, type Page } from './page';
 import { LOOK_AHEAD, Series } from './series';
 import { haveSameLabels, isStartOf, type Sheet } from './sheet';
@@ -90,8 +90,12 @@ async function followBlock(
     const own = sheets[i] ?? [];
     if (own.length > 0 && !page.aside) passed++;
     const later = held.slice(passed, passed + LOOK_AHEAD);
-    let copies = series.copiesAmong(own, later);
-    if (copies.length < own.length) change(page).lookAlikes.push(...hitsIn(own.filter((one) => !copies.includes(one))));
+    const model = habits.ends && page.continues.length > 0 ? series.last : undefined;
+    const unwrapped = model ? findBeforeContinues(page, model, rule) : [];
+    const all = [...unwrapped, ...own].sort((a, b) => (a.hits[0]?.from ?? 0) - (b.hits[0]?.from ?? 0));
+    let copies = series.copiesAmong(all, later);
+    if (unwrapped.length > 0) change(page).added.push(...hitsIn(unwrapped.filter((one) => copies.includes(one))));
+    if (copies.length < all.length) change(page).lookAlikes.push(...hitsIn(own.filter((one) => !copies.includes(one))));
     const other = copies.length === 0 && series.last && findOtherForm(page, series.last, rule, habits);
     if (other) {
       copies = series.copiesAmong([other], []);

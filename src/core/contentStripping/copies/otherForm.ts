@@ -41,8 +41,8 @@ function roleOf(line: string, model: Sheet): EdgeLine['role'] {
 }
 
 /** The lines between one end of the reply and its story, in their order. */
-function linesAtEdge(page: Page, model: Sheet, atEnd: boolean): EdgeLine[] {
-  const text = page.text();
+function linesAtEdge(page: Page, model: Sheet, atEnd: boolean, length?: number): EdgeLine[] {
+  const text = page.text().slice(0, length);
   const spans = Array.from(text.matchAll(/^.*$/gm), ({ 0: line, index }) => ({ from: index, to: index + line.length }));
   const lines: EdgeLine[] = [];
   for (const span of atEnd ? spans.reverse() : spans) {
@@ -56,8 +56,8 @@ function linesAtEdge(page: Page, model: Sheet, atEnd: boolean): EdgeLine[] {
   return atEnd ? lines.reverse() : lines;
 }
 
-function findAtEdge(page: Page, model: Sheet, rule: number, atEnd: boolean): Sheet | undefined {
-  const lines = linesAtEdge(page, model, atEnd);
+function findAtEdge(page: Page, model: Sheet, rule: number, atEnd: boolean, length?: number): Sheet | undefined {
+  const lines = linesAtEdge(page, model, atEnd, length);
   let first = lines.findIndex(({ role }) => role === 'known');
   let last = lines.findLastIndex(({ role }) => role === 'known');
   if (first < 0) return undefined;
@@ -83,4 +83,14 @@ export function findOtherForm(page: Page, model: Sheet, rule: number, { opens, e
     results.set(key, atEnd ?? (opens ? findAtEdge(page, model, rule, false) : undefined));
   }
   return results.get(key);
+}
+
+/** The same for each point at which the reply was continued. A Regex script may have taken the wrapper off there. */
+export function findBeforeContinues(page: Page, model: Sheet, rule: number): Sheet[] {
+  return page.continues
+    .flatMap(({ length }) => {
+      const sheet = findAtEdge(page, model, rule, true, length);
+      return sheet ? { ...sheet, endedReply: true } : [];
+    })
+    .filter((sheet, i, all) => (sheet.hits[0]?.from ?? 0) >= (all[i - 1]?.hits[0]?.to ?? 0));
 }
