@@ -10,7 +10,7 @@ import { Recall, addRecall } from './recall';
 import { OwnValues } from './ledger/listing';
 import { Recapper } from './memory/recapper';
 import { Planner } from './request/planner';
-import { BlockWatch } from './setup/blockWatch';
+import { BlockWatch } from './blocks/watch';
 import type { Session } from './kernel/session';
 
 /** The features that keep state for the open chat. A new set is built each time that a chat opens. */

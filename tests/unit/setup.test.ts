@@ -25,9 +25,10 @@ const verdict = async (tavern: FakeTavern) => verdictOn(tavern.app, await planOf
 async function setUp({ app }: FakeTavern, ...unticked: string[]) {
   const steps = await findSteps(app);
   const chosen = steps.filter(({ id, ticked }) => ticked && !unticked.includes(id));
-  const result = await runSteps(app.requireOpen(), steps, chosen);
-  await compactAfterSetup(app.requireOpen(), result);
-  return result;
+  const changes: string[] = [];
+  const done = await runSteps(app.requireOpen(), steps, chosen, (text) => changes.push(text));
+  await compactAfterSetup(app.requireOpen(), done);
+  return { done, changes };
 }
 
 describe('the offer', () => {

@@ -45,23 +45,22 @@ export function offerHidden(arrival: Arrival): void {
   offer(session, text, t`Recap and recall them`, () => includeHidden(arrival, true));
 }
 
-function tellOfAdoption(arrival: Arrival, { source, adopted, remembered }: Adoption): void {
-  const { session } = arrival;
-  if (!source || adopted === 0) {
-    session.host.notify('info', t`There are no new summaries to adopt in this chat.`);
-    return;
-  }
+/** What an adoption has brought, in words. `holes` counts the messages between its chapters that have no recap. */
+export function describeAdoption(
+  session: Session,
+  { source, adopted, remembered }: Adoption,
+): { text: string; holes: number } {
+  if (!source || adopted === 0) return { text: t`There are no new summaries to adopt in this chat.`, holes: 0 };
   const work = new Work(session);
   const end = work.memory.chapters.at(-1)?.to ?? 0;
   const holes = sum(work.scenes().map(({ from, to }) => (to < end ? to - from + 1 : 0)));
-  const text = [
+  const sentences = [
     t`Summaries adopted from ${TOOL_NAMES[source]}: ${adopted}.`,
     remembered > 0 &&
       t`Those marked to be remembered (${remembered}) wait in the Status tab's ledger until you keep them.`,
     holes > 0 && t`Messages between them that have no recap yet: ${holes}.`,
-  ].filter((sentence) => sentence !== false);
-  if (holes > 0) offer(session, text.join(' '), t`Compact Now`, () => compactNow(arrival.recapper));
-  else session.host.notify('success', text.join(' '));
+  ];
+  return { text: sentences.filter(Boolean).join(' '), holes };
 }
 
 /** Adopts at the user's word, and says what is left to do. `quiet` keeps only the warning that summaries go out twice. */
@@ -69,7 +68,9 @@ export async function adoptByHand(arrival: Arrival, tool?: Tool, quiet = false):
   const { session } = arrival;
   const adoption = await adopt(session, tool);
   if (!quiet) {
-    tellOfAdoption(arrival, adoption);
+    const { text, holes } = describeAdoption(session, adoption);
+    if (holes > 0) offer(session, text, t`Compact Now`, () => compactNow(arrival.recapper));
+    else session.host.notify(adoption.adopted > 0 ? 'success' : 'info', text);
     offerHidden(arrival);
   }
   await tellOfDoubles(session);

@@ -5,7 +5,7 @@ import { t } from '../../core/i18n';
 import { MUCH_HIDDEN } from '../../core/memory/barred';
 import { adopt, adoptable } from '../arrival/adopt';
 import { tellOfDoubles } from '../arrival/doubles';
-import { countHidden, includeHidden } from '../arrival/offers';
+import { countHidden, describeAdoption, includeHidden } from '../arrival/offers';
 import { acceptFindings, scopeForFindings } from '../blocks/accept';
 import { findBlocks } from '../blocks/find';
 import { curesFor } from '../cost/cures';
@@ -29,9 +29,9 @@ async function adoptSteps({ session }: ChatFeatures): Promise<SetupStep[]> {
   if (!best?.fits) return [];
   const tool = TOOL_NAMES[best.tool];
   const run = async (): Promise<string> => {
-    const { adopted } = await adopt(session, best.tool);
+    const { text } = describeAdoption(session, await adopt(session, best.tool));
     await tellOfDoubles(session);
-    return t`Summaries adopted from ${tool}: ${adopted}. They are chapters in the Story tab, where you can edit or delete them.`;
+    return `${text} ${t`To undo this, delete their chapters in the Story tab.`}`;
   };
   const details = [
     t`This chat has summaries by ${tool} (${best.count}). Winnow can adopt them as its memory, with no model call.`,

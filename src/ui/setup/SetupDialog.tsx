@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { compactAfterSetup, runSteps, type SetupResult } from '../../app/setup/run';
-import type { SetupStep, StepId } from '../../app/setup/step';
+import { compactAfterSetup, runSteps } from '../../app/setup/run';
+import type { SetupStep } from '../../app/setup/step';
 import { findSteps } from '../../app/setup/steps';
 import { assertOn } from '../../app/kernel/switch';
 import type { Winnow } from '../../app/winnow';
@@ -43,25 +43,21 @@ const StepCard = ({ step: { id, title, details, finding }, ticked, onTick }: Ste
   </div>
 );
 
-interface SetupProps {
-  onDone: (result: SetupResult) => void;
-}
-
-function Steps({ steps, onDone }: SetupProps & { steps: readonly SetupStep[] }): VNode {
+function Steps({ steps }: { steps: readonly SetupStep[] }): VNode {
   const open = useApp().requireOpen();
   const ticked = useSignal(steps.filter((step) => step.ticked));
   const running = useSignal(false);
-  const result = useSignal<SetupResult>();
+  const changes = useSignal<string[]>([]);
   const tick = (step: SetupStep, on: boolean): void => {
     ticked.value = steps.filter((each) => (each === step ? on : ticked.value.includes(each)));
   };
   const run = async (): Promise<void> => {
     running.value = true;
-    result.value = await runSteps(open, steps, ticked.value).finally(() => (running.value = false));
-    onDone(result.value);
-    await compactAfterSetup(open, result.value);
+    const tell = (text: string): void => void (changes.value = [...changes.value, text]);
+    const done = await runSteps(open, steps, ticked.value, tell).finally(() => (running.value = false));
+    await compactAfterSetup(open, done);
   };
-  if (result.value) return <Changes texts={result.value.changes} />;
+  if (changes.value.length > 0 && !running.value) return <Changes texts={changes.value} />;
   return (
     <>
       <Hint>{t`Untick what you do not want. No step changes a message, and each can be undone.`}</Hint>
@@ -82,29 +78,22 @@ function Steps({ steps, onDone }: SetupProps & { steps: readonly SetupStep[] }):
   );
 }
 
-function Setup({ onDone }: SetupProps): VNode {
+function Setup(): VNode {
   const app = useApp();
   const found = useAsync(() => findSteps(app));
   return (
     <div class="winnow-list" aria-live="polite">
       <Loaded from={found} progress={t`Reading the chat…`}>
         {(steps) =>
-          steps.length === 0 ? (
-            <p>{t`There is nothing to set up in this chat.`}</p>
-          ) : (
-            <Steps steps={steps} onDone={onDone} />
-          )
+          steps.length === 0 ? <p>{t`There is nothing to set up in this chat.`}</p> : <Steps steps={steps} />
         }
       </Loaded>
     </div>
   );
 }
 
-/** Shows all that Winnow can do for the open chat, with one button. Resolves, once it is closed, to what was done. */
-export async function showSetup(app: Winnow): Promise<StepId[]> {
+/** Shows all that Winnow can do for the open chat, with one button that does it. */
+export function showSetup(app: Winnow): void {
   assertOn(app.requireSession());
-  let done: StepId[] = [];
-  const spec = { title: t`Set up Winnow`, class: 'winnow-setup' };
-  await openDialog(app, spec, <Setup onDone={(result) => ({ done } = result)} />).result;
-  return done;
+  openDialog(app, { title: t`Set up Winnow`, class: 'winnow-setup' }, <Setup />);
 }

@@ -12,15 +12,18 @@ export function setupCommands(app: Winnow): Command[] {
       name: 'winnow-setup',
       help: t`Opens the set-up for this chat. With quiet=true it does the steps that are ticked there, which may call the model.`,
       async run({ quiet }) {
-        if (!quiet) return { done: await showSetup(app) };
+        if (!quiet) {
+          showSetup(app);
+          return { done: [] };
+        }
         const open = app.requireOpen();
         assertOn(open.session);
         const steps = await findSteps(app);
         // Nobody saw the unticked steps, so they are not refused.
         const ticked = steps.filter((step) => step.ticked);
-        const result = await runSteps(open, ticked, ticked);
-        await compactAfterSetup(open, result);
-        return { done: result.done };
+        const done = await runSteps(open, ticked, ticked);
+        await compactAfterSetup(open, done);
+        return { done };
       },
     },
     {

@@ -1,7 +1,7 @@
 import { textOf } from '../../core/chat/message';
 import { ruleKey } from '../../core/contentStripping/pattern';
-import type { Finder } from '../blocks/find';
-import { hasUnstrippedBlock } from '../blocks/offer';
+import type { Finder } from './find';
+import { hasUnstrippedBlock } from './offer';
 import type { Session } from '../kernel/session';
 
 /** Knows whether the open chat repeats a status block that no pattern removes. */
