@@ -39,7 +39,7 @@ test("each other tool's summaries are adopted and sent, and its data stays as it
   for (const { name, messages, metadata, chapters } of peers) {
     await clearToasts();
     await tavern.switchChat(name);
-    if (name === 'qvink') await acceptOffer(tavern, 'adopt');
+    if (name === 'qvink') expect(await acceptOffer(tavern, 'adopt')).toContain('no recap yet: 25');
     else expect(await tavern.command('/recap-adopt')).toEqual({ source: name, adopted: chapters.length });
     await expect
       .poll(async () => (await tavern.chatFile()).metadata.auto_recap)
@@ -59,7 +59,7 @@ test("each other tool's summaries are adopted and sent, and its data stays as it
   }
   expect(tavern.model.of('recap')).toEqual([]);
   expect(readFileSync(join(tavern.server.userDir, `worlds/${LOREBOOK.name}.json`), 'utf8')).toBe(LOREBOOK.text);
-  await expectToast(tavern, /Summarize still sends[^]*no recap yet: 25[^]*lorebook "memorybooks-lorebook" still sends/);
+  await expectToast(tavern, /Summarize still sends[^]*lorebook "memorybooks-lorebook" still sends/);
 
   expect(recalled(tavern.model.of('chat').at(-1)!)).not.toContain('onion');
   await accept(tavern, 'Recap and recall them');

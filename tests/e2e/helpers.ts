@@ -124,8 +124,8 @@ export async function answer(tavern: Tavern, button: 'ok' | 'cancel' = 'ok'): Pr
   await dialog?.waitForElementState('hidden');
 }
 
-/** Takes the offer above the message box with only these steps ticked, and closes its result. */
-export async function acceptOffer(tavern: Tavern, ...steps: string[]): Promise<void> {
+/** Takes the offer above the message box with only these steps ticked, and returns the result that it then shows. */
+export async function acceptOffer(tavern: Tavern, ...steps: string[]): Promise<string> {
   const dialog = tavern.page.locator('.winnow-setup');
   await tavern.page.locator('#winnow_offer_open').click();
   await dialog.locator('#winnow_setup_run').waitFor();
@@ -133,7 +133,9 @@ export async function acceptOffer(tavern: Tavern, ...steps: string[]): Promise<v
     await card.getByRole('checkbox').setChecked(steps.includes((await card.getAttribute('data-step'))!));
   await dialog.locator('#winnow_setup_run').click();
   await expect(dialog.locator('.winnow-change')).toHaveCount(steps.length);
+  const result = await dialog.innerText();
   await answer(tavern);
+  return result;
 }
 
 export async function closeDrawer(tavern: Tavern): Promise<void> {

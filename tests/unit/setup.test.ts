@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { offerHidden } from '../../src/app/arrival/offers';
 import { noteMovedBack } from '../../src/app/cost/cures';
 import { switchWinnow } from '../../src/app/kernel/switch';
 import { afterReply } from '../../src/app/lifecycle';
@@ -19,7 +20,7 @@ import { playTurn } from './support/requests';
 
 const fresh = (count: number, blocks = true) => new FakeTavern(story(count, { blocks }), {}, { global_patterns: [] });
 const planOf = ({ app }: FakeTavern) => previewPlan(app.planner);
-const reason = async (tavern: FakeTavern) => reasonToOffer(tavern.app, await planOf(tavern));
+const reason = async (tavern: FakeTavern) => (await reasonToOffer(tavern.app, await planOf(tavern)))?.text;
 const verdict = async (tavern: FakeTavern) => verdictOn(tavern.app, await planOf(tavern));
 
 async function setUp({ app }: FakeTavern, ...unticked: string[]) {
@@ -82,6 +83,17 @@ describe('the offer', () => {
     const tavern = fresh(61);
     for (const message of tavern.messages.slice(0, 30)) message.is_system = true;
     expect(await findSteps(tavern.app)).toContainEqual(expect.objectContaining({ id: 'hidden', ticked: false }));
+  });
+
+  test("does not take what Presence hid for the user's hidden messages", async () => {
+    const tavern = fresh(61);
+    tavern.company = { members: [{ name: 'Mira', avatar: 'Mira.png' }], presenceRuns: true };
+    for (const message of tavern.messages.slice(0, 30)) message.is_system = true;
+    offerHidden(tavern.app.arrival);
+    expect([tavern.offers, (await findSteps(tavern.app)).filter(({ id }) => id === 'hidden')]).toEqual([[], []]);
+    for (const message of tavern.messages.slice(0, 20)) message.presence_manually_hidden = true;
+    offerHidden(tavern.app.arrival);
+    expect(tavern.offers).toMatchObject([{ text: expect.stringContaining('20 messages') }]);
   });
 
   test('once refused, stays away from that character, also after a rename, but not from others', async () => {

@@ -1,20 +1,19 @@
 // What Winnow asks and says in a chat that has another tool's summaries, or many hidden messages.
 import { countPassedOver } from '../../core/arrival/adoption';
 import { TOOL_NAMES, type Tool } from '../../core/arrival/summary';
-import { isHiddenStory } from '../../core/chat/message';
 import { t } from '../../core/i18n';
-import { MUCH_HIDDEN } from '../../core/memory/barred';
+import { countHiddenStory, MUCH_HIDDEN } from '../../core/memory/barred';
 import { sum } from '../../core/tokens';
 import type { Session } from '../kernel/session';
 import { compactNow } from '../memory/compact';
 import { reviewMemory } from '../memory/review';
 import { Work } from '../memory/work';
-import type { OpenChat } from '../kernel/ports';
 import { adopt, adoptable, type Adoption } from './adopt';
 import type { Arrival } from './arrival';
 import { tellOfDoubles } from './doubles';
 
-export const countHidden = (chat: OpenChat): number => chat.messages.filter(isHiddenStory).length;
+export const countHidden = (session: Session): number =>
+  countHiddenStory(session.chat.messages, session.rules().company);
 
 /** A toast outlives its chat, and its button must not act on the next. */
 function offer(session: Session, text: string, label: string, accept: () => Promise<unknown>): void {
@@ -38,7 +37,7 @@ export function offerHidden(arrival: Arrival): void {
   if (!chat.isOpen() || !store.isWritable(chat)) return;
   const { asked, include_hidden, enabled } = session.state();
   if (!enabled || include_hidden || asked.includes('hidden')) return;
-  const hidden = countHidden(chat);
+  const hidden = countHidden(session);
   if (hidden < MUCH_HIDDEN) return;
   store.changeState(chat, { asked: [...asked, 'hidden'] });
   const text = t`${hidden} messages of this chat are hidden. Should Winnow recap and recall them as part of the story? They stay hidden.`;

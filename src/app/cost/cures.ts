@@ -142,7 +142,7 @@ function cureDepths({ costs, session, isStanding }: Case): Cure[] {
   const cures: (Cure | undefined)[] = [
     note && {
       id: 'note',
-      text: t`The author's note at depth ${note.depth} moves with every turn, so all that follows it is billed anew.`,
+      text: t`The author's note at depth ${note.depth} moves with every turn, so all that follows it is billed anew. Nearer the end it costs less, and the model may heed it more.`,
       action: {
         label: t`Move the note to depth ${HARMLESS_DEPTH}`,
         async run() {

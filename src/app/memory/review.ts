@@ -9,7 +9,8 @@ import { checkedMemory, tidied } from './records';
 import { repair } from './tasks';
 import { Work } from './work';
 
-const usesMemory = (session: Session): boolean => session.state().enabled && session.state().injection.enabled;
+/** False while the chat's memory, or Winnow itself, is switched off in it. */
+export const usesMemory = (session: Session): boolean => session.state().enabled && session.state().injection.enabled;
 
 export const compactsByItself = (session: Session): boolean => session.options().auto_compact && usesMemory(session);
 

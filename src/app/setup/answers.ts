@@ -24,5 +24,9 @@ export function storeAnswers(session: Session, done: readonly StepId[], unticked
     session.store.changeState(session.chat, { asked: [...new Set([...session.state().asked, ...done])] });
 }
 
-export const isAnswered = (session: Session, id: StepId): boolean =>
-  session.state().asked.includes(id) || refusedSteps(session).some((step) => step === id || step === EVERY_STEP);
+/** False once the user has done or refused the step, and in a chat where Winnow is off or cannot store anything. */
+export function mayOffer(session: Session, id: StepId): boolean {
+  const { enabled, asked } = session.state();
+  const isRefused = refusedSteps(session).some((step) => step === id || step === EVERY_STEP);
+  return enabled && session.store.isWritable(session.chat) && !asked.includes(id) && !isRefused;
+}

@@ -42,7 +42,7 @@ async function adoptSteps({ session }: ChatFeatures): Promise<SetupStep[]> {
 /** Never ticked at first: a message may have been hidden to keep it from the model. */
 function hiddenSteps({ session, arrival }: ChatFeatures): SetupStep[] {
   const { include_hidden, hidden_answered } = session.state();
-  const hidden = countHidden(session.chat);
+  const hidden = countHidden(session);
   if (include_hidden || hidden_answered || hidden < MUCH_HIDDEN) return [];
   const run = async (): Promise<string> => {
     await includeHidden(arrival, true);
@@ -78,22 +78,26 @@ async function callsNow({ recapper, planner }: ChatFeatures, mayAdopt: boolean):
   return [t`It starts now.`, cost, ...fewer, ...unread].join(' ');
 }
 
+/** Says for which chats a change to the settings in force counts. */
+function reachOfOptions({ session: { store, chat } }: ChatFeatures): string {
+  const profile = store.profileName(chat);
+  if (profile !== '') return t`This counts for every chat with the profile "${profile}".`;
+  return Object.keys(store.settings().profiles).length > 0
+    ? t`This counts for every chat that has no profile.`
+    : t`This counts for all your chats.`;
+}
+
 async function compactionSteps(open: ChatFeatures, mayAdopt: boolean): Promise<SetupStep[]> {
   const { store, chat } = open.session;
   const { auto_compact, keep_recent_messages: recent } = store.options(chat);
   if (auto_compact || !store.state(chat).injection.enabled) return [];
-  const profile = store.profileName(chat);
   const details = [
     t`When the chat grows long, the model recaps its older scenes, and the recaps are sent in their place. That makes room and costs less, but the model loses their exact words until a turn recalls them. At least the newest ${recent} messages stay word for word.`,
-    await callsNow(open, mayAdopt),
+    `${await callsNow(open, mayAdopt)} ${reachOfOptions(open)}`,
   ];
   const run = (): string => {
     store.changeOptions(chat, (options) => (options.auto_compact = true));
-    const where =
-      profile === ''
-        ? t`Winnow now compacts automatically, in every chat that has no profile.`
-        : t`Winnow now compacts automatically, in every chat with the profile "${profile}".`;
-    return `${where} ${t`To undo this, untick "Compact automatically" in Winnow's drawer.`}`;
+    return t`Winnow now compacts automatically. To undo this, untick "Compact automatically" in Winnow's drawer.`;
   };
   return [{ id: 'auto_compact', title: t`Compact automatically (calls the model)`, details, ticked: true, run }];
 }

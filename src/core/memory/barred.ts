@@ -54,6 +54,10 @@ function ordersOn(chapter: Chapter, placement: Placement, chat: readonly ChatMes
   return orders;
 }
 
+/** How many messages of the story the user has hidden. Those that Presence hid for a member do not count. */
+export const countHiddenStory = (messages: readonly ChatMessage[], company: StoryRules['company']): number =>
+  messages.filter((message) => isHiddenStory(message) && isHiddenByUser(message, company)).length;
+
 /** The hidden messages, less those that a chapter has passed over or whose tool hid them. */
 function countNewlyHidden(
   placements: readonly Placement[],
@@ -61,8 +65,7 @@ function countNewlyHidden(
   chat: readonly ChatMessage[],
   { company }: StoryRules,
 ): number {
-  const hiddenIn = (messages: readonly ChatMessage[]): number =>
-    messages.filter((message) => isHiddenStory(message) && isHiddenByUser(message, company)).length;
+  const hiddenIn = (messages: readonly ChatMessage[]): number => countHiddenStory(messages, company);
   const underChapters = sum(placements.map(({ from, to }) => hiddenIn(chat.slice(from, to + 1))));
   const read = orders.flatMap(({ barred }) => [...barred.values()]).filter((reason) => reason === 'system').length;
   return read > 0 ? read + hiddenIn(chat) - underChapters : 0;

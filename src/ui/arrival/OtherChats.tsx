@@ -69,7 +69,7 @@ export function OtherChats(): VNode {
         </Button>
       </Row>
       <LinkedChats />
-      {(included || countHidden(chat) > 0) && (
+      {(included || countHidden(app.requireSession()) > 0) && (
         <Checkbox
           title={t`For history that another tool or /hide put away. The messages stay hidden.`}
           checked={included}

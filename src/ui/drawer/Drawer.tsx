@@ -31,10 +31,36 @@ import { lookUpSettings } from './settingAccess';
 /** These remedies have a button in the drawer at all times. When one is advised, that button is highlighted. */
 const ALWAYS_OFFERED: readonly Remedy[] = ['find_blocks', 'compact', 'patterns'];
 
+/** Whether Winnow is used in the open chat, and the way to the set-up. */
+function ChatSwitch(): VNode {
+  const app = useLiveApp();
+  const enabled = app.session?.state().enabled ?? true;
+  return (
+    <Row>
+      <Checkbox
+        id="winnow_enabled"
+        title={t`Off, requests are SillyTavern's own and Winnow calls no model`}
+        checked={enabled}
+        disabled={!app.chat}
+        onChange={(on) => switchWinnow(app.requireSession(), on)}
+      >
+        {t`Use Winnow in this chat`}
+      </Checkbox>
+      <Actions>
+        <Button
+          id="winnow_setup"
+          title={t`See all that Winnow can do for this chat, and do it with one button`}
+          disabled={!app.chat || !enabled}
+          onPress={() => showSetup(app)}
+        >{t`Set up…`}</Button>
+      </Actions>
+    </Row>
+  );
+}
+
 /** How the open chat stands, and what to do next. */
 function VerdictCard({ verdict }: { verdict: Verdict | undefined }): VNode {
-  const app = useApp();
-  const { chat } = app;
+  const { chat } = useApp();
   const remedy = verdict?.remedy;
   return (
     <div class="winnow-card winnow-verdict">
@@ -49,12 +75,6 @@ function VerdictCard({ verdict }: { verdict: Verdict | undefined }): VNode {
         <span id="winnow_remedy">{remedy && !ALWAYS_OFFERED.includes(remedy) && <RemedyButton remedy={remedy} />}</span>
         <RemedyButton id="winnow_find_blocks" remedy="find_blocks" advised={remedy === 'find_blocks'} />
         <RemedyButton id="winnow_compact_now" remedy="compact" advised={remedy === 'compact'} disabled={!chat} />
-        <Button
-          id="winnow_setup"
-          title={t`See all that Winnow can do for this chat, and do it with one button`}
-          disabled={!chat}
-          onPress={() => showSetup(app)}
-        >{t`Set up…`}</Button>
       </Row>
     </div>
   );
@@ -121,15 +141,7 @@ function Drawer({ feed, inView }: { feed: PlanFeed; inView: ReadonlySignal<boole
   const profile = app.store.profileName(app.chat);
   return (
     <>
-      <Checkbox
-        id="winnow_enabled"
-        title={t`Off, requests are SillyTavern's own and Winnow calls no model`}
-        checked={app.session?.state().enabled ?? true}
-        disabled={!app.chat}
-        onChange={(on) => switchWinnow(app.requireSession(), on)}
-      >
-        {t`Use Winnow in this chat`}
-      </Checkbox>
+      <ChatSwitch />
       <VerdictCard verdict={verdict} />
       <Queue id="winnow_queue" />
       <TabButtons />

@@ -1,4 +1,5 @@
 import { toolToAdopt } from '../../app/arrival/offers';
+import { usesMemory } from '../../app/memory/review';
 import { Work } from '../../app/memory/work';
 import { previewPlan } from '../../app/request/planner';
 import type { Session } from '../../app/kernel/session';
@@ -35,9 +36,9 @@ export async function readStory(app: Winnow, session: Session): Promise<PlannedS
     entries: plan.entries,
     recaps,
     summary: describeMemory(app),
-    memoryOn: session.state().injection.enabled,
+    memoryOn: usesMemory(session),
     speaker: plan.speaker,
-    sent: new Set(idsOf(plan.recaps)),
+    sent: new Set(idsOf(usesMemory(session) ? plan.recaps : [])),
     recut: new Set(idsOf(work.rewrites().flatMap(({ recut, replaces }) => (recut ? replaces.filter(isCurrent) : [])))),
     toolToAdopt: recaps.length === 0 ? toolToAdopt(app.arrival) : undefined,
   };

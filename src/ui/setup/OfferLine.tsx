@@ -2,8 +2,8 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import type { OpenChat } from '../../app/kernel/ports';
 import type { LatestPlan } from '../../app/send/planFeed';
-import { refuseOffer } from '../../app/setup/answers';
-import { reasonToOffer } from '../../app/setup/offer';
+import { mayOffer, refuseOffer } from '../../app/setup/answers';
+import { reasonToOffer, type OfferReason } from '../../app/setup/offer';
 import type { Winnow } from '../../app/winnow';
 import { t } from '../../core/i18n';
 import { placeAboveSendBox } from '../../host/page';
@@ -13,17 +13,18 @@ import { mount } from '../kit/mount';
 import { Actions, Icon } from '../kit/Text';
 import { showSetup } from './SetupDialog';
 
-const offered = signal<{ chat: OpenChat; reason: string | undefined }>();
+const offered = signal<{ chat: OpenChat; reason: OfferReason | undefined }>();
 
 function OfferLine(): VNode | null {
   const app = useLiveApp();
   const { chat, reason } = offered.value ?? {};
-  if (!reason || chat !== app.chat) return null;
+  // An answer hides the line at once. The next plan, which would do so too, may be seconds away.
+  if (!reason || chat !== app.chat || !mayOffer(app.requireSession(), reason.step)) return null;
   return (
     <div id="winnow_offer" class="winnow">
       <Icon name="wheat-awn" />
       <span class="winnow-indicator-text" role="status">
-        {reason}
+        {reason.text}
       </span>
       <Actions>
         <Button id="winnow_offer_open" class="winnow-primary" onPress={() => showSetup(app)}>{t`Set up…`}</Button>

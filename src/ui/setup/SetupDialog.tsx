@@ -15,6 +15,7 @@ import { useAsync } from '../kit/live';
 import { Loaded } from '../kit/Loaded';
 import { useApp } from '../kit/mount';
 import { Hint } from '../kit/Text';
+import { Queue } from '../memory/Queue';
 import { Changes } from './Changes';
 
 interface StepCardProps {
@@ -57,7 +58,13 @@ function Steps({ steps }: { steps: readonly SetupStep[] }): VNode {
     const done = await runSteps(open, steps, ticked.value, tell).finally(() => (running.value = false));
     await compactAfterSetup(open, done);
   };
-  if (changes.value.length > 0 && !running.value) return <Changes texts={changes.value} />;
+  if (changes.value.length > 0 && !running.value)
+    return (
+      <>
+        <Changes texts={changes.value} />
+        <Queue />
+      </>
+    );
   return (
     <>
       <Hint>{t`Untick what you do not want. No step changes a message, and each can be undone.`}</Hint>
