@@ -1,3 +1,4 @@
+// Calls the model through SillyTavern's request services. Its `generateRaw` would run macros, and cannot be aborted.
 import { accountStorage } from '/scripts/util/AccountStorage.js';
 import type { ModelRequest } from '../app/kernel/ports';
 import { t } from '../core/i18n';

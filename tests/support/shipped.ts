@@ -5,7 +5,16 @@ import { fileURLToPath } from 'node:url';
 export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Everything SillyTavern needs to run Winnow and show its manual. Tests, the demo and the zip all install exactly this. */
-export const SHIPPED = ['manifest.json', 'settings.html', 'style.css', 'dist', 'locales', 'docs', 'README.md'];
+export const SHIPPED = [
+  'manifest.json',
+  'settings.html',
+  'style.css',
+  'dist',
+  'locales',
+  'docs',
+  'README.md',
+  'CHANGELOG.md',
+];
 
 /** The files under `entries`, as sorted slash-separated paths relative to `root`. A missing entry is skipped. */
 export function shippedFiles(root = PROJECT_ROOT, entries = SHIPPED): string[] {

@@ -1,3 +1,5 @@
+// Judges a reply by its form, ending, voice and overlap with the scene. The model is not asked to judge it, because a
+// small one rejects good and bad recaps alike.
 import { t } from '../i18n';
 import { estimateTokens } from '../tokens';
 import { endingOf, isLoop } from './judge/ending';

@@ -1,3 +1,5 @@
+// Detection has four steps. `find*.ts` look for wrappers, then runs of lines, then single lines, each in what the last
+// left. `judge.ts` decides a block's kind, `shape/compile.ts` makes its regex, and `propose.ts` tries that on the replies.
 import { readChat } from './chat';
 import { propose, type Proposal } from './propose';
 import { repliesToLearnFrom } from './sample';
