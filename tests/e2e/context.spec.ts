@@ -7,6 +7,7 @@ import {
   range,
   report,
   sent,
+  recalled,
   textBoxFocused,
   withSeason,
   type Report,
@@ -21,7 +22,7 @@ function expectAgreement(told: Report, request: ModelRequest, messages: Message[
   const states = messages.map((message) => {
     const [call] = (message.extra.tool_invocations ?? []) as { id: string; result: string }[];
     const found = request.messages.find((m) =>
-      call ? m.tool_call_id === call.id : m.content.includes(proseOf(message)),
+      call ? m.tool_call_id === call.id : m.content.replace(recalled(request), '').includes(proseOf(message)),
     );
     if (!found) return 'not sent';
     const whole =

@@ -211,7 +211,7 @@ test('injection follows the chat’s settings, and prompts can be edited and res
   expect(tavern.model.of('recap')[0].text).toContain(`archivist. <${proseOf(messages[0])}> <${proseOf(messages[2])}>`);
   await topDialog(tavern).locator('#winnow_reset_prompt').click();
   await answer(tavern);
-  await expect(template).toHaveValue(/Record the scene below/);
+  await expect(template).toHaveValue(/Summarize the scene below/);
   await answer(tavern);
 
   await closeDrawer(tavern);

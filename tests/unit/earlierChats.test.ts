@@ -77,6 +77,13 @@ describe('a continued chat', () => {
     expect(saga.server.copies.get('main')).toBe(before);
   });
 
+  test('does not quote the original of a pin that is being sent', async () => {
+    const saga = new Saga({ 11: 'chimney', 15: 'crypt' });
+    await setMark(saga.app.requireSession(), 'pin', { from: 11, to: 11 }, true);
+    await continueStory(saga.app, '', true);
+    expect(await saga.places()).toEqual(['crypt']);
+  });
+
   test('does not recall the exchange that it went on from, once that is replaced', async () => {
     const saga = new Saga({ 11: 'chimney', 29: 'privy' });
     await continueStory(saga.app, '', true);

@@ -168,7 +168,7 @@ class World {
 
     const gaps = plan.entries.filter((entry) => {
       const n = present[entry.index];
-      if (entry.reason === 'context_full' || entry.reason === 'uncorrected') return !this.isTight;
+      if (['context_full', 'uncorrected', 'recap_withheld'].includes(entry.reason)) return !this.isTight;
       if (entry.state === 'summarised') return !remembered.includes(n) && !this.pardoned.has(n);
       if (entry.reason === 'block_only')
         return !this.isTight && !plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
@@ -176,6 +176,8 @@ class World {
       // A message that is left out says why, and that must be so.
       if (entry.reason === 'hidden') return !entry.message.is_system;
       if (entry.reason === 'absent') return !real || entry.index !== messages.length - 1;
+      // An excluded message stays out even when the recap over it is not sent.
+      if (entry.reason === 'unread:excluded' && hasMark(entry.message, 'exclude')) return vouched.includes(n);
       const isSpanned = plan.recaps.some(({ from, to }) => from <= entry.index && entry.index <= to);
       if (entry.reason.startsWith('unread:') && this.pardoned.has(n)) return !isSpanned;
       if (entry.reason === 'unread:excluded') return !isSpanned || vouched.includes(n) || !this.excluded.has(n);

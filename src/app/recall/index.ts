@@ -1,5 +1,6 @@
 // Recall: old passages that a turn reaches back to, quoted word for word in the request's tail.
 import { textOf } from '../../core/chat/message';
+import { recallAllowance } from '../../core/context/memoryBudget';
 import { isInOnlyRange } from '../../core/context/orders';
 import { withRecall, type Plan } from '../../core/context/plan';
 import { describeError } from '../../core/errors';
@@ -60,9 +61,8 @@ export class Recall {
 }
 
 /** The tokens that recall may use. None are reserved while every message is sent, but a stripped block may be recalled. */
-function roomFor({ session }: Recall, { recallBudget, free }: Plan): number {
-  const { enabled, max_tokens } = session.options().recall;
-  return recallBudget > 0 || !enabled ? recallBudget : Math.max(0, Math.min(max_tokens, free));
+function roomFor({ session }: Recall, { recallBudget, free, contextSize }: Plan): number {
+  return recallBudget || Math.max(0, Math.min(recallAllowance(session.options(), contextSize), free));
 }
 
 async function recallableIn(recall: Recall, plan: Plan): Promise<Recallable> {

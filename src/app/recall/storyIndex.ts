@@ -137,8 +137,16 @@ export class StoryIndex {
         // Half of a ledger line could say the opposite of the whole.
         return origin.isPresent ? { origin, from: 0, to: origin.text.length } : { origin, from, to };
       };
+      // A continued chat holds copies of old pins. While one is in the request, its original is not quoted as well.
+      const heldTexts = new Set(held.map((source) => source.text));
+      const isNew = (ref: PassageRef): boolean => {
+        const { earlier, text } = candidateOf(ref).origin;
+        return !earlier || !heldTexts.has(text);
+      };
       return {
-        candidates: hits.map((hit) => ({ ...candidateOf(hit), needs: hit.needs.map(candidateOf) })),
+        candidates: hits
+          .filter(isNew)
+          .map((hit) => ({ ...candidateOf(hit), needs: hit.needs.filter(isNew).map(candidateOf) })),
         share,
         lines: lines.map((note) => candidateOf({ source: searched.length + note, from: 0, to: 0 })),
       };
