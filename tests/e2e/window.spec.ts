@@ -98,6 +98,6 @@ test('the verdict leads from a forgetting chat to a whole one, and the window fi
   await expect(window.locator('.winnow-run', { hasText: 'Message 198' })).toContainText(/Pinned.*without its old/);
   await tavern.command('/context-pin quiet=true off=true 198');
   await window.getByRole('button', { name: 'Send all messages again' }).click();
-  await expect(window.locator('.winnow-verdict')).toContainText('Nothing is forgotten');
+  await expect(window.locator('.winnow-verdict')).toContainText('The model gets recaps');
   expect(tavern.pageErrors).toEqual([]);
 });
