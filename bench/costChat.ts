@@ -41,12 +41,13 @@ export interface PlayedChat {
 const visitor = (number: number): string =>
   `O${Array.from(String(number).padStart(2, '0'), (digit) => SYLLABLES[Number(digit)]).join('')}`;
 
-/** Every fifth reply has a visitor, and every fifth turn of the user's asks after one from half the chat ago. */
-function storyAt(index: number, encode: Tokenizer, { withLore }: Scenario): string {
+/** Every fifth reply has a visitor, and every fifth turn of the user's asks after one, from the first visitor on. */
+function storyAt(index: number, encode: Tokenizer, { withLore, history }: Scenario): string {
   const text = textAt(index, encode, withLore);
   const scene = Math.floor(index / 10);
   if (index % 10 === 1) return text.replace('. ', `. A pedlar called ${visitor(scene)} left a sealed flask. `);
-  return index % 10 === 8 ? `${text} What did ${visitor(Math.floor(scene / 2))} leave with us?` : text;
+  const asked = scene - Math.floor(history / 10);
+  return index % 10 === 8 && asked >= 0 ? `${text} What did ${visitor(asked)} leave with us?` : text;
 }
 
 /** In a group, two members take turns to reply. */
