@@ -1,17 +1,12 @@
 // Finds out whether a provider refuses cache marks. A request that is turned down as malformed is sent once more without
 // its marks, and if that one is answered, the marks were the cause. An outage or a rate limit is passed on as it is.
 import type { MarkField } from '../../core/cost/tariff';
-import { providerError } from '../../core/memory/providerErrors';
+import { providerError, type ProviderFailure } from '../../core/memory/providerErrors';
 
 const BAD_REQUEST = [400, 422];
 
-interface Failure {
-  status?: number;
-  detail: string;
-}
-
 /** The `error` of a JSON answer. SillyTavern passes an unstreamed failure on as `{error: {message: "Bad Request"}}`. */
-function errorIn(json: string): Failure | undefined {
+function errorIn(json: string): ProviderFailure | undefined {
   try {
     const { error } = JSON.parse(json) as { error?: { code?: unknown } };
     const status = typeof error?.code === 'number' ? error.code : undefined;
@@ -22,13 +17,13 @@ function errorIn(json: string): Failure | undefined {
 }
 
 /** It never waits for a stream that has begun. */
-async function failureOf(response: Response, streamed: boolean): Promise<Failure | undefined> {
+async function failureOf(response: Response, streamed: boolean): Promise<ProviderFailure | undefined> {
   if (response.ok && streamed) return undefined;
   const detail = await response.clone().text();
   return response.ok ? errorIn(detail) : { status: response.status, detail };
 }
 
-const isMalformed = (failure: Failure): boolean =>
+const isMalformed = (failure: ProviderFailure): boolean =>
   BAD_REQUEST.includes(failure.status ?? 400) && providerError(failure).kind === 'rejected';
 
 /** OpenRouter may refuse after its stream has begun. It is then too late to send again, so the error must name the mark. */
