@@ -114,7 +114,7 @@ test('what the first release stored opens whole, and what scripts used in it sti
   expect(recapsOf(after).filter(({ valid }) => !valid)).toEqual([]);
   expect(await runScript(tavern)).toMatchObject(released.results);
   expect(await surface(tavern)).toEqual(expect.arrayContaining(released.surface));
-  expect(await tavern.command('/recap-export quiet=true')).toMatchObject({ ...exports.memory, version: 2 });
+  expect(await tavern.command('/recap-export quiet=true')).toMatchObject({ ...exports.memory, version: 3 });
   expect(tavern.model.requests).toHaveLength(calls);
 
   const request = await tavern.send('Onward.');
@@ -129,7 +129,7 @@ test('what the first release stored opens whole, and what scripts used in it sti
   await page.locator('#winnow_profile_file').setInputFiles({ name: 'p.json', mimeType: '', buffer: profileFile });
   await expect.poll(stored).toMatchObject({
     ...(settings as object),
-    version: 2,
+    version: 3,
     content_stripping: { global_patterns: exports.patterns, apply_to_messages: true, apply_to_display: true },
   });
   await expect.poll(async () => Object.keys(((await stored()) as { profiles: object }).profiles)).toHaveLength(2);

@@ -16,6 +16,7 @@ vi.mock('../../src/host/context', () => {
   return { context: () => ({ ...host, SlashCommandParser: { addCommandObject } }) };
 });
 vi.mock('../../src/host/dialogs', () => ({ notify: () => undefined }));
+vi.mock('../../src/host/debounce', () => ({}));
 vi.mock('../../src/ui/window/Window', () => ({}));
 vi.mock('../../src/ui/stripping/preview', () => ({}));
 vi.stubGlobal('$', () => ({ text: (text: string) => ({ html: () => text }) }));

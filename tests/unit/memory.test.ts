@@ -75,14 +75,15 @@ describe('what a recap reads', () => {
 describe('compaction', () => {
   test('merges only when over budget, keeps the sources, and never overflows the context', async () => {
     expect(statusOf(await compacted(400)).sections).toEqual([]);
-    const tavern = new FakeTavern(chatOf(1200).with(7, user('ledger '.repeat(9000))));
-    tavern.model = ({ prompt, maxTokens }) => 'r'.repeat(Math.min(maxTokens * 4, prompt.length * 0.3));
+    const tavern = new FakeTavern(chatOf(1200).with(7, user('barley '.repeat(9000))));
+    tavern.model = ({ prompt, maxTokens }) =>
+      `The mill story happens ${'r'.repeat(Math.min(maxTokens * 4, prompt.length * 0.3) - 30)}.`;
     await compactNow(tavern.app.recapper);
     const { cutoff, chapters, longTerm } = statusOf(tavern);
     expect([cutoff, chapters.at(-1)?.to, longTerm?.from]).toEqual([1187, 1186, 0]);
     expect(estimateTokens(tavern.injected)).toBeLessThanOrEqual(1000);
     expect(tavern.requests.filter(({ prompt, maxTokens }) => estimateTokens(prompt) + maxTokens > 4000)).toEqual([]);
-    expect(tavern.requests.flatMap(({ prompt }) => prompt.match(/ledger/g) ?? [])).toHaveLength(9000);
+    expect(tavern.requests.flatMap(({ prompt }) => prompt.match(/barley/g) ?? [])).toHaveLength(9000);
     expect(await compactNow(tavern.app.recapper)).toBe(false);
   });
 

@@ -115,7 +115,12 @@ class World {
     this.covered = new Set(
       plan.entries.filter(({ state }) => state === 'summarised').map(({ index }) => present[index]),
     );
-    expect([...this.myWords.keys()].filter((sentence) => !plan.memoryText.includes(sentence))).toEqual([]);
+    // The user's words on a deleted ending, or their whole recap of a barred message, are stored but not sent.
+    const unsent = recapsOf(this.tavern).filter(
+      ({ withheldFor, recap }) => withheldFor === 'deleted' || (withheldFor && recap.original === undefined),
+    );
+    const kept = [plan.memoryText, ...unsent.map(({ recap }) => recap.text)].join();
+    expect([...this.myWords.keys()].filter((sentence) => !kept.includes(sentence))).toEqual([]);
     if (plan.entries.some(({ reason }) => reason === 'correction')) this.seen.corrections++;
     if (plan.memoryText.includes('[Note from the user]')) this.seen.notes++;
   }

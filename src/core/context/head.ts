@@ -3,7 +3,7 @@ import { exchangeStart } from '../chat/message';
 import type { Range } from '../chat/range';
 import { hashText } from '../hash';
 import { selectMemory, type MemoryAsk, type SelectedMemory } from '../memory/selection';
-import type { Cut, Trim } from '../stored/chatState';
+import type { HistoryCut, Trim } from '../stored/chatState';
 import { limitMedia, limitTools } from './attachments';
 import { applyCovers, carryCurrentBlocks, correct, coverWhatWasCut, keepExcludedOut, limitAsides } from './covers';
 import { locateCut, storeCut } from './cut';
@@ -48,7 +48,7 @@ export interface Head extends Fitted {
   remembered: number;
   /** Of the head, and the corrections, which change with it. */
   injections: Injected[];
-  stored: { trim: Trim; cut: Cut };
+  stored: { trim: Trim; cut: HistoryCut };
   budgetTooSmall: boolean;
   factsLeftOut: string[];
 }

@@ -89,7 +89,7 @@ const repairChatState = group({
 export type ChatState = Repaired<typeof repairChatState>;
 export type Fact = v.InferOutput<typeof FactSchema>;
 export type Injection = ChatState['injection'];
-export type Cut = ChatState['cut'];
+export type HistoryCut = ChatState['cut'];
 export type Trim = ChatState['trim'];
 
 export const openChatState = (raw: unknown): Opened<ChatState> => openStored(repairChatState, raw, CHAT_STATE_VERSION);
