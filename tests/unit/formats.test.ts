@@ -4,6 +4,7 @@ import { importMemory } from '../../src/app/arrival/importMemory';
 import { compactNow } from '../../src/app/memory/compact';
 import { setMark } from '../../src/app/chat/marks';
 import { addPatterns } from '../../src/app/patterns/lists';
+import { undoCorrection } from '../../src/app/status/correct';
 import { stripContentFromMessages } from '../../src/app/stripping/strip';
 import { undoStrips } from '../../src/app/stripping/undo';
 import { importEntries, readEntries } from '../../src/core/contentStripping/transfer';
@@ -104,6 +105,44 @@ describe('version 2', () => {
     const tavern = new FakeTavern(chatOf(3));
     await importMemory(tavern.app, fixture('memory.json', 2));
     expect((await tavern.send()).memoryText).toMatch(/Chapter 1\.[^]+My own words\./);
+  });
+});
+
+describe('version 3', () => {
+  const json = (name: string) => JSON.parse(fixture(name, 3));
+  const members = ['Mira', 'Captain Hale'].map((name) => ({ name, avatar: `${name}.png` }));
+
+  async function expectEachMembersShare(tavern: FakeTavern): Promise<void> {
+    const toldTo = async (speaker: string) => {
+      const { injections } = await Object.assign(tavern, { speaker }).send();
+      return injections.flatMap(({ key, text }) => (key === 'recall' ? [] : text)).join();
+    };
+    const [mira, hale] = [await toldTo('Mira.png'), await toldTo('Captain Hale.png')];
+    for (const secret of ['story 2', 'story 4', 'value 2', 'value 4', 'a cellar'])
+      expect([secret, mira.includes(secret), hale.includes(secret)]).toEqual([secret, true, false]);
+    expect(hale).toMatch(/story 1[^]+story 3[^]+My own words\.[^]+value 5[^]+a goose/);
+  }
+
+  test('who saw what, the ledger, links and corrections open whole', async () => {
+    const tavern = openFixture(3);
+    tavern.company = { members };
+    await expectEachMembersShare(tavern);
+    expect(tavern.app.store.settings()).toMatchObject(json('settings.json'));
+    expect(tavern.app.requireSession().state().links).toMatchObject([{ name: 'main' }]);
+    expect(await undoCorrection(tavern.app.requireSession())).toMatchObject({ field: 'HP' });
+    expect(tavern.messages.at(-1)?.mes).toContain('[HP: 26]');
+  });
+
+  test('exports import', async () => {
+    const { added } = importEntries(readEntries(fixture('patterns.json', 3)), []);
+    expect(added[1]).toMatchObject({ name: 'Notes', min_depth: 1 });
+    const settings = openSettings(undefined).value;
+    const name = importProfile(settings, fixture('profile.json', 3));
+    expect(settings.profiles[name]).toMatchObject(json('profile.json').settings);
+    const tavern = new FakeTavern(chatOf(3), { former_avatars: json('settings.json').former_avatars });
+    tavern.company = { members };
+    await importMemory(tavern.app, fixture('memory.json', 3));
+    await expectEachMembersShare(tavern);
   });
 });
 
