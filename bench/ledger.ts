@@ -15,6 +15,8 @@ import { median } from './statistics';
 import { loadTokenizer } from './tokenizer';
 import { measureWindow, WINNOW } from './window';
 import { CONTEXT_TOKENS, history } from './workload';
+import { liveBefore, sendableLines } from '../src/core/context/ledger';
+import { fitLedger } from '../src/core/ledger/injection';
 
 /** For 500 chapters. */
 const MESSAGES = 10_020;
@@ -35,36 +37,40 @@ function withLines({ chapters, merged }: Recaps): Recaps {
   return { chapters: lined, merged };
 }
 
-/** The median milliseconds of a plan for each memory. They take turns, so that the machine's load falls on all alike. */
-async function planTimes(messages: ChatMessage[], memories: Recaps[]): Promise<number[]> {
-  const trials = memories.map((recaps) => {
-    const tavern = new FakeTavern(messages);
-    tavern.context = CONTEXT_TOKENS;
-    tavern.app.store.changeState(tavern.chat, recaps);
-    return { planner: tavern.app.planner, times: [] as number[] };
-  });
+/** The median milliseconds of a whole plan, and of folding the ledger and fitting it into its share. */
+async function planTimes(messages: ChatMessage[], recaps: Recaps): Promise<Record<'plan' | 'fold' | 'fit', number>> {
+  const tavern = new FakeTavern(messages);
+  tavern.context = CONTEXT_TOKENS;
+  tavern.app.store.changeState(tavern.chat, recaps);
+  const { planner } = tavern.app;
+  const { session } = planner;
+  const times = { plan: [] as number[], fold: [] as number[], fit: [] as number[] };
+  const timed = async <T>(list: number[], work: () => T | Promise<T>): Promise<T> => {
+    const start = performance.now();
+    const result = await work();
+    list.push(performance.now() - start);
+    return result;
+  };
   for (let run = 0; run < RUNS; run++) {
-    for (const { planner, times } of trials) {
-      const start = performance.now();
-      await previewPlan(planner, 'Go on.');
-      times.push(performance.now() - start);
-    }
+    const { memory, memoryBudget } = await timed(times.plan, () => previewPlan(planner, 'Go on.'));
+    const source = { memory, state: session.state(), rules: session.rules() };
+    const lines = await timed(times.fold, () => sendableLines(source, liveBefore(Infinity)));
+    await timed(times.fit, () => fitLedger(lines, memoryBudget, session.count, () => false));
   }
-  return trials.map(({ times }) => median(times));
+  return { plan: median(times.plan), fold: median(times.fold), fit: median(times.fit) };
 }
 
 export async function benchLedger({ software, encode, trial }: Lab): Promise<void> {
   const messages = history(MESSAGES, encode);
-  const plain = recapsOf(messages, 2);
-  const lined = withLines(plain);
-  const [without = 0, withLedger = 0] = await planTimes(messages, [plain, lined]);
+  const lined = withLines(recapsOf(messages, 2));
+  const { plan, fold, fit } = await planTimes(messages, lined);
   console.log(
     `\n## The ledger\n\n${software}, ${figure(MESSAGES)} messages and ${lined.chapters.length} chapters of eight lines.`,
   );
-  const times = [without, withLedger, withLedger - without].map((ms) => `${figure(ms, 1)} ms`);
+  const times = [plan, fold, fit].map((ms) => `${figure(ms, 1)} ms`);
   printTable(
-    ['A plan in Node, with no lines', 'With them', 'Added', 'Ratio'],
-    [[...times, `${figure(withLedger / without, 2)}×`]],
+    ['A plan, in Node', 'Folding', 'Choosing the lines', 'Their share'],
+    [[...times, `${figure((100 * (fold + fit)) / plan)}%`]],
   );
   await trial('the window', async (tavern) => {
     await openChat(tavern, messages, WINNOW, { auto_recap: { version: 3, ...lined } });
