@@ -6,7 +6,7 @@ interface MarkdownLibraries {
   DOMPurify: { sanitize(html: string, options: { RETURN_DOM_FRAGMENT: true }): DocumentFragment };
 }
 
-export const FIRST_PAGE = new URL('docs/window.md', EXTENSION_URL);
+export const FIRST_PAGE = new URL('docs/start.md', EXTENSION_URL);
 
 export const isManualPage = ({ href, pathname }: URL): boolean =>
   href.startsWith(EXTENSION_URL.href) && pathname.endsWith('.md');
