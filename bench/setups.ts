@@ -85,7 +85,19 @@ const CHEAPEST: Setup = {
   },
 };
 
-export const SETUPS = { alone: ALONE, regex: REGEX_AND_SUMMARIZE, winnow: TWO_CLICKS, cheapest: CHEAPEST };
+const STRIPPING: Setup = {
+  title: 'Winnow, stripping only',
+  options: {},
+  catchUp: async (tavern) => void (await tavern.command('/strip-patterns quiet=true preset status-line')),
+};
+
+export const SETUPS = {
+  alone: ALONE,
+  stripping: STRIPPING,
+  regex: REGEX_AND_SUMMARIZE,
+  winnow: TWO_CLICKS,
+  cheapest: CHEAPEST,
+};
 export type SetupName = keyof typeof SETUPS;
 
 export interface Scenario {
@@ -125,7 +137,14 @@ const WITH_LORE: Scenario = {
 export const SCENARIOS: Record<string, Scenario> = {
   lore: WITH_LORE,
   bare: { ...BARE, setups: ['alone', 'regex', 'winnow', 'cheapest'] },
-  fits: { ...BARE, title: 'A chat that fits the context', history: 10, context: 2 * CONTEXT_TOKENS, full: false },
+  fits: {
+    ...BARE,
+    title: 'A chat that fits the context',
+    history: 10,
+    context: 2 * CONTEXT_TOKENS,
+    full: false,
+    setups: ['alone', 'stripping', 'winnow'],
+  },
   '200k': { ...BARE, title: 'A long chat in a large context', history: 440, context: 200_000, full: false },
   group: { ...BARE, title: 'A full chat of a group of two, who take turns', group: true },
   openrouter: {
