@@ -239,6 +239,14 @@ describe('the user’s line', () => {
     expect(session(tavern).state()).toMatchObject({ own_lines: [{ value: 'in the attic' }], pinned_lines: [WHERE] });
   });
 
+  test('is named when a chapter that is written for the next chat replaces it', async () => {
+    const tavern = scripted(new FakeTavern(chatOf(21)), { 12: JAIL[2]! });
+    await setLine(session(tavern), WHERE, 'in the attic', 10);
+    await setLine(session(tavern), { subject: 'Odo', topic: 'mood' }, 'glad', 10);
+    await continueStory(tavern.app, '', true);
+    expect(tavern.notices).toEqual([expect.stringContaining('your ledger lines about Mira (whereabouts).')]);
+  });
+
   test.each([
     [WHERE, ' \u200b', /cannot be empty/],
     [WHERE, 'x'.repeat(401), /401 characters, and the limit is 400/],

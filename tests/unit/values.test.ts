@@ -257,6 +257,7 @@ describe('correcting a value', () => {
     ['Gold', ' ', 'Give the new value'],
     ['Gold', '1\n2', 'line break'],
     ['Gold', '1 | Luck: 9', 'would break the block'],
+    ['Gold', '1 | x', 'would break the block'],
     ['Gold', '1] and so', 'would break the block'],
     ['Gold', '<b>1</b>', 'would break the block'],
   ])('%s = %j is refused', async (field, value, cause) => {

@@ -15,9 +15,11 @@ import { formatRange, type Range } from '../../core/chat/range';
 import { describeError } from '../../core/errors';
 import { hashText } from '../../core/hash';
 import { t } from '../../core/i18n';
+import type { LedgerEdits } from '../../core/stored/ledger';
 import { absentAt, type Member } from '../../core/story/audience';
 import { visibility } from '../../core/story/visibility';
 import type { Session } from '../kernel/session';
+import { subjectNames, ledgerOf } from '../ledger/lines';
 import { compactNow } from '../memory/compact';
 import { announce } from '../memory/estimate';
 import type { Recapper } from '../memory/recapper';
@@ -62,6 +64,16 @@ async function carriedMessages(session: Session, untold: readonly Range[]): Prom
       ? carriedMessage(message, !asTheyAre.has(index))
       : [],
   );
+}
+
+/** Names the user's ledger lines that hold in this chat, and that a chapter written for the new one has replaced. */
+function ownLinesReplaced(session: Session, carried: LedgerEdits): string[] {
+  const names = subjectNames(session);
+  const standing = new Set(carried.own_lines.map((line) => names.keyOf(line)));
+  const own = new Set(session.state().own_lines.map((line) => names.keyOf(line)));
+  return ledgerOf(session)
+    .filter(({ author, key }) => author === 'user' && own.has(key) && !standing.has(key))
+    .map(({ subject, topic }) => `${subject} (${topic})`);
 }
 
 /** The chapters that were written for the new chat may have put its memory over the budget. */
@@ -132,7 +144,13 @@ export async function continueStory(open: { readonly arrival: Arrival }, wanted 
     ...carried.edits,
   });
   const tool = toolToAdopt(arrival);
+  const replaced = ownLinesReplaced(session, carried.edits);
   await session.host.startChat({ name, metadata, messages });
+  if (replaced.length > 0)
+    session.host.notify(
+      'warning',
+      t`The last chapters changed your ledger lines about ${replaced.join(', ')}. Your values stay in their history.`,
+    );
   if (tool)
     session.host.notify('warning', t`The summaries by ${tool} were not adopted, so they stay with the old chat.`);
   if (untold.dropped.length > 0)

@@ -93,6 +93,7 @@ export async function reviewMemory(recapper: Recapper): Promise<void> {
   const scheduler = recapper.scheduler;
   const automatic = compactsByItself(session) && work.needsRepair();
   const matters = usesMemory(session) && allRecaps(work.memory).some((placed) => !isCurrent(placed));
+  if (news.some((placed) => isWithheld(placed) || placed.mixed)) session.isFirstTime('withheld');
   if (news.length > 0 && matters)
     session.host.notify('warning', describeNews(news, automatic && scheduler.phase === 'idle'));
   if (automatic) await scheduler.consider(() => (new Work(session).needsRepair() ? repair(recapper) : undefined));

@@ -2,7 +2,7 @@
 import { markContinueEdits } from '../../core/chat/continues';
 import { applyEdits } from '../../core/chat/slots';
 import type { Plan } from '../../core/context/plan';
-import { describeWarning } from '../../core/context/warnings';
+import { describeWarning, type Warning } from '../../core/context/warnings';
 import { t } from '../../core/i18n';
 import { headStateOf, withHeadState } from '../../core/stored/chatState';
 import { Cancelled } from '../kernel/ports';
@@ -24,7 +24,9 @@ async function planInTime(sender: Sender, draft: Draft, hurry: AbortController):
 }
 
 function warnOnce(sender: Sender, plan: Plan): void {
-  const warnings = plan.warnings.map(describeWarning);
+  // The change that withheld a recap has had its own notice, unless it was made before this chat was opened.
+  const isNews = (warning: Warning): boolean => warning !== 'withheld' || sender.session.isFirstTime('withheld');
+  const warnings = plan.warnings.filter(isNews).map(describeWarning);
   for (const text of warnings) if (!sender.warned.has(text)) sender.session.host.notify('warning', text);
   sender.warned = new Set(warnings);
 }

@@ -103,6 +103,10 @@ export function candidatesFor(block: StatusBlock, position: number, value: strin
 export function setsOnly(block: StatusBlock, position: number, value: string, change: Replacement): boolean {
   const before = fieldsOf(block);
   const after = fieldsOf(readBlock(block.pattern, replaceSpan(block.text, change), shiftSpans(block.spans, change)));
+  // The reader would take a new cell with no label for the rest of this value, but the model would not.
+  const cells = (text: string): number => text.split('|').length;
+  const hasCells = block.spans.some(({ from, to }) => cells(block.text.slice(from, to)) > 1);
+  if (hasCells && cells(value) > cells(before[position]?.value ?? '')) return false;
   // In `[Day 5 | noon | The mill]`, the fields Day and Time share their text.
   const isDatelineTime = block.dateline !== undefined && before.slice(position, position + 1).some(tellsTime);
   const isWanted = (read: string): boolean =>

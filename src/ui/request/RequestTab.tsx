@@ -65,7 +65,8 @@ const NextRequest = ({ plan, report, verdict, passages }: NextRequestProps): VNo
     <MemberChoice speaker={plan.speaker} />
     <div class="winnow-card winnow-verdict">
       <VerdictText verdict={verdict} />
-      {verdict.remedy && (
+      {/* The queue just below has the button for a repair. */}
+      {verdict.remedy && verdict.remedy !== 'repair' && (
         <Row>
           <RemedyButton remedy={verdict.remedy} />
         </Row>
