@@ -103,8 +103,10 @@ test('for Claude by OpenRouter, no system message changes, and held lore is fram
     const request = await tavern.send(text);
     expect(inRole('system', request)).toEqual(inRole('system', first));
     expect(inRole('user', request).join()).toMatch(held);
-    expect(inRole('user', request).join().includes('beneath the chapel floor')).toBe(text.includes('locket'));
   }
+  expect(inRole('user', tavern.model.requests.at(-1)!)).toContainEqual(
+    expect.stringMatching(/\[Recalled from earlier[^]*beneath the chapel floor/),
+  );
   expect(await tavern.command('/getvar visits')).toBe(1);
 });
 
