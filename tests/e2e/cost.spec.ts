@@ -4,7 +4,7 @@ import { expect, proseOf, story, test, type ModelRequest, type Tavern } from '..
 import { authorsNote, LORE_AT, writeLore } from '../support/lore';
 import { prose } from '../support/prose';
 import { connectedTo, type Source } from '../support/providers';
-import { acceptOffer, expectToast, withSeason } from './helpers';
+import { acceptOffer, answer, expectToast, openWindow, withSeason } from './helpers';
 
 const MARK = /prompt_cache|cache_control/;
 const BREAKPOINT = { prompt_cache_breakpoint: { mode: 'explicit' } };
@@ -49,8 +49,11 @@ test('marks reach the model only where they are documented @main', async ({ tave
     expect.soft(JSON.stringify({ ...request.body, messages: [] })).not.toMatch(MARK);
     last = `Turn ${turn}.`;
   }
-  await expectToast(tavern, /post-processing removes Winnow's marks/);
-  await expectToast(tavern, /Winnow sets marks only for OpenAI, Azure and OpenRouter/);
+  const view = await openWindow(tavern, 'request');
+  await expect(view).toContainText('Winnow sets marks only for OpenAI, Azure and OpenRouter');
+  await answer(tavern);
+  await connect(tavern, 'openai', 'gpt-5.6', { custom_prompt_post_processing: 'merge' });
+  await expect(await openWindow(tavern, 'request')).toContainText("post-processing removes Winnow's marks");
   expect((await tavern.chatFile()).raw).not.toMatch(MARK);
 });
 

@@ -165,6 +165,9 @@ test('a 1 MB message is stripped, restored and recapped within the context', asy
   expect((await tavern.chatFile()).messages[2].mes === huge).toBe(true);
   await expectRestorable(tavern, messages);
 
+  // The usual reply is made of the scene's words, and these are so few that it would be a loop.
+  const told = 'Line after line of a very long ledger was read out.';
+  tavern.model.on('recap', ({ text }) => (/<(scene|records)>[^]*very long ledger/.test(text) ? told : undefined));
   expect(await compact(tavern)).toMatchObject({ cutoff: 21, failed: [] });
   const recaps = tavern.model.of('recap');
   expect(Math.max(...recaps.map(({ text }) => text.length))).toBeLessThan(32_768 * 4);

@@ -105,7 +105,8 @@ export type TabName = 'story' | 'status' | 'request';
 export async function openWindow(tavern: Tavern, tab: TabName): Promise<Locator> {
   const window = tavern.page.locator('.winnow-window');
   const doors = { story: '#winnow_view_memory', status: '#winnow_status', request: '#winnow_inspect' };
-  if (await window.isVisible()) await window.locator(`#winnow_tab_${tab}`).click();
+  // By the keyboard, since a toast may lie over the tabs.
+  if (await window.isVisible()) await window.locator(`#winnow_tab_${tab}`).press('Enter');
   else await (await tavern.openDrawer()).locator(doors[tab]).click();
   await window.locator(`.winnow-${tab}`).waitFor();
   return window;

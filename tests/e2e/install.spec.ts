@@ -16,7 +16,7 @@ async function expectMainJob(tavern: Tavern): Promise<void> {
   const request = await tavern.send('Onward.');
   expect(blocksIn(request.text)).toEqual([statusBlock(32)]);
   expect(request.text).toContain(tavern.model.of('recap')[0].reply);
-  expect(sent(request, messages)).toEqual(range(21, 32));
+  expect(sent(request, messages)).toEqual(range(17, 32));
 }
 
 test('it installs from a git address, under that address’s name @main', async ({ tavern }) => {

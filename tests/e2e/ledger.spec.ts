@@ -42,7 +42,7 @@ test('a line is replaced and ended, is back in a branch, and the user’s value 
     ],
     60: ['mira | Whereabouts | free at the mill | amnesty', 'Mira | debt | -'],
   };
-  await tavern.open({ messages });
+  await tavern.open({ messages, winnow: { keep_recent_percent: 0 } });
   scriptLines(tavern, messages, script);
   await compact(tavern);
   const first = await tavern.send('Go on.');

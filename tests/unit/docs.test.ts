@@ -104,6 +104,7 @@ test('the Chinese translation has every string and no other, with the same place
 
   setTranslator((key) => words[key]);
   expect(t`Chapter ${'${1}'}`).toBe('第 ${1} 章');
+  setTranslator((key) => key);
 });
 
 test("the detection page gives each threshold's value in the code", () => {
