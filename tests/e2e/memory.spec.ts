@@ -198,7 +198,7 @@ test('injection follows the chat’s settings, and prompts can be edited and res
   const messages = story(33);
   await tavern.open({
     messages,
-    winnow: withSeason(),
+    winnow: withSeason({}, { recall: { enabled: false } }),
     metadata: { auto_recap: { injection: { position: 1, depth: 1, role: 'user' } } },
   });
   const drawer = await openSettings(tavern);

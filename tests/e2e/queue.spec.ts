@@ -5,6 +5,7 @@ import {
   expectToast,
   openWindow,
   range,
+  recalled,
   sent,
   settled,
   start,
@@ -73,7 +74,8 @@ test('auto_compact runs at its threshold, and between compactions only the last 
   }
   const requests = tavern.model.of('chat');
   for (const turn of [1, 3, 4]) {
-    const stable = requests[turn - 1].messages.slice(0, -2);
+    const before = requests[turn - 1];
+    const stable = before.messages.filter(({ content }) => content !== recalled(before)).slice(0, -2);
     expect(requests[turn].messages.slice(0, stable.length)).toEqual(stable);
   }
   await openWindow(tavern, 'request');

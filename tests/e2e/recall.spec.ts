@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Passage } from '../../src/core/recall/quote';
 import { blocksIn, expect, statusBlock, story, test, type Message, type Tavern } from '../support';
 import {
+  answer,
   closeDrawer,
   compact,
   configure,
@@ -171,8 +172,7 @@ test('a continued chat recalls and searches the one before, through an edit, a r
   await openWindow(tavern, 'story');
   await window.getByLabel('Search recaps and messages').fill('elara "amber locket in"');
   await expect(window.locator('.winnow-results [data-chat="main"]')).toHaveText([/chimney/, /belfry/]);
-  await tavern.page.keyboard.press('Escape');
-  await expect(window).toBeHidden();
+  await answer(tavern);
   await closeDrawer(tavern);
   expect([(await tavern.chatFile('main')).raw, statSync(before.path).mtimeMs]).toEqual([before.raw, written]);
 

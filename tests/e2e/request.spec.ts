@@ -174,6 +174,7 @@ test('memory that a story string leaves out is put into the request, and the use
   }, context);
   await compact(tavern);
   for (const text of ['One.', 'Two.']) {
+    await tavern.page.locator('#send_textarea').fill(text);
     const { request } = await sendAsReported(tavern, text);
     expect(request.text.split(HEADER)).toHaveLength(2);
     expect(request.text.indexOf(HEADER)).toBeLessThan(request.text.indexOf(proseOf(messages[29])));

@@ -43,6 +43,6 @@ test('recall grows with the context unless the user has set it', () => {
     const options = new FakeTavern([], { recall }).app.requireSession().options();
     return [4000, 16_000, 64_000, 200_000].map((context) => recallAllowance(options, context));
   };
-  expect(allowed({})).toEqual([400, 600, 1280, 2000]);
+  expect(allowed({})).toEqual([400, 600, 960, 2000]);
   expect(allowed({ max_tokens: 300 })).toEqual([300, 300, 300, 300]);
 });

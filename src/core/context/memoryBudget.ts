@@ -43,7 +43,7 @@ export function budgetBesideLedger(lines: readonly PlacedLine[], budget: number,
 }
 
 /** Recall takes at most `most` of the context. By default it grows to `usual` of it, up to `tokens`. */
-const RECALL = { most: 0.1, usual: 0.02, tokens: 2000 };
+const RECALL = { most: 0.1, usual: 0.015, tokens: 2000 };
 
 /** The tokens that recalled passages may take. */
 export function recallAllowance({ recall: { enabled, max_tokens } }: Options, contextSize: number): number {
