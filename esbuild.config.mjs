@@ -15,7 +15,7 @@ const STEMMERS = {
 };
 const stemmers = Object.entries(STEMMERS).map(([code, name]) => [`stemmers/${code}`, `@orama/stemmers/${name}`]);
 
-await build({
+const { metafile } = await build({
   entryPoints: {
     index: 'src/index.ts',
     worker: 'src/worker/main.ts',
@@ -30,10 +30,14 @@ await build({
   // SillyTavern's own modules, served by the host at these addresses.
   external: ['/script.js', '/scripts/*'],
   logLevel: 'warning',
+  metafile: true,
 });
 
 // The bundled libraries' licences require their notices to travel with the code.
-const notices = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies).map((name) => {
+const bundled = Object.keys(metafile.inputs).flatMap(
+  (path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
+);
+const notices = [...new Set(bundled)].sort().map((name) => {
   const file = readdirSync(`node_modules/${name}`).find((entry) => /^licen[sc]e/i.test(entry));
   return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8').replaceAll('\r', '').trim()}\n`;
 });
