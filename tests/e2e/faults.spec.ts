@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { blocksIn, expect, gate, proseOf, statusBlock, story, test, type Message, type Tavern } from '../support';
+import { prose } from '../support/prose';
 import { recapOf } from '../support/recaps';
 import {
   compact,
@@ -155,8 +156,8 @@ test('a failing tokenizer gives way to estimates', async ({ tavern }) => {
 test('a 1 MB message is stripped, restored and recapped within the context', async ({ tavern }) => {
   // Long enough that a neighbour left on its own is recapped, not kept word for word.
   const messages = story(33, { length: 300, userLength: 300 });
-  const huge = range(0, 27_000)
-    .map((line) => `Line ${line} of a very long ledger.`)
+  const huge = range(0, 12_000)
+    .map((line) => `${prose(`line ${line}`, 0)} So says the ledger.`)
     .join(' And ');
   messages[2].mes = messages[2].swipes![0] = `${huge}\n\n${statusBlock(2)}`;
   expect(huge.length).toBeGreaterThan(1_000_000);
@@ -165,14 +166,11 @@ test('a 1 MB message is stripped, restored and recapped within the context', asy
   expect((await tavern.chatFile()).messages[2].mes === huge).toBe(true);
   await expectRestorable(tavern, messages);
 
-  // The usual reply is made of the scene's words, and these are so few that it would be a loop.
-  const told = 'Line after line of a very long ledger was read out.';
-  tavern.model.on('recap', ({ text }) => (/<(scene|records)>[^]*very long ledger/.test(text) ? told : undefined));
   expect(await compact(tavern)).toMatchObject({ cutoff: 21, failed: [] });
   const recaps = tavern.model.of('recap');
   expect(Math.max(...recaps.map(({ text }) => text.length))).toBeLessThan(32_768 * 4);
   const read = recaps.map(({ text }) => text).join();
-  expect(read.match(/ledger\./g)?.length).toBeGreaterThanOrEqual(27_001);
+  expect(read.match(/ledger\./g)?.length).toBeGreaterThanOrEqual(12_001);
   expect(sent(await tavern.send('Onward.'), messages)).toEqual(range(21, 32));
 });
 
