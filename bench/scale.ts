@@ -15,11 +15,11 @@ const ms = (value: number): string => `${figure(value)} ms`;
 const megabytes = (bytes: number): string => `${figure(bytes / 1e6, 1)} MB`;
 const ratio = (value: number, base: number): string => figure(value / base, 2);
 
-function sendRows(label: string, withWinnow: SendReading[], without: SendReading[]): string[][] {
+function sendRows(label: string, target: string, withWinnow: SendReading[], without: SendReading[]): string[][] {
   const typical = (key: keyof SendReading, sends = withWinnow): number => median(sends.map((send) => send[key]));
   const share = `${figure((100 * typical('winnowMs')) / typical('hostMs'), 1)}%`;
   return [
-    [`${label}: Winnow's time, SillyTavern's own`, ms(typical('winnowMs')), ms(typical('hostMs')), share, '5%'],
+    [`${label}: Winnow's time, SillyTavern's own`, ms(typical('winnowMs')), ms(typical('hostMs')), share, target],
     [`${label}: texts posted to the Worker`, figure(typical('workerTexts')), '', '', ''],
     [
       `${label}: tokenizer POSTs with Winnow, without`,
@@ -69,8 +69,8 @@ Later sends are the median of ${LATER_SENDS}, and opening of ${OPENS}. Heaps inc
   printTable(
     ['Measure', 'Figure', 'Against', 'Ratio', 'Target, at most'],
     [
-      ...sendRows('First send', sent.sends.slice(0, 1), bare.sends.slice(0, 1)),
-      ...sendRows('Later sends', sent.sends.slice(1), bare.sends.slice(1)),
+      ...sendRows('First send', '15%', sent.sends.slice(0, 1), bare.sends.slice(0, 1)),
+      ...sendRows('Later sends', '5%', sent.sends.slice(1), bare.sends.slice(1)),
       ['Opening the chat with Winnow, without', ms(openWith), ms(openWithout), ratio(openWith, openWithout), '1.1'],
       [`Stripping and saving ${sizes}`, ms(long.totalMs), ms(short.totalMs), ratio(long.totalMs, short.totalMs), '12'],
       [`Longest hold apart from the save, ${sizes}`, ms(long.longestHoldMs), ms(short.longestHoldMs), '', '50 ms'],

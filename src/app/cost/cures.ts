@@ -119,7 +119,7 @@ function cureLoreScan({ costs, session: { chat, store }, lore }: Case): Cure | u
     id: 'scan',
     text: due
       ? t`World Info scans the memory, which keeps lore switched on in every request (entries: ${keys.length}, about ${tokens} tokens).`
-      : t`World Info scans the memory, so each lore entry that a recap names would be sent in every request. Without that, an entry comes when the messages name it.`,
+      : t`World Info scans Winnow's recaps, so each lore entry that a recap names would be sent in every request. Without that, an entry comes when the messages name it.`,
     action: {
       label: t`Stop scanning the memory`,
       async run() {
@@ -148,7 +148,7 @@ function cureDepths({ costs, session, isStanding }: Case): Cure[] {
         async run() {
           session.host.setNoteDepth(HARMLESS_DEPTH);
           await session.store.saveState(session.chat, { note_depth_before: note.depth });
-          return t`This chat's author's note is at depth ${HARMLESS_DEPTH}, and was at ${note.depth}. To undo this, move it back under Next request > Cost.`;
+          return t`This chat's author's note is at depth ${HARMLESS_DEPTH}, and was at ${note.depth}. To undo this, move it back in Winnow's window, under Next request > Cost.`;
         },
       },
       offer: { ticked: true, due: isStanding('depth') },

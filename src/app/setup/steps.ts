@@ -84,7 +84,7 @@ function reachOfOptions({ session: { store, chat } }: ChatFeatures): string {
   if (profile !== '') return t`This counts for every chat with the profile "${profile}".`;
   return Object.keys(store.settings().profiles).length > 0
     ? t`This counts for every chat that has no profile.`
-    : t`This counts for all your chats.`;
+    : t`This switches it on in all your chats.`;
 }
 
 async function compactionSteps(open: ChatFeatures, mayAdopt: boolean): Promise<SetupStep[]> {

@@ -74,7 +74,12 @@ function VerdictCard({ verdict }: { verdict: Verdict | undefined }): VNode {
       <Row>
         <span id="winnow_remedy">{remedy && !ALWAYS_OFFERED.includes(remedy) && <RemedyButton remedy={remedy} />}</span>
         <RemedyButton id="winnow_find_blocks" remedy="find_blocks" advised={remedy === 'find_blocks'} />
-        <RemedyButton id="winnow_compact_now" remedy="compact" advised={remedy === 'compact'} disabled={!chat} />
+        <RemedyButton
+          id="winnow_compact_now"
+          remedy="compact"
+          advised={remedy === 'compact'}
+          disabled={!chat || remedy === 'winnow_on'}
+        />
       </Row>
     </div>
   );

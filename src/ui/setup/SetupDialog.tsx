@@ -44,6 +44,9 @@ const StepCard = ({ step: { id, title, details, finding }, ticked, onTick }: Ste
   </div>
 );
 
+/** The button that had the focus is gone once the steps are done. */
+const takeFocus = (element: HTMLElement | null): void => element?.focus();
+
 function Steps({ steps }: { steps: readonly SetupStep[] }): VNode {
   const open = useApp().requireOpen();
   const ticked = useSignal(steps.filter((step) => step.ticked));
@@ -61,6 +64,9 @@ function Steps({ steps }: { steps: readonly SetupStep[] }): VNode {
   if (changes.value.length > 0 && !running.value)
     return (
       <>
+        <p tabIndex={-1} ref={takeFocus}>
+          {t`Winnow is set up. You can close this and play on: any recaps are written meanwhile.`}
+        </p>
         <Changes texts={changes.value} />
         <Queue />
       </>
