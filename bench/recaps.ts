@@ -5,11 +5,13 @@ import { tieTo } from '../src/core/memory/placement';
 import { selectMemory } from '../src/core/memory/selection';
 import { checkMemory, prepareCheck, sourcesHash } from '../src/core/memory/validity';
 import type { Chapter, Merged, Recap, Recaps } from '../src/core/stored/recaps';
+import { repairOptions } from '../src/core/stored/settings';
 import { prose } from '../tests/support/prose';
 import { median } from './statistics';
 
 const CHAPTER_MESSAGES = 20;
 const RUNS = 15;
+const RULES = { options: repairOptions(undefined, '', []), disabledCharacters: [] };
 
 const chatOf = (length: number): ChatMessage[] =>
   Array.from({ length }, (_, i) =>
@@ -66,7 +68,7 @@ async function measure(stored: string): Promise<Times> {
   const { chat, recaps } = JSON.parse(stored) as { chat: ChatMessage[]; recaps: Recaps };
   const check = (): number => {
     const start = performance.now();
-    selectMemory(checkMemory(recaps, chat), { budget: 2000, end: Infinity, fits: () => false });
+    selectMemory(checkMemory(recaps, chat, RULES), { budget: 2000, end: Infinity, fits: () => false });
     return performance.now() - start;
   };
   const slices: number[] = [];

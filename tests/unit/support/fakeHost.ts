@@ -24,7 +24,7 @@ import { FakeBrowser, FakeServer } from './fakeServer';
 
 export interface ChatFile {
   messages: ChatMessage[];
-  metadata: { auto_recap?: unknown; main_chat?: string; integrity?: string };
+  metadata: { auto_recap?: unknown; main_chat?: string; integrity?: unknown };
 }
 
 const copyText = ({ metadata, messages }: ChatFile): string =>
