@@ -2,13 +2,18 @@ import { own, isRecord } from '../core/stored/repair';
 import type { Company } from '../core/story/audience';
 import { context, type Context } from './context';
 
-const openGroup = ({ groups, groupId }: Context): Context['groups'][number] | undefined =>
-  groups.find(({ id }) => id === groupId);
+export type Group = Context['groups'][number];
+
+/** Undefined in a solo chat. */
+export function openGroup(): Group | undefined {
+  const { groups, groupId } = context();
+  return groups.find(({ id }) => id === groupId);
+}
 
 /** The open group's members, and what the Presence extension adds to them. Undefined in a solo chat. */
 export function company(): Company | undefined {
   const host = context();
-  const group = openGroup(host);
+  const group = openGroup();
   if (!group) return undefined;
   const cards = host.characters.filter(({ avatar = '' }) => group.members.includes(avatar));
   const presence = own<unknown>(host.extensionSettings, 'Presence');
@@ -22,6 +27,6 @@ export function company(): Company | undefined {
 }
 
 export function mutedMembers(): string[] {
-  const group = openGroup(context());
+  const group = openGroup();
   return group?.members.filter((avatar) => group.disabled_members?.includes(avatar)) ?? [];
 }

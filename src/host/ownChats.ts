@@ -3,6 +3,7 @@ import { timeLimit } from '../app/saving/guardedFile';
 import { t } from '../core/i18n';
 import { readChat } from './chatFiles';
 import { context } from './context';
+import { openGroup } from './members';
 
 interface ListedChat {
   file_name: string;
@@ -16,8 +17,7 @@ function avatar(): string | undefined {
 
 /** With `metadata` the server reads every file of a character. It gives none for a group's chats. */
 async function list(metadata: boolean): Promise<{ name: string; integrity?: unknown }[]> {
-  const { groups, groupId } = context();
-  const group = groups.find(({ id }) => id === groupId);
+  const group = openGroup();
   if (group) return group.chats.map(String).map((name) => ({ name }));
   const body = JSON.stringify({ avatar_url: avatar(), simple: !metadata, metadata });
   const request = { method: 'POST', headers: context().getRequestHeaders(), body, signal: timeLimit() };

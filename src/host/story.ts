@@ -4,14 +4,15 @@ import * as utils from '/scripts/utils.js';
 import type { Cast } from '../core/memory/cast';
 import { withNames, type Names, type OutgoingScript } from '../core/memory/outgoingText';
 import { context } from './context';
+import { openGroup } from './members';
 
 /** The Regex extension's numbers for where a script applies, and for how it reads macros in its pattern. */
 const PLACEMENT = { user: 1, replies: 2 };
 const SUBSTITUTE = { raw: 1, escaped: 2 };
 
 export function cast(): Cast {
-  const { characters, characterId, groups, groupId, name1, powerUserSettings } = context();
-  const members = groups.find(({ id }) => id === groupId)?.members;
+  const { characters, characterId, name1, powerUserSettings } = context();
+  const members = openGroup()?.members;
   const cards = members?.map((member) => characters.find(({ avatar }) => avatar === member)) ?? [
     characters[Number(characterId)],
   ];

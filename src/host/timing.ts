@@ -1,3 +1,5 @@
+import type { Pace } from '../core/pace';
+
 const SLICE_MS = 10;
 
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
@@ -25,7 +27,7 @@ function nextTask(): Promise<void> {
   });
 }
 
-export function pacer(sliceMs = SLICE_MS): () => Promise<void> {
+export function pacer(sliceMs = SLICE_MS): Pace {
   let start = performance.now();
   return async () => {
     if (performance.now() - start < sliceMs) return;

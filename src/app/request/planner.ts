@@ -16,6 +16,7 @@ import { messageCost } from './messageCost';
 import { matchOutgoing } from './outgoing';
 import { assertOpen } from '../kernel/store';
 import { RestGauge } from './restGauge';
+import type { Pace } from '../../core/pace';
 
 /** What planning knows of the open chat. */
 export class Planner {
@@ -60,7 +61,7 @@ export async function planDraft(planner: Planner, draft: Draft, hurry?: AbortSig
   const rules = { ...rulesOf(session, messages), speaker };
   assertOpen(chat);
   const count: CountTokens = async (text) => (hurry?.aborted ? estimateTokens(text) : session.count(text));
-  const pacer = (): (() => Promise<void>) => host.pacer(draft.kind === 'preview' ? undefined : SEND_SLICE_MS);
+  const pacer = (): Pace => host.pacer(draft.kind === 'preview' ? undefined : SEND_SLICE_MS);
   await prepareCheck(store.state(chat), draft.messages, pacer(), rules);
   const matched = await matchOutgoing(
     { host: { pacer }, scanner: session.scanner },

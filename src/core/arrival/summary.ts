@@ -2,6 +2,7 @@
 import type { ChatMessage } from '../chat/message';
 import type { Range } from '../chat/range';
 import type { Audience } from '../stored/audience';
+import type { Pace } from '../pace';
 
 export const TOOLS = ['summarize', 'qvink', 'summaryception', 'memorybooks'] as const;
 export type Tool = (typeof TOOLS)[number];
@@ -38,7 +39,7 @@ export interface ForeignChat {
   lorebooks: () => Promise<unknown[]>;
   /** SillyTavern's `getStringHash`. */
   hash: (text: string) => number;
-  pace: () => Promise<void>;
+  pace: Pace;
 }
 
 export type Reader = (chat: ForeignChat) => Summary[] | Promise<Summary[]>;

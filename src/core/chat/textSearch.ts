@@ -1,3 +1,5 @@
+import type { Pace } from '../pace';
+
 // The window's search: it finds the texts that have all of some words, whatever their order, case and accents.
 
 /** A word or phrase that is searched for. `Ann` is found `anywhere` in "planning", and as a `wholeWord` in "Ann's". */
@@ -61,7 +63,7 @@ export async function search<T>(
   items: readonly T[],
   textOf: (item: T) => string,
   query: Query,
-  pace: () => Promise<void>,
+  pace: Pace,
 ): Promise<T[]> {
   const [asWords, inWords]: [T[], T[]] = [[], []];
   for (let from = 0; from < items.length && query.length > 0; from += LOT) {

@@ -11,6 +11,7 @@ import type { Cost, Outgoing } from './entry';
 import type { InjectionPlace } from './injections';
 import type { Rest } from './room';
 import type { RequestKind } from './turn';
+import type { Pace } from '../pace';
 
 /** All that a plan is made from. */
 export interface PlanInput {
@@ -42,5 +43,5 @@ export interface PlanInput {
   count: CountTokens;
   cost: Cost;
   /** Awaited between the passes over the chat, so that a long one need not hold the page for all of them. */
-  pace?: () => Promise<void>;
+  pace?: Pace;
 }

@@ -12,8 +12,6 @@ export interface StripRequest {
   strip: boolean;
   /** The reply being continued, which is sent as it is and does not count. */
   continued?: Entry;
-  /** In a preview, the message that the next send will add. */
-  coming?: object;
 }
 
 /** A sent message, with what the patterns find in it once any text that the saved chat lacks is put back. */
@@ -60,10 +58,10 @@ function setText(holder: SentHolder, current: readonly number[] | undefined, { p
 
 /** Takes the old copies of each block out of the entries' texts. */
 export function removeStaleBlocks(entries: readonly Entry[], request: StripRequest): void {
-  const { outgoing, patterns, strip, continued, coming } = request;
+  const { outgoing, patterns, strip, continued } = request;
   const holders: SentHolder[] = [];
   // As SillyTavern counts for Regex scripts: among the messages that it offers, less one that is being continued.
-  let depth = outgoing.filter(Boolean).length + (coming ? 1 : 0) - (continued ? 1 : 0);
+  let depth = outgoing.filter(Boolean).length - (continued ? 1 : 0);
   for (const entry of entries) {
     const source = outgoing[entry.index];
     if (!source) continue;

@@ -19,6 +19,7 @@ import {
   type PlacedChapter,
   type Memory,
 } from './tree';
+import type { Pace } from '../pace';
 
 export const sourcesHash = (sources: readonly Pick<Placed, 'recap'>[]): string =>
   hashText(JSON.stringify(sources.map(({ recap }) => [recap.hash, recap.text])));
@@ -211,7 +212,7 @@ const MESSAGES_PER_SLICE = 50;
 export async function prepareCheck(
   { chapters }: Recaps,
   chat: readonly ChatMessage[],
-  pace: () => Promise<void>,
+  pace: Pace,
   { isTooOld }: Pick<StoryRules, 'isTooOld'> = {},
 ): Promise<void> {
   if (chapters.length === 0 && !isTooOld) return;

@@ -2,10 +2,9 @@
 import * as script from '/script.js';
 import { textOf } from '../../core/chat/message';
 import { nextSpeakers, REPLY_STRATEGY } from '../../core/context/nextSpeakers';
-import { context, type Card, type Context } from '../context';
+import { context, type Card } from '../context';
+import { openGroup, type Group } from '../members';
 import { typedText } from '../page';
-
-type Group = Context['groups'][number];
 
 /** The values of a group's "generation handling mode": the speaker's card alone, or all joined, with the muted or not. */
 const CARDS = { swap: 0, join: 1, joinMuted: 2 };
@@ -19,11 +18,6 @@ export const cardTexts = (card: Card): (string | undefined)[] => [
 
 const sizeOf = (card: Card): number => cardTexts(card).join('').length;
 const largestOf = (cards: readonly Card[]): Card | undefined => cards.toSorted((a, b) => sizeOf(b) - sizeOf(a))[0];
-
-function openGroup(): Group | undefined {
-  const { groups, groupId } = context();
-  return groups.find(({ id }) => id === groupId);
-}
 
 function membersOf({ members }: Group): Card[] {
   const { characters } = context();

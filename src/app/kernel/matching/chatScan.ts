@@ -10,6 +10,7 @@ import { sortCopies, type Page } from '../../../core/contentStripping/copies';
 import { NO_MATCH, type Scan } from '../../../core/contentStripping/match';
 import { roleOf, type Pattern } from '../../../core/contentStripping/pattern';
 import { sourceOf, type Scanner, type Source } from './scanner';
+import type { Pace } from '../../../core/pace';
 
 export interface ChatScan {
   /** The patterns that ran. The scans refer to positions in this list. */
@@ -26,7 +27,7 @@ export interface ChatScanOptions {
   /** For text whose result is kept: rejects with `PatternsSuspended` unless every valid pattern ran. */
   strict?: boolean;
   swipes?: readonly Slot[];
-  pace?: () => Promise<void>;
+  pace?: Pace;
 }
 
 /** One text of a message as it was written, with what has to be matched for it. */
@@ -86,12 +87,7 @@ function pageOf(own: Written, [scan = NO_MATCH, ...earlier]: Scan[]): Page {
 const lastSorted = new WeakMap<Scanner, { key: string; replies: readonly Page[]; scanOf: (page: Page) => Scan }>();
 
 /** The replies are sorted once after each change to them, so a send that only adds the user's message need not. */
-async function sortOnce(
-  scanner: Scanner,
-  patterns: Pattern[],
-  pages: Page[],
-  pace: () => Promise<void>,
-): Promise<Scan[]> {
+async function sortOnce(scanner: Scanner, patterns: Pattern[], pages: Page[], pace: Pace): Promise<Scan[]> {
   const [key, last, replies] = [
     JSON.stringify(patterns),
     lastSorted.get(scanner),

@@ -14,6 +14,7 @@ import { batches } from './batches';
 import { Suspensions } from './suspensions';
 import { Cancelled, SlowRule, WorkerUnavailable, type Host, type Matcher } from '../ports';
 import type { Store } from '../store';
+import type { Pace } from '../../../core/pace';
 
 /**
  * A text to match, or a way to make one with a key that stands for it, so that a costly text need not be kept.
@@ -96,7 +97,7 @@ export class Scanner {
     this.suspensions = new Suspensions(host, store, onChange);
   }
 
-  pacer(): () => Promise<void> {
+  pacer(): Pace {
     return this.host.pacer();
   }
 

@@ -13,6 +13,7 @@ import type { RecallHost } from './recall';
 import type { CostHost } from './cost';
 import type { RequestHost } from './request';
 import type { BrowserStorage, SaveOptions } from './saving';
+import type { Pace } from '../../../core/pace';
 
 /** One opening of one chat. It is of no further use once another chat starts to load. */
 export interface OpenChat extends Place {
@@ -83,7 +84,7 @@ export interface Host extends RequestHost, CostHost, RecallHost, ArrivalHost, Lo
   now(): number;
   sleep(ms: number, signal: AbortSignal): Promise<void>;
   /** Returns a function to await inside long loops; it lets the page breathe whenever a time slice is used up. */
-  pacer(sliceMs?: number): () => Promise<void>;
+  pacer(sliceMs?: number): Pace;
 }
 
 /** A rule ran past the time limit. */
